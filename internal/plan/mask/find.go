@@ -1,0 +1,124 @@
+package mask
+
+import (
+	"encoding/base64"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A span is a secret's place in a text.
+type span struct{ start, end int }
+
+// find returns the secrets in text, in order and without overlaps.
+func (s *Set) find(text string, isName bool) []span {
+	if s.Reveal {
+		return nil
+	}
+	spans := s.known(text, isName)
+	if !isName {
+		spans = append(spans, s.spelledOut(text)...)
+	}
+	spans = append(spans, s.encoded(text, isName)...)
+	slices.SortFunc(spans, func(a, b span) int { return a.start - b.start })
+
+	var merged []span
+	for _, next := range spans {
+		if last := len(merged) - 1; last >= 0 && next.start <= merged[last].end {
+			merged[last].end = max(merged[last].end, next.end)
+		} else {
+			merged = append(merged, next)
+		}
+	}
+	return merged
+}
+
+// known finds the secrets that the set has learnt.
+func (s *Set) known(text string, isName bool) []span {
+	if len(text) < minFollowed {
+		return nil
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	var spans []span
+	for secret, where := range s.needles {
+		if isName && !where.inNames {
+			continue
+		}
+		for from := 0; ; {
+			i := strings.Index(text[from:], secret)
+			if i < 0 {
+				break
+			}
+			found := span{from + i, from + i + len(secret)}
+			if !where.wholeWord || !continuesWord(text, found.start-1) && !continuesWord(text, found.end) {
+				spans = append(spans, found)
+			}
+			from = found.end
+		}
+	}
+	return spans
+}
+
+func continuesWord(text string, i int) bool {
+	if i < 0 || i >= len(text) {
+		return false
+	}
+	c := text[i]
+	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
+}
+
+var base64Run = regexp.MustCompile(`[A-Za-z0-9+/]{6,}={0,2}`)
+
+// encoded finds runs of base64 that hold a known secret, at any offset.
+func (s *Set) encoded(text string, isName bool) []span {
+	var spans []span
+	for _, at := range base64Run.FindAllStringIndex(text, -1) {
+		decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(text[at[0]:at[1]], "="))
+		if err == nil && len(s.known(string(decoded), isName)) > 0 {
+			spans = append(spans, span{at[0], at[1]})
+		}
+	}
+	return spans
+}
+
+var (
+	urlPassword = regexp.MustCompile(`://[^\s/:@]*:([^\s/@]+)@`)
+	privateKey  = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----(.*?)(?:-----END|$)`)
+	assignment  = regexp.MustCompile(`([A-Za-z][\w.-]*)["']?[ \t]*(?:=|:[ \t"'])[ \t]*(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"',;&]+))`)
+	// placeholder matches what stands in for a secret, such as $(DB_PASSWORD).
+	placeholder = regexp.MustCompile(`^(\$\(\w+\)|\$\{[\w:-]+\}|\$[A-Z_]+|\{\{.*|[|>][+-]?|true|false|null|\[\]|\{\})$`)
+)
+
+// spelledOut finds what the text itself shows to be a secret: the password of
+// a URL, a private key, and the value in password=value.
+func (s *Set) spelledOut(text string) []span {
+	var spans []span
+	add := func(start, end int) {
+		if start >= 0 && !placeholder.MatchString(text[start:end]) {
+			spans = append(spans, span{start, end})
+		}
+	}
+	if !strings.ContainsAny(text, ":=\n") {
+		return nil
+	}
+	for _, pattern := range []*regexp.Regexp{urlPassword, privateKey} {
+		for _, at := range pattern.FindAllStringSubmatchIndex(text, -1) {
+			add(at[2], at[3])
+		}
+	}
+	for from := 0; ; {
+		at := assignment.FindStringSubmatchIndex(text[from:])
+		if at == nil {
+			return spans
+		}
+		if s.judgeName(text[from+at[2]:from+at[3]]) != public {
+			for group := 4; group < len(at); group += 2 {
+				if at[group] >= 0 {
+					add(from+at[group], from+at[group+1])
+				}
+			}
+		}
+		from += at[3] // The value may hold more assignments: url=host?password=x
+	}
+}

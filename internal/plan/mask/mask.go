@@ -1,0 +1,199 @@
+// Package mask learns which values are secret and hides them wherever they
+// turn up. docs/secrets.md states the rules.
+package mask
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+const (
+	// minFollowed is the length below which a secret would match by accident.
+	minFollowed = 4
+	// minDistinct is the length from which a secret may match inside a word.
+	minDistinct = 6
+	// minEmbedded is the length from which a value found inside a Secret's
+	// data is taken to have landed there.
+	minEmbedded = 8
+	// minPhrase is the length from which plain letters stop being a word.
+	minPhrase = 12
+)
+
+// A Set holds the secrets of a run. Its zero value is empty and ready, and it
+// is safe for concurrent use.
+type Set struct {
+	// Reveal turns masking off.
+	Reveal bool
+
+	mu      sync.RWMutex
+	needles map[string]needle
+	// payloads is the decoded data of every Secret seen.
+	payloads map[string]bool
+	names    sync.Map // key → certainty
+}
+
+// A needle says where a secret's text is hidden.
+type needle struct {
+	// wholeWord limits it to where it stands apart from letters and digits.
+	wholeWord bool
+	// inNames extends it to names, images and references.
+	inNames bool
+}
+
+// Add makes secret known.
+func (s *Set) Add(secret string) { s.learn(secret, certain) }
+
+// AddValues learns the values that stand at a declared path or under a key
+// named like a credential.
+func (s *Set) AddValues(values map[string]any, declared []diff.Path) {
+	diff.Walk(nil, values, func(path diff.Path, scalar any) {
+		text, _ := secretText(scalar)
+		if diff.AnyContains(declared, path) {
+			s.learn(text, certain)
+		} else {
+			s.learn(text, s.judgePlace(path, scalar))
+		}
+	})
+}
+
+// AddObject learns a Secret's data, and the credentials that any other object
+// holds under telling names.
+func (s *Set) AddObject(object map[string]any) {
+	switch object["kind"] {
+	case "CustomResourceDefinition":
+	case "Secret":
+		for _, field := range []string{"data", "stringData"} {
+			data, _ := object[field].(map[string]any)
+			for key, value := range data {
+				text, _ := secretText(value)
+				if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && field == "data" {
+					text = string(decoded)
+				}
+				s.learnPayload(key, text)
+			}
+		}
+	default:
+		s.AddValues(object, nil)
+	}
+}
+
+// AddLanded learns the values that have landed in one of the known Secrets, and
+// returns their paths.
+func (s *Set) AddLanded(values map[string]any) []diff.Path {
+	var paths []diff.Path
+	diff.Walk(nil, values, func(path diff.Path, scalar any) {
+		if text, ok := secretText(scalar); ok && s.inPayload(path, text) {
+			s.learn(text, suspected)
+			paths = append(paths, path)
+		}
+	})
+	return paths
+}
+
+func (s *Set) inPayload(path diff.Path, text string) bool {
+	if len(text) < minFollowed || identifies(path) && isPlainName(text) {
+		return false
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if len(text) < minEmbedded {
+		return s.payloads[text]
+	}
+	for payload := range s.payloads {
+		if strings.Contains(payload, text) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Set) learnPayload(key, payload string) {
+	s.mu.Lock()
+	if s.payloads == nil {
+		s.payloads = map[string]bool{}
+	}
+	known := s.payloads[payload]
+	s.payloads[payload] = true
+	s.mu.Unlock()
+
+	s.learn(payload, max(suspected, s.judgeName(key)))
+	if !known {
+		for _, found := range s.spelledOut(payload) {
+			s.learn(payload[found.start:found.end], suspected)
+		}
+	}
+}
+
+func (s *Set) learn(secret string, level certainty) {
+	secret = strings.TrimSpace(secret)
+	if level == public || len(secret) < minFollowed || secret == "true" || secret == "false" {
+		return
+	}
+	weak := isWord(secret)
+	found := needle{wholeWord: weak, inNames: level == certain && !weak}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.needles == nil {
+		s.needles = map[string]needle{}
+	}
+	for _, spelling := range spellings(secret) {
+		if !s.needles[spelling].inNames {
+			s.needles[spelling] = found
+		}
+	}
+}
+
+// spellings lists the ways in which templates and error messages write a
+// secret. Base64 is found by decoding instead: see encoded.
+func spellings(secret string) []string {
+	quoted := strconv.Quote(secret)
+	inJSON, _ := json.Marshal(secret) // A string always marshals.
+	all := []string{
+		secret,
+		url.QueryEscape(secret),
+		url.PathEscape(secret),
+		strings.ReplaceAll(secret, "'", "''"),
+		quoted[1 : len(quoted)-1],
+		string(inJSON[1 : len(inJSON)-1]),
+	}
+	// Indenting breaks a secret of several lines apart.
+	for line := range strings.Lines(secret) {
+		if line = strings.TrimSpace(line); len(line) >= minPhrase && !strings.ContainsAny(line, " :") {
+			all = append(all, line)
+		}
+	}
+	return all
+}
+
+// isWord reports whether a secret is as common as postgres or 5432.
+func isWord(secret string) bool {
+	only := func(alphabet string) bool { return strings.Trim(secret, alphabet) == "" }
+	return len(secret) < minDistinct ||
+		len(secret) < minPhrase && (only("abcdefghijklmnopqrstuvwxyz") || only("0123456789"))
+}
+
+func isPlainName(text string) bool {
+	return strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789-./") == ""
+}
+
+// secretText returns a scalar as a template prints it. Booleans, nulls and
+// empty strings hide nothing.
+func secretText(scalar any) (string, bool) {
+	switch scalar := scalar.(type) {
+	case string:
+		return scalar, scalar != ""
+	case int64:
+		return strconv.FormatInt(scalar, 10), true
+	case float64:
+		return strconv.FormatFloat(scalar, 'f', -1, 64), true
+	default:
+		return "", false
+	}
+}

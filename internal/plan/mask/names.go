@@ -1,0 +1,103 @@
+package mask
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+// certainty is how sure we are that a value is a secret.
+type certainty int
+
+const (
+	public certainty = iota
+	// suspected values may well be names: a Secret's user name, a key called secret.
+	suspected
+	certain
+)
+
+var (
+	credentialName = regexp.MustCompile(
+		`(password|passwd|passphrase|token|(^|_)(pass|pwd)|` +
+			`(private|secret|access|api|encryption|signing|license|master|auth)_?key)s?(_?[0-9]+|_base(_?64)?)?$`)
+	secretName = regexp.MustCompile(`(secret|credentials?)$`)
+	// referenceName matches keys that point to a credential or switch one on.
+	referenceName = regexp.MustCompile(
+		`(^|_)(existing|use|create|automount|projected)_|(^|_)(proxy|fastcgi|uwsgi|grpc)_pass$|` +
+			`(tls|ssl|pull|cert|certificate|ca|env|vars|from|extra|external)_secret$|` +
+			`service_account_token$|(max|min|num)_tokens$`)
+	identityName = regexp.MustCompile(
+		`(^|_)(name|namespace|image|repository|registry|tag|kind|api_version|api_groups?|service_account|` +
+			`path|file|key|host|hosts|type|port|enabled|mode|ref)$`)
+)
+
+// snakeCase spells adminPassword, ADMIN_PASSWORD and admin-password alike.
+func snakeCase(key string) string {
+	var b strings.Builder
+	var previous rune
+	for _, r := range key {
+		switch {
+		case !unicode.IsLetter(r) && !unicode.IsDigit(r):
+			r = '_'
+		case unicode.IsUpper(r) && (unicode.IsLower(previous) || unicode.IsDigit(previous)):
+			b.WriteByte('_')
+		}
+		b.WriteRune(unicode.ToLower(r))
+		previous = r
+	}
+	return b.String()
+}
+
+// judgeName says whether a key is named like a password, token or private key.
+func (s *Set) judgeName(key string) certainty {
+	if known, ok := s.names.Load(key); ok {
+		return known.(certainty)
+	}
+	name, verdict := snakeCase(key), public
+	switch {
+	case referenceName.MatchString(name):
+	case credentialName.MatchString(name):
+		verdict = certain
+	case secretName.MatchString(name):
+		verdict = suspected
+	}
+	s.names.Store(key, verdict)
+	return verdict
+}
+
+// judgePlace says whether the keys above a scalar make it a secret.
+func (s *Set) judgePlace(path diff.Path, scalar any) certainty {
+	text, ok := secretText(scalar)
+	if !ok || placeholder.MatchString(text) {
+		return public
+	}
+	field := path.LastField()
+	if n := len(path); field == "value" && n > 1 && path[n-2].IsItem {
+		field = path[n-2].Name // env: [{name: DB_PASSWORD, value: ...}]
+	}
+	if verdict := s.judgeName(field); verdict != public {
+		return verdict
+	}
+	_, isString := scalar.(string)
+	belowCredential := slices.ContainsFunc(path, func(step diff.Step) bool {
+		return !step.IsItem && s.judgeName(step.Field) == certain
+	})
+	if isString && belowCredential && !identifies(path) {
+		return suspected
+	}
+	return public
+}
+
+// identifies reports whether the field holds a name, an image or a reference.
+func identifies(path diff.Path) bool {
+	field := snakeCase(path.LastField())
+	if identityName.MatchString(field) || referenceName.MatchString(field) {
+		return true
+	}
+	return slices.ContainsFunc(path, func(step diff.Step) bool {
+		return step.Field == "labels" || step.Field == "matchLabels" || step.Field == "selector"
+	})
+}
