@@ -1,0 +1,158 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
+)
+
+// Build decides what happens to each release and object, and what the reviewer
+// should know about it. secrets must have learnt from all of the facts.
+func Build(context string, facts []*Facts, secrets *mask.Set) *Plan {
+	p := &Plan{FormatVersion: FormatVersion, Context: context, Releases: make([]Release, len(facts))}
+	claims := indexClaims(facts)
+	for i, f := range facts {
+		b := builder{Facts: f, secrets: secrets, claims: claims, out: &p.Releases[i]}
+		for _, other := range facts {
+			if other == f || slices.Contains(f.Needs, other.ID) {
+				b.upstream = append(b.upstream, other.Objects...)
+			}
+		}
+		b.build()
+	}
+	return p
+}
+
+// A builder plans one release.
+type builder struct {
+	*Facts
+	secrets *mask.Set
+	claims  claims
+	// upstream holds the objects of this release and of those it needs.
+	upstream []*ObjectFacts
+	// unverified collects what could not be tried, by the reason why.
+	unverified map[string][]string
+	out        *Release
+}
+
+func (b *builder) build() {
+	*b.out = Release{
+		ID: b.ID, Action: b.Action, Chart: b.Chart, Needs: b.Needs,
+		Values: []Field{}, Objects: []Object{}, Hooks: []Hook{}, Findings: []Finding{},
+	}
+	if b.Action == Deferred {
+		b.report(Note, CodeDeferred, nil, "%s. It is planned again once the releases it needs are applied.", b.secrets.Text(b.DeferredBy))
+	}
+	if b.Action.MakesRevision() {
+		b.planValues()
+	}
+	for i, o := range b.Objects {
+		b.planObject(i, o)
+	}
+	for _, hook := range b.Hooks {
+		b.out.Hooks = append(b.out.Hooks, Hook{Kind: hook.Kind, Name: b.secrets.Name(hook.Name), Event: hook.Event, Fields: b.objectFields(hook)})
+		b.checkKind(hook)
+		b.checkSight(hook)
+		b.checkTrial(hook, hook.Trial)
+	}
+	if b.Action == Repair && len(b.out.Objects) == 0 {
+		b.out.Action = None
+	}
+	b.planRevision()
+	b.checkRecord()
+	b.reportUnverified()
+
+	slices.SortStableFunc(b.out.Findings, func(x, y Finding) int {
+		return cmp.Compare(slices.Index(severities, x.Severity), slices.Index(severities, y.Severity))
+	})
+	b.out.Blocked = b.out.Count(Blocker) > 0
+}
+
+func (b *builder) planRevision() {
+	revision := Revision{Restores: b.Restores}
+	if b.Head != nil {
+		revision.From = b.Head.Revision
+	}
+	switch action := b.out.Action; {
+	case action.MakesRevision():
+		revision.To = revision.From + 1
+	case action == None || action == Repair:
+		revision.To = revision.From
+	}
+	b.out.Revision = revision
+}
+
+func (b *builder) planObject(index int, o *ObjectFacts) {
+	b.checkRemovedAPI(o)
+	b.checkSight(o)
+	planned := Object{Ref: o.Ref, Index: index, Fields: []Field{}}
+	switch {
+	case o.Dropped():
+		planned.Action, planned.Reason = b.disposal(o)
+	case o.Desired == nil:
+		return
+	default:
+		b.checkDuplicates(o)
+		planned.Action, planned.Reason = b.arrival(o)
+		planned.Drift = b.Action == Repair && o.Live == nil
+		planned.Fields = b.objectFields(o)
+	}
+	switch {
+	case planned.Action == "":
+		return
+	case b.Action == Repair && b.Policy.ReportDrift && o.Role == RoleMember:
+		b.reportDrift(planned)
+		return
+	case planned.Action == Recreate:
+		planned.Excused = b.checkTrial(o, o.Replacement)
+	case planned.Action != Keep:
+		b.checkKind(o)
+		planned.Excused = b.checkTrial(o, o.Trial)
+	}
+	b.checkDataLoss(o, planned.Action)
+	b.checkWorkload(o, planned.Action)
+	b.checkRotation(o, planned)
+	planned.Name = b.secrets.Name(planned.Name)
+	b.out.Objects = append(b.out.Objects, planned)
+}
+
+// arrival decides how an object that the release wants gets there. It returns
+// no action for one that is as it should be.
+func (b *builder) arrival(o *ObjectFacts) (ObjectAction, string) {
+	adopted := b.checkOwner(o)
+	switch {
+	case o.Live == nil:
+		return Create, ""
+	case o.Role == RoleCRD && !b.Policy.UpdateCRDs:
+		b.checkCRD(o)
+		return "", ""
+	case o.Trial.Refusal.Immutable() && b.Policy.RecreateImmutable:
+		return Recreate, "an immutable field changes"
+	case adopted != "":
+		return Adopt, adopted
+	case len(o.Changes) > 0:
+		return Update, ""
+	default:
+		return "", ""
+	}
+}
+
+// report adds a finding. Words that are not ours must be masked by the caller.
+func (b *builder) report(severity Severity, code Code, object *Ref, format string, args ...any) {
+	finding := Finding{Code: code, Severity: severity, Message: b.secrets.Name(fmt.Sprintf(format, args...))}
+	if object != nil {
+		masked := *object
+		masked.Name = b.secrets.Name(object.Name)
+		finding.Object = &masked
+	}
+	if b.allows(code) && severity != Note {
+		finding.Severity, finding.Allowed = severities[slices.Index(severities, severity)+1], true
+	}
+	if !slices.ContainsFunc(b.out.Findings, func(f Finding) bool { return f.Message == finding.Message }) {
+		b.out.Findings = append(b.out.Findings, finding)
+	}
+}
+
+func (b *builder) allows(code Code) bool { return slices.Contains(b.Policy.Allow, Allowance(code)) }

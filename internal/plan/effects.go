@@ -1,0 +1,79 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+// Replicas is the field that an autoscaler sets.
+var Replicas = diff.Fields("spec", "replicas")
+
+var podTemplate = diff.Fields("spec", "template")
+
+func (b *builder) checkDataLoss(o *ObjectFacts, action ObjectAction) {
+	if action != Delete && action != Recreate {
+		return
+	}
+	var lost string
+	switch {
+	case o.Is("", "PersistentVolumeClaim", "PersistentVolume"):
+		lost = "the data on its volume"
+	case o.Is("", "Namespace"):
+		lost = "everything in it"
+	case o.IsCRD():
+		lost = "every object of its kind"
+	case o.Is("apps", "StatefulSet") && text(o.Live, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete":
+		lost = "its pods' volumes"
+	default:
+		return
+	}
+	b.report(Blocker, CodeDataLoss, &o.Ref,
+		"%s will be deleted, with %s. To go on, confirm in the terminal UI or pass --allow data-loss; to keep it, annotate it helm.sh/resource-policy=keep.", o.Ref, lost)
+}
+
+func (b *builder) checkWorkload(o *ObjectFacts, action ObjectAction) {
+	if o.Live == nil || o.Desired == nil {
+		return
+	}
+	changeAt := func(path diff.Path) int {
+		return slices.IndexFunc(o.Changes, func(c diff.Change) bool { return path.Contains(c.Path) })
+	}
+	rolls := changeAt(podTemplate) >= 0 && text(o.Desired, "spec", "updateStrategy", "type") != "OnDelete"
+	if o.Is("apps", "Deployment", "StatefulSet", "DaemonSet") && (rolls || action == Recreate) {
+		b.report(Note, CodeRestartsPods, &o.Ref, "%s will replace its pods.", o.Ref)
+	}
+	if i := changeAt(Replicas); i >= 0 && o.Autoscaled {
+		b.report(Warning, CodeResetsReplicas, &o.Ref,
+			"An autoscaler has scaled %s to %v, and this resets the count. Add spec.replicas to ignoreFields to leave it alone.", o.Ref, o.Changes[i].From)
+	}
+}
+
+func (b *builder) checkRotation(o *ObjectFacts, planned Object) {
+	var keys []string
+	for _, field := range planned.Fields {
+		if field.Generated && field.Op == diff.OpChange && diff.AnyContains(secretData, field.Path) {
+			keys = append(keys, field.Path.LastField())
+		}
+	}
+	if o.Is("", "Secret") && len(keys) > 0 {
+		b.report(Warning, CodeRotatesSecret, &o.Ref,
+			"%s gets newly generated contents for %s. To keep the present ones, set them in the values or add them to ignoreFields.", o.Ref, enumerate(keys))
+	}
+}
+
+func (b *builder) reportDrift(planned Object) {
+	what := "was deleted"
+	if planned.Action != Create {
+		var paths []string
+		for _, field := range planned.Fields {
+			path := field.Path.String()
+			if field.Manager != "" {
+				path += " (by " + field.Manager + ")"
+			}
+			paths = append(paths, path)
+		}
+		what = "was changed at " + enumerate(paths)
+	}
+	b.report(Warning, CodeDrift, &planned.Ref, "%s %s in the cluster, and stays so. Set drift: repair, or use --redeploy, to undo that.", planned.Ref, what)
+}

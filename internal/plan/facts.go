@@ -1,0 +1,165 @@
+package plan
+
+import (
+	"time"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+// Facts are what is known of one release and the state wanted for it. They
+// hold secrets, and never leave the engine but through Build.
+type Facts struct {
+	ID
+	Needs []ID
+	// Action is what reaching the wanted state takes. Build turns a Repair with
+	// nothing to repair into None.
+	Action Action
+	// DeferredBy says why a Deferred release cannot be planned.
+	DeferredBy string
+	Policy     Policy
+
+	// Head is the newest revision, if there is one.
+	Head     *Head
+	Chart    Chart
+	Restores int
+	// NewerVersion is a chart version that the range admits and the plan skips.
+	NewerVersion string
+
+	OldValues, NewValues map[string]any
+	ValueSources         []ValueSource
+	// Sensitive are the paths of values declared secret, now or before.
+	Sensitive []diff.Path
+
+	Objects []*ObjectFacts
+	// Hooks are the hooks that will run, in order.
+	Hooks  []*ObjectFacts
+	Record RecordFacts
+}
+
+// Policy is how the user wants a release's findings handled.
+type Policy struct {
+	Allow             []Allowance
+	TakeOwnership     bool
+	RecreateImmutable bool
+	UpdateCRDs        bool
+	// ReportDrift keeps drift alone from being repaired.
+	ReportDrift bool
+	Recover     bool
+	// PlanOnly says that read-only credentials are no obstacle.
+	PlanOnly bool
+}
+
+// The statuses of a revision, as Helm spells them.
+const (
+	StatusDeployed     = "deployed"
+	StatusSuperseded   = "superseded"
+	StatusFailed       = "failed"
+	StatusUninstalled  = "uninstalled"
+	StatusUninstalling = "uninstalling"
+)
+
+// Head describes the newest revision of a release.
+type Head struct {
+	Revision int
+	Status   string
+	Age      time.Duration
+	// ServerSide says that Helm 4 applied it server-side.
+	ServerSide bool
+}
+
+// A ValueSource says where the value at a path was set.
+type ValueSource struct {
+	Path  diff.Path
+	Place string
+}
+
+// RecordFacts describe the record in which the new revision will be stored.
+type RecordFacts struct {
+	Trial Trial
+	// Size is the record's size in bytes, if it is anywhere near the limit.
+	Size  int
+	Files []FileSize
+}
+
+// FileSize is the size of one file of a chart.
+type FileSize struct {
+	Name  string
+	Bytes int
+}
+
+// Role is why a release has an object.
+type Role int
+
+// The roles of an object.
+const (
+	// RoleMember is for what the release's manifest holds, or held.
+	RoleMember Role = iota
+	// RoleCRD is for the chart's crds folder, which no release owns.
+	RoleCRD
+	// RoleNamespace is for a namespace that is made for the release.
+	RoleNamespace
+	RoleHook
+)
+
+// ObjectFacts are what is known of one object.
+type ObjectFacts struct {
+	Ref
+	Role Role
+	// Templates are the files that produce the object.
+	Templates []string
+	// Event is when a hook runs.
+	Event string
+
+	// Stored, Desired and Live are the object in the release's records, in the
+	// wanted state and in the cluster. Each is nil where it does not exist.
+	Stored, Desired, Live map[string]any
+	// Unreadable says that Live may not be read, and that Stored stands in for it.
+	Unreadable bool
+	// Unserved says that the cluster lacks the object's API; ServedAs lists the
+	// API versions in which it does have that kind.
+	Unserved bool
+	ServedAs []string
+	// RemovedAPI is the API version in the records, if the cluster lacks it.
+	RemovedAPI string
+
+	// Changes lead from Live to what the object will become.
+	Changes []diff.Change
+	Drift   []Drift
+	// Generated is how Desired differs between two renders of the same input.
+	Generated []diff.Change
+	// Autoscaled says that an autoscaler decides spec.replicas.
+	Autoscaled bool
+
+	Trial Trial
+	// Replacement is the trial of deleting and creating it, if it is immutable.
+	Replacement Trial
+}
+
+// Drift is a field that is not as the release left it.
+type Drift struct {
+	Path    diff.Path
+	Manager string
+}
+
+// A Trial is the API server's answer to a dry run.
+type Trial struct {
+	// Skipped says why a needed dry run was not made.
+	Skipped       string
+	Refusal       *Refusal
+	UnknownFields []string
+}
+
+// A Refusal is an error from the API server.
+type Refusal struct {
+	// Reason is the status reason, such as Invalid or Forbidden.
+	Reason  string
+	Message string
+}
+
+// Writes reports whether the object will be created or changed.
+func (o *ObjectFacts) Writes() bool {
+	return o.Desired != nil && (o.Live == nil || len(o.Changes) > 0)
+}
+
+// Dropped reports whether the object exists and the release no longer wants it.
+func (o *ObjectFacts) Dropped() bool { return o.Desired == nil && o.Live != nil }

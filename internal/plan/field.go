@@ -1,0 +1,60 @@
+package plan
+
+import (
+	"encoding/json"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+// A Field is a change to one value, or to one field of an object.
+type Field struct {
+	// Change holds masked values if the field is Sensitive or Generated.
+	diff.Change
+	// Source is where a value is set.
+	Source string
+	// Drift marks a field that was changed in the cluster, by Manager if known.
+	Drift     bool
+	Manager   string
+	Generated bool
+	Sensitive bool
+}
+
+type fieldJSON struct {
+	Path diff.Path `json:"path"`
+	Op   diff.Op   `json:"op"`
+	sides
+	Masked    *sides `json:"masked,omitempty"`
+	Source    string `json:"source,omitempty"`
+	Drift     bool   `json:"drift,omitempty"`
+	Manager   string `json:"manager,omitempty"`
+	Generated bool   `json:"generated,omitempty"`
+	Sensitive bool   `json:"sensitive,omitempty"`
+}
+
+// sides holds pointers, to tell a null from a side that does not exist.
+type sides struct {
+	From *any `json:"from,omitempty"`
+	To   *any `json:"to,omitempty"`
+}
+
+// MarshalJSON moves masked values out of from and to, where a script could take
+// them for real ones.
+func (f Field) MarshalJSON() ([]byte, error) {
+	out := fieldJSON{
+		Path: f.Path, Op: f.Op, Source: f.Source,
+		Drift: f.Drift, Manager: f.Manager, Generated: f.Generated, Sensitive: f.Sensitive,
+	}
+	var values sides
+	if f.Op != diff.OpAdd {
+		values.From = &f.From
+	}
+	if f.Op != diff.OpRemove {
+		values.To = &f.To
+	}
+	if f.Sensitive || f.Generated {
+		out.Masked = &values
+	} else {
+		out.sides = values
+	}
+	return json.Marshal(out)
+}

@@ -1,0 +1,113 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kubectlrelease/kubectl-release/internal/suggest"
+)
+
+// A Finding is something that the reviewer should know before applying.
+type Finding struct {
+	Code     Code     `json:"code"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	Object   *Ref     `json:"object,omitempty"`
+	// Allowed marks a finding whose severity was lowered by allow.
+	Allowed bool `json:"allowed,omitempty"`
+}
+
+// Severity is how much a finding matters.
+type Severity string
+
+// The severities of a finding. Only a blocker stops a release.
+const (
+	Blocker Severity = "blocker"
+	Warning Severity = "warning"
+	Note    Severity = "note"
+)
+
+var severities = []Severity{Blocker, Warning, Note}
+
+// A Code names a kind of finding. docs/findings.md explains each.
+type Code string
+
+// The codes of findings.
+const (
+	CodeImmutableField  Code = "immutable-field"
+	CodeRejected        Code = "rejected"
+	CodeUnknownField    Code = "unknown-field"
+	CodeForbidden       Code = "forbidden"
+	CodeOwnedElsewhere  Code = "owned-elsewhere"
+	CodeDuplicateObject Code = "duplicate-object"
+	CodeUnknownKind     Code = "unknown-kind"
+	CodeUnverified      Code = "unverified"
+	CodeCRDOutdated     Code = "crd-outdated"
+	CodeRemovedAPI      Code = "removed-api"
+	CodeTooLarge        Code = "too-large"
+	CodeDataLoss        Code = "data-loss"
+	CodePending         Code = "pending"
+	CodeUnfinished      Code = "unfinished"
+	CodeRestartsPods    Code = "restarts-pods"
+	CodeResetsReplicas  Code = "resets-replicas"
+	CodeRotatesSecret   Code = "rotates-secret"
+	CodeDrift           Code = "drift"
+	CodeDeferred        Code = "deferred"
+	CodeRecordOnly      Code = "record-only"
+	CodeNewerVersion    Code = "newer-version"
+	CodeClientSideApply Code = "client-side-apply"
+)
+
+// Codes lists every code.
+var Codes = []Code{
+	CodeImmutableField, CodeRejected, CodeUnknownField, CodeForbidden, CodeOwnedElsewhere,
+	CodeDuplicateObject, CodeUnknownKind, CodeUnverified, CodeCRDOutdated, CodeRemovedAPI,
+	CodeTooLarge, CodeDataLoss, CodePending, CodeUnfinished, CodeRestartsPods, CodeResetsReplicas,
+	CodeRotatesSecret, CodeDrift, CodeDeferred, CodeRecordOnly, CodeNewerVersion, CodeClientSideApply,
+}
+
+// An Allowance is the code of a finding that the user accepts.
+type Allowance Code
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (a *Allowance) UnmarshalText(text []byte) error {
+	code := Code(text)
+	if code == CodePending {
+		return fmt.Errorf("%s cannot be allowed; once no other run is at work, use --recover", code)
+	}
+	if !slices.Contains(Codes, code) {
+		names := make([]string, len(Codes))
+		for i, known := range Codes {
+			names[i] = string(known)
+		}
+		return fmt.Errorf("%q is not the code of a finding.%s", text, suggest.DidYouMean(string(text), names))
+	}
+	*a = Allowance(code)
+	return nil
+}
+
+// LosesData reports whether applying needs consent to a loss of data.
+func (r *Release) LosesData() bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Code == CodeDataLoss })
+}
+
+// Obstacle returns the first blocker that no confirmation can lift, or nil.
+func (r *Release) Obstacle() *Finding {
+	for i, f := range r.Findings {
+		if f.Severity == Blocker && f.Code != CodeDataLoss {
+			return &r.Findings[i]
+		}
+	}
+	return nil
+}
+
+// Count returns the number of findings of a severity.
+func (r *Release) Count(severity Severity) int {
+	var n int
+	for _, f := range r.Findings {
+		if f.Severity == severity {
+			n++
+		}
+	}
+	return n
+}

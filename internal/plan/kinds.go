@@ -1,0 +1,74 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+// A Definition is a kind that a CRD defines.
+type Definition struct {
+	Group, Kind string
+	Versions    []string
+	Namespaced  bool
+	// Changing says that the plan creates the CRD or changes its spec.
+	Changing bool
+}
+
+// Definitions lists the kinds that the objects define once they are applied.
+// updateCRDs says whether existing CRDs of the crds folder are written.
+func Definitions(objects []*ObjectFacts, updateCRDs bool) []Definition {
+	var definitions []Definition
+	for _, o := range objects {
+		if !o.IsCRD() || o.Desired == nil || o.Role == RoleCRD && o.Live != nil && !updateCRDs {
+			continue
+		}
+		definition := Definition{
+			Group:      text(o.Desired, "spec", "group"),
+			Kind:       text(o.Desired, "spec", "names", "kind"),
+			Namespaced: text(o.Desired, "spec", "scope") != "Cluster",
+			Changing:   o.Live == nil || slices.ContainsFunc(o.Changes, func(c diff.Change) bool { return c.Path[0].Field == "spec" }),
+		}
+		spec, _ := o.Desired["spec"].(map[string]any)
+		versions, _ := spec["versions"].([]any)
+		for _, item := range versions {
+			if version, _ := item.(map[string]any); version["served"] == true {
+				definition.Versions = append(definition.Versions, text(version, "name"))
+			}
+		}
+		definitions = append(definitions, definition)
+	}
+	return definitions
+}
+
+// Defines reports whether the definition serves the object's kind and version.
+func (d Definition) Defines(object Ref) bool {
+	return object.Is(d.Group, d.Kind) && slices.Contains(d.Versions, strings.TrimPrefix(object.APIVersion, d.Group+"/"))
+}
+
+func (b *builder) checkKind(o *ObjectFacts) {
+	if !o.Unserved || o.Desired == nil || o.Trial.Skipped != "" {
+		return
+	}
+	advice := "Install its CRD first: in the chart's crds folder, or in a release that this one needs."
+	if len(o.ServedAs) > 0 {
+		advice = "It has that kind as " + strings.Join(o.ServedAs, " and ") + ": use a chart version that does."
+	}
+	b.report(Blocker, CodeUnknownKind, &o.Ref, "The cluster has no %s in %s, which %s needs. %s", o.Kind, o.APIVersion, o.Name, advice)
+}
+
+func (b *builder) checkRemovedAPI(o *ObjectFacts) {
+	if o.RemovedAPI != "" {
+		b.report(Warning, CodeRemovedAPI, &o.Ref,
+			"The stored revision has %s in %s, which the cluster no longer serves. Helm cannot upgrade or roll back to it; apply a chart without that API to mend the release.",
+			o.Ref, o.RemovedAPI)
+	}
+}
+
+func (b *builder) checkCRD(o *ObjectFacts) {
+	if len(o.Changes) > 0 {
+		b.report(Warning, CodeCRDOutdated, &o.Ref,
+			"CRD %s in the cluster differs from the chart's and stays as it is. Set crds: update to apply it, or crds: skip if something else manages it.", o.Name)
+	}
+}

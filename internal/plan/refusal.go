@@ -1,0 +1,106 @@
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	immutableWords = regexp.MustCompile(`(?i)\bimmutable\b|updates to statefulset spec|cannot change roleRef|` +
+		`may not change|may not be changed|updates to \w+ are forbidden|may not be updated`)
+	unauthorizedWords = regexp.MustCompile(`cannot \w+ resource|attempting to grant RBAC permissions`)
+)
+
+// Immutable reports whether the object would be accepted only as a new one.
+func (r *Refusal) Immutable() bool {
+	return r != nil && r.Reason == "Invalid" && immutableWords.MatchString(r.Message)
+}
+
+// HeldByPredecessor reports whether a new object was refused for an address, a
+// port or a quota that the object it replaces may still hold.
+func (r *Refusal) HeldByPredecessor() bool {
+	return strings.Contains(r.Message, "already allocated") || strings.Contains(r.Message, "exceeded quota")
+}
+
+// unauthorized tells a lack of rights from an admission check, which answers
+// with the same status.
+func (r *Refusal) unauthorized() bool {
+	return r != nil && r.Reason == "Forbidden" && unauthorizedWords.MatchString(r.Message)
+}
+
+// readOnly reports whether the plan is made with credentials that are not meant
+// to apply it.
+func (b *builder) readOnly() bool {
+	return b.Policy.PlanOnly && b.Record.Trial.Refusal.unauthorized()
+}
+
+// checkTrial reports what the dry run of a write showed. It returns whether the
+// write was refused for a cause that the plan removes.
+func (b *builder) checkTrial(o *ObjectFacts, trial Trial) (excused bool) {
+	if trial.Skipped != "" {
+		b.leaveUnverified(o.String(), trial.Skipped)
+	}
+	refusal := trial.Refusal
+	if refusal == nil {
+		return false
+	}
+	if cause := b.excuse(o, refusal); cause != "" {
+		b.leaveUnverified(o.String(), cause)
+		return !b.readOnly()
+	}
+	words := strings.TrimRight(b.secrets.Text(brief(refusal.Message)), ".")
+	switch {
+	case refusal.unauthorized():
+		b.report(Blocker, CodeForbidden, &o.Ref, "You may not write %s: %s. Ask for that right, or use other credentials.", o.Ref, words)
+	case refusal.Immutable():
+		b.report(Blocker, CodeImmutableField, &o.Ref, "%s cannot be changed in place: %s. Undo that change, or set onImmutable: recreate to delete and create it.", o.Ref, words)
+	case o.IsCRD() && strings.Contains(refusal.Message, "storedVersions"):
+		b.report(Blocker, CodeRejected, &o.Ref, "%s would lose a version in which objects are stored: %s. Migrate them first, or keep that version.", o.Ref, words)
+	default:
+		b.report(Blocker, CodeRejected, &o.Ref, "The server refuses %s: %s. Correct the values or the chart.", o.Ref, words)
+	}
+	return false
+}
+
+// dumpedValue matches the whole structs that validation errors quote.
+var dumpedValue = regexp.MustCompile(`Invalid value: (?:[\w.]*\{|\[).{80,}?[}\]]: ([a-z` + "`" + `])`)
+
+func brief(message string) string { return dumpedValue.ReplaceAllString(message, "$1") }
+
+func (b *builder) leaveUnverified(subject, cause string) {
+	if b.unverified == nil {
+		b.unverified = map[string][]string{}
+	}
+	if !slices.Contains(b.unverified[cause], subject) {
+		b.unverified[cause] = append(b.unverified[cause], subject)
+	}
+}
+
+func (b *builder) reportUnverified() {
+	for _, cause := range slices.Sorted(maps.Keys(b.unverified)) {
+		b.report(Note, CodeUnverified, nil, "Not tried on the server, because %s: %s.", cause, enumerate(b.unverified[cause]))
+	}
+}
+
+// enumerate joins names, and counts those beyond the first few.
+func enumerate(names []string) string {
+	const shown = 5
+	if len(names) > shown+1 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	}
+	return strings.Join(names, ", ")
+}
+
+// checkSight reports what the plan cannot see of an object, changed or not.
+func (b *builder) checkSight(o *ObjectFacts) {
+	if fields := o.Trial.UnknownFields; len(fields) > 0 && b.Action != Repair {
+		b.report(Warning, CodeUnknownField, &o.Ref, "%s has fields that the server does not know and will drop: %s. Check their spelling and indentation.",
+			o.Ref, strings.Join(fields, ", "))
+	}
+	if o.Unreadable {
+		b.leaveUnverified(o.String(), "these credentials may not read it")
+	}
+}
