@@ -1,0 +1,76 @@
+package manifest
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+)
+
+// order resolves needs, and sorts the releases so that each follows those it
+// needs and otherwise keeps its place in the file.
+func (d *decoder) order(m *Manifest) {
+	var sorted []Release
+	done := map[*Release]bool{}
+	var trail []*Release
+
+	var visit func(r *Release)
+	visit = func(r *Release) {
+		if done[r] {
+			return
+		}
+		trail = append(trail, r)
+		for _, written := range r.Needs {
+			need := d.resolveNeed(m, r, written)
+			if need == nil {
+				continue
+			}
+			if start := slices.Index(trail, need); start >= 0 {
+				d.fail(written.At, "needs form a cycle: %s; remove one of them", cycle(trail[start:]))
+				continue
+			}
+			visit(need)
+			r.After = appendNew(appendNew(r.After, need.After...), need.ID())
+		}
+		trail = trail[:len(trail)-1]
+		done[r], sorted = true, append(sorted, *r)
+	}
+	for i := range m.Releases {
+		visit(&m.Releases[i])
+	}
+	m.Releases = sorted
+}
+
+// resolveNeed finds a needed release. A bare name prefers r's own namespace.
+func (d *decoder) resolveNeed(m *Manifest, r *Release, written Located) *Release {
+	need, err := m.Find(written.Text)
+	if err != nil {
+		if neighbour, _ := m.Find(r.Namespace + "/" + written.Text); neighbour != nil {
+			need, err = neighbour, nil
+		}
+	}
+	switch {
+	case err != nil:
+		d.fail(written.At, "needs: %v", err)
+	case need.State == Absent && r.State == Present:
+		d.fail(written.At, "%s needs %s, whose state is absent; remove the need, or keep the release", r.Name, need.Name)
+	}
+	return need
+}
+
+func appendNew(ids []plan.ID, more ...plan.ID) []plan.ID {
+	for _, id := range more {
+		if !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+func cycle(releases []*Release) string {
+	var b strings.Builder
+	for _, r := range releases {
+		b.WriteString(r.Name + " → ")
+	}
+	return b.String() + releases[0].Name
+}

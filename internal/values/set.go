@@ -1,0 +1,88 @@
+package values
+
+import (
+	"strconv"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/strvals"
+
+	"github.com/kubectlrelease/kubectl-release/internal/manifest"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+// A setMode tells the three set maps apart.
+type setMode int
+
+const (
+	typed setMode = iota
+	asString
+	sensitive
+)
+
+func (m *Merged) assign(entry manifest.Assignment, mode setMode) error {
+	var value any = entry.Literal
+	switch {
+	case entry.Reference != nil:
+		text, err := entry.Reference.Resolve()
+		if err != nil {
+			return err
+		}
+		value = text
+	case mode != asString && !entry.Quoted:
+		value = typedLikeSet(entry.Literal)
+	}
+
+	paths := pathsOf(entry.Key)
+	if len(paths) != 1 {
+		return entry.At.Errorf(`%q is not a key such as image.tag or hosts[0]; put \ before a . , = or [ that belongs to a name`, entry.Key)
+	}
+	if setKey(m.Tree, entry.Key, value) != nil { // Helm's message would not name the cause.
+		return entry.At.Errorf("cannot set %s: an earlier value on its path is not a map or list; remove that one", entry.Key)
+	}
+	m.note(paths[0], entry.At)
+	if mode == sensitive || entry.Reference != nil && entry.Reference.Sensitive {
+		m.Sensitive = append(m.Sensitive, paths[0])
+	}
+	return nil
+}
+
+// setKey has Helm parse the key alone, so that nothing in a value is syntax.
+func setKey(tree map[string]any, key string, value any) error {
+	return strvals.ParseIntoFile(key+"=-", tree, func(rest []rune) (any, error) {
+		if string(rest) != "-" {
+			return nil, strconv.ErrSyntax
+		}
+		return value, nil
+	})
+}
+
+// pathsOf returns what Helm sets for a key: one path, if the key is valid.
+func pathsOf(key string) []diff.Path {
+	tree := map[string]any{}
+	if setKey(tree, key, true) != nil {
+		return nil
+	}
+	var paths []diff.Path
+	diff.Walk(nil, tree, func(path diff.Path, scalar any) {
+		if scalar != nil {
+			paths = append(paths, path)
+		}
+	})
+	return paths
+}
+
+// typedLikeSet reads a literal as helm --set does: 1.10 and 007 stay strings.
+func typedLikeSet(literal string) any {
+	switch strings.ToLower(literal) {
+	case "true":
+		return true
+	case "false":
+		return false
+	case "null":
+		return nil
+	}
+	if number, err := strconv.ParseInt(literal, 10, 64); err == nil && (literal == "0" || literal[0] != '0') {
+		return number
+	}
+	return literal
+}

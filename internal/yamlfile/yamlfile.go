@@ -1,0 +1,118 @@
+// Package yamlfile reads the YAML that users write, within stated limits and
+// with the position of every part.
+package yamlfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// The limits on one file. docs/manifest.md states them.
+const (
+	maxBytes = 16 << 20
+	maxDepth = 200
+	maxNodes = 2_000_000 // with aliases expanded
+)
+
+// A Position is a line of a file. Line 0 stands for the whole file.
+type Position struct {
+	File string
+	Line int
+}
+
+func (p Position) String() string {
+	if p.Line == 0 {
+		return p.File
+	}
+	return p.File + ":" + strconv.Itoa(p.Line)
+}
+
+// Errorf returns an error that points at p.
+func (p Position) Errorf(format string, args ...any) *Error {
+	return &Error{Position: p, Message: fmt.Sprintf(format, args...)}
+}
+
+// An Error is a fault in a user's file.
+type Error struct {
+	Position
+	Message string
+}
+
+func (e *Error) Error() string { return e.String() + ": " + e.Message }
+
+// Read returns the documents of a file. See Parse.
+func Read(path string) ([]*yaml.Node, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return Parse(path, file)
+}
+
+// Parse returns the root of each document that is not empty, with aliases and
+// merge keys resolved.
+func Parse(name string, r io.Reader) ([]*yaml.Node, error) {
+	whole := Position{File: name}
+	data, err := io.ReadAll(io.LimitReader(r, maxBytes+1))
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	if err != nil {
+		return nil, whole.Errorf("%v", err)
+	}
+	if len(data) > maxBytes {
+		return nil, whole.Errorf("the file is larger than the limit of %d MiB", maxBytes>>20)
+	}
+
+	var documents []*yaml.Node
+	resolver := resolver{file: name}
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, syntaxError(name, data, err)
+		}
+		root, err := resolver.resolve(document.Content[0], 0)
+		if err != nil {
+			return nil, err
+		}
+		if !IsNull(root) {
+			documents = append(documents, root)
+		}
+	}
+}
+
+// IsNull reports whether the node is null or left empty.
+func IsNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
+
+var (
+	parserMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+	tabIndent     = regexp.MustCompile(`(?m)^ *\t`)
+)
+
+func syntaxError(name string, data []byte, err error) error {
+	at, message := Position{File: name}, err.Error()
+	if parts := parserMessage.FindStringSubmatch(message); parts != nil {
+		at.Line, _ = strconv.Atoi(parts[1]) // Without a line, 0 is right.
+		message = parts[2]
+	}
+	switch tab := tabIndent.FindIndex(data); {
+	case tab != nil && (strings.Contains(message, "tab") || strings.Contains(message, "cannot start any token")):
+		at.Line = bytes.Count(data[:tab[0]], []byte("\n")) + 1
+		message = "this line is indented with a tab; use spaces"
+	case strings.Contains(message, "UTF-8"), strings.Contains(message, "control characters"):
+		message += "; save the file as UTF-8"
+	}
+	return at.Errorf("not valid YAML: %s", message)
+}
