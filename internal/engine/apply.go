@@ -1,0 +1,151 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+)
+
+// Apply carries out the approved releases: each after those it needs, removals
+// in reverse. If one is blocked or stale at the start, it writes nothing.
+// Cancelling ctx starts nothing new and ends the waiting; what was begun is
+// recorded as failed. progress is called by one goroutine at a time.
+func (p *Proposal) Apply(ctx context.Context, approval plan.Approval, progress func(plan.Event)) plan.Outcome {
+	r := &run{Proposal: p, approval: approval, progress: serialized(progress)}
+	for _, j := range p.jobs {
+		if j.Action != plan.None && slices.Contains(approval.Releases, j.ID) {
+			r.chosen = append(r.chosen, j)
+		}
+	}
+	r.outcome = make(plan.Outcome, len(r.chosen))
+	if r.refuse(ctx) {
+		return r.outcome
+	}
+	tasks := make([]task, len(r.chosen))
+	for i, j := range r.chosen {
+		after := r.predecessors(j)
+		tasks[i] = task{id: j.ID, after: after, run: func() { r.end(j, r.apply(ctx, j, after)) }}
+	}
+	<-runInOrder(tasks, p.engine.config.Concurrency)
+	return r.outcome
+}
+
+// A run is one application of a proposal.
+type run struct {
+	*Proposal
+	approval plan.Approval
+	progress func(plan.Event)
+	chosen   []*job
+	// outcome has an entry for each of chosen, which only its own task writes.
+	outcome plan.Outcome
+}
+
+func (r *run) end(j *job, event plan.Event) {
+	event.ID, event.Action = j.ID, j.Action
+	r.outcome[slices.Index(r.chosen, j)] = event
+	r.progress(event)
+}
+
+// refuse ends the run before its first write if any release must not go on.
+func (r *run) refuse(ctx context.Context) (refused bool) {
+	errs := make([]error, len(r.chosen))
+	_ = forEach(r.chosen, func(j *job) error {
+		errs[slices.Index(r.chosen, j)] = r.check(ctx, j)
+		return nil
+	})
+	if errors.Join(errs...) == nil {
+		return false
+	}
+	for i, j := range r.chosen {
+		event := plan.Event{Stage: plan.Skipped, Message: "nothing was applied"}
+		if errs[i] != nil {
+			event = r.failure(ctx, errs[i])
+		}
+		r.end(j, event)
+	}
+	return true
+}
+
+func (r *run) check(ctx context.Context, j *job) error {
+	planned := r.plan.Release(j.ID)
+	switch obstacle := planned.Obstacle(); {
+	case obstacle != nil:
+		return &refusal{"blocked: " + obstacle.Message}
+	case planned.Blocked && !r.approval.DataLoss:
+		return &refusal{"blocked: it would lose data"}
+	case j.Action == plan.Deferred:
+		return nil
+	default:
+		return r.engine.checkFresh(ctx, j)
+	}
+}
+
+// predecessors returns the chosen releases that must end before j starts.
+func (r *run) predecessors(j *job) []plan.ID {
+	var ids []plan.ID
+	for _, other := range r.chosen {
+		earlier, later := other, j
+		if j.Action == plan.Uninstall {
+			earlier, later = j, other
+		}
+		if earlier.Action == plan.Uninstall == (later.Action == plan.Uninstall) && slices.Contains(r.plan.Release(later.ID).Needs, earlier.ID) {
+			ids = append(ids, other.ID)
+		}
+	}
+	return ids
+}
+
+func (r *run) apply(ctx context.Context, j *job, after []plan.ID) plan.Event {
+	if ctx.Err() != nil {
+		return plan.Event{Stage: plan.Skipped, Message: "the run was interrupted"}
+	}
+	for i, other := range r.chosen {
+		if !slices.Contains(after, other.ID) {
+			continue
+		}
+		if stage := r.outcome[i].Stage; stage != plan.Applied && stage != plan.Postponed {
+			return plan.Event{Stage: plan.Skipped, Message: "it waits for " + other.ID.String() + ", which was not applied"}
+		}
+	}
+	if j.Action == plan.Deferred {
+		return plan.Event{Stage: plan.Postponed}
+	}
+
+	start := time.Now()
+	r.progress(plan.Event{Stage: plan.Started, ID: j.ID, Action: j.Action})
+	event := plan.Event{Stage: plan.Applied}
+	if err := guarded(func() error { return r.engine.execute(ctx, j, r.progress) }); err != nil {
+		event = r.failure(ctx, err)
+	} else if j.Action.MakesRevision() {
+		event.Notes = r.engine.config.Secrets.Text(j.Draft.Info.Notes)
+	}
+	event.Elapsed = time.Since(start)
+	event.Revision, event.Status = r.engine.recorded(ctx, j.ID)
+	return event
+}
+
+func (r *run) failure(ctx context.Context, err error) plan.Event {
+	event := plan.Event{Stage: plan.Failed, Message: r.engine.config.Secrets.Name(err.Error())}
+	if _, refused := errors.AsType[*refusal](err); refused || errors.Is(err, helm.ErrOvertaken) {
+		event.Stage = plan.Refused
+	} else if ctx.Err() != nil {
+		event.Stage = plan.Interrupted
+	}
+	return event
+}
+
+// recorded returns what the store says of a release, whatever Helm reported.
+func (e *Engine) recorded(ctx context.Context, id plan.ID) (revision int, status string) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer cancel()
+	head, err := e.store.Head(ctx, id)
+	if err != nil {
+		return 0, "unknown"
+	}
+	return head.Revision, cmp.Or(head.Status, "not installed")
+}

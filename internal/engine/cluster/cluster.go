@@ -1,0 +1,95 @@
+// Package cluster talks to one API server: discovery, reads, writes and their
+// dry runs, and waits.
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"sync/atomic"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+)
+
+const (
+	// maxRequests bounds the requests in flight, in place of client-go's rate
+	// limit. The client still obeys 429 and Retry-After.
+	maxRequests = 24
+	// contactTimeout is how long a server may take to give its version.
+	contactTimeout = 8 * time.Second
+)
+
+// A Client is safe for concurrent use.
+type Client struct {
+	Typed    kubernetes.Interface
+	Metadata metadata.Interface
+
+	host    string
+	dynamic dynamic.Interface
+	apis    atomic.Pointer[APIs]
+}
+
+// New returns a client. It makes no request: see Discover.
+func New(config *rest.Config) (*Client, error) {
+	config = rest.CopyConfig(config)
+	config.QPS = -1
+	config.WarningHandlerWithContext = warningCollector{}
+	slots := make(chan struct{}, maxRequests)
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return boundedTransport{next, slots} })
+
+	shared, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{host: config.Host}
+	var errs [3]error
+	c.Typed, errs[0] = kubernetes.NewForConfigAndClient(config, shared)
+	c.Metadata, errs[1] = metadata.NewForConfigAndClient(config, shared)
+	c.dynamic, errs[2] = dynamic.NewForConfigAndClient(config, shared)
+	return c, errors.Join(errs[:]...)
+}
+
+// unreachable words the failure of the first request as one line.
+func (c *Client) unreachable(err error) error {
+	if apierrors.IsUnauthorized(err) {
+		return fmt.Errorf("the cluster at %s does not accept your credentials; log in again", c.host)
+	}
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("no answer in %s", contactTimeout)
+	}
+	return fmt.Errorf("cannot reach the cluster at %s (%w); check your kubeconfig, context and network", c.host, err)
+}
+
+type boundedTransport struct {
+	next  http.RoundTripper
+	slots chan struct{}
+}
+
+// RoundTrip holds a slot until the answer's headers, so a watch does not keep it.
+func (t boundedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	select {
+	case t.slots <- struct{}{}:
+		defer func() { <-t.slots }()
+	case <-request.Context().Done():
+		return nil, request.Context().Err()
+	}
+	start := time.Now()
+	response, err := t.next.RoundTrip(request)
+	if err == nil {
+		slog.Debug("request", "method", request.Method, "url", request.URL.RequestURI(), "status", response.StatusCode, "took", time.Since(start))
+	}
+	return response, err
+}
+
+func (t boundedTransport) WrappedRoundTripper() http.RoundTripper { return t.next }

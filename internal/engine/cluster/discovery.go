@@ -1,0 +1,113 @@
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/client-go/discovery"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+)
+
+// APIs is what a cluster served at one moment.
+type APIs struct {
+	Version version.Info
+	// Names lists each group/version and group/version/Kind, sorted.
+	Names []string
+
+	resources map[schema.GroupVersionKind]resource
+	down      map[schema.GroupVersion]error
+}
+
+type resource struct {
+	schema.GroupVersionResource
+	namespaced bool
+}
+
+// Discover asks the server what it serves. Other methods use the last answer.
+func (c *Client) Discover(ctx context.Context) error {
+	apis := &APIs{resources: map[schema.GroupVersionKind]resource{}}
+	contact, cancel := context.WithTimeout(ctx, contactTimeout)
+	defer cancel()
+	body, err := c.Typed.Discovery().RESTClient().Get().AbsPath("/version").MaxRetries(1).Do(contact).Raw()
+	if err == nil {
+		err = json.Unmarshal(body, &apis.Version)
+	}
+	if err != nil {
+		return c.unreachable(err)
+	}
+
+	groups, lists, err := c.Typed.Discovery().ServerGroupsAndResources()
+	if partial, ok := errors.AsType[*discovery.ErrGroupDiscoveryFailed](err); ok {
+		apis.down = partial.Groups
+	} else if err != nil {
+		return c.unreachable(err)
+	}
+	for _, group := range groups {
+		for _, served := range group.Versions {
+			apis.Names = append(apis.Names, served.GroupVersion)
+		}
+	}
+	for _, list := range lists {
+		groupVersion, err := schema.ParseGroupVersion(list.GroupVersion)
+		if err != nil {
+			return err
+		}
+		for _, r := range list.APIResources {
+			apis.Names = append(apis.Names, list.GroupVersion+"/"+r.Kind)
+			if !strings.Contains(r.Name, "/") {
+				apis.resources[groupVersion.WithKind(r.Kind)] = resource{groupVersion.WithResource(r.Name), r.Namespaced}
+			}
+		}
+	}
+	slices.Sort(apis.Names)
+	apis.Names = slices.Compact(apis.Names)
+	c.apis.Store(apis)
+	return nil
+}
+
+// APIs returns the last answer of Discover.
+func (c *Client) APIs() *APIs { return c.apis.Load() }
+
+func kindOf(ref plan.Ref) schema.GroupVersionKind {
+	return schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind)
+}
+
+// Scope reports whether the cluster serves the object's kind in its API version,
+// and whether that kind is namespaced.
+func (a *APIs) Scope(ref plan.Ref) (namespaced, served bool) {
+	r, served := a.resources[kindOf(ref)]
+	return r.namespaced, served
+}
+
+// Serves reports whether the cluster serves the object's kind in its API version.
+func (a *APIs) Serves(ref plan.Ref) bool {
+	_, served := a.Scope(ref)
+	return served
+}
+
+// ServedAs returns the API versions in which the object's group has its kind.
+func (a *APIs) ServedAs(ref plan.Ref) []string {
+	var versions []string
+	for kind := range a.resources {
+		if ref.Is(kind.Group, kind.Kind) {
+			versions = append(versions, kind.GroupVersion().String())
+		}
+	}
+	slices.Sort(versions)
+	return versions
+}
+
+// Down returns an error if the object's API is registered but does not answer.
+func (a *APIs) Down(ref plan.Ref) error {
+	if a.down[kindOf(ref).GroupVersion()] != nil {
+		return fmt.Errorf("the API %s of %s is down; see kubectl get apiservices", ref.APIVersion, ref)
+	}
+	return nil
+}

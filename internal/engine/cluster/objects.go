@@ -1,0 +1,139 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/merge"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+)
+
+// ErrUnserved reports a kind that the cluster did not have at the last discovery.
+var ErrUnserved = errors.New("the cluster has no such kind")
+
+func (c *Client) resource(ref plan.Ref) (dynamic.ResourceInterface, error) {
+	r, served := c.APIs().resources[kindOf(ref)]
+	if !served {
+		return nil, fmt.Errorf("%w: %s in %s", ErrUnserved, ref.Kind, ref.APIVersion)
+	}
+	if !r.namespaced {
+		return c.dynamic.Resource(r.GroupVersionResource), nil
+	}
+	return c.dynamic.Resource(r.GroupVersionResource).Namespace(ref.Namespace), nil
+}
+
+// Get returns a live object, or nil if there is none.
+func (c *Client) Get(ctx context.Context, ref plan.Ref) (map[string]any, error) {
+	resource, err := c.resource(ref)
+	if err != nil || ref.Name == "" { // Without a name it has generateName.
+		return nil, nil //nolint:nilerr // A kind that is not served has no objects.
+	}
+	object, err := content(resource.Get(ctx, ref.Name, metav1.GetOptions{}))
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	}
+	return object, err
+}
+
+// List returns the list of ref's kind, in ref's namespace if it has one.
+func (c *Client) List(ctx context.Context, ref plan.Ref) (map[string]any, error) {
+	resource, err := c.resource(ref)
+	if err != nil {
+		return nil, err
+	}
+	list, err := resource.List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	return list.UnstructuredContent(), nil
+}
+
+func content(object *unstructured.Unstructured, err error) (map[string]any, error) {
+	if err != nil {
+		return nil, err
+	}
+	return object.Object, nil
+}
+
+// A Writer sends writes, for real or as dry runs.
+type Writer struct {
+	client *Client
+	dryRun []string
+}
+
+// Writer returns a writer that changes the cluster.
+func (c *Client) Writer() Writer { return Writer{client: c} }
+
+// DryRun returns a writer whose writes are admitted and validated but not stored.
+func (c *Client) DryRun() Writer { return Writer{client: c, dryRun: []string{metav1.DryRunAll}} }
+
+// Create creates an object and returns what the server made of it.
+func (w Writer) Create(ctx context.Context, ref plan.Ref, object map[string]any) (map[string]any, error) {
+	resource, err := w.client.resource(ref)
+	if err != nil {
+		return nil, err
+	}
+	return content(resource.Create(ctx, &unstructured.Unstructured{Object: object}, metav1.CreateOptions{
+		DryRun: w.dryRun, FieldManager: merge.FieldManager, FieldValidation: metav1.FieldValidationWarn,
+	}))
+}
+
+// Replace overwrites an object and returns what the server made of it.
+func (w Writer) Replace(ctx context.Context, ref plan.Ref, object map[string]any) (map[string]any, error) {
+	resource, err := w.client.resource(ref)
+	if err != nil {
+		return nil, err
+	}
+	return content(resource.Update(ctx, &unstructured.Unstructured{Object: object}, metav1.UpdateOptions{
+		DryRun: w.dryRun, FieldManager: merge.FieldManager, FieldValidation: metav1.FieldValidationWarn,
+	}))
+}
+
+// Patch sends a merge's patch and returns what the server made of the object.
+func (w Writer) Patch(ctx context.Context, ref plan.Ref, merged *merge.Result) (map[string]any, error) {
+	resource, err := w.client.resource(ref)
+	if err != nil {
+		return nil, err
+	}
+	patch, err := merged.Patch()
+	if err != nil {
+		return nil, err
+	}
+	return content(resource.Patch(ctx, ref.Name, types.MergePatchType, patch, metav1.PatchOptions{
+		DryRun: w.dryRun, FieldManager: merge.FieldManager, FieldValidation: metav1.FieldValidationWarn,
+	}))
+}
+
+// Delete deletes an object if it exists. With a uid, it deletes no other object
+// of that name.
+func (w Writer) Delete(ctx context.Context, ref plan.Ref, uid types.UID) error {
+	resource, err := w.client.resource(ref)
+	if err != nil || ref.Name == "" {
+		return nil //nolint:nilerr // A kind that is not served has no objects.
+	}
+	options := metav1.DeleteOptions{DryRun: w.dryRun, PropagationPolicy: new(metav1.DeletePropagationBackground)}
+	if uid != "" {
+		options.Preconditions = &metav1.Preconditions{UID: &uid}
+	}
+	if err := resource.Delete(ctx, ref.Name, options); !apierrors.IsNotFound(err) {
+		return err
+	}
+	return nil
+}
+
+// UID returns an object's unique ID, or "" for nil.
+func UID(object map[string]any) types.UID {
+	return (&unstructured.Unstructured{Object: object}).GetUID()
+}
+
+// Terminating reports whether an object is being deleted.
+func Terminating(object map[string]any) bool {
+	return (&unstructured.Unstructured{Object: object}).GetDeletionTimestamp() != nil
+}

@@ -1,0 +1,130 @@
+package cluster
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/kubernetes/scheme"
+	"sigs.k8s.io/cli-utils/pkg/kstatus/status"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+// A Verdict says how an object stands towards what is awaited of it.
+type Verdict struct {
+	Done bool
+	// Failed says that waiting longer is of no use.
+	Failed  bool
+	Message string
+}
+
+// A Judge gives its verdict on an object, which is nil if it does not exist.
+type Judge func(object map[string]any) Verdict
+
+// Ready awaits what kstatus calls current: for a workload, that the new revision
+// has rolled out.
+func Ready(object map[string]any) Verdict {
+	if object == nil {
+		return Verdict{Message: "does not exist"}
+	}
+	if paused, _ := diff.Fields("spec", "paused").In(object); paused == true {
+		return Verdict{Done: true, Message: "paused"}
+	}
+	result, err := status.Compute(&unstructured.Unstructured{Object: object})
+	if err != nil { // A status in a shape of its own tells nothing.
+		return Verdict{Done: true}
+	}
+	verdict := Verdict{Done: result.Status == status.CurrentStatus, Failed: result.Status == status.FailedStatus}
+	if verdict.Message = result.Message; !verdict.Failed {
+		verdict.Message = cmp.Or(podCount(object, verdict.Done), result.Message)
+	}
+	// A pod in a crash loop or without a node can still come up.
+	verdict.Failed = verdict.Failed && object["kind"] != "Pod"
+	return verdict
+}
+
+// podCount words a workload's progress as "2/3 ready".
+func podCount(object map[string]any, done bool) string {
+	number := func(fields ...string) int64 {
+		n, _, _ := unstructured.NestedInt64(object, fields...)
+		return n
+	}
+	var wanted, updated, ready, present int64
+	switch object["kind"] {
+	case "Deployment", "StatefulSet":
+		wanted, present = number("spec", "replicas"), number("status", "replicas")
+		updated, ready = number("status", "updatedReplicas"), number("status", "readyReplicas")
+	case "DaemonSet":
+		wanted, present = number("status", "desiredNumberScheduled"), number("status", "currentNumberScheduled")
+		updated, ready = number("status", "updatedNumberScheduled"), number("status", "numberReady")
+	default:
+		return ""
+	}
+	if number("status", "observedGeneration") < number("metadata", "generation") {
+		ready = 0
+	} else if !done {
+		ready = max(0, ready-(present-updated)) // Old pods do not count.
+		if ready >= wanted {
+			return fmt.Sprintf("%d/%d ready, finishing the rollout", wanted, wanted)
+		}
+	}
+	return fmt.Sprintf("%d/%d ready", min(ready, wanted), wanted)
+}
+
+// Finished awaits the end of a Job or Pod. As for Helm, one that is gone has
+// finished, and any other kind has nothing to wait for.
+func Finished(object map[string]any) Verdict {
+	switch object["kind"] {
+	case "Job":
+		if failed := condition(object, "Failed"); failed.Status == "True" {
+			return Verdict{Failed: true, Message: cmp.Or(failed.Message, failed.Reason)}
+		}
+		if condition(object, "Complete").Status != "True" {
+			return Verdict{Message: "running"}
+		}
+	case "Pod":
+		if phase, _, _ := unstructured.NestedString(object, "status", "phase"); phase != "Succeeded" {
+			return Verdict{Failed: phase == "Failed", Message: strings.ToLower(phase)}
+		}
+	}
+	return Verdict{Done: true, Message: "finished"}
+}
+
+// Gone awaits the end of a deletion.
+func Gone(object map[string]any) Verdict {
+	if object == nil {
+		return Verdict{Done: true, Message: "deleted"}
+	}
+	if finalizers := (&unstructured.Unstructured{Object: object}).GetFinalizers(); len(finalizers) > 0 {
+		return Verdict{Message: "being deleted, held by " + strings.Join(finalizers, ", ")}
+	}
+	return Verdict{Message: "being deleted"}
+}
+
+// condition returns a status condition, which is empty if the object lacks it.
+func condition(object map[string]any, kind string) status.BasicCondition {
+	if parsed, err := status.GetObjectWithConditions(object); err == nil {
+		for _, c := range parsed.Status.Conditions {
+			if strings.EqualFold(c.Type, kind) {
+				return c
+			}
+		}
+	}
+	return status.BasicCondition{}
+}
+
+// HasReadiness reports whether an object can exist without being ready. As with
+// Helm, a Job is not waited for.
+func HasReadiness(ref plan.Ref) bool {
+	switch group := ref.Group(); {
+	case group == "":
+		return ref.Is("", "Pod", "PersistentVolumeClaim", "Service", "ReplicationController")
+	case group == "apps", ref.IsCRD():
+		return true
+	default:
+		return !scheme.Scheme.IsGroupRegistered(group)
+	}
+}

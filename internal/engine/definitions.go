@@ -1,0 +1,76 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"helm.sh/helm/v3/pkg/chart"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/manifest"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+)
+
+// observeCRDs looks at the crds folders of the chart and its subcharts.
+func (p *planner) observeCRDs(ctx context.Context, c *chart.Chart) error {
+	if p.goal.CRDs == manifest.CRDsSkip {
+		return nil
+	}
+	for _, file := range c.CRDObjects() {
+		documents, err := helm.Parse(string(file.File.Data), file.Filename)
+		if err != nil {
+			return err
+		}
+		for _, document := range documents {
+			ref := p.locate(document.Ref)
+			if slices.ContainsFunc(p.prerequisites, func(o *object) bool { return o.Key() == ref.Key() }) {
+				continue
+			}
+			p.prerequisites = append(p.prerequisites, &object{
+				ObjectFacts: plan.ObjectFacts{Ref: ref, Role: plan.RoleCRD, Desired: inNamespace(document.Object, ref.Namespace).Object},
+				rendered:    document.Object, ignored: p.goal.Ignored(ref),
+			})
+		}
+	}
+	if err := forEach(p.prerequisites, func(o *object) error { return p.observe(ctx, o) }); err != nil {
+		return err
+	}
+	p.define(p.prerequisites)
+	return nil
+}
+
+// define notes the kinds that the release's own CRDs bring.
+func (p *planner) define(objects []*object) {
+	p.definitions = append(p.definitions, plan.Definitions(factsOf(objects), p.facts.Policy.UpdateCRDs)...)
+}
+
+// knownDefinitions returns the kinds that this release and its needs define.
+func (p *planner) knownDefinitions() []plan.Definition {
+	definitions := slices.Clone(p.definitions)
+	for _, need := range p.needs {
+		definitions = append(definitions, need.definitions...)
+	}
+	return definitions
+}
+
+func (p *planner) definitionOf(ref plan.Ref) (found plan.Definition, defined bool) {
+	for _, definition := range p.knownDefinitions() {
+		if definition.Defines(ref) && (!defined || definition.Changing) {
+			found, defined = definition, true
+		}
+	}
+	return found, defined
+}
+
+// futureAPIs returns what the cluster will serve when the release is applied.
+func (p *planner) futureAPIs() []string {
+	names := slices.Clone(p.cluster.APIs().Names)
+	for _, definition := range p.knownDefinitions() {
+		for _, version := range definition.Versions {
+			groupVersion := definition.Group + "/" + version
+			names = append(names, groupVersion, groupVersion+"/"+definition.Kind)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

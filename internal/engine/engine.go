@@ -1,0 +1,144 @@
+// Package engine gathers the facts that a plan is built from, and carries out
+// what was approved of it. It never prints or prompts.
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/manifest"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
+)
+
+// Config says which cluster an engine works on, and how.
+type Config struct {
+	REST *rest.Config
+	// Context is the name under which the user knows the cluster.
+	Context string
+	// Driver is the value of HELM_DRIVER.
+	Driver string
+	// Concurrency is how many releases are planned or applied at once.
+	Concurrency int
+	// Secrets learns every secret that the engine meets.
+	Secrets *mask.Set
+}
+
+// An Engine plans and applies releases in one cluster.
+type Engine struct {
+	config  Config
+	cluster *cluster.Client
+	store   *helm.Store
+}
+
+// New returns an engine. It makes no request.
+func New(config Config) (*Engine, error) {
+	client, err := cluster.New(config.REST)
+	if err != nil {
+		return nil, err
+	}
+	store, err := helm.NewStore(client, config.Driver)
+	if err != nil {
+		return nil, err
+	}
+	return &Engine{config: config, cluster: client, store: store}, nil
+}
+
+// A Goal is the state wanted for a release: the one that it describes, or with
+// Revert an earlier revision's.
+type Goal struct {
+	manifest.Release
+	Revert bool
+	// RevertTo is that revision. 0 means the last earlier one that succeeded.
+	RevertTo int
+}
+
+// A Request asks for a plan.
+type Request struct {
+	Goals []Goal
+	// Redeploy upgrades releases that have not changed.
+	Redeploy bool
+	// Latest moves to the newest chart version within each range.
+	Latest bool
+	// Recover goes on from a revision that was left pending.
+	Recover bool
+	// NoPreflight makes no dry runs.
+	NoPreflight bool
+	// PlanOnly says that the user did not ask to apply.
+	PlanOnly bool
+	Allow    []plan.Allowance
+}
+
+// Plan compares the goals with the cluster. It writes nothing. progress is
+// called by one goroutine at a time.
+func (e *Engine) Plan(ctx context.Context, request Request, progress func(plan.Event)) (*Proposal, error) {
+	if err := e.cluster.Discover(ctx); err != nil {
+		return nil, err
+	}
+	planners := e.newPlanners(request)
+	progress = serialized(progress)
+	errs := make([]error, len(planners))
+	tasks := make([]task, len(planners))
+	for i, p := range planners {
+		tasks[i] = task{id: p.facts.ID, after: p.facts.Needs, run: func() {
+			progress(plan.Event{Stage: plan.Planning, ID: p.facts.ID})
+			if err := guarded(func() error { return p.gather(ctx) }); err != nil {
+				errs[i] = fmt.Errorf("%s: %w", p.facts.ID, err)
+				p.facts.Action = plan.Deferred // Those that need it add no errors of their own.
+			}
+			progress(plan.Event{Stage: plan.Planned, ID: p.facts.ID})
+		}}
+	}
+	// A render cannot be cancelled, and an interrupted plan need not wait for it.
+	select {
+	case <-runInOrder(tasks, e.config.Concurrency):
+	case <-ctx.Done():
+	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+
+	facts := make([]*plan.Facts, len(planners))
+	for i, p := range planners {
+		facts[i] = p.finish()
+		facts[i].Teach(e.config.Secrets)
+	}
+	if err := errors.Join(errs...); err != nil {
+		return nil, e.config.Secrets.Error(err)
+	}
+	return e.propose(plan.Build(e.config.Context, facts, e.config.Secrets), planners), nil
+}
+
+func (e *Engine) newPlanners(request Request) []*planner {
+	loader := charts.NewLoader()
+	planners := make([]*planner, len(request.Goals))
+	byID := map[plan.ID]*planner{}
+	for i, goal := range request.Goals {
+		planners[i] = newPlanner(e, &request, goal, loader)
+		byID[goal.ID()] = planners[i]
+	}
+	for _, p := range planners {
+		for _, id := range p.goal.After {
+			if need, planned := byID[id]; planned {
+				p.needs, p.facts.Needs = append(p.needs, need), append(p.facts.Needs, id)
+			}
+		}
+	}
+	return planners
+}
+
+func serialized(emit func(plan.Event)) func(plan.Event) {
+	var mu sync.Mutex
+	return func(event plan.Event) {
+		mu.Lock()
+		defer mu.Unlock()
+		emit(event)
+	}
+}

@@ -1,0 +1,97 @@
+package helm
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"helm.sh/helm/v3/pkg/release"
+	"helm.sh/helm/v3/pkg/storage/driver"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
+)
+
+// approvedRecords is a storage driver that stores only the approved revision.
+type approvedRecords struct {
+	driver.Driver
+	op     Operation
+	client *kubeClient
+
+	// created is the new revision, once it is in the store.
+	created *release.Release
+	// failure is why the store does not show what Helm believes it does.
+	failure error
+}
+
+// Create puts the approved contents into r, which Helm goes on to use.
+func (d *approvedRecords) Create(key string, r *release.Release) error {
+	draft := d.op.Draft
+	if r.Version != d.op.Head.Revision+1 {
+		d.failure = ErrOvertaken
+		return d.failure
+	}
+	r.Chart, r.Config, r.Manifest, r.Info.Notes = draft.Chart, draft.Config, draft.Manifest, draft.Info.Notes
+	r.Hooks = nil
+	for _, approved := range draft.Hooks {
+		hook := *approved
+		hook.LastRun = release.HookExecution{}
+		r.Hooks = append(r.Hooks, &hook)
+	}
+
+	err := persist(func() error { return d.Driver.Create(key, r) })
+	if err != nil && d.holds(r) { // The write arrived, and its answer did not.
+		err = nil
+	}
+	switch {
+	case err == nil:
+		d.created = r
+	case errors.Is(err, driver.ErrReleaseExists):
+		d.failure = ErrOvertaken
+	default:
+		d.failure = fmt.Errorf("cannot store revision %d: %w", r.Version, err)
+	}
+	return d.failure
+}
+
+func (d *approvedRecords) holds(r *release.Release) bool {
+	found, _ := d.Query(map[string]string{"owner": "helm", "name": r.Name, "version": fmt.Sprint(r.Version)})
+	return len(found) == 1 && found[0].Info.LastDeployed.Equal(r.Info.LastDeployed)
+}
+
+func (d *approvedRecords) Query(labels map[string]string) (found []*release.Release, err error) {
+	err = persist(func() error {
+		found, err = d.Driver.Query(labels)
+		return err
+	})
+	return found, err
+}
+
+func (d *approvedRecords) Update(key string, r *release.Release) error {
+	err := persist(func() error { return d.Driver.Update(key, r) })
+	if err != nil && r == d.created && r.Info.Status == release.StatusDeployed {
+		d.failure = fmt.Errorf("everything was applied, but revision %d could not be marked as deployed: %w", r.Version, err)
+	}
+	return err
+}
+
+// Delete keeps the records of an uninstall that failed, which Helm would purge.
+func (d *approvedRecords) Delete(key string) (deleted *release.Release, err error) {
+	if d.client.failure != nil && !d.client.converged {
+		return nil, d.client.failure
+	}
+	err = persist(func() error {
+		deleted, err = d.Driver.Delete(key)
+		return err
+	})
+	if errors.Is(err, driver.ErrReleaseNotFound) {
+		err = nil
+	}
+	return deleted, err
+}
+
+// persist repeats a request to the store through a passing fault.
+func persist(request func() error) error {
+	return retry.OnError(wait.Backoff{Steps: 5, Duration: 100 * time.Millisecond, Factor: 2}, cluster.Transient, request)
+}

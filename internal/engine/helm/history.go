@@ -1,0 +1,126 @@
+package helm
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"helm.sh/helm/v3/pkg/release"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+)
+
+// A History is the state of a release in the store.
+type History struct {
+	// Entries lists all revisions, newest first.
+	Entries []Entry
+	// Recent holds the revisions whose objects may be in the cluster, newest
+	// first: the last that succeeded, and those that were tried after it.
+	Recent []*release.Release
+
+	store *Store
+	id    plan.ID
+}
+
+// History reads the state of a release.
+func (s *Store) History(ctx context.Context, id plan.ID) (*History, error) {
+	entries, err := s.Entries(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	h := &History{Entries: entries, store: s, id: id}
+	for _, entry := range entries {
+		if entry.Status == plan.StatusUninstalled {
+			break
+		}
+		r, err := s.Load(id, entry.Revision)
+		if err != nil {
+			return nil, err
+		}
+		if h.Recent = append(h.Recent, r); succeeded(r) || entry.Status == plan.StatusUninstalling {
+			break
+		}
+	}
+	return h, nil
+}
+
+// failure matches how Helm describes a failed revision, which it keeps when it
+// marks that revision as superseded.
+var failure = regexp.MustCompile(`^(Release|Upgrade|Rollback) "[^"]+" failed`)
+
+func succeeded(r *release.Release) bool {
+	status := r.Info.Status
+	return status == release.StatusDeployed || status == release.StatusSuperseded && !failure.MatchString(r.Info.Description)
+}
+
+// Head returns the newest revision's entry, which is empty if there is none.
+func (h *History) Head() Entry {
+	if len(h.Entries) == 0 {
+		return Entry{}
+	}
+	return h.Entries[0]
+}
+
+// Base returns the revision that a plan compares with: the last that succeeded,
+// or else the first that was tried. It is nil if the release is not installed.
+func (h *History) Base() *release.Release {
+	if len(h.Recent) == 0 {
+		return nil
+	}
+	return h.Recent[len(h.Recent)-1]
+}
+
+// NeedsInstall reports whether the release has yet to be installed successfully.
+// Upgrading a failed install would skip its install hooks.
+func (h *History) NeedsInstall() bool {
+	base := h.Base()
+	if base == nil || h.Head().Status == plan.StatusUninstalling {
+		return true
+	}
+	if base.Info.Status == release.StatusDeployed {
+		return false
+	}
+	stamp, _ := StampOf(h.Recent[0]) // Without one, the statuses decide.
+	return stamp.Install || !slices.ContainsFunc(h.Entries, func(e Entry) bool { return e.Status == plan.StatusSuperseded })
+}
+
+// Revision reads a revision, or for 0 the last earlier one that succeeded.
+func (h *History) Revision(number int) (*release.Release, error) {
+	if len(h.Entries) == 0 {
+		return nil, fmt.Errorf("there is no such release; check its name and namespace")
+	}
+	for i, entry := range h.Entries {
+		if number != entry.Revision && (number != 0 || i == 0 || entry.Status == plan.StatusFailed) {
+			continue
+		}
+		if r, err := h.store.Load(h.id, entry.Revision); err != nil || number != 0 || succeeded(r) {
+			return r, err
+		}
+	}
+	oldest, newest := h.Entries[len(h.Entries)-1].Revision, h.Head().Revision
+	if number == 0 {
+		return nil, fmt.Errorf("no revision before %d succeeded, so there is nothing to revert to", newest)
+	}
+	return nil, fmt.Errorf("there is no revision %d; the history goes from %d to %d", number, oldest, newest)
+}
+
+var rollbackTo = regexp.MustCompile(`^Rollback to (\d+)$`)
+
+// RenderedAs returns what the templates of a revision were told, which for a
+// rollback is what those of its original were.
+func (h *History) RenderedAs(r *release.Release) (revision int, install bool) {
+	if stamp, _ := StampOf(r); stamp.Revision > 0 {
+		return stamp.Revision, stamp.Install
+	}
+	found := rollbackTo.FindStringSubmatch(r.Info.Description)
+	if found == nil {
+		return r.Version, r.Version == 1 || r.Info.Description == "Install complete"
+	}
+	revision, _ = strconv.Atoi(found[1])
+	if original, err := h.store.Load(h.id, revision); err == nil && revision < r.Version {
+		return h.RenderedAs(original)
+	}
+	return revision, revision == 1
+}

@@ -1,0 +1,102 @@
+package helm
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/release"
+	"helm.sh/helm/v3/pkg/storage/driver"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+)
+
+// A Store reads and writes the records of releases.
+type Store struct {
+	cluster *cluster.Client
+	// kind is Secret or ConfigMap.
+	kind string
+}
+
+// NewStore returns the store that a value of HELM_DRIVER names.
+func NewStore(c *cluster.Client, driverName string) (*Store, error) {
+	switch driverName {
+	case "", "secret", "secrets":
+		return &Store{cluster: c, kind: "Secret"}, nil
+	case "configmap", "configmaps":
+		return &Store{cluster: c, kind: "ConfigMap"}, nil
+	default:
+		return nil, fmt.Errorf("HELM_DRIVER=%s is not supported; use secret or configmap", driverName)
+	}
+}
+
+func (s *Store) driver(namespace string) driver.Driver {
+	if s.kind == "ConfigMap" {
+		return driver.NewConfigMaps(s.cluster.Typed.CoreV1().ConfigMaps(namespace))
+	}
+	return driver.NewSecrets(s.cluster.Typed.CoreV1().Secrets(namespace))
+}
+
+// Record returns the object that holds a revision.
+func (s *Store) Record(id plan.ID, revision int) plan.Ref {
+	return plan.Ref{APIVersion: "v1", Kind: s.kind, Namespace: id.Namespace, Name: fmt.Sprintf("sh.helm.release.v1.%s.v%d", id.Name, revision)}
+}
+
+// An Entry is what the labels of a record say about its revision.
+type Entry struct {
+	plan.ID
+	Revision int
+	Status   string
+	// UID tells a revision from a later one of the same number.
+	UID string
+}
+
+// Entries lists the revisions of a release, newest first, without reading them.
+func (s *Store) Entries(ctx context.Context, id plan.ID) ([]Entry, error) {
+	return s.list(ctx, id.Namespace, "owner=helm,name="+id.Name)
+}
+
+func (s *Store) list(ctx context.Context, namespace, selector string) ([]Entry, error) {
+	records := s.cluster.Metadata.Resource(corev1.SchemeGroupVersion.WithResource(strings.ToLower(s.kind) + "s"))
+	list, err := records.Namespace(namespace).List(ctx, metav1.ListOptions{LabelSelector: selector})
+	if err != nil {
+		return nil, fmt.Errorf("cannot read release records: %w", err)
+	}
+	var entries []Entry
+	for _, item := range list.Items {
+		if revision, err := strconv.Atoi(item.Labels["version"]); err == nil {
+			id := plan.ID{Namespace: item.Namespace, Name: item.Labels["name"]}
+			entries = append(entries, Entry{ID: id, Revision: revision, Status: item.Labels["status"], UID: string(item.UID)})
+		}
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(b.Revision, a.Revision) })
+	return entries, nil
+}
+
+// Head returns the newest revision's entry, which is empty if there is none.
+func (s *Store) Head(ctx context.Context, id plan.ID) (Entry, error) {
+	entries, err := s.Entries(ctx, id)
+	if len(entries) == 0 {
+		return Entry{}, err
+	}
+	return entries[0], nil
+}
+
+// Load reads one revision.
+func (s *Store) Load(id plan.ID, revision int) (*release.Release, error) {
+	// The driver's Get panics on a damaged record; Query leaves it out.
+	found, err := s.driver(id.Namespace).Query(map[string]string{"owner": "helm", "name": id.Name, "version": strconv.Itoa(revision)})
+	if err != nil {
+		return nil, fmt.Errorf("cannot read revision %d: %w", revision, err)
+	}
+	if len(found) == 0 || found[0].Info == nil || found[0].Chart == nil || found[0].Chart.Metadata == nil {
+		return nil, fmt.Errorf("the record of revision %d is damaged; restore or delete %s", revision, s.Record(id, revision))
+	}
+	return found[0], nil
+}

@@ -1,0 +1,64 @@
+package engine
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/merge"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+)
+
+// A clusterInput is something in the cluster that a render read, and that is
+// not the release's own.
+type clusterInput struct {
+	Query plan.Ref
+	// Content and Status are digests of the answer. A busy cluster changes the
+	// second all the time.
+	Content, Status string
+	// Foreseen marks an answer that came from the plan of a needed release.
+	Foreseen bool
+}
+
+func (l *lookups) inputs(own map[plan.Key]bool) []clusterInput {
+	var inputs []clusterInput
+	for _, query := range l.queries() {
+		if !own[query.Key()] {
+			input := newClusterInput(l.planner.facts.ID, query, l.answers[query])
+			_, input.Foreseen = l.foreseen[query]
+			inputs = append(inputs, input)
+		}
+	}
+	return inputs
+}
+
+func newClusterInput(reader plan.ID, query plan.Ref, answer map[string]any) clusterInput {
+	objects := []map[string]any{answer}
+	if query.Name == "" {
+		objects = itemsOf(withoutItems(answer, func(item map[string]any) bool {
+			owner, _ := plan.Owner(item)
+			return owner == reader || item["type"] == "helm.sh/release.v1"
+		}))
+	}
+	var content, status []any
+	for _, object := range objects {
+		content, status = append(content, merge.Essence(object)), append(status, object["status"])
+	}
+	return clusterInput{Query: query, Content: digest(content), Status: digest(status)}
+}
+
+// clusterFingerprint identifies all that a render saw of the cluster.
+func clusterFingerprint(in helm.Input, inputs []clusterInput) string {
+	return digest(struct {
+		Version string
+		APIs    []string
+		Inputs  []clusterInput
+	}{in.KubeVersion.GitVersion, in.APIVersions, inputs})
+}
+
+func digest[T any](data T) string {
+	hash := sha256.New()
+	_ = json.NewEncoder(hash).Encode(data) // What came from JSON goes back to it.
+	return hex.EncodeToString(hash.Sum(nil))
+}

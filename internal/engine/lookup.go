@@ -1,0 +1,173 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+)
+
+// lookups answer a release's questions about the cluster as it will be once its
+// needs are applied. Each answer is kept, so that all renders see one world.
+type lookups struct {
+	planner *planner
+	read    func(query plan.Ref) (map[string]any, error)
+
+	answers map[plan.Ref]map[string]any
+	// seen holds the queries of the real render, as opposed to a probe's.
+	seen map[plan.Ref]bool
+	// foreseen holds the queries that a need's plan answered, and unknowable
+	// those whose answer depends on what the server makes of a need's writes.
+	foreseen, unknowable map[plan.Ref]plan.ID
+}
+
+func (p *planner) newLookups(ctx context.Context) *lookups {
+	return &lookups{
+		planner: p,
+		read:    func(query plan.Ref) (map[string]any, error) { return p.read(ctx, query) },
+		answers: map[plan.Ref]map[string]any{}, seen: map[plan.Ref]bool{},
+		foreseen: map[plan.Ref]plan.ID{}, unknowable: map[plan.Ref]plan.ID{},
+	}
+}
+
+// read returns an object, or a list if the query has no name.
+func (e *Engine) read(ctx context.Context, query plan.Ref) (map[string]any, error) {
+	if query.Name == "" {
+		return e.cluster.List(ctx, query)
+	}
+	return e.cluster.Get(ctx, query)
+}
+
+func (l *lookups) scoped(query plan.Ref) plan.Ref {
+	if namespaced, served := l.planner.cluster.APIs().Scope(query); served && !namespaced {
+		query.Namespace = ""
+	}
+	return query
+}
+
+// record is the real render's Lookup.
+func (l *lookups) record(query plan.Ref) (map[string]any, error) {
+	l.seen[l.scoped(query)] = true
+	return l.answer(query)
+}
+
+func (l *lookups) answer(query plan.Ref) (map[string]any, error) {
+	query = l.scoped(query)
+	found, asked := l.answers[query]
+	if asked {
+		return found, nil
+	}
+	found, err := l.foresee(query)
+	if err != nil {
+		return nil, err
+	}
+	if query.Is("", "Secret") {
+		for _, secret := range append(itemsOf(found), found) {
+			l.planner.config.Secrets.AddObject(secret)
+		}
+	}
+	l.answers[query] = found
+	return found, nil
+}
+
+func (l *lookups) foresee(query plan.Ref) (map[string]any, error) {
+	for _, need := range l.planner.needs {
+		for _, o := range need.objects() {
+			if !o.Writes() && !o.Dropped() || !matches(query, o.Ref) {
+				continue
+			}
+			// Only plain data is sure to be stored as it is sent.
+			if query.Name != "" && o.Writes() && o.Is("", "Secret", "ConfigMap") {
+				l.foreseen[query] = need.facts.ID
+				return o.future(), nil
+			}
+			l.unknowable[query] = need.facts.ID
+		}
+	}
+	switch {
+	case l.planner.cluster.APIs().Serves(query):
+		return l.read(query)
+	case slices.Contains(l.planner.futureAPIs(), query.APIVersion):
+		return nil, nil
+	default:
+		return nil, fmt.Errorf("the cluster has no API %s", query.APIVersion)
+	}
+}
+
+func matches(query, object plan.Ref) bool {
+	return object.Is(query.Group(), query.Kind) &&
+		(query.Namespace == "" || query.Namespace == object.Namespace) && (query.Name == "" || query.Name == object.Name)
+}
+
+// hiding returns a Lookup that does not find the given objects.
+func (l *lookups) hiding(hidden map[plan.Key]bool) helm.Lookup {
+	return func(query plan.Ref) (map[string]any, error) {
+		found, err := l.answer(query)
+		if hidden[l.scoped(query).Key()] {
+			return nil, err
+		}
+		return withoutItems(found, func(item map[string]any) bool { return hidden[refOf(item).Key()] }), err
+	}
+}
+
+// doubt says why the render cannot be trusted until the needs are applied.
+func (l *lookups) doubt(own map[plan.Key]bool, renderFailed bool) string {
+	for _, query := range l.queries() {
+		what := cmp.Or(query.Name, "list")
+		if need, unknowable := l.unknowable[query]; unknowable {
+			return fmt.Sprintf("It reads %s %s, which %s will change", query.Kind, what, need)
+		}
+		if own[query.Key()] || l.answers[query] != nil && (query.Name != "" || len(itemsOf(l.answers[query])) > 0) {
+			continue
+		}
+		// A hook or a controller may make what no manifest shows.
+		for _, need := range l.planner.needs {
+			if need.facts.Action == plan.Install || renderFailed && need.changing() {
+				return fmt.Sprintf("It reads %s %s, which %s may bring about", query.Kind, what, need.facts.ID)
+			}
+		}
+	}
+	return ""
+}
+
+func (l *lookups) queries() []plan.Ref {
+	return slices.SortedFunc(maps.Keys(l.seen), func(a, b plan.Ref) int {
+		return cmp.Or(cmp.Compare(a.APIVersion, b.APIVersion), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	})
+}
+
+func refOf(object map[string]any) plan.Ref {
+	u := unstructured.Unstructured{Object: object}
+	return plan.Ref{APIVersion: u.GetAPIVersion(), Kind: u.GetKind(), Namespace: u.GetNamespace(), Name: u.GetName()}
+}
+
+func itemsOf(list map[string]any) []map[string]any {
+	items, _ := list["items"].([]any)
+	objects := make([]map[string]any, len(items))
+	for i, item := range items {
+		objects[i], _ = item.(map[string]any)
+	}
+	return objects
+}
+
+// withoutItems filters a list, and returns anything else as it is.
+func withoutItems(list map[string]any, drop func(item map[string]any) bool) map[string]any {
+	if _, isList := list["items"]; !isList {
+		return list
+	}
+	kept := []any{}
+	for _, item := range itemsOf(list) {
+		if !drop(item) {
+			kept = append(kept, item)
+		}
+	}
+	list = maps.Clone(list)
+	list["items"] = kept
+	return list
+}

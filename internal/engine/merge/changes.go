@@ -1,0 +1,115 @@
+package merge
+
+import (
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/util/strategicpatch"
+	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+var builtIn = func() *runtime.Scheme {
+	s := runtime.NewScheme()
+	utilruntime.Must(scheme.AddToScheme(s))
+	utilruntime.Must(apiextensionsv1.AddToScheme(s))
+	return s
+}()
+
+// typed returns an empty Go value of the object's kind, or nil if it is custom.
+func typed(object map[string]any) runtime.Object {
+	value, _ := builtIn.New((&unstructured.Unstructured{Object: object}).GroupVersionKind())
+	return value
+}
+
+func schemaOf(object map[string]any) strategicpatch.LookupPatchMeta {
+	if value := typed(object); value != nil {
+		return strategicpatch.PatchMetaFromStruct{T: reflect.TypeOf(value).Elem()}
+	}
+	return nil
+}
+
+// Empty reports whether the merge left the live object as it is.
+func (r *Result) Empty() bool { return diff.Equal(r.Live, r.Object) }
+
+// Patch returns the JSON merge patch that makes the changes. It holds whole
+// lists, so it names the resource version that it was computed for.
+func (r *Result) Patch() ([]byte, error) {
+	before := withoutMetadata(r.Live, "resourceVersion")
+	from, err := json.Marshal(before)
+	if err != nil {
+		return nil, err
+	}
+	to, err := json.Marshal(r.Object)
+	if err != nil {
+		return nil, err
+	}
+	return jsonpatch.CreateMergePatch(from, to)
+}
+
+// Changes compares two states of an object, without the server's bookkeeping.
+func Changes(before, after map[string]any) []diff.Change {
+	return diff.Trees(Essence(before), Essence(after))
+}
+
+// Essence returns the object without its status and the server's bookkeeping.
+func Essence(object map[string]any) map[string]any {
+	essence := withoutMetadata(object, "managedFields", "resourceVersion", "generation", "creationTimestamp", "uid")
+	delete(essence, "status")
+	return essence
+}
+
+func withoutMetadata(object map[string]any, names ...string) map[string]any {
+	object = maps.Clone(object)
+	if metadata, ok := object["metadata"].(map[string]any); ok {
+		metadata = maps.Clone(metadata)
+		maps.DeleteFunc(metadata, func(name string, _ any) bool { return slices.Contains(names, name) })
+		object["metadata"] = metadata
+	}
+	return object
+}
+
+// Estimate returns the changes without asking the server. It leaves out what
+// the server would most likely undo: other spellings of the same value, and the
+// loss of its own defaults.
+func (r *Result) Estimate() []diff.Change {
+	if r.Empty() {
+		return nil
+	}
+	changes := Changes(canonical(r.Live), canonical(r.Object))
+	if r.Desired["kind"] == "CustomResourceDefinition" { // Its schemas get no defaults.
+		return changes
+	}
+	return slices.DeleteFunc(changes, func(c diff.Change) bool {
+		return c.Op == diff.OpRemove && !isForeign(r.Manager(c.Path)) && !r.wasSet(c)
+	})
+}
+
+// wasSet reports whether what a change removes may have come from the release.
+func (r *Result) wasSet(c diff.Change) bool {
+	return c.Path[len(c.Path)-1].IsItem || slices.ContainsFunc(r.Stored, func(stored map[string]any) bool {
+		value, _ := c.Path.In(stored)
+		return value != nil && !reflect.ValueOf(value).IsZero()
+	})
+}
+
+// canonical spells the object as the server would, as far as its Go type tells.
+func canonical(object map[string]any) map[string]any {
+	converter := runtime.DefaultUnstructuredConverter
+	spelled := runtime.DeepCopyJSON(object)
+	if value := typed(object); value != nil && converter.FromUnstructured(object, value) == nil {
+		if respelled, err := converter.ToUnstructured(value); err == nil {
+			spelled = respelled
+		}
+	}
+	diff.DropNulls(spelled)
+	return spelled
+}

@@ -1,0 +1,71 @@
+package merge
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+// An itemID tells a list's items apart: by merge key, and then by occurrence.
+type itemID struct {
+	key        string
+	occurrence int
+}
+
+func itemIDs(items []any, mergeKey string) []itemID {
+	ids := make([]itemID, len(items))
+	seen := map[string]int{}
+	for i, item := range items {
+		key := fmt.Sprint(item)
+		if fields, isMap := item.(map[string]any); isMap {
+			key = fmt.Sprint(fields[mergeKey])
+			if protocol, _ := fields["protocol"].(string); protocol != "TCP" {
+				key += protocol
+			}
+		}
+		ids[i] = itemID{key, seen[key]}
+		seen[key]++
+	}
+	return ids
+}
+
+// mergeList puts the wanted items in their order, and keeps each item that
+// someone else added behind the one that it followed.
+func (r *Result) mergeList(at place, want, live []any) []any {
+	mergeKey := at.meta.GetPatchMergeKey()
+	wantIDs, liveIDs := itemIDs(want, mergeKey), itemIDs(live, mergeKey)
+	stored := map[itemID][]any{}
+	for _, list := range at.stored {
+		items, _ := list.([]any)
+		for i, id := range itemIDs(items, mergeKey) {
+			stored[id] = append(stored[id], items[i])
+		}
+	}
+
+	merged := make([]any, len(want))
+	wantSteps, liveSteps := diff.Items(at.path, want), diff.Items(at.path, live)
+	var livePositions []int
+	for i, id := range wantIDs {
+		step, counterpart := wantSteps[i], any(nil)
+		if n := slices.Index(liveIDs, id); n >= 0 {
+			step, counterpart, livePositions = liveSteps[n], live[n], append(livePositions, n)
+		}
+		item := place{path: at.path.With(step), schema: at.schema, meta: at.meta, stored: stored[id]}
+		merged[i] = r.merge(item, want[i], counterpart)
+	}
+	if !slices.IsSorted(livePositions) && at.unchanged(want) {
+		r.noteDrift(at.path, r.Manager(at.path))
+	}
+
+	next := 0
+	for n, id := range liveIDs {
+		if i := slices.Index(wantIDs, id); i >= 0 {
+			next = i + 1
+		} else if stored[id] == nil {
+			merged, wantIDs = slices.Insert(merged, next, live[n]), slices.Insert(wantIDs, next, id)
+			next++
+		}
+	}
+	return merged
+}

@@ -1,0 +1,67 @@
+package merge
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+// FieldManager is the name under which we write, the same as Helm's.
+const FieldManager = "helm"
+
+func isForeign(manager string) bool { return manager != "" && manager != FieldManager }
+
+var (
+	// person matches the tools with which people edit objects by hand.
+	person     = regexp.MustCompile(`(?i)^(kubectl|oc$|k9s|lens|node-fetch|dashboard|headlamp|mozilla|curl)`)
+	autoscaler = regexp.MustCompile(`^kube-controller-manager$|autoscaler|keda`)
+)
+
+func isPerson(manager string) bool { return person.MatchString(manager) }
+
+// IsAutoscaler reports whether a field manager is one that scales workloads.
+func IsAutoscaler(manager string) bool { return autoscaler.MatchString(manager) }
+
+// Manager returns who last wrote a part of the live object, or "". Among
+// several, a person goes before a controller, and a controller before Helm.
+func (in Input) Manager(path diff.Path) string {
+	entries, _ := diff.Fields("metadata", "managedFields").In(in.Live)
+	list, _ := entries.([]any)
+	var found string
+	for _, item := range list {
+		entry, _ := item.(map[string]any)
+		fields, _ := entry["fieldsV1"].(map[string]any)
+		manager, _ := entry["manager"].(string)
+		if owns(fields, in.Live, path) && (!isForeign(found) || isPerson(manager)) {
+			found = manager
+		}
+	}
+	return found
+}
+
+// owns reports whether a set in the FieldsV1 format reaches path.
+func owns(set map[string]any, live any, path diff.Path) bool {
+	for _, step := range path {
+		live, _ = step.In(live)
+		member, found := set["f:"+step.Field]
+		if step.IsItem {
+			member, found = findItem(set, live)
+		}
+		if set, _ = member.(map[string]any); !found || len(set) == 0 {
+			return found // An empty set owns a whole value.
+		}
+	}
+	return true
+}
+
+func findItem(set map[string]any, item any) (member any, found bool) {
+	for name, member := range set {
+		var key any
+		if len(name) > 2 && !strings.HasPrefix(name, "f:") && json.Unmarshal([]byte(name[2:]), &key) == nil && extends(item, key) {
+			return member, true
+		}
+	}
+	return nil, false
+}

@@ -1,0 +1,178 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/merge"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+// observeMembers compares the wanted objects with the stored and the live ones.
+func (p *planner) observeMembers(ctx context.Context, wanted []helm.Document) error {
+	// CRDs go first: they decide the scope and the schema of other objects.
+	crds := slices.DeleteFunc(p.collectMembers(wanted), func(o *object) bool { return !o.IsCRD() })
+	if err := forEach(crds, func(o *object) error { return p.observe(ctx, o) }); err != nil {
+		return err
+	}
+	p.define(crds)
+
+	p.members = p.collectMembers(wanted)
+	for i, o := range p.members {
+		if o.IsCRD() {
+			p.members[i], crds = crds[0], crds[1:]
+		}
+	}
+	return forEach(p.members, func(o *object) error {
+		if o.IsCRD() {
+			return nil
+		}
+		return p.observe(ctx, o)
+	})
+}
+
+// maxLooks bounds how often a busy object is read again for its dry run.
+const maxLooks = 5
+
+// observe reads an object and tries its write.
+func (p *planner) observe(ctx context.Context, o *object) error {
+	for look := 1; ; look++ {
+		if err := p.readLive(ctx, o); err != nil {
+			return err
+		}
+		if err := p.foretell(ctx, o); err != nil {
+			return fmt.Errorf("%s: %w", o.Ref, err)
+		}
+		if refusal := o.Trial.Refusal; refusal == nil || refusal.Reason != "Conflict" {
+			return nil
+		}
+		if look == maxLooks {
+			o.Trial = plan.Trial{Skipped: "it keeps changing"}
+			return nil
+		}
+	}
+}
+
+func (p *planner) readLive(ctx context.Context, o *object) error {
+	apis := p.cluster.APIs()
+	if err := apis.Down(o.Ref); err != nil {
+		return err
+	}
+	definition, defined := p.definitionOf(o.Ref)
+	o.newSchema = defined && definition.Changing
+	o.Unserved, o.ServedAs = !apis.Serves(o.Ref), apis.ServedAs(o.Ref)
+	if o.newSchema {
+		o.RemovedAPI = ""
+	}
+	readAs := o.Ref
+	if o.Unserved && len(o.ServedAs) > 0 {
+		if readAs.APIVersion = o.ServedAs[0]; o.Desired == nil {
+			o.Ref = readAs
+		}
+	}
+
+	live, err := p.cluster.Get(ctx, readAs)
+	switch {
+	case apierrors.IsForbidden(err):
+		o.Unreadable, o.Live = true, o.Stored
+		if o.Role == plan.RoleCRD && p.servesDefined(o) {
+			o.Live = o.Desired
+		}
+	case err != nil:
+		return fmt.Errorf("cannot read %s: %w", o.Ref, err)
+	case cluster.Terminating(live) && o.Desired != nil:
+		o.uid, o.Live = string(cluster.UID(live)), nil
+	default:
+		o.uid, o.Live = string(cluster.UID(live)), live
+	}
+	return nil
+}
+
+// servesDefined tells whether a CRD exists to a user who may not read it.
+func (p *planner) servesDefined(crd *object) bool {
+	wanted := plan.ObjectFacts{Ref: crd.Ref, Desired: crd.Desired}
+	return slices.ContainsFunc(plan.Definitions([]*plan.ObjectFacts{&wanted}, true), func(d plan.Definition) bool {
+		return len(p.cluster.APIs().ServedAs(plan.Ref{APIVersion: d.Group + "/", Kind: d.Kind})) > 0
+	})
+}
+
+// foretell finds out what the object will become.
+func (p *planner) foretell(ctx context.Context, o *object) (err error) {
+	repair := p.facts.Action == plan.Repair
+	switch {
+	case repair && o.Live == nil && (expires(o) || o.Unserved && !o.newSchema):
+		o.Desired = nil
+		return nil
+	case o.Dropped():
+		return p.tryDelete(ctx, o)
+	case o.Desired == nil:
+		return nil
+	case o.Live == nil:
+		o.Changes = addition(o.rendered)
+		return p.tryCreate(ctx, o)
+	}
+
+	o.merge()
+	if slices.ContainsFunc(o.Changes, func(c diff.Change) bool { return c.Path.Is(plan.Replicas) }) {
+		if o.Autoscaled = merge.IsAutoscaler(o.merged.Manager(plan.Replicas)); !o.Autoscaled {
+			if o.Autoscaled, err = p.cluster.HasAutoscaler(ctx, o.Ref); err != nil {
+				return err
+			}
+		}
+		if o.Autoscaled && repair {
+			o.ignored = append(o.ignored, plan.Replicas)
+			o.merge()
+		}
+		o.Drift = slices.DeleteFunc(o.Drift, func(d plan.Drift) bool { return o.Autoscaled && d.Path.Is(plan.Replicas) })
+	}
+	// A new field that the Go types do not know shows only in a dry run.
+	edited := slices.ContainsFunc(o.versions, func(stored map[string]any) bool { return !diff.Equal(stored, o.Desired) })
+	if len(o.Changes) == 0 && (!edited || o.merged.Empty()) {
+		return nil
+	}
+	return p.tryUpdate(ctx, o)
+}
+
+func (o *object) merge() {
+	o.merged = merge.Merge(merge.Input{Stored: o.versions, Desired: o.Desired, Live: o.Live, Ignored: o.ignored})
+	o.Changes, o.Drift = o.merged.Estimate(), o.merged.Drift
+}
+
+// expires reports whether the cluster removes the object once it has run.
+func expires(o *object) bool {
+	ttl, _ := diff.Fields("spec", "ttlSecondsAfterFinished").In(o.Desired)
+	return o.Is("batch", "Job") && ttl != nil
+}
+
+// observeNamespace plans the release's namespace if it has to be made. One that
+// the chart holds is written first, since the record lives in it.
+func (p *planner) observeNamespace(ctx context.Context) error {
+	ref := plan.Ref{APIVersion: "v1", Kind: "Namespace", Name: p.facts.Namespace}
+	makes := func(o *object) bool { return o.Key() == ref.Key() && o.Desired != nil && o.Live == nil }
+	if i := slices.IndexFunc(p.members, makes); i >= 0 {
+		p.prerequisites = slices.Insert(p.prerequisites, 0, p.members[i])
+		p.members = slices.Delete(p.members, i, i+1)
+		return nil
+	}
+	if !p.goal.CreateNamespace || p.facts.Head != nil ||
+		slices.ContainsFunc(p.needs, func(need *planner) bool { return slices.ContainsFunc(need.objects(), makes) }) {
+		return nil
+	}
+	switch live, err := p.cluster.Get(ctx, ref); {
+	case live != nil, apierrors.IsForbidden(err): // A user confined to it has it.
+		return nil
+	case err != nil:
+		return err
+	}
+	namespace := &object{ObjectFacts: plan.ObjectFacts{Ref: ref, Role: plan.RoleNamespace, Desired: map[string]any{
+		"apiVersion": ref.APIVersion, "kind": ref.Kind, "metadata": map[string]any{"name": ref.Name},
+	}}}
+	p.prerequisites = slices.Insert(p.prerequisites, 0, namespace)
+	return p.tryCreate(ctx, namespace)
+}

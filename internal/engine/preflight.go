@@ -1,0 +1,140 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/merge"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+// try makes a dry run, unless its answer would say nothing.
+func (p *planner) try(ctx context.Context, o *object, dryRun func(context.Context) error) (plan.Trial, error) {
+	switch {
+	case o.newSchema && o.Desired != nil:
+		return plan.Trial{Skipped: "this plan creates or changes their CRD first"}, nil
+	case o.Unserved && o.Desired != nil:
+		return plan.Trial{}, nil
+	case p.request.NoPreflight:
+		return plan.Trial{Skipped: "of --no-preflight"}, nil
+	default:
+		return cluster.Try(ctx, dryRun)
+	}
+}
+
+func (p *planner) tryCreate(ctx context.Context, o *object) (err error) {
+	o.Trial, err = p.try(ctx, o, p.dryCreate(o))
+	if o.uid != "" { // It is being deleted, and the write waits for that.
+		forgiveExisting(&o.Trial)
+	}
+	return err
+}
+
+func (p *planner) dryCreate(o *object) func(context.Context) error {
+	return func(ctx context.Context) error {
+		_, err := p.cluster.DryRun().Create(ctx, o.Ref, o.Desired)
+		return err
+	}
+}
+
+// forgiveExisting clears a refusal that the object's deletion will lift. The
+// server only notices a taken name after admission and validation.
+func forgiveExisting(trial *plan.Trial) {
+	if refusal := trial.Refusal; refusal != nil && (refusal.Reason == "AlreadyExists" || refusal.HeldByPredecessor()) {
+		trial.Refusal = nil
+	}
+}
+
+func (p *planner) tryUpdate(ctx context.Context, o *object) (err error) {
+	o.Trial, err = p.try(ctx, o, func(ctx context.Context) error {
+		after, err := p.cluster.DryRun().Patch(ctx, o.Ref, o.merged)
+		if err == nil && !o.Unreadable {
+			o.Changes = merge.Changes(o.Live, after)
+		}
+		return err
+	})
+	if err != nil || !o.Trial.Refusal.Immutable() || !p.facts.Policy.RecreateImmutable {
+		return err
+	}
+	o.Replacement, err = p.try(ctx, o, func(ctx context.Context) error {
+		if err := p.cluster.DryRun().Delete(ctx, o.Ref, ""); err != nil {
+			return err
+		}
+		return p.dryCreate(o)(ctx)
+	})
+	forgiveExisting(&o.Replacement)
+	return err
+}
+
+func (p *planner) tryDelete(ctx context.Context, o *object) (err error) {
+	if !cluster.Terminating(o.Live) {
+		o.Trial, err = p.try(ctx, o, func(ctx context.Context) error { return p.cluster.DryRun().Delete(ctx, o.Ref, "") })
+	}
+	return err
+}
+
+// observeHooks lists the hooks that will run, and tries their creation.
+func (p *planner) observeHooks(ctx context.Context) error {
+	var deployed []helm.Document
+	if len(p.stored) > 0 {
+		deployed = p.stored[len(p.stored)-1].hooks
+	}
+	var hooks []*object
+	replaces := map[*object]bool{}
+	for _, run := range helm.HookRuns(p.draft, p.facts.Action) {
+		documents, err := helm.Parse(run.Manifest, run.Path)
+		if err != nil {
+			return err
+		}
+		before := counterparts(documents, deployed)
+		for i, document := range documents {
+			ref := p.locate(document.Ref)
+			definition, _ := p.definitionOf(ref)
+			hook := &object{newSchema: definition.Changing, ObjectFacts: plan.ObjectFacts{
+				Ref: ref, Role: plan.RoleHook, Event: string(run.Event), Unserved: !p.cluster.APIs().Serves(ref),
+				Stored: before[i], Desired: inNamespace(document.Object, ref.Namespace).Object,
+				Changes: addition(document.Object), Generated: p.generated[document.Ref],
+			}}
+			if before[i] != nil {
+				hook.Changes = diff.Trees(before[i], document.Object)
+			}
+			hooks, replaces[hook] = append(hooks, hook), run.Replaces()
+			p.define([]*object{hook})
+		}
+	}
+	p.facts.Hooks = factsOf(hooks)
+	return forEach(hooks, func(hook *object) error {
+		err := p.tryCreate(ctx, hook)
+		if refusal := hook.Trial.Refusal; replaces[hook] && refusal != nil && refusal.Reason == "AlreadyExists" {
+			hook.Trial.Refusal = nil
+		}
+		return err
+	})
+}
+
+// observeRecord tries the writes to the release's history.
+func (p *planner) observeRecord(ctx context.Context) (err error) {
+	head, record := p.history.Head(), &p.facts.Record
+	if p.facts.Action.MakesRevision() {
+		if record.Size, record.Files, err = helm.Measure(p.draft); err != nil {
+			return err
+		}
+		if stamp, _ := helm.StampOf(p.history.Base()); head.Status == plan.StatusDeployed && stamp.Version == 0 {
+			if p.facts.Head.ServerSide, err = p.store.AppliedServerSide(ctx, p.facts.ID, head.Revision); err != nil {
+				return err
+			}
+		}
+	}
+	// A repair writes no record, but the trial tells read-only credentials.
+	refused := slices.ContainsFunc(p.objects(), func(o *object) bool { return o.Trial.Refusal != nil })
+	if p.request.NoPreflight || p.facts.Action == plan.Repair && !refused {
+		return nil
+	}
+	record.Trial, err = cluster.Try(ctx, func(ctx context.Context) error {
+		return p.store.TryWrites(ctx, p.facts.ID, head.Revision, p.facts.Action)
+	})
+	return err
+}

@@ -1,0 +1,70 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+)
+
+// A refusal is why a release must not be applied. Nothing of it was written.
+type refusal struct{ reason string }
+
+func (r *refusal) Error() string { return r.reason }
+
+func stale(format string, args ...any) error {
+	return &refusal{"the plan is stale: " + fmt.Sprintf(format, args...) + "; plan again"}
+}
+
+// checkFresh returns a refusal if the cluster has left what the job was planned on.
+func (e *Engine) checkFresh(ctx context.Context, j *job) error {
+	switch head, err := e.store.Head(ctx, j.ID); {
+	case err != nil:
+		return err
+	case head.Revision == 0 && j.Head.Revision > 0:
+		return stale("the release was uninstalled")
+	case head != j.Head:
+		return stale("the release is now at revision %d, %s", head.Revision, head.Status)
+	}
+	if err := forEach(j.Inputs, func(input clusterInput) error { return e.checkInput(ctx, j.ID, input) }); err != nil {
+		return err
+	}
+	return forEach(slices.Concat(j.Prerequisites, j.Steps), func(s *step) error { return e.checkStep(ctx, j.ID, s) })
+}
+
+func (e *Engine) checkInput(ctx context.Context, reader plan.ID, input clusterInput) error {
+	if input.Foreseen || !e.cluster.APIs().Serves(input.Query) {
+		return nil
+	}
+	answer, err := e.read(ctx, input.Query)
+	if err == nil && newClusterInput(reader, input.Query, answer).Content != input.Content {
+		return stale("%s, which the release reads, has changed", input.Query)
+	}
+	return err
+}
+
+func (e *Engine) checkStep(ctx context.Context, id plan.ID, s *step) error {
+	if s.Shared || s.Unreadable || s.Action == plan.Keep || s.Action == "" && s.Changes == "" {
+		return nil
+	}
+	live, err := e.cluster.Get(ctx, s.Ref)
+	if err != nil {
+		return err
+	}
+	switch uid := string(cluster.UID(live)); {
+	case live == nil && (s.Action == plan.Create || s.Action == plan.Delete || s.NewSchema):
+		return nil
+	case live == nil:
+		return stale("%s was deleted", s.Ref)
+	case s.UID == "":
+		return stale("%s was created by someone else", s.Ref)
+	case uid != s.UID:
+		return stale("%s was replaced", s.Ref)
+	case s.Changes != "" && !s.NewSchema && s.digest(s.merge(live)) != s.Changes:
+		return stale("%s was changed in fields that release %s sets", s.Ref, id.Name)
+	default:
+		return nil
+	}
+}

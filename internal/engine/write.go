@@ -1,0 +1,194 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+)
+
+const (
+	// propagation is how long the server may take to act on a new CRD or policy.
+	propagation = 10 * time.Second
+	retryDelay  = 200 * time.Millisecond
+)
+
+// writeAll writes the steps in order, those of one kind at once. A write that is
+// refused for a cause that later writes remove is repeated after them.
+func (x *executor) writeAll(steps []*step) error {
+	var mu sync.Mutex
+	var postponed []*step
+	for len(steps) > 0 {
+		n := slices.IndexFunc(steps, func(s *step) bool { return s.Kind != steps[0].Kind || (s.Desired == nil) != (steps[0].Desired == nil) })
+		if n < 0 {
+			n = len(steps)
+		}
+		err := forEach(steps[:n], func(s *step) error {
+			err := x.write(s)
+			if x.patience(s, err) > 0 {
+				mu.Lock()
+				defer mu.Unlock()
+				postponed = append(postponed, s)
+				return nil
+			}
+			return x.blame(s.Ref, err)
+		})
+		if err != nil {
+			return err
+		}
+		steps = steps[n:]
+	}
+	return forEach(postponed, func(s *step) error { return x.blame(s.Ref, x.writePatiently(s)) })
+}
+
+// patience returns how long a refused write is worth repeating.
+func (x *executor) patience(s *step, err error) time.Duration {
+	switch {
+	case err == nil:
+		return 0
+	case strings.Contains(err.Error(), "failed calling webhook"):
+		hasWebhook := slices.ContainsFunc(x.job.Steps, func(s *step) bool { return strings.HasSuffix(s.Kind, "WebhookConfiguration") })
+		if hasWebhook || s.Excused != "" || s.NewSchema {
+			return x.job.Timeout // Its pods are still starting.
+		}
+	case s.Excused != "" && strings.Contains(err.Error(), s.Excused):
+		return propagation
+	}
+	return 0
+}
+
+func (x *executor) writePatiently(s *step) error {
+	x.report(s.Ref, false, "waiting to be admitted")
+	for start := time.Now(); ; {
+		err := x.write(s)
+		if err == nil {
+			x.report(s.Ref, true, "admitted")
+		}
+		if time.Since(start) >= x.patience(s, err) {
+			return err
+		}
+		select {
+		case <-x.ctx.Done():
+			return err
+		case <-time.After(retryDelay):
+		}
+	}
+}
+
+func (x *executor) write(s *step) error {
+	switch s.Action {
+	case plan.Keep:
+		return nil
+	case plan.Delete:
+		return x.persist(func() error { return x.delete(s) })
+	case "":
+		// Only a hook can have removed it since the plan was checked.
+		if s.Desired == nil || s.Shared || s.Unreadable || len(helm.HookRuns(x.job.Draft, x.job.Action)) == 0 {
+			return nil
+		}
+	case plan.Recreate:
+		if err := x.remove(s.Ref, types.UID(s.UID)); err != nil {
+			return err
+		}
+	case plan.Create, plan.Update, plan.Adopt:
+	}
+	if s.NewSchema {
+		if err := x.awaitSchema(s); err != nil {
+			return err
+		}
+	}
+	return x.persist(func() error { return x.put(x.ctx, x.cluster.Writer(), s) })
+}
+
+// put creates the object, or patches the one that is there.
+func (x *executor) put(ctx context.Context, writer cluster.Writer, s *step) error {
+	if s.Action == plan.Create && s.UID == "" || s.Action == plan.Recreate {
+		if _, err := writer.Create(ctx, s.Ref, s.Desired); !apierrors.IsAlreadyExists(err) {
+			return err
+		}
+	}
+	live, err := x.cluster.Get(ctx, s.Ref)
+	if err == nil && cluster.Terminating(live) {
+		live, err = nil, x.await(awaited{s.Ref, cluster.Gone})
+	}
+	if err != nil {
+		return err
+	}
+	if live == nil {
+		_, err = writer.Create(ctx, s.Ref, s.Desired)
+		return err
+	}
+	if owner, _ := plan.Owner(live); s.Action == plan.Create && !s.Shared && owner != x.job.ID {
+		return errors.New("someone else created it during this run")
+	}
+	_, wantsOwner := plan.Owner(s.Desired)
+	if merged := s.merge(live); s.Action != "" && !merged.Empty() && (wantsOwner || s.Action != plan.Create) {
+		_, err = writer.Patch(ctx, s.Ref, merged)
+	}
+	return err
+}
+
+// delete leaves alone an object that has since gone to another release.
+func (x *executor) delete(s *step) error {
+	if !s.Unreadable {
+		live, err := x.cluster.Get(x.ctx, s.Ref)
+		if owner, owned := plan.Owner(live); err != nil || live == nil || owned && owner != x.job.ID {
+			return err
+		}
+	}
+	return x.cluster.Writer().Delete(x.ctx, s.Ref, types.UID(s.UID))
+}
+
+// remove deletes an object and waits until its name is free.
+func (x *executor) remove(ref plan.Ref, uid types.UID) error {
+	if err := x.persist(func() error { return x.cluster.Writer().Delete(x.ctx, ref, uid) }); err != nil {
+		return err
+	}
+	if live, err := x.cluster.Get(x.ctx, ref); live == nil && err == nil {
+		return nil
+	}
+	return x.await(awaited{ref, cluster.Gone})
+}
+
+// persist repeats a write through conflicts and passing faults.
+func (x *executor) persist(write func() error) error {
+	return retry.OnError(wait.Backoff{Steps: 6, Duration: 20 * time.Millisecond, Factor: 2.5, Jitter: 0.2}, func(err error) bool {
+		return x.ctx.Err() == nil && (apierrors.IsConflict(err) || cluster.Transient(err))
+	}, write)
+}
+
+// awaitKind waits until discovery shows a kind whose CRD was just written.
+func (x *executor) awaitKind(ref plan.Ref) error {
+	err := wait.PollUntilContextTimeout(x.ctx, retryDelay/2, propagation, true, func(ctx context.Context) (bool, error) {
+		return x.cluster.APIs().Serves(ref) || x.cluster.Discover(ctx) == nil && x.cluster.APIs().Serves(ref), nil
+	})
+	if err != nil && x.ctx.Err() == nil {
+		return fmt.Errorf("%w: %s in %s", cluster.ErrUnserved, ref.Kind, ref.APIVersion)
+	}
+	return err
+}
+
+// awaitSchema gives the server a moment to take up a changed CRD. Until then it
+// would drop the new fields without an error.
+func (x *executor) awaitSchema(s *step) error {
+	if err := x.awaitKind(s.Ref); err != nil {
+		return err
+	}
+	_ = wait.PollUntilContextTimeout(x.ctx, retryDelay, propagation/5, true, func(context.Context) (bool, error) {
+		trial, err := cluster.Try(x.ctx, func(ctx context.Context) error { return x.put(ctx, x.cluster.DryRun(), s) })
+		return trial.Refusal == nil && len(trial.UnknownFields) == 0, err
+	}) // Whatever is still wrong, the write itself reports.
+	return nil
+}
