@@ -1,0 +1,63 @@
+package main
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine"
+	"github.com/kubectlrelease/kubectl-release/internal/manifest"
+)
+
+func newDestroyCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "destroy (NAME... | --all | -l SELECTOR)",
+		Short: "Uninstall releases",
+		Long: `Plan the removal of releases, and apply it once approved. A release goes before
+those it needs. Namespaces, and CRDs from a chart's crds folder, stay.`,
+		Example: a.examples(
+			"# Review the removal of one release", "destroy web",
+			"# Remove all of the manifest's releases, with their volumes", "destroy --all --yes --allow data-loss",
+		),
+	}
+	flags := cmd.Flags()
+	s := newSession(a, flags)
+	s.manifest.registerSelector(flags)
+	s.registerYes(flags)
+	s.registerDryRun(flags)
+	all := flags.Bool("all", false, "Remove every release of the manifest")
+
+	s.goals = func() ([]engine.Goal, error) {
+		releases, err := releasesToDestroy(&s.manifest, flags.Args(), *all)
+		var goals []engine.Goal
+		for _, release := range releases {
+			if !slices.ContainsFunc(goals, func(g engine.Goal) bool { return g.ID() == release.ID() }) {
+				release.State = manifest.Absent
+				goals = append(goals, engine.Goal{Release: release})
+			}
+		}
+		return goals, err
+	}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return s.run(cmd.Context()) }
+	return cmd
+}
+
+func releasesToDestroy(flags *manifestFlags, names []string, all bool) ([]manifest.Release, error) {
+	if all == (len(names) > 0 || flags.selector != "") {
+		return nil, errors.New("say what to remove, in one way: by name, with -l, or with --all")
+	}
+	if all || flags.selector != "" {
+		m, err := flags.load(true)
+		if err != nil {
+			return nil, err
+		}
+		return m.Select(names, flags.selector)
+	}
+	m, err := flags.loadIfPresent()
+	releases := make([]manifest.Release, len(names))
+	for i := 0; i < len(names) && err == nil; i++ {
+		releases[i], err = flags.findOrAssume(m, names[i])
+	}
+	return releases, err
+}

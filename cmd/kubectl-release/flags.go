@@ -1,0 +1,48 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+)
+
+// A choiceFlag is one of a few words, by default the first.
+type choiceFlag struct {
+	value   string
+	choices []string
+	given   bool
+}
+
+func newChoiceFlag(choices ...string) choiceFlag {
+	return choiceFlag{value: choices[0], choices: choices}
+}
+
+func (f *choiceFlag) String() string { return f.value }
+func (f *choiceFlag) Type() string   { return strings.Join(f.choices, "|") }
+
+func (f *choiceFlag) Set(value string) error {
+	if !slices.Contains(f.choices, value) {
+		return fmt.Errorf("use one of %s", strings.Join(f.choices, ", "))
+	}
+	f.value, f.given = value, true
+	return nil
+}
+
+// An allowFlag collects the codes of findings.
+type allowFlag []plan.Allowance
+
+func (*allowFlag) String() string { return "" }
+func (*allowFlag) Type() string   { return "code" }
+
+func (f *allowFlag) Set(value string) error {
+	for code := range strings.SplitSeq(value, ",") {
+		var allowance plan.Allowance
+		if err := allowance.UnmarshalText([]byte(code)); err != nil {
+			return err
+		}
+		*f = append(*f, allowance)
+	}
+	return nil
+}

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/kubectlrelease/kubectl-release/internal/suggest"
+)
+
+func underHelm() bool { return os.Getenv("HELM_PLUGIN_NAME") != "" }
+
+// kubeFlags are kubectl's flags for choosing a cluster.
+type kubeFlags struct {
+	*genericclioptions.ConfigFlags
+	ignoreContext bool
+}
+
+func newKubeFlags() *kubeFlags {
+	// Not persistent: the manifest may still choose the context.
+	flags := genericclioptions.NewConfigFlags(false)
+	flags.CacheDir = nil // Discovery is never cached.
+	return &kubeFlags{ConfigFlags: flags}
+}
+
+func (k *kubeFlags) register(flags *pflag.FlagSet) {
+	k.AddFlags(flags)
+	flags.BoolVar(&k.ignoreContext, "ignore-context", false, "Use the cluster of --context or the current one, whatever the manifest names")
+}
+
+// adoptHelmFlags takes over the flags that Helm keeps from a plugin's arguments
+// and passes as variables.
+func (k *kubeFlags) adoptHelmFlags() {
+	for variable, flag := range map[string]*string{
+		"HELM_KUBECONTEXT": k.Context, "HELM_KUBETOKEN": k.BearerToken, "HELM_KUBEASUSER": k.Impersonate,
+		"HELM_KUBEAPISERVER": k.APIServer, "HELM_KUBECAFILE": k.CAFile, "HELM_KUBETLS_SERVER_NAME": k.TLSServerName,
+	} {
+		*flag = cmp.Or(*flag, os.Getenv(variable))
+	}
+	if groups := os.Getenv("HELM_KUBEASGROUPS"); groups != "" {
+		*k.ImpersonateGroup = append(*k.ImpersonateGroup, strings.Split(groups, ",")...)
+	}
+	*k.Insecure = *k.Insecure || os.Getenv("HELM_KUBEINSECURE_SKIP_TLS_VERIFY") == "true"
+
+	// Without -n Helm passes its own context's namespace, which must not follow us
+	// into the context that a manifest names.
+	if namespace := os.Getenv("HELM_NAMESPACE"); namespace != k.namespace() {
+		*k.Namespace = cmp.Or(*k.Namespace, namespace)
+	}
+}
+
+// useContext switches to the context that a manifest names, if it names one.
+func (k *kubeFlags) useContext(context string) error {
+	switch {
+	case context == "" || k.ignoreContext:
+	case *k.Context != "" && *k.Context != context:
+		return fmt.Errorf("the manifest is for context %q, not %q; add --ignore-context to use it there all the same", context, *k.Context)
+	default:
+		*k.Context = context
+	}
+	return nil
+}
+
+// namespace returns that of -n, or else of the context.
+func (k *kubeFlags) namespace() string {
+	namespace, _, _ := k.ToRawKubeConfigLoader().Namespace() // restConfig reports what is wrong.
+	return cmp.Or(namespace, *k.Namespace, "default")
+}
+
+// restConfig returns how to reach the cluster, and its name for the user.
+func (k *kubeFlags) restConfig() (config *rest.Config, context string, err error) {
+	raw, err := k.ToRawKubeConfigLoader().RawConfig()
+	if err != nil {
+		return nil, "", fmt.Errorf("cannot read the kubeconfig: %w", err)
+	}
+	context = cmp.Or(*k.Context, raw.CurrentContext)
+	if _, known := raw.Contexts[context]; context != "" && !known {
+		return nil, "", fmt.Errorf("the kubeconfig has no context %q; see kubectl config get-contexts.%s",
+			context, suggest.DidYouMean(context, slices.Sorted(maps.Keys(raw.Contexts))))
+	}
+	config, err = k.ToRESTConfig()
+	// With no configuration at all, client-go falls back to localhost:8080.
+	if clientcmd.IsEmptyConfig(err) || err == nil && context == "" && *k.APIServer == "" && config.Host == clientcmd.ClusterDefaults.Server {
+		return nil, "", errors.New("no cluster is configured; set KUBECONFIG, or choose a context with --context")
+	}
+	if err != nil {
+		return nil, "", err
+	}
+	config.UserAgent = "kubectl-release/" + version()
+	return config, cmp.Or(context, config.Host), nil
+}

@@ -1,0 +1,43 @@
+// Command kubectl-release plans, reviews and applies a manifest of Helm
+// releases. It runs as `kubectl release` and as `helm release`.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+)
+
+func main() {
+	// A crash then ends in SIGABRT. Go's own exit code for it, 2, would tell a
+	// script that the plan has changes.
+	debug.SetTraceback("crash")
+	// A reader that goes away must not stop an apply halfway. Unlike ignoring the
+	// signal, catching it does not pass on to the programs that we start.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	stop, abandon := watchSignals()
+	a := newApp(os.Stdin, os.Stdout, os.Stderr, abandon)
+	root := newRootCommand(a)
+	os.Exit(a.exitCode(stop, root.ExecuteContext(stop)))
+}
+
+// watchSignals returns a context for each of the first two signals. The first
+// asks to stop and record the truth, the second to leave at once.
+func watchSignals() (stop, abandon context.Context) {
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	stop, first := context.WithCancel(context.Background())
+	abandon, second := context.WithCancel(context.Background())
+	go func() {
+		<-signals
+		first()
+		// A closing terminal sends more than one hang-up.
+		for <-signals == syscall.SIGHUP { //nolint:revive // The condition does the work.
+		}
+		second()
+	}()
+	return stop, abandon
+}

@@ -1,0 +1,178 @@
+package report
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+// contextLines is how many unchanged lines stay visible beside a change.
+const contextLines = 2
+
+// fieldRows shows a field's old and new value as a diff of lines.
+func fieldRows(f plan.Field, note Span) []Row {
+	label := "-"
+	if last := f.Path[len(f.Path)-1]; !last.IsItem {
+		label = scalarText(last.Field) + ":"
+	}
+	var from, to []string
+	if f.Op != diff.OpAdd {
+		from = yamlLines(label, f.From)
+	}
+	if f.Op != diff.OpRemove {
+		to = yamlLines(label, f.To)
+	}
+	rows := editRows(diff.Lines(from, to))
+	if slices.Equal(from, to) { // What differs is masked.
+		rows = append(markedRows(Removed, from), markedRows(Added, to)...)
+	}
+	noted := slices.IndexFunc(rows, func(r Row) bool { return r.Mark.Role == Added })
+	rows[max(noted, 0)].Note = note
+	return rows
+}
+
+func editRows(edits []diff.Edit) []Row {
+	var rows []Row
+	take := func(op diff.Op) (lines []string) {
+		for len(edits) > 0 && edits[0].Op == op {
+			lines, edits = append(lines, edits[0].Text), edits[1:]
+		}
+		return lines
+	}
+	for len(edits) > 0 {
+		kept := take("")
+		rows = append(rows, contextRows(kept, len(rows) == 0, len(edits) == 0)...)
+		removed := take(diff.OpRemove)
+		rows = append(rows, replacementRows(removed, take(diff.OpAdd))...)
+	}
+	return rows
+}
+
+// contextRows folds the middle of a run of unchanged lines. The first line of a
+// field is its key, and stays.
+func contextRows(lines []string, first, last bool) []Row {
+	rows := markedRows(Faint, lines)
+	head, tail := contextLines, contextLines
+	if first {
+		head = 1
+	}
+	if last {
+		tail = 0
+	}
+	if len(rows) <= head+tail+1 {
+		return rows
+	}
+	hidden := rows[head : len(rows)-tail]
+	gap := Row{Indent: 2, Spans: []Span{Faint.Of("⋯ " + Count(len(hidden), "unchanged line"))}, Children: hidden, Folded: true, Gap: true}
+	return slices.Concat(rows[:head], []Row{gap}, rows[len(rows)-tail:])
+}
+
+var marks = map[Role]Span{Added: {Added, "+"}, Removed: {Removed, "-"}}
+
+func markedRows(role Role, lines []string) []Row {
+	rows := make([]Row, len(lines))
+	for i, line := range lines {
+		text := strings.TrimLeft(line, " ")
+		rows[i] = Row{Mark: marks[role], Indent: len(line) - len(text), Spans: []Span{role.Of(text)}}
+	}
+	return rows
+}
+
+// replacementRows highlights the changed words where lines pair up.
+func replacementRows(removed, added []string) []Row {
+	before, after := markedRows(Removed, removed), markedRows(Added, added)
+	for i := 0; i < len(before) && len(before) == len(after); i++ {
+		words := diff.Words(removed[i][before[i].Indent:], added[i][after[i].Indent:])
+		if slices.ContainsFunc(words, func(w diff.Edit) bool { return w.Op == "" && len(w.Text) > 1 }) {
+			before[i].Spans = wordSpans(words, diff.OpRemove, Removed, RemovedWord)
+			after[i].Spans = wordSpans(words, diff.OpAdd, Added, AddedWord)
+		}
+	}
+	return append(before, after...)
+}
+
+func wordSpans(words []diff.Edit, side diff.Op, kept, changed Role) []Span {
+	var spans []Span
+	var run strings.Builder
+	role := kept
+	flush := func(next Role) {
+		if next != role {
+			spans, role = append(spans, role.Of(run.String())), next
+			run.Reset()
+		}
+	}
+	for _, word := range words {
+		switch word.Op {
+		case "":
+			flush(kept)
+		case side:
+			flush(changed)
+		default:
+			continue
+		}
+		run.WriteString(word.Text)
+	}
+	return append(spans, role.Of(run.String()))
+}
+
+// treeRows shows fields below the keys that lead to them, as in a values file.
+// The keys take the role of parents.
+func treeRows(fields []plan.Field, parents Role, note func(plan.Field) Span) []Row {
+	var rows []Row
+	var shown diff.Path
+	for _, f := range fields {
+		parent := f.Path[:len(f.Path)-1]
+		for depth, step := range parent {
+			if depth < len(shown) && shown[:depth+1].Is(parent[:depth+1]) {
+				continue
+			}
+			rows = append(rows, Row{Mark: marks[parents], Indent: 2 * depth, Spans: []Span{parents.Of(stepLabel(step))}})
+		}
+		shown = parent
+		rows = append(rows, Indented(2*len(parent), fieldRows(f, note(f)))...)
+	}
+	return rows
+}
+
+func stepLabel(step diff.Step) string {
+	switch {
+	case !step.IsItem:
+		return scalarText(step.Field) + ":"
+	case step.Key != "":
+		return "- " + step.Key + ": " + scalarText(step.Name)
+	default:
+		return "- # item " + strconv.Itoa(step.Index)
+	}
+}
+
+// pathRows shows fields below one line with their parent's path, since objects
+// nest too deeply for a narrow screen.
+func pathRows(fields []plan.Field) []Row {
+	var rows []Row
+	var shown string
+	for _, f := range fields {
+		parent, indent := f.Path[:len(f.Path)-1].String(), 0
+		if parent != "" {
+			if indent = 2; parent != shown {
+				rows = append(rows, Line(Faint.Of(strings.ReplaceAll(parent, `\.`, ".")+":")))
+			}
+		}
+		shown = parent
+		rows = append(rows, Indented(indent, fieldRows(f, fieldNote(f)))...)
+	}
+	return rows
+}
+
+func fieldNote(f plan.Field) Span {
+	switch {
+	case f.Drift && f.Manager != "":
+		return Caution.Of("drift, by " + f.Manager)
+	case f.Drift:
+		return Caution.Of("drift")
+	default:
+		return Span{}
+	}
+}

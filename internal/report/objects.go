@@ -1,0 +1,84 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+// maxOpenCRDRows is the size above which a change to a CRD starts folded.
+const maxOpenCRDRows = 20
+
+var objectGlyphs = map[plan.ObjectAction]Span{
+	plan.Create:   {Added, "+"},
+	plan.Update:   {Changed, "~"},
+	plan.Adopt:    {Changed, "~"},
+	plan.Recreate: {Removed, "±"},
+	plan.Delete:   {Removed, "-"},
+	plan.Keep:     {Faint, "="},
+}
+
+// ObjectLine says what happens to an object.
+func ObjectLine(r *plan.Release, o plan.Object) Row {
+	glyph := objectGlyphs[o.Action]
+	name := o.Name
+	if o.Namespace != "" && o.Namespace != r.Namespace {
+		name = o.Namespace + "/" + name
+	}
+	row := Row{Mark: glyph, Spans: []Span{Strong.Of(o.Kind + " " + name), glyph.Role.Of("  " + string(o.Action))}}
+	switch {
+	case o.Drift:
+		row.Note = Caution.Of("drift: it was deleted")
+	case o.Reason != "":
+		row.Note = Faint.Of(o.Reason)
+	}
+	return row
+}
+
+// Objects shows each object's changes. New objects and long changes to CRDs
+// start folded.
+func Objects(r *plan.Release) []Row {
+	rows := make([]Row, len(r.Objects))
+	for i, o := range r.Objects {
+		rows[i] = withFields(ObjectLine(r, o), o.Fields, o.Action == plan.Create)
+		rows[i].Folded = rows[i].Folded || o.IsCRD() && len(rows[i].Children) > maxOpenCRDRows
+	}
+	return rows
+}
+
+// Hooks lists the hooks that will run, in order, with what changed in each.
+func Hooks(r *plan.Release) []Row {
+	rows := make([]Row, len(r.Hooks))
+	for i, hook := range r.Hooks {
+		isNew := !slices.ContainsFunc(hook.Fields, func(f plan.Field) bool { return f.Op != diff.OpAdd }) && r.Action == plan.Install
+		rows[i] = withFields(HookLine(hook), hook.Fields, isNew)
+	}
+	return rows
+}
+
+// HookLine says when a hook runs.
+func HookLine(hook plan.Hook) Row {
+	return Row{Mark: Accent.Of("»"), Spans: []Span{Strong.Of(hook.Kind + " " + hook.Name), Accent.Of("  " + hook.Event)}}
+}
+
+func withFields(row Row, fields []plan.Field, isNew bool) Row {
+	if isNew {
+		row.Children, row.Folded = treeRows(fields, Added, fieldNote), len(fields) > 0
+	} else {
+		// Drift stands apart, after what the manifest changes.
+		intended := slices.DeleteFunc(slices.Clone(fields), func(f plan.Field) bool { return f.Drift })
+		drifted := slices.DeleteFunc(slices.Clone(fields), func(f plan.Field) bool { return !f.Drift })
+		row.Children = append(pathRows(intended), pathRows(drifted)...)
+	}
+	Indented(2, row.Children)
+	return row
+}
+
+// FoldLabel returns what follows a folded row, to count what it hides.
+func FoldLabel(row *Row) Span {
+	if row.Gap {
+		return Span{}
+	}
+	return Faint.Of("  ⋯ " + Count(len(row.Children), "line"))
+}

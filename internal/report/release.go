@@ -1,0 +1,112 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+)
+
+var actionGlyphs = map[plan.Action]Span{
+	plan.None:      {Faint, "="},
+	plan.Install:   {Added, "+"},
+	plan.Upgrade:   {Changed, "~"},
+	plan.Repair:    {Changed, "~"},
+	plan.Rollback:  {Changed, "<"},
+	plan.Uninstall: {Removed, "-"},
+	plan.Deferred:  {Accent, "?"},
+}
+
+// Glyph returns the sign of a release's action, which works without colour.
+func Glyph(r *plan.Release) Span {
+	if r.Obstacle() != nil {
+		return Danger.Of("!")
+	}
+	return actionGlyphs[r.Action]
+}
+
+// Headline says what happens to a release.
+func Headline(r *plan.Release) []Span {
+	action := string(r.Action)
+	switch {
+	case r.Action == plan.Rollback:
+		action = fmt.Sprintf("rollback to %d", r.Revision.Restores)
+	case r.Action == plan.None && r.Chart.Name == "":
+		action = "not installed"
+	case r.Action == plan.None:
+		action = "unchanged"
+	}
+	spans := []Span{Strong.Of(r.ID.String()), actionGlyphs[r.Action].Role.Of("  " + action)}
+	if chart := r.Chart; chart.FromName != "" {
+		spans = append(spans, Plain.Sprintf("  %s %s → %s %s", chart.FromName, chart.From, chart.Name, chart.To))
+	} else if chart.Name != "" {
+		spans = append(spans, Plain.Of("  "+chart.Name+" "+transition(chart.From, chart.To)))
+	}
+	if revision := transition(r.Revision.From, r.Revision.To); revision != "0" {
+		spans = append(spans, Faint.Of("  revision "+revision))
+	}
+	return spans
+}
+
+func transition[T comparable](from, to T) string {
+	var none T
+	if from == none || to == none || from == to {
+		return fmt.Sprint(cmp.Or(to, from))
+	}
+	return fmt.Sprintf("%v → %v", from, to)
+}
+
+// Tally counts releases by action.
+func Tally(releases []plan.Release) []Span {
+	var spans []Span
+	count := func(role Role, label string, matches func(r *plan.Release) bool) {
+		var n int
+		for i := range releases {
+			if matches(&releases[i]) {
+				n++
+			}
+		}
+		if n > 0 {
+			spans = append(spans, Faint.Of(", "), role.Sprintf("%d %s", n, label))
+		}
+	}
+	for _, action := range []plan.Action{plan.Install, plan.Upgrade, plan.Repair, plan.Rollback, plan.Uninstall, plan.Deferred} {
+		count(actionGlyphs[action].Role, string(action), func(r *plan.Release) bool { return r.Action == action })
+	}
+	count(Danger, "blocked", func(r *plan.Release) bool { return r.Blocked })
+	count(Faint, "unchanged", func(r *plan.Release) bool { return r.Action == plan.None })
+	if len(spans) == 0 {
+		return []Span{Faint.Of("no releases")}
+	}
+	return spans[1:]
+}
+
+var severityGlyphs = map[plan.Severity]Span{plan.Blocker: {Danger, "✗"}, plan.Warning: {Caution, "⚠"}, plan.Note: {Accent, "•"}}
+
+// Findings lists a release's findings of the given severities.
+func Findings(r *plan.Release, severities ...plan.Severity) []Row {
+	var rows []Row
+	for _, f := range r.Findings {
+		if !slices.Contains(severities, f.Severity) {
+			continue
+		}
+		glyph, label := severityGlyphs[f.Severity], string(f.Severity)+" "+string(f.Code)
+		if f.Allowed {
+			label += " (allowed)"
+		}
+		lines := Paragraph(Plain, 0, f.Message)
+		lines[0].Mark, lines[0].Spans = glyph, append([]Span{glyph.Role.Of(label + ": ")}, lines[0].Spans...)
+		rows = append(rows, lines...)
+	}
+	return rows
+}
+
+// Values shows how the values that a release passes to its chart change.
+func Values(r *plan.Release) []Row {
+	rows := treeRows(r.Values, Plain, func(f plan.Field) Span { return Faint.Of(f.Source) })
+	if len(rows) > 0 && r.UnchangedValues > 0 {
+		rows = append(rows, Line(Faint.Of("⋯ "+Count(r.UnchangedValues, "unchanged key"))))
+	}
+	return rows
+}

@@ -1,0 +1,104 @@
+package report
+
+import (
+	"bufio"
+	"io"
+	"strings"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+)
+
+// A Printer writes rows as text.
+type Printer struct {
+	Out   io.Writer
+	Theme *Theme
+	// Full opens every fold.
+	Full bool
+}
+
+// Plan prints a whole plan.
+func (p Printer) Plan(whole *plan.Plan) error {
+	var rows []Row
+	var folded bool
+	for i := range whole.Releases {
+		r := &whole.Releases[i]
+		if r.Action == plan.None && len(r.Findings) == 0 {
+			continue
+		}
+		rows = append(rows, Row{Mark: Glyph(r), Spans: Headline(r)})
+		for _, section := range []struct {
+			title string
+			rows  []Row
+		}{
+			{"Findings", Findings(r, plan.Blocker, plan.Warning, plan.Note)},
+			{"Values", Values(r)},
+			{"Objects", Objects(r)},
+			{"Hooks", Hooks(r)},
+		} {
+			if len(section.rows) > 0 {
+				rows = append(append(rows, Row{}, Line(Accent.Of(section.title))), Indented(2, section.rows)...)
+			}
+			for _, row := range section.rows {
+				folded = folded || row.Folded && !row.Gap
+			}
+		}
+		rows = append(rows, Row{})
+	}
+	if folded && !p.Full {
+		rows = append(rows, Line(Faint.Of("Add --full to print what is folded (⋯).")))
+	}
+	if err := p.Rows(rows); err != nil {
+		return err
+	}
+	return p.Line(Verdict(whole)...)
+}
+
+// Verdict sums a plan up in one line.
+func Verdict(p *plan.Plan) []Span {
+	lead := "Plan for "
+	if len(p.Changed()) == 0 {
+		lead = "No changes in "
+	}
+	return append([]Span{Strong.Of(lead + p.Context + ": ")}, Tally(p.Releases)...)
+}
+
+// Line prints spans on one line.
+func (p Printer) Line(spans ...Span) error {
+	_, err := io.WriteString(p.Out, p.Theme.Paint(spans...)+"\n")
+	return err
+}
+
+// Rows prints rows, with their marks in a column of their own.
+func (p Printer) Rows(rows []Row) error {
+	w := bufio.NewWriter(p.Out)
+	p.write(w, rows)
+	return w.Flush() // It holds the first error.
+}
+
+func (p Printer) write(w *bufio.Writer, rows []Row) {
+	for _, row := range rows {
+		open := p.Full || !row.Folded
+		if !row.Gap || !open {
+			spans := append(row.Margin(), row.Spans...)
+			if !open {
+				spans = append(spans, FoldLabel(&row))
+			}
+			if row.Note.Text != "" {
+				spans = append(spans, Span{Text: "   "}, Span{row.Note.Role, "# " + row.Note.Text})
+			}
+			_, _ = w.WriteString(strings.TrimRight(p.Theme.Paint(spans...), " ") + "\n")
+		}
+		if open {
+			p.write(w, row.Children)
+		}
+	}
+}
+
+// Margin returns what precedes a row's spans: its mark and its indentation.
+func (r *Row) Margin() []Span {
+	mark := r.Mark
+	if mark.Text == "" {
+		mark.Text = " "
+	}
+	return []Span{mark, {Text: strings.Repeat(" ", r.Indent+1)}}
+}

@@ -1,0 +1,105 @@
+package tui
+
+import (
+	"slices"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/report"
+)
+
+// maxTypedNames is how many releases' names are asked for one by one. For more,
+// the context's name stands for them all.
+const maxTypedNames = 3
+
+// confirm is the screen that asks once more before anything is written.
+type confirm struct {
+	review   *review
+	releases []plan.Release
+	// toType holds the names that must still be typed. With none at the start,
+	// y is enough.
+	toType   []string
+	typed    []rune
+	mistyped bool
+	pager    pager
+}
+
+func newConfirm(r *review, releases []plan.Release) *confirm {
+	c := &confirm{review: r, releases: releases}
+	var listed, warnings []report.Row
+	for i := range releases {
+		release := &releases[i]
+		if release.Action == plan.Uninstall || release.LosesData() {
+			c.toType = append(c.toType, release.Name)
+		}
+		listed = append(listed, report.Row{Mark: report.Glyph(release), Spans: report.Headline(release), Prose: true})
+		warnings = append(warnings, report.Findings(release, plan.Blocker, plan.Warning)...)
+		for _, id := range release.Needs {
+			if need := r.proposal.Plan().Release(id); need.Action != plan.None && !r.chosen[id] {
+				warnings = append(warnings, report.Row{Mark: report.Caution.Of("⚠"), Prose: true, Spans: []report.Span{
+					report.Plain.Sprintf("%s needs %s, whose %s is not chosen.", release.Name, need.Name, need.Action),
+				}})
+			}
+		}
+	}
+	if len(c.toType) > maxTypedNames {
+		c.toType = []string{r.proposal.Plan().Context}
+	}
+	c.pager.rows = sections([]report.Row{report.Line(report.Tally(releases)...)}, warnings, listed)
+	return c
+}
+
+func (c *confirm) press(m *model, pressed tea.KeyMsg) tea.Cmd {
+	c.mistyped = false
+	switch {
+	case len(c.toType) == 0 && key.Matches(pressed, keys.yes):
+		return c.apply(m)
+	case pressed.Type != tea.KeyRunes && c.pager.press(pressed):
+	case len(c.toType) == 0, key.Matches(pressed, keys.back):
+		m.screen, c.review.message = c.review, "Nothing was applied."
+	case pressed.Type == tea.KeyBackspace:
+		c.typed = c.typed[:max(len(c.typed)-1, 0)]
+	case pressed.Type != tea.KeyEnter:
+		c.typed = append(c.typed, pressed.Runes...)
+	case string(c.typed) != c.toType[0]:
+		c.typed, c.mistyped = nil, true
+	case len(c.toType) == 1:
+		return c.apply(m)
+	default:
+		c.typed, c.toType = nil, c.toType[1:]
+	}
+	return nil
+}
+
+func (c *confirm) apply(m *model) tea.Cmd {
+	approval := plan.Approval{DataLoss: slices.ContainsFunc(c.releases, func(r plan.Release) bool { return r.LosesData() })}
+	for _, release := range c.releases {
+		approval.Releases = append(approval.Releases, release.ID)
+	}
+	return m.apply(c.review.proposal, approval)
+}
+
+func (c *confirm) view(cv canvas) frame {
+	f := frame{body: cv.page(&c.pager,
+		report.Strong.Of("Apply "+report.Count(len(c.releases), "release")+" to "),
+		report.Caution.Of(c.review.proposal.Plan().Context), report.Strong.Of("?"))}
+	if len(c.toType) == 0 {
+		f.hints = []hint{hintFor(keys.yes, "apply"), {"any other key", "back"}}
+		return f
+	}
+	lead := "This deletes things. Type "
+	if c.mistyped {
+		lead = "That did not match. Type "
+	}
+	f.status = hintSpans([]hint{hintFor(keys.back, "back")}, cv.width)
+	f.message = []report.Span{
+		report.Danger.Of(lead), report.Strong.Of(c.toType[0]), report.Danger.Of(" and enter: "),
+		report.Plain.Of(string(c.typed)), report.Accent.Of("▏"),
+	}
+	if widthOf(f.message) >= cv.width {
+		f.message[0] = report.Danger.Of("Type ")
+	}
+	return f
+}

@@ -1,0 +1,211 @@
+package tui
+
+import (
+	"context"
+	"time"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/report"
+)
+
+// A screen is one mode of the UI.
+type screen interface {
+	// press handles a key, which it may do by showing another screen.
+	press(m *model, pressed tea.KeyMsg) tea.Cmd
+	view(c canvas) frame
+}
+
+// The model owns the screens, and the work that runs behind them.
+type model struct {
+	options  Options
+	ctx      context.Context
+	stopWork context.CancelFunc
+	send     func(tea.Msg)
+
+	screen        screen
+	width, height int
+	now           time.Time
+	ticking       bool
+
+	mainPlan *plan.Plan
+	ledger   plan.Ledger
+	// applying is closed when the last apply has ended.
+	applying               chan struct{}
+	interrupted, abandoned bool
+	failure                error
+}
+
+func newModel(ctx context.Context, stopWork context.CancelFunc, options Options) *model {
+	return &model{options: options, ctx: ctx, stopWork: stopWork, now: time.Now()}
+}
+
+// The messages from behind the screens. Each names the screen that it is for,
+// which the user may have left.
+type (
+	eventMsg struct {
+		to    observer
+		event plan.Event
+	}
+	plannedMsg struct {
+		by       *planning
+		proposal Proposal
+		err      error
+	}
+	appliedMsg struct {
+		by      *progress
+		outcome plan.Outcome
+	}
+	interruptMsg struct{}
+	tickMsg      time.Time
+)
+
+type observer interface {
+	observe(event plan.Event, now time.Time)
+}
+
+func (m *model) Init() tea.Cmd { return m.planAll(nil) }
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case tea.KeyMsg:
+		return m, m.press(msg)
+	case interruptMsg:
+		return m, m.interrupt()
+	case tickMsg:
+		m.now, m.ticking = time.Time(msg), false
+		if m.busy() {
+			return m, m.tick()
+		}
+	case eventMsg:
+		msg.to.observe(msg.event, m.now)
+	case plannedMsg:
+		if m.screen == screen(msg.by) {
+			return m, m.planned(msg)
+		}
+	case appliedMsg:
+		return m, m.applied(msg)
+	}
+	return m, nil
+}
+
+func (m *model) press(pressed tea.KeyMsg) tea.Cmd {
+	// Keys that arrive together, as over a slow link, come as one message.
+	if pressed.Type == tea.KeyRunes && len(pressed.Runes) > 1 && !pressed.Paste {
+		commands := make([]tea.Cmd, len(pressed.Runes))
+		for i, r := range pressed.Runes {
+			commands[i] = m.press(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}})
+		}
+		return tea.Batch(commands...)
+	}
+	if key.Matches(pressed, keys.interrupt) {
+		m.abandoned = m.interrupted
+		return m.interrupt()
+	}
+	return m.screen.press(m, pressed)
+}
+
+func (m *model) interrupt() tea.Cmd {
+	m.interrupted = true
+	m.stopWork()
+	if p, ok := m.screen.(*progress); ok && !p.finished && !m.abandoned {
+		p.stopping = true
+		return nil
+	}
+	return tea.Quit
+}
+
+func (m *model) busy() bool {
+	switch s := m.screen.(type) {
+	case *planning:
+		return true
+	case *progress:
+		return !s.finished
+	default:
+		return false
+	}
+}
+
+func (m *model) tick() tea.Cmd {
+	if m.ticking {
+		return nil
+	}
+	m.ticking = true
+	return tea.Tick(spinnerStep, func(now time.Time) tea.Msg { return tickMsg(now) })
+}
+
+func (m *model) View() string {
+	c := canvas{theme: m.options.Theme, width: m.width, height: m.height - 2, now: m.now}
+	if m.width < minWidth || m.height < minHeight {
+		return c.line(m.width, report.Faint.Of("The window is too small."))
+	}
+	return c.compose(m.options.Title, m.screen.view(c))
+}
+
+// planAll plans what the command asked for. If that fails at the start, the UI
+// ends with the error.
+func (m *model) planAll(back *review, only ...plan.ID) tea.Cmd {
+	return m.startPlanning(&planning{back: back, make: func(ctx context.Context, progress func(plan.Event)) (Proposal, error) {
+		return m.options.Planner.Plan(ctx, only, progress)
+	}})
+}
+
+func (m *model) planRevert(back *review, id plan.ID) tea.Cmd {
+	return m.startPlanning(&planning{back: back, aside: true, make: func(ctx context.Context, progress func(plan.Event)) (Proposal, error) {
+		return m.options.Planner.PlanRevert(ctx, id, progress)
+	}})
+}
+
+func (m *model) startPlanning(p *planning) tea.Cmd {
+	ctx, cancel := context.WithCancel(m.ctx)
+	m.screen, p.cancel = p, cancel
+	return tea.Batch(m.tick(), func() tea.Msg {
+		defer cancel()
+		proposal, err := p.make(ctx, func(event plan.Event) { m.send(eventMsg{p, event}) })
+		return plannedMsg{p, proposal, err}
+	})
+}
+
+func (m *model) planned(msg plannedMsg) tea.Cmd {
+	switch {
+	case msg.err == nil && msg.by.aside:
+		m.screen = newReview(msg.proposal, msg.by.back)
+	case msg.err == nil:
+		m.screen, m.mainPlan = newReview(msg.proposal, nil), msg.proposal.Plan()
+	case msg.by.back != nil:
+		m.screen = newNotice("No plan could be made", report.Paragraph(report.Plain, 0, msg.err.Error()), msg.by.back)
+	default:
+		m.failure = msg.err
+		return tea.Quit
+	}
+	return nil
+}
+
+func (m *model) apply(proposal Proposal, approval plan.Approval) tea.Cmd {
+	p, ended := newProgress(proposal.Plan(), approval.Releases), make(chan struct{})
+	m.screen, m.applying, m.now = p, ended, time.Now()
+	go func() {
+		outcome := proposal.Apply(m.ctx, approval, func(event plan.Event) {
+			m.ledger.Note(event)
+			m.send(eventMsg{p, event})
+		})
+		close(ended)
+		m.send(appliedMsg{p, outcome})
+	}()
+	return m.tick()
+}
+
+func (m *model) applied(msg appliedMsg) tea.Cmd {
+	msg.by.finish()
+	if m.interrupted {
+		return tea.Quit
+	}
+	if deferred := msg.outcome.In(plan.Postponed); len(deferred) > 0 {
+		return m.planAll(nil, deferred...)
+	}
+	return nil
+}
