@@ -1,0 +1,4 @@
+apiVersion: v2
+name: cache
+description: The shop's cache
+version: 0.3.0

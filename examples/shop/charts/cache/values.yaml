@@ -1,0 +1,4 @@
+replicaCount: 1
+image:
+  repository: valkey/valkey
+  tag: "8"

@@ -1,0 +1,5 @@
+replicaCount: 1
+image:
+  repository: postgres
+  tag: "17"
+password: ""

@@ -1,0 +1,4 @@
+apiVersion: v2
+name: web
+description: The shop's storefront
+version: 1.5.0

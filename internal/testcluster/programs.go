@@ -1,0 +1,106 @@
+package testcluster
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// BinVariable names a folder that has the programs, which are then not installed.
+const BinVariable = "KUBECTL_RELEASE_TEST_BIN"
+
+// A Program is an executable that the tests or the demo run.
+type Program struct {
+	// Name is its name in the folder of BinVariable, and file its real one.
+	Name, file string
+	// conda is the conda-forge package that has it.
+	conda string
+	// url is its makers' download: the program, or a .tar.gz that holds it.
+	url string
+}
+
+const kubernetesVersion = "1.34.3"
+
+// The programs that Find can get.
+var (
+	Etcd = Program{"etcd", "etcd", "etcd",
+		"https://github.com/etcd-io/etcd/releases/download/v3.6.5/etcd-v3.6.5-{os}-{arch}.tar.gz"}
+	APIServer         = kubernetesProgram("kube-apiserver", "kubernetes-server")
+	ControllerManager = kubernetesProgram("kube-controller-manager", "kubernetes-server")
+	Kubectl           = kubernetesProgram("kubectl", "kubernetes-client")
+	Helm3             = helmProgram("helm3", "3.19.0")
+	Helm4             = helmProgram("helm4", "4.2.0")
+)
+
+func kubernetesProgram(name, conda string) Program {
+	return Program{name, name, conda + "=" + kubernetesVersion, "https://dl.k8s.io/release/v" + kubernetesVersion + "/bin/{os}/{arch}/" + name}
+}
+
+func helmProgram(name, version string) Program {
+	return Program{name, "helm", "kubernetes-helm=" + version, "https://get.helm.sh/helm-v" + version + "-{os}-{arch}.tar.gz"}
+}
+
+// Find returns the path of a program. It installs it in the user's cache folder
+// first, if need be: with conda if there is one, or else from its makers.
+func Find(ctx context.Context, p Program) (string, error) {
+	if dir := os.Getenv(BinVariable); dir != "" {
+		path, err := filepath.Abs(filepath.Join(dir, p.Name))
+		if err == nil && !exists(path) {
+			err = fmt.Errorf("%s is set, and %s is missing", BinVariable, path)
+		}
+		return path, err
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	prefix := filepath.Join(cache, "kubectl-release-test", strings.ReplaceAll(p.conda, "=", "-"))
+	path := filepath.Join(prefix, "bin", p.file)
+	// The marker comes last, so that a broken installation is done again.
+	marker := path + ".installed"
+	if exists(marker) {
+		return path, nil
+	}
+	fmt.Fprintf(os.Stderr, "Installing %s in %s\n", p.Name, prefix)
+	if conda := findConda(); conda != "" {
+		err = installWithConda(ctx, conda, p.conda, prefix)
+	} else {
+		err = download(ctx, strings.NewReplacer("{os}", runtime.GOOS, "{arch}", runtime.GOARCH).Replace(p.url), path)
+	}
+	if err != nil {
+		return "", fmt.Errorf("installing %s: %w (%s can name a folder that has it)", p.Name, err, BinVariable)
+	}
+	return path, os.WriteFile(marker, nil, 0o600)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func findConda() string {
+	for _, name := range []string{"micromamba", "mamba", "conda"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+func installWithConda(ctx context.Context, conda, spec, prefix string) error {
+	verb := "install"
+	if !exists(filepath.Join(prefix, "conda-meta")) {
+		if verb = "create"; os.RemoveAll(prefix) != nil {
+			return fmt.Errorf("cannot clear %s", prefix)
+		}
+	}
+	output, err := exec.CommandContext(ctx, conda, verb, "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", spec).CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("%w: %s", err, output)
+	}
+	return nil
+}
