@@ -1,0 +1,11 @@
+# Helm 3 and Helm 4 both read this form, which has no apiVersion.
+name: release
+version: 0.1.0
+usage: Plan, review and apply a manifest of Helm releases
+description: |-
+  Plans a manifest of desired releases against the cluster, shows the plan in a
+  terminal UI, and applies or reverts what you approve.
+command: $HELM_PLUGIN_DIR/bin/kubectl-release
+hooks:
+  install: sh "$HELM_PLUGIN_DIR/scripts/helm-install.sh"
+  update: sh "$HELM_PLUGIN_DIR/scripts/helm-install.sh" --rebuild

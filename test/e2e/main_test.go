@@ -1,0 +1,69 @@
+// Package e2e drives the built plugin against a real control plane, which all
+// of its tests share. Each test works in a namespace of its own.
+package e2e
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/kubectlrelease/kubectl-release/internal/testcluster"
+)
+
+const (
+	projectRoot = "../.."
+	contextName = "test"
+)
+
+var (
+	cluster *testcluster.Cluster
+	// binDir holds kubectl-release, kubectl, helm3 and helm4.
+	binDir string
+)
+
+func TestMain(m *testing.M) {
+	if err := withCluster(m); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func withCluster(m *testing.M) (err error) {
+	ctx := context.Background()
+	if binDir, err = os.MkdirTemp("", "kubectl-release-e2e-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(binDir)
+	if err := installPrograms(ctx); err != nil {
+		return err
+	}
+	if cluster, err = testcluster.Start(ctx, testcluster.Options{Context: contextName}); err != nil {
+		return err
+	}
+	if m.Run() != 0 {
+		err = errors.New("some tests failed")
+	}
+	return errors.Join(err, cluster.Stop())
+}
+
+func installPrograms(ctx context.Context) error {
+	build := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", binDir, "./cmd/kubectl-release")
+	build.Dir = projectRoot
+	if output, err := build.CombinedOutput(); err != nil {
+		return fmt.Errorf("building the plugin: %w\n%s", err, output)
+	}
+	for _, program := range []testcluster.Program{testcluster.Kubectl, testcluster.Helm3, testcluster.Helm4} {
+		path, err := testcluster.Find(ctx, program)
+		if err != nil {
+			return err
+		}
+		if err := os.Symlink(path, filepath.Join(binDir, program.Name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
