@@ -61,6 +61,7 @@ func (b *builder) build() {
 		b.out.Action = None
 	}
 	b.planRevision()
+	b.checkCRDs()
 	b.checkRecord()
 	b.reportUnverified()
 
@@ -126,7 +127,6 @@ func (b *builder) arrival(o *ObjectFacts) (ObjectAction, string) {
 	case o.Live == nil:
 		return Create, ""
 	case o.Role == RoleCRD && !b.Policy.UpdateCRDs:
-		b.checkCRD(o)
 		return "", ""
 	case o.Trial.Refusal.Immutable() && b.Policy.RecreateImmutable:
 		return Recreate, "an immutable field changes"

@@ -66,9 +66,16 @@ func (b *builder) checkRemovedAPI(o *ObjectFacts) {
 	}
 }
 
-func (b *builder) checkCRD(o *ObjectFacts) {
-	if len(o.Changes) > 0 {
-		b.report(Warning, CodeCRDOutdated, &o.Ref,
-			"CRD %s in the cluster differs from the chart's and stays as it is. Set crds: update to apply it, or crds: skip if something else manages it.", o.Name)
+// checkCRDs reports the CRDs of the crds folder that differ and are not updated.
+func (b *builder) checkCRDs() {
+	var outdated []string
+	for _, o := range b.Objects {
+		if o.Role == RoleCRD && !b.Policy.UpdateCRDs && o.Live != nil && len(o.Changes) > 0 {
+			outdated = append(outdated, o.Name)
+		}
+	}
+	if len(outdated) > 0 {
+		b.report(Warning, CodeCRDOutdated, nil,
+			"The cluster's CRDs differ from the chart's and stay as they are: %s. Set crds: update to apply them, or crds: skip if something else manages them.", enumerate(outdated))
 	}
 }

@@ -28,17 +28,18 @@ type confirm struct {
 
 func newConfirm(r *review, releases []plan.Release) *confirm {
 	c := &confirm{review: r, releases: releases}
-	var listed, warnings []report.Row
+	var listed, dangers, warnings []report.Row
 	for i := range releases {
 		release := &releases[i]
 		if release.Action == plan.Uninstall || release.LosesData() {
 			c.toType = append(c.toType, release.Name)
 		}
 		listed = append(listed, report.Row{Mark: report.Glyph(release), Spans: report.Headline(release), Prose: true})
-		warnings = append(warnings, report.Findings(release, plan.Blocker, plan.Warning)...)
+		dangers = append(dangers, report.Findings(release, plan.Blocker)...)
+		warnings = append(warnings, report.Findings(release, plan.Warning)...)
 		for _, id := range release.Needs {
 			if need := r.proposal.Plan().Release(id); need.Action != plan.None && !r.chosen[id] {
-				warnings = append(warnings, report.Row{Mark: report.Caution.Of("⚠"), Prose: true, Spans: []report.Span{
+				dangers = append(dangers, report.Row{Mark: report.Caution.Of("⚠"), Prose: true, Spans: []report.Span{
 					report.Plain.Sprintf("%s needs %s, whose %s is not chosen.", release.Name, need.Name, need.Action),
 				}})
 			}
@@ -47,7 +48,7 @@ func newConfirm(r *review, releases []plan.Release) *confirm {
 	if len(c.toType) > maxTypedNames {
 		c.toType = []string{r.proposal.Plan().Context}
 	}
-	c.pager.rows = sections([]report.Row{report.Line(report.Tally(releases)...)}, warnings, listed)
+	c.pager.rows = sections([]report.Row{report.Line(report.Tally(releases)...)}, dangers, listed, warnings)
 	return c
 }
 

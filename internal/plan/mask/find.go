@@ -87,7 +87,7 @@ var (
 	privateKey  = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----(.*?)(?:-----END|$)`)
 	assignment  = regexp.MustCompile(`([A-Za-z][\w.-]*)["']?[ \t]*(?:=|:[ \t"'])[ \t]*(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"',;&]+))`)
 	// placeholder matches what stands in for a secret, such as $(DB_PASSWORD).
-	placeholder = regexp.MustCompile(`^(\$\(\w+\)|\$\{[\w:-]+\}|\$[A-Z_]+|\{\{.*|[|>][+-]?|true|false|null|\[\]|\{\})$`)
+	placeholder = regexp.MustCompile(`^(\$\(\w+\)|\$\((<|cat) .*|\$\{[\w:-]+\}|\$[A-Z_]+|\{\{.*|[|>][+-]?|true|false|null|\[\]|\{\})$`)
 )
 
 // spelledOut finds what the text itself shows to be a secret: the password of
