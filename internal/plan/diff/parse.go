@@ -13,16 +13,24 @@ const (
 	anyIndex = -1
 )
 
+// emptyField spells the key that is an empty string.
+const emptyField = `""`
+
 // ParsePath reads what Path.String writes. It also takes patterns, in which *
 // stands for any field and [*] for any item.
 func ParsePath(text string) (Path, error) {
 	var path Path
 	for rest := text; ; {
-		var field string
-		if field, rest = readUntil(rest, ".["); field == "" {
+		field, after := readUntil(rest, ".[")
+		switch spelled := strings.TrimSuffix(rest, after); spelled {
+		case "":
 			return nil, fmt.Errorf("path %q has an empty field name", text)
+		case emptyField:
+			path = append(path, Step{})
+		default:
+			path = append(path, Step{Field: field, AnyField: spelled == anyField})
 		}
-		path = append(path, Step{Field: field})
+		rest = after
 		for strings.HasPrefix(rest, "[") {
 			var selector string
 			if selector, rest = readUntil(rest[1:], "]"); rest == "" {

@@ -11,6 +11,8 @@ import (
 // A Step leads from a map to one of its fields, or from a list to an item.
 type Step struct {
 	Field string
+	// AnyField makes it a pattern for every field.
+	AnyField bool
 
 	IsItem bool
 	Index  int
@@ -76,7 +78,7 @@ func (s Step) matches(other Step) bool {
 	case s.IsItem != other.IsItem:
 		return false
 	case !s.IsItem:
-		return s.Field == other.Field || s.Field == anyField
+		return s.Field == other.Field || s.AnyField
 	case s.Key != "" && (other.Key != "" || s.Index == anyIndex):
 		return s.Name == other.Name
 	default:
@@ -98,7 +100,7 @@ func (p Path) String() string {
 			if i > 0 {
 				b.WriteByte('.')
 			}
-			b.WriteString(fieldEscaper.Replace(step.Field))
+			b.WriteString(step.spellField())
 		case step.Key != "":
 			b.WriteString("[" + step.Key + "=" + nameEscaper.Replace(step.Name) + "]")
 		case step.Index == anyIndex:
@@ -108,6 +110,19 @@ func (p Path) String() string {
 		}
 	}
 	return b.String()
+}
+
+func (s Step) spellField() string {
+	switch {
+	case s.AnyField:
+		return anyField
+	case s.Field == "":
+		return emptyField
+	case s.Field == anyField, s.Field == emptyField:
+		return `\` + s.Field
+	default:
+		return fieldEscaper.Replace(s.Field)
+	}
 }
 
 // MarshalText implements encoding.TextMarshaler.

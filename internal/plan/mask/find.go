@@ -19,7 +19,12 @@ func (s *Set) find(text string, isName bool) []span {
 	if !isName {
 		spans = append(spans, s.spelledOut(text)...)
 	}
-	spans = append(spans, s.encoded(text, isName)...)
+	spans = append(spans, s.encoded(text, isName, maxEncodings)...)
+	return joined(spans)
+}
+
+// joined sorts spans, and joins those that touch.
+func joined(spans []span) []span {
 	slices.SortFunc(spans, func(a, b span) int { return a.start - b.start })
 
 	var merged []span
@@ -68,24 +73,40 @@ func continuesWord(text string, i int) bool {
 	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
 }
 
-var base64Run = regexp.MustCompile(`[A-Za-z0-9+/]{6,}={0,2}`)
+// maxEncodings is how many layers of base64 are looked through.
+const maxEncodings = 2
 
-// encoded finds runs of base64 that hold a known secret, at any offset.
-func (s *Set) encoded(text string, isName bool) []span {
+var (
+	base64Run = regexp.MustCompile(`[A-Za-z0-9+/_-]{6,}={0,2}`)
+	fromURL   = strings.NewReplacer("-", "+", "_", "/", "=", "")
+)
+
+// encoded finds runs of base64 that hold a known secret. The encoded part may
+// start anywhere in its run, as after a URL's path.
+func (s *Set) encoded(text string, isName bool, layers int) []span {
 	var spans []span
 	for _, at := range base64Run.FindAllStringIndex(text, -1) {
-		decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(text[at[0]:at[1]], "="))
-		if err == nil && len(s.known(string(decoded), isName)) > 0 {
-			spans = append(spans, span{at[0], at[1]})
+		run := fromURL.Replace(text[at[0]:at[1]])
+		for offset := range 4 {
+			decoded, _ := base64.RawStdEncoding.DecodeString(run[offset:]) // What decodes is enough.
+			if len(s.known(string(decoded), isName)) > 0 || layers > 1 && len(s.encoded(string(decoded), isName, layers-1)) > 0 {
+				spans = append(spans, span{at[0], at[1]})
+				break
+			}
 		}
 	}
 	return spans
 }
 
 var (
-	urlPassword = regexp.MustCompile(`://[^\s/:@]*:([^\s/@]+)@`)
+	urlPassword = regexp.MustCompile(`://[^\s/:@]*:([^\s/"]+)@`)
 	privateKey  = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----(.*?)(?:-----END|$)`)
-	assignment  = regexp.MustCompile(`([A-Za-z][\w.-]*)["']?[ \t]*(?:=|:[ \t"'])[ \t]*(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"',;&]+))`)
+	// assignment and assigned match the two halves of key=value. Only a credential's
+	// value is read, so that a long line takes linear time.
+	assignment = regexp.MustCompile(`([A-Za-z][\w.-]*)["']?[ \t]*(?:=|:[ \t]|:\B)[ \t]*`)
+	assigned   = regexp.MustCompile(`^(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"',;&]+))`)
+	// setting matches a line of a configuration file, whose value may have spaces.
+	setting = regexp.MustCompile(`(?m)^[ \t]*([A-Za-z][\w.-]*)(?:: +| += +)([^\s"'].*?)[ \t\r]*$`)
 	// placeholder matches what stands in for a secret, such as $(DB_PASSWORD).
 	placeholder = regexp.MustCompile(`^(\$\(\w+\)|\$\((<|cat) .*|\$\{[\w:-]+\}|\$[A-Z_]+|\{\{.*|[|>][+-]?|true|false|null|\[\]|\{\})$`)
 )
@@ -107,18 +128,28 @@ func (s *Set) spelledOut(text string) []span {
 			add(at[2], at[3])
 		}
 	}
+	for _, at := range setting.FindAllStringSubmatchIndex(text, -1) {
+		if s.judgeName(text[at[2]:at[3]]) != public {
+			add(at[4], at[5])
+		}
+	}
 	for from := 0; ; {
 		at := assignment.FindStringSubmatchIndex(text[from:])
 		if at == nil {
 			return spans
 		}
-		if s.judgeName(text[from+at[2]:from+at[3]]) != public {
-			for group := 4; group < len(at); group += 2 {
-				if at[group] >= 0 {
-					add(from+at[group], from+at[group+1])
-				}
+		key := text[from+at[2] : from+at[3]]
+		if from += at[1]; s.judgeName(key) == public || strings.HasPrefix(text[from:], "//") {
+			continue
+		}
+		value := assigned.FindStringSubmatchIndex(text[from:])
+		for group := 2; group < len(value); group += 2 {
+			if value[group] >= 0 {
+				add(from+value[group], from+value[group+1])
 			}
 		}
-		from += at[3] // The value may hold more assignments: url=host?password=x
+		if value != nil {
+			from += value[1]
+		}
 	}
 }

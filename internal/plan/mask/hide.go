@@ -1,9 +1,12 @@
 package mask
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
@@ -52,22 +55,98 @@ func (s *Set) Change(c diff.Change, rules Rules) (masked diff.Change, sensitive 
 		if c.Op != diff.OpChange {
 			label = Hidden
 		}
-		var unchanged map[string]bool
+		unchanged := sync.OnceValue(func() map[string]bool { return s.secretsIn(c.Path, other, rules) })
+		flagged := s.flagValues(c.Path, tree)
 		return diff.Rewrite(c.Path, tree, func(path diff.Path, scalar any) any {
 			text, spans := s.findInField(path, scalar, rules)
+			if diff.AnyContains(flagged, path) {
+				spans = []span{{0, len(text)}}
+			} else if successor, _ := path[len(c.Path):].In(other); label == Old && text != "" {
+				spans = joined(append(spans, s.predecessors(path, text, successor, rules)...))
+			}
 			if len(spans) == 0 {
 				return scalar
 			}
-			if unchanged == nil {
-				unchanged = s.secretsIn(c.Path, other, rules)
-			}
 			sensitive = true
-			return replace(text, spans, unchanged, label)
+			return replace(text, spans, unchanged(), label)
 		})
 	}
-	masked = c
-	masked.From, masked.To = hide(c.From, c.To, Old), hide(c.To, c.From, New)
+	hideName := func(name string) string {
+		if rules.Schema {
+			return name
+		}
+		hidden := s.Name(name)
+		sensitive = sensitive || hidden != name
+		return hidden
+	}
+	masked = diff.Change{Op: c.Op, From: renameKeys(hide(c.From, c.To, Old), hideName), To: renameKeys(hide(c.To, c.From, New), hideName)}
+	for _, step := range c.Path {
+		step.Field, step.Name = hideName(step.Field), hideName(step.Name)
+		masked.Path = append(masked.Path, step)
+	}
 	return masked, sensitive
+}
+
+// predecessors finds what stood in the place of a new secret. It is most likely
+// the old one, of which nothing else may know any more.
+func (s *Set) predecessors(path diff.Path, old string, successor any, rules Rules) []span {
+	text, secrets := s.findInField(path, successor, rules)
+	var spans []span
+	for _, secret := range secrets {
+		lead := text[strings.LastIndexByte(text[:secret.start], '\n')+1 : secret.start]
+		trail, _, _ := strings.Cut(text[secret.end:], "\n")
+		switch {
+		case strings.Contains(old, text[secret.start:secret.end]):
+		case secret == span{0, len(text)}:
+			return []span{{0, len(old)}}
+		case strings.TrimSpace(lead+trail) != "":
+			var start int
+			for line := range strings.Lines(old) {
+				middle, leads := strings.CutPrefix(strings.TrimSuffix(line, "\n"), lead)
+				if middle = strings.TrimSuffix(middle, trail); leads && middle != "" && !strings.Contains(text, strings.TrimSuffix(line, "\n")) {
+					spans = append(spans, span{start + len(lead), start + len(lead) + len(middle)})
+				}
+				start += len(line)
+			}
+		}
+	}
+	return spans
+}
+
+// flagValues returns the arguments that follow a flag such as --password.
+func (s *Set) flagValues(path diff.Path, tree any) []diff.Path {
+	var paths []diff.Path
+	diff.Walk(path, tree, func(at diff.Path, scalar any) {
+		flag, _ := scalar.(string)
+		if n := len(at) - 1; !s.Reveal && n >= len(path) && at[n].IsItem && strings.HasPrefix(flag, "-") && !strings.ContainsAny(flag, "= ") && s.judgeName(flag) == certain {
+			next := at[:n].With(diff.Step{IsItem: true, Index: at[n].Index + 1})
+			value, _ := next[len(path):].In(tree)
+			if text, ok := secretText(value); ok && !strings.HasPrefix(text, "--") && !placeholder.MatchString(text) {
+				paths = append(paths, next)
+			}
+		}
+	})
+	return paths
+}
+
+// renameKeys changes the keys of a tree's maps in place.
+func renameKeys(tree any, rename func(string) string) any {
+	switch tree := tree.(type) {
+	case []any:
+		for _, item := range tree {
+			renameKeys(item, rename)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(tree)) {
+			child, name := renameKeys(tree[key], rename), rename(key)
+			delete(tree, key)
+			for _, taken := tree[name]; taken; _, taken = tree[name] {
+				name += " "
+			}
+			tree[name] = child
+		}
+	}
+	return tree
 }
 
 func (s *Set) secretsIn(path diff.Path, tree any, rules Rules) map[string]bool {
@@ -90,7 +169,7 @@ func (s *Set) findInField(path diff.Path, scalar any, rules Rules) (string, []sp
 	case !ok, s.Reveal:
 		return "", nil
 	case rules.Schema:
-		return text, s.find(text, true)
+		return text, joined(s.known(text, true))
 	case diff.AnyContains(rules.Declared, path), s.judgePlace(path, scalar) != public, isChecksum(path, text):
 		return text, []span{{0, len(text)}}
 	}

@@ -3,8 +3,11 @@
 package mask
 
 import (
+	"encoding/base32"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
+	"html"
 	"net/url"
 	"strconv"
 	"strings"
@@ -54,10 +57,13 @@ func (s *Set) Add(secret string) { s.learn(secret, certain) }
 func (s *Set) AddValues(values map[string]any, declared []diff.Path) {
 	diff.Walk(nil, values, func(path diff.Path, scalar any) {
 		text, _ := secretText(scalar)
-		if diff.AnyContains(declared, path) {
-			s.learn(text, certain)
-		} else {
-			s.learn(text, s.judgePlace(path, scalar))
+		level := certain
+		if !diff.AnyContains(declared, path) {
+			level = s.judgePlace(path, scalar)
+		}
+		s.learn(text, level)
+		if number, isFloat := scalar.(float64); isFloat { // Templates print 1.2345678e+07.
+			s.learn(fmt.Sprint(number), level)
 		}
 	})
 }
@@ -136,14 +142,16 @@ func (s *Set) learn(secret string, level certainty) {
 		return
 	}
 	weak := isWord(secret)
-	found := needle{wholeWord: weak, inNames: level == certain && !weak}
+	s.remember(needle{wholeWord: weak, inNames: !weak && (level == certain || !couldBeName(secret))}, spellings(secret, level)...)
+}
 
+func (s *Set) remember(found needle, spellings ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.needles == nil {
 		s.needles = map[string]needle{}
 	}
-	for _, spelling := range spellings(secret) {
+	for _, spelling := range spellings {
 		if !s.needles[spelling].inNames {
 			s.needles[spelling] = found
 		}
@@ -152,20 +160,23 @@ func (s *Set) learn(secret string, level certainty) {
 
 // spellings lists the ways in which templates and error messages write a
 // secret. Base64 is found by decoding instead: see encoded.
-func spellings(secret string) []string {
+func spellings(secret string, level certainty) []string {
 	quoted := strconv.Quote(secret)
 	inJSON, _ := json.Marshal(secret) // A string always marshals.
 	all := []string{
 		secret,
 		url.QueryEscape(secret),
 		url.PathEscape(secret),
+		html.EscapeString(secret),
+		base32.StdEncoding.EncodeToString([]byte(secret)),
 		strings.ReplaceAll(secret, "'", "''"),
 		quoted[1 : len(quoted)-1],
 		string(inJSON[1 : len(inJSON)-1]),
 	}
 	// Indenting breaks a secret of several lines apart.
 	for line := range strings.Lines(secret) {
-		if line = strings.TrimSpace(line); len(line) >= minPhrase && !strings.ContainsAny(line, " :") {
+		line = strings.TrimSpace(line)
+		if len(line) >= minPhrase && !strings.HasPrefix(line, "-----") && (level == certain || !strings.ContainsAny(line, " :")) {
 			all = append(all, line)
 		}
 	}
@@ -179,9 +190,14 @@ func isWord(secret string) bool {
 		len(secret) < minPhrase && (only("abcdefghijklmnopqrstuvwxyz") || only("0123456789"))
 }
 
+// isPlainName reports whether text is spelt as names and hosts are. A long run
+// without a separator is a key.
 func isPlainName(text string) bool {
-	return strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789-./") == ""
+	const longestWord = 15
+	return strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789-./") == "" && (len(text) <= longestWord || strings.ContainsAny(text, "-./"))
 }
+
+func couldBeName(text string) bool { return len(text) < minPhrase || isPlainName(text) }
 
 // secretText returns a scalar as a template prints it. Booleans, nulls and
 // empty strings hide nothing.

@@ -22,7 +22,7 @@ const (
 var (
 	credentialName = regexp.MustCompile(
 		`(password|passwd|passphrase|token|(^|_)(pass|pwd)|` +
-			`(private|secret|access|api|encryption|signing|license|master|auth)_?key)s?(_?[0-9]+|_base(_?64)?)?$`)
+			`(private|secret|access|api|encryption|signing|license|master|auth)_?key)s?(_?[0-9]+|_(base(_?64)?|b64|ro|rw|pem|hash|value|data|txt|plain|old|new))*$|^authorization$`)
 	secretName = regexp.MustCompile(`(secret|credentials?)$`)
 	// referenceName matches keys that point to a credential or switch one on.
 	referenceName = regexp.MustCompile(
@@ -83,7 +83,7 @@ func (s *Set) judgePlace(path diff.Path, scalar any) certainty {
 	}
 	_, isString := scalar.(string)
 	belowCredential := slices.ContainsFunc(path, func(step diff.Step) bool {
-		return !step.IsItem && s.judgeName(step.Field) == certain
+		return !step.IsItem && s.judgeName(step.Field) == certain && !strings.EqualFold(step.Field, "authorization")
 	})
 	if isString && belowCredential && !identifies(path) {
 		return suspected
