@@ -77,6 +77,13 @@ func withoutMetadata(object map[string]any, names ...string) map[string]any {
 	return object
 }
 
+// withVersionOf returns object as a replacement for this very state of live.
+func withVersionOf(live, object map[string]any) map[string]any {
+	replacement := unstructured.Unstructured{Object: runtime.DeepCopyJSON(object)}
+	replacement.SetResourceVersion((&unstructured.Unstructured{Object: live}).GetResourceVersion())
+	return replacement.Object
+}
+
 // Estimate returns the changes without asking the server. It leaves out what
 // the server would most likely undo: other spellings of the same value, and the
 // loss of its own defaults.
@@ -89,7 +96,21 @@ func (r *Result) Estimate() []diff.Change {
 		return changes
 	}
 	return slices.DeleteFunc(changes, func(c diff.Change) bool {
-		return c.Op == diff.OpRemove && !isForeign(r.Manager(c.Path)) && !r.wasSet(c)
+		defaulted := c.Op == diff.OpRemove && !r.wasSet(c) || c.Op == diff.OpChange && c.To == "" && r.alwaysEmpty(c.Path)
+		return defaulted && !isForeign(r.Manager(c.Path))
+	})
+}
+
+func (r *Result) stillWanted(path diff.Path) bool {
+	value, _ := path.In(r.Desired)
+	return value != nil
+}
+
+// alwaysEmpty reports whether the release has never put anything at a path.
+func (r *Result) alwaysEmpty(path diff.Path) bool {
+	return len(r.Stored) > 0 && !slices.ContainsFunc(r.Stored, func(stored map[string]any) bool {
+		value, _ := path.In(stored)
+		return value != nil && value != ""
 	})
 }
 
@@ -97,7 +118,7 @@ func (r *Result) Estimate() []diff.Change {
 func (r *Result) wasSet(c diff.Change) bool {
 	return c.Path[len(c.Path)-1].IsItem || slices.ContainsFunc(r.Stored, func(stored map[string]any) bool {
 		value, _ := c.Path.In(stored)
-		return value != nil && !reflect.ValueOf(value).IsZero()
+		return value != nil && (!reflect.ValueOf(value).IsZero() || !r.stillWanted(c.Path))
 	})
 }
 

@@ -43,6 +43,21 @@ func (r *Result) mergeList(at place, want, live []any) []any {
 		}
 	}
 
+	// A port whose number was edited is still the port of that name.
+	for i, id := range wantIDs {
+		if slices.Contains(liveIDs, id) || at.path.LastField() != "ports" {
+			continue
+		}
+		name, _ := diff.Fields("name").In(want[i])
+		for n, item := range live {
+			liveName, _ := diff.Fields("name").In(item)
+			if liveName == name && stored[liveIDs[n]] == nil && !slices.Contains(wantIDs, liveIDs[n]) && (name != nil || len(live) == 1 && len(want) == 1) {
+				liveIDs[n] = id
+				break
+			}
+		}
+	}
+
 	merged := make([]any, len(want))
 	wantSteps, liveSteps := diff.Items(at.path, want), diff.Items(at.path, live)
 	var livePositions []int
@@ -53,6 +68,9 @@ func (r *Result) mergeList(at place, want, live []any) []any {
 		}
 		item := place{path: at.path.With(step), schema: at.schema, meta: at.meta, stored: stored[id]}
 		merged[i] = r.merge(item, want[i], counterpart)
+		if step.Key == mergeKey && step.Name != wantSteps[i].Name && item.unchanged(want[i]) {
+			r.noteDrift(at.path, r.Manager(item.path))
+		}
 	}
 	if !slices.IsSorted(livePositions) && at.unchanged(want) {
 		r.noteDrift(at.path, r.Manager(at.path))
@@ -63,6 +81,12 @@ func (r *Result) mergeList(at place, want, live []any) []any {
 		if i := slices.Index(wantIDs, id); i >= 0 {
 			next = i + 1
 		} else if stored[id] == nil {
+			// Occurrences are counted in order, so ours must stay the first.
+			for i, wanted := range wantIDs {
+				if wanted.key == id.key {
+					next = max(next, i+1)
+				}
+			}
 			merged, wantIDs = slices.Insert(merged, next, live[n]), slices.Insert(wantIDs, next, id)
 			next++
 		}

@@ -68,15 +68,19 @@ func (r *Result) restoreIgnored(path diff.Path, merged, live any) any {
 		return r.restoreIgnoredItems(path, items, live)
 	}
 	fields, isMap := merged.(map[string]any)
-	if !isMap {
+	liveFields, _ := live.(map[string]any)
+	if !isMap && (merged != nil || liveFields == nil) {
 		return merged
 	}
-	liveFields, _ := live.(map[string]any)
-	restored := maps.Clone(fields)
+	restored := map[string]any{}
+	maps.Copy(restored, fields)
 	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(fields)), maps.Keys(liveFields)) {
 		if restored[name] = r.restoreIgnored(path.Child(name), fields[name], liveFields[name]); restored[name] == nil {
 			delete(restored, name)
 		}
+	}
+	if !isMap && len(restored) == 0 { // The chart dropped it, and nothing in it is ignored.
+		return nil
 	}
 	return restored
 }
