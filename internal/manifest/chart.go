@@ -9,7 +9,8 @@ import (
 	"github.com/Masterminds/semver/v3"
 )
 
-// A ChartSource says where a chart is. One of Path, URL and Name is set.
+// A ChartSource says where a chart is. One of Path, URL and Name is set, or none
+// for a release that has only manifests.
 type ChartSource struct {
 	// Path is a local folder or archive.
 	Path string
@@ -21,65 +22,79 @@ type ChartSource struct {
 	RepositoryURL  string
 	RepositoryName string
 
-	// Version is a version, a range or empty.
-	Version   string
-	PlainHTTP bool
+	// Repositories are the manifest's, for their credentials.
+	Repositories []Repository
 }
+
+// Remote reports whether the chart is not on this machine.
+func (s ChartSource) Remote() bool { return s.URL != "" || s.Name != "" }
 
 func isURL(text string) bool { return strings.Contains(text, "://") }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
+func exists[P ~string](path P) bool {
+	_, err := os.Stat(string(path))
 	return err == nil
 }
 
 // chartSource works out what a release's chart key means.
 func (d *decoder) chartSource(r *Release, repositories []Repository) ChartSource {
-	if _, err := semver.NewConstraint(r.Version); r.Version != "" && err != nil {
+	if _, err := semver.NewConstraint(r.Version); r.Version != "" && err != nil && d.settings.OnLeftOut == nil {
 		d.fail(r.At("version"), "version %q is neither a version such as 1.5.0 nor a range such as 1.x", r.Version)
 	}
 	prefix, name, hasPrefix := strings.Cut(r.Chart, "/")
-	writtenAsPath := filepath.IsAbs(r.Chart) || strings.HasPrefix(r.Chart, ".") ||
-		strings.HasSuffix(r.Chart, ".tgz") || strings.Contains(name, "/")
-	declared := slices.ContainsFunc(repositories, func(repo Repository) bool { return repo.Name == prefix })
+	writtenAsPath := filepath.IsAbs(r.Chart) || strings.HasPrefix(r.Chart, ".") || strings.HasSuffix(r.Chart, ".tgz")
+	declared := hasPrefix && slices.ContainsFunc(repositories, func(repo Repository) bool { return repo.Name == prefix })
 
 	var source ChartSource
 	switch {
 	case isURL(r.Chart):
 		source.URL = r.Chart
 	case writtenAsPath:
-		source.Path = d.path(r.Chart)
-	case hasPrefix && declared:
-		source = inRepository(prefix, name, repositories)
+		source.Path = fromDir(r.dir, r.Chart)
+	case declared:
+		source = InRepository(prefix, name, repositories)
 	case r.Repository != "" && (r.has("repository") || !hasPrefix):
-		source = inRepository(r.Repository, r.Chart, repositories)
-	case hasPrefix && !exists(d.path(prefix)):
-		source = inRepository(prefix, name, repositories)
+		source = InRepository(r.Repository, r.Chart, repositories)
+	case hasPrefix && !strings.Contains(name, "/") && !exists(fromDir(r.dir, prefix)):
+		source = InRepository(prefix, name, repositories)
 	default:
-		source.Path = d.path(r.Chart)
+		source.Path = fromDir(r.dir, r.Chart)
 	}
-	if r.has("repository") && (isURL(r.Chart) || writtenAsPath || hasPrefix && declared) {
+	if r.has("repository") && r.Repository != "" && (isURL(r.Chart) || writtenAsPath || declared) {
 		d.fail(r.At("repository"), "chart %s already says where it is; remove repository, or give only the chart's name", r.Chart)
 	}
-
-	source.Version = r.Version
-	source.PlainHTTP = slices.ContainsFunc(repositories, func(repo Repository) bool {
-		return repo.PlainHTTP && strings.HasPrefix(source.URL+"/", strings.TrimSuffix(repo.URL, "/")+"/")
-	})
+	source.Repositories = repositories
 	return source
 }
 
-func inRepository(repository, chart string, declared []Repository) ChartSource {
-	if i := slices.IndexFunc(declared, func(repo Repository) bool { return repo.Name == repository }); i >= 0 {
+// InRepository returns the source of a chart in a repository that is given by
+// its name or its URL.
+func InRepository(repository, chart string, declared []Repository) ChartSource {
+	source := ChartSource{Repositories: declared}
+	i := slices.IndexFunc(declared, func(repo Repository) bool { return repo.Name == repository })
+	if i >= 0 {
 		repository = declared[i].URL
 	}
-	repository = strings.TrimSuffix(repository, "/")
-	switch {
+	switch repository = strings.TrimSuffix(repository, "/"); {
 	case strings.HasPrefix(repository, "oci://"):
-		return ChartSource{URL: repository + "/" + chart}
+		source.URL = repository + "/" + chart
 	case isURL(repository):
-		return ChartSource{Name: chart, RepositoryURL: repository}
+		source.Name, source.RepositoryURL = chart, repository
+	case i >= 0:
+		source.Path = filepath.Join(fromDir(filepath.Dir(declared[i].at.File), repository), chart)
 	default:
-		return ChartSource{Name: chart, RepositoryName: repository}
+		source.Name, source.RepositoryName = chart, repository
 	}
+	return source
+}
+
+// RepositoryFor returns the declared repository that an address lies in, or nil.
+func (s ChartSource) RepositoryFor(address string) *Repository {
+	var found *Repository
+	for i, repo := range s.Repositories {
+		if isURL(repo.URL) && strings.HasPrefix(address+"/", strings.TrimSuffix(repo.URL, "/")+"/") && (found == nil || len(repo.URL) > len(found.URL)) {
+			found = &s.Repositories[i]
+		}
+	}
+	return found
 }

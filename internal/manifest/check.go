@@ -1,8 +1,8 @@
 package manifest
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -15,27 +15,26 @@ const maxNameLength = 53
 
 // check finds the faults that no single key shows, and completes the releases.
 func (d *decoder) check(m *Manifest) {
-	if m.APIVersion != "" && m.APIVersion != APIVersion {
-		d.fail(m.At("apiVersion"), "apiVersion %q is not %s, the only one that this version reads", m.APIVersion, APIVersion)
-	}
-	if !m.has("releases") && len(d.faults) == 0 {
-		d.fail(m.at, "the manifest needs a list of releases")
-	}
 	d.checkRepositories(m.Repositories)
+	for name := range m.Namespaces {
+		if !validNamespace(name) {
+			d.fail(m.At("namespaces"), "namespace %q must be at most 63 lower-case letters, digits and dashes", name)
+		}
+	}
 
 	seen := map[plan.ID]yamlfile.Position{}
 	for i := range m.Releases {
 		r := &m.Releases[i]
-		if r.keys == nil { // It was not a map, which has been reported.
+		if r.keys == nil || !r.Enabled { // One that is not a map has been reported.
 			continue
 		}
-		r.Namespace = cmp.Or(r.Namespace, m.Defaults.Namespace)
 		d.checkRelease(r)
+		d.checkOptions(r)
 		if r.Chart != "" {
 			r.Source = d.chartSource(r, m.Repositories)
 		}
 		if first, repeated := seen[r.ID()]; repeated && r.Name != "" {
-			d.fail(r.At("name"), "release %s is already defined on line %d; rename or remove one", r.ID(), first.Line)
+			d.fail(r.At("name"), "release %s is already defined at %s; rename or remove one", r.ID(), first)
 		} else {
 			seen[r.ID()] = r.At("name")
 		}
@@ -45,11 +44,15 @@ func (d *decoder) check(m *Manifest) {
 func (d *decoder) checkRepositories(repositories []Repository) {
 	seen := map[string]yamlfile.Position{}
 	for _, repo := range repositories {
-		if !isURL(repo.URL) {
-			d.fail(repo.At("url"), "a repository needs a url that starts with https://, http:// or oci://")
-		}
-		if first, repeated := seen[repo.Name]; repeated && repo.Name != "" {
-			d.fail(repo.At("name"), "repository %s is already defined on line %d; rename or remove one", repo.Name, first.Line)
+		switch first, repeated := seen[repo.Name]; {
+		case !repo.has("url"):
+			d.fail(repo.at, "a repository needs a url")
+		case repeated && repo.Name != "":
+			d.fail(repo.At("name"), "repository %s is already defined at %s; rename or remove one", repo.Name, first)
+		case repo.has("username") != repo.has("password"):
+			d.fail(repo.at, "a repository needs both username and password, or neither")
+		case repo.has("certFile") != repo.has("keyFile"):
+			d.fail(repo.at, "a repository needs both certFile and keyFile, or neither")
 		}
 		seen[repo.Name] = repo.At("name")
 	}
@@ -57,35 +60,78 @@ func (d *decoder) checkRepositories(repositories []Repository) {
 
 func (d *decoder) checkRelease(r *Release) {
 	switch {
-	case r.Name == "":
+	case r.Name == "" && !d.failedAt(r.At("name")):
 		d.fail(r.at, "this release needs a name")
-	case !validName(r.Name):
+	case r.Name != "" && !validName(r.Name):
 		d.fail(r.At("name"), "name %q must be at most %d lower-case letters, digits, dashes and dots", r.Name, maxNameLength)
 	}
 	if !validNamespace(r.Namespace) {
 		d.fail(r.At("namespace"), "namespace %q must be at most 63 lower-case letters, digits and dashes", r.Namespace)
 	}
-	if r.Chart == "" && r.State == Present {
-		d.fail(r.at, "this release needs a chart, or state: absent")
+	if r.State != Present || d.settings.NamesOnly || r.Chart != "" || r.has("chart") && d.failedAt(r.At("chart")) {
+		return
+	}
+	if len(r.Manifests) == 0 {
+		d.fail(r.at, "this release needs a chart, manifests, or state: absent")
+	}
+	for _, key := range []string{"valuesFiles", "secretFiles", "values", "valuesFrom", "set", "setString", "setSensitive"} {
+		if r.has(key) && len(r.Manifests) > 0 {
+			d.fail(r.At(key), "%s needs a chart: manifests are not templates, and take only ${var.NAME}", key)
+		}
+	}
+}
+
+func (d *decoder) checkOptions(r *Release) {
+	for _, layer := range r.Layers {
+		for _, from := range layer.ValuesFrom {
+			if from.ConfigMap == nil && from.Secret == nil || from.ConfigMap != nil && from.ConfigMap.Name == "" || from.Secret != nil && from.Secret.Name == "" {
+				d.fail(from.at, "an item of valuesFrom needs a configMapKeyRef or a secretKeyRef, with a name")
+			}
+		}
+	}
+	for _, patch := range r.Patches {
+		if patch.has("patch") == patch.has("path") {
+			d.fail(patch.at, "an item of patches needs either patch or path")
+		}
+	}
+	for _, awaited := range r.WaitFor {
+		if !awaited.has("kind") || !awaited.has("name") {
+			d.fail(awaited.at, "an item of waitFor needs a kind and a name")
+		}
+	}
+	if account := r.ImpersonateServiceAccount; strings.Count(account, "/") > 1 || strings.Contains(account, ":") {
+		d.fail(r.At("impersonateServiceAccount"), "impersonateServiceAccount must be name or namespace/name, not %q", account)
 	}
 }
 
 func (d *decoder) checkFiles(m *Manifest) {
+	require := func(at yamlfile.Position, what string, path Path) {
+		if path != "" && !exists(path) {
+			d.fail(at, "%s %s does not exist. Paths start at the folder of the file that names them", what, path)
+		}
+	}
 	for _, r := range m.Releases {
-		if r.State == Absent {
+		if r.State == Absent || !r.Enabled {
 			continue
 		}
-		if r.Source.Path != "" && !exists(r.Source.Path) {
-			d.fail(r.At("chart"), "chart %s does not exist. Paths start at the manifest's folder; a repository's chart is repo/name", r.Source.Path)
+		require(r.At("chart"), "chart", Path(r.Source.Path))
+		require(r.At("keyring"), "keyring", r.Keyring)
+		for _, objects := range r.Manifests {
+			require(objects.At, "file", objects.Path)
 		}
-		for _, file := range r.ValuesFiles {
-			if file.Path != "" && !file.Optional && !exists(file.Path) {
-				d.fail(file.at, "values file %s does not exist. Paths start at the manifest's folder", file.Path)
+		for _, patch := range r.Patches {
+			require(patch.at, "patch", patch.Path)
+		}
+		for _, layer := range r.Layers {
+			for _, file := range slices.Concat(layer.ValuesFiles, layer.SecretFiles) {
+				if !file.Optional {
+					require(file.at, "values file", file.Path)
+				}
 			}
-		}
-		for _, entry := range slices.Concat(r.Set, r.SetString, r.SetSensitive) {
-			if ref := entry.Reference; ref != nil && ref.File != "" && !ref.has("default") && !exists(ref.File) {
-				d.fail(entry.At, "file %s does not exist. Paths start at the manifest's folder", ref.File)
+			for _, entry := range slices.Concat(layer.Set, layer.SetString, layer.SetSensitive) {
+				if ref := entry.Reference; ref != nil && !ref.has("default") {
+					require(entry.At, "file", ref.File+ref.Sops)
+				}
 			}
 		}
 	}

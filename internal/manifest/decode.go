@@ -2,7 +2,10 @@ package manifest
 
 import (
 	"encoding"
+	"errors"
+	"io/fs"
 	"maps"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strconv"
@@ -10,20 +13,25 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kubectlrelease/kubectl-release/internal/suggest"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
 // A decoder fills tagged structs from YAML. Unlike the YAML library's own, it
 // goes on after a fault, keeps positions, and leaves `version: 1.10` as written.
 type decoder struct {
-	file string
-	// dir is what relative paths are relative to.
-	dir    string
+	settings Settings
+	// file is the one being decoded.
+	file   string
 	faults []*yamlfile.Error
+
+	vars        Vars
+	readingVars bool
 	// defaults is what each release starts from.
 	defaults Defaults
 }
+
+// dir is what relative paths start from.
+func (d *decoder) dir() string { return filepath.Dir(d.file) }
 
 // A custom type has more than one spelling, or needs the decoder's context.
 type custom interface {
@@ -37,6 +45,23 @@ func (d *decoder) at(node *yaml.Node) yamlfile.Position {
 func (d *decoder) fail(at yamlfile.Position, format string, args ...any) {
 	d.faults = append(d.faults, at.Errorf(format, args...))
 }
+
+// add records an error, if there is one.
+func (d *decoder) add(err error) {
+	if fault, located := errors.AsType[*yamlfile.Error](err); located {
+		d.faults = append(d.faults, fault)
+	} else if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		d.fail(yamlfile.Position{File: pathErr.Path}, "%v", pathErr.Err)
+	} else if err != nil {
+		d.fail(yamlfile.Position{File: d.file}, "%v", err)
+	}
+}
+
+func (d *decoder) failedAt(at yamlfile.Position) bool {
+	return slices.ContainsFunc(d.faults, func(fault *yamlfile.Error) bool { return fault.Position == at })
+}
+
+const itemOf = "an item of "
 
 var kindNames = map[yaml.Kind]string{
 	yaml.ScalarNode:   "a single value",
@@ -56,11 +81,17 @@ func (d *decoder) decode(key string, node *yaml.Node, out reflect.Value) {
 	if yamlfile.IsNull(node) {
 		return
 	}
-	switch target := out.Addr().Interface().(type) {
-	case custom:
+	if target, ok := out.Addr().Interface().(custom); ok {
 		target.decode(d, key, node)
 		return
-	case encoding.TextUnmarshaler:
+	}
+	if node.Kind == yaml.ScalarNode {
+		var ok bool
+		if node, ok = d.expand(key, node); !ok {
+			return
+		}
+	}
+	if target, ok := out.Addr().Interface().(encoding.TextUnmarshaler); ok {
 		if d.expect(yaml.ScalarNode, key, node) {
 			if err := target.UnmarshalText([]byte(node.Value)); err != nil {
 				d.fail(d.at(node), "%s: %v", key, err)
@@ -69,6 +100,9 @@ func (d *decoder) decode(key string, node *yaml.Node, out reflect.Value) {
 		return
 	}
 	switch out.Kind() {
+	case reflect.Pointer:
+		out.Set(reflect.New(out.Type().Elem()))
+		d.decode(key, node, out.Elem())
 	case reflect.Struct:
 		d.fields(key, node, out.Addr().Interface())
 	case reflect.Slice:
@@ -80,33 +114,49 @@ func (d *decoder) decode(key string, node *yaml.Node, out reflect.Value) {
 	}
 }
 
-// fields decodes a map into the struct that target points to.
-func (d *decoder) fields(key string, node *yaml.Node, target any) {
+// fields decodes a map into the struct that target points to, over what it holds.
+// The caller decodes the keys named in later.
+func (d *decoder) fields(key string, node *yaml.Node, target any, later ...string) {
 	if !d.expect(yaml.MappingNode, key, node) {
 		return
 	}
 	out := reflect.ValueOf(target).Elem()
-	known := map[string][]int{}
-	for _, field := range reflect.VisibleFields(out.Type()) {
-		if name := field.Tag.Get("yaml"); name != "" {
-			known[name] = field.Index
-		}
-	}
+	known := fieldsOf(out.Type())
 	positions := d.eachKey(node, func(name, value *yaml.Node) {
-		if index, ok := known[name.Value]; ok {
+		if index, ok := known[name.Value]; !ok {
+			d.unknownKey(name, keysOf(out.Type()))
+		} else if !slices.Contains(later, name.Value) {
 			d.decode(name.Value, value, out.FieldByIndex(index))
-		} else {
-			d.unknownKey(name, slices.Sorted(maps.Keys(known)))
 		}
 	})
 	if located, ok := target.(interface{ origin() *Origin }); ok {
-		*located.origin() = Origin{at: d.at(node), keys: positions}
+		if origin := located.origin(); origin.keys == nil {
+			*origin = Origin{at: d.at(node), keys: positions}
+		} else {
+			maps.Copy(origin.keys, positions)
+		}
 	}
 }
+
+func fieldsOf(t reflect.Type) map[string][]int {
+	fields := map[string][]int{}
+	for _, field := range reflect.VisibleFields(t) {
+		if name := field.Tag.Get("yaml"); name != "" && name != "-" {
+			fields[name] = field.Index
+		}
+	}
+	return fields
+}
+
+func keysOf(t reflect.Type) []string { return slices.Sorted(maps.Keys(fieldsOf(t))) }
 
 func (d *decoder) eachKey(node *yaml.Node, visit func(key, value *yaml.Node)) map[string]yamlfile.Position {
 	positions := map[string]yamlfile.Position{}
 	for key, value := range yamlfile.Pairs(node) {
+		key, ok := d.expand("a key", key)
+		if !ok {
+			continue
+		}
 		if first, repeated := positions[key.Value]; repeated {
 			d.fail(d.at(key), "%s is already set on line %d; remove one", key.Value, first.Line)
 			continue
@@ -115,28 +165,6 @@ func (d *decoder) eachKey(node *yaml.Node, visit func(key, value *yaml.Node)) ma
 		visit(key, value)
 	}
 	return positions
-}
-
-func (d *decoder) unknownKey(key *yaml.Node, known []string) {
-	switch nearest, likely := suggest.Nearest(key.Value, known); {
-	case slices.Contains(reservedKeys, key.Value):
-		d.fail(d.at(key), "%s is not supported by this version; remove it", key.Value)
-	case likely:
-		d.fail(d.at(key), "unknown key %q. Did you mean %s?", key.Value, nearest)
-	default:
-		d.fail(d.at(key), "unknown key %q. The keys here are %s", key.Value, strings.Join(known, ", "))
-	}
-}
-
-// reservedKeys belong to the format but have no feature behind them.
-var reservedKeys = []string{
-	"vars", "namespaces", "environments", "enabled", "manifests", "secretFiles", "valuesFrom",
-	"devel", "verify", "keyring", "dependencyUpdate", "reuseValues", "skipSchemaValidation",
-	"enableDNS", "renderSubchartNotes", "commonLabels", "commonAnnotations", "patches", "postRenderer",
-	"waitForJobs", "waitFor", "atomic", "cleanupOnFail", "forceReplace", "recreatePods", "noHooks",
-	"disableOpenAPIValidation", "impersonateServiceAccount", "description", "keepResources", "keepHistory",
-	"username", "password", "caFile", "certFile", "keyFile", "insecureSkipTLSVerify", "passCredentials",
-	"sops", "secretKeyRef",
 }
 
 func (d *decoder) list(key string, node *yaml.Node, out reflect.Value) {
@@ -150,7 +178,7 @@ func (d *decoder) list(key string, node *yaml.Node, out reflect.Value) {
 			continue
 		}
 		item := reflect.New(out.Type().Elem()).Elem()
-		d.decode("an item of "+key, child, item)
+		d.decode(itemOf+key, child, item)
 		out.Set(reflect.Append(out, item))
 	}
 }
@@ -173,8 +201,9 @@ func (d *decoder) scalar(key string, node *yaml.Node, out reflect.Value) {
 	}
 	switch out.Kind() {
 	case reflect.Bool:
-		if node.Decode(out.Addr().Interface()) != nil {
-			d.fail(d.at(node), "%s must be true or false, without quotes, not %q", key, node.Value)
+		// A reference gives a string, so quotes make no difference.
+		if (&yaml.Node{Kind: yaml.ScalarNode, Value: node.Value}).Decode(out.Addr().Interface()) != nil || node.Value == "" {
+			d.fail(d.at(node), "%s must be true or false, not %q", key, node.Value)
 		}
 	case reflect.Int:
 		number, err := strconv.ParseUint(node.Value, 10, 31)

@@ -3,8 +3,7 @@ package manifest
 import (
 	"cmp"
 	"errors"
-	"io"
-	"path/filepath"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -15,35 +14,74 @@ import (
 
 // Settings are what reading a manifest needs from outside it.
 type Settings struct {
+	// Environment is the one to apply, if any.
+	Environment string
+	// VarFiles and Vars override the manifest's variables, in this order. Each of
+	// Vars is NAME=VALUE.
+	VarFiles, Vars []string
 	// DefaultNamespace returns the namespace of releases that name none, given
 	// the manifest's context.
 	DefaultNamespace func(context string) string
-	// SkipFiles leaves out the check that charts and values files exist, for
-	// commands that do not read them.
-	SkipFiles bool
+	// NamesOnly is for commands that read neither charts nor values: what those
+	// need may be missing.
+	NamesOnly bool
+	// OnLeftOut, if set, lets a placeholder stand in for a reference that cannot
+	// be read, and is told of it.
+	OnLeftOut func(what string)
 }
 
-// Parse reads and checks the manifest called file. Relative paths in it start
-// from that file's folder.
-func Parse(file string, r io.Reader, settings Settings) (*Manifest, error) {
-	documents, err := yamlfile.Parse(file, r)
-	if err != nil {
-		return nil, err
+// A Source is one file of a manifest. Relative paths in it start from its folder.
+type Source struct {
+	Name    string
+	Content []byte
+}
+
+// A part is a node of one of the files.
+type part struct {
+	file string
+	node *yaml.Node
+}
+
+// child returns the value of one of the part's keys, whose node may be nil.
+func (p part) child(name string) part {
+	if p.node != nil && p.node.Kind == yaml.MappingNode {
+		for key, value := range yamlfile.Pairs(p.node) {
+			if key.Value == name && !yamlfile.IsNull(value) {
+				return part{p.file, value}
+			}
+		}
 	}
-	d := &decoder{file: file, dir: filepath.Dir(file), defaults: Defaults{Options: DefaultOptions()}}
-	switch {
-	case len(documents) == 0:
-		return nil, yamlfile.Position{File: file}.Errorf("the manifest is empty; it needs a list of releases")
-	case len(documents) > 1:
-		return nil, d.at(documents[1]).Errorf("a manifest is one YAML document; put all releases in one list")
+	return part{file: p.file}
+}
+
+// Parse reads and checks the files as one manifest.
+func Parse(sources []Source, settings Settings) (*Manifest, error) {
+	d := &decoder{settings: settings, vars: Vars{}}
+	var roots []part
+	for _, source := range sources {
+		if root := d.root(source); root != nil {
+			roots = append(roots, part{source.Name, root})
+		}
+	}
+	if len(d.faults) > 0 {
+		return nil, d.report()
 	}
 
-	m := d.manifest(documents[0])
+	m := &Manifest{Defaults: Defaults{Options: DefaultOptions()}}
+	environments := d.chooseEnvironments(m, roots)
+	if len(d.faults) > 0 && settings.Environment != "" && environments == nil {
+		return nil, d.report()
+	}
+	d.readVars(slices.Concat(roots, environments))
+	d.readSettings(m, roots, environments)
 	if m.Defaults.Namespace == "" {
 		m.Defaults.Namespace = settings.DefaultNamespace(m.Context)
 	}
+	d.readReleases(m, roots)
+	d.applyOverrides(m, environments)
+
 	d.check(m)
-	if !settings.SkipFiles {
+	if !settings.NamesOnly {
 		d.checkFiles(m)
 	}
 	d.order(m)
@@ -53,25 +91,96 @@ func Parse(file string, r io.Reader, settings Settings) (*Manifest, error) {
 	return m, nil
 }
 
-func (d *decoder) manifest(root *yaml.Node) *Manifest {
-	var m Manifest
-	if !d.expect(yaml.MappingNode, "the manifest", root) {
-		return &m
+func (d *decoder) root(source Source) *yaml.Node {
+	d.file = source.Name
+	whole := yamlfile.Position{File: source.Name}
+	documents, err := yamlfile.ParseBytes(source.Name, source.Content)
+	var root *yaml.Node
+	if len(documents) > 0 {
+		root = documents[0]
 	}
-	// Releases start from the defaults, wherever in the file those stand.
-	for key, value := range yamlfile.Pairs(root) {
-		if key.Value == "defaults" {
-			d.decode(key.Value, value, reflect.ValueOf(&d.defaults).Elem())
-		}
+	switch stranger := recognise(source.Name, root, keysOf(reflect.TypeFor[Manifest]())); {
+	case stranger != "":
+		d.fail(whole, "this is not a manifest of releases but seems to be %s", stranger)
+	case err != nil:
+		d.add(err)
+	case root == nil:
+		d.fail(whole, "the manifest is empty; it needs a list of releases")
+	case len(documents) > 1:
+		d.fail(d.at(documents[1]), "a manifest is one YAML document; put all releases in one list, or give several files with -f")
+	case d.expect(yaml.MappingNode, "the manifest", root):
+		return root
 	}
-	m.Defaults = d.defaults
-	d.fields("the manifest", root, &m)
-	return &m
+	return nil
 }
 
-// report joins the faults in the order of the file, each once.
+// into decodes a part into what target points to.
+func into[T any](d *decoder, key string, p part, target *T) {
+	if p.node != nil {
+		d.file = p.file
+		d.decode(key, p.node, reflect.ValueOf(target).Elem())
+	}
+}
+
+// readSettings reads all but the releases, each file and environment over the last.
+func (d *decoder) readSettings(m *Manifest, roots, environments []part) {
+	for _, root := range roots {
+		var own Manifest
+		own.Defaults = m.Defaults
+		d.file = root.file
+		d.fields("the manifest", root.node, &own, "vars", "releases", "environments")
+		if own.APIVersion != "" && own.APIVersion != APIVersion {
+			d.fail(own.At("apiVersion"), "apiVersion %q is not %s, the only one that this version reads", own.APIVersion, APIVersion)
+		}
+		for key, pair := range map[string][2]string{"name": {m.Name, own.Name}, "context": {m.Context, own.Context}} {
+			if pair[0] != "" && pair[1] != "" && pair[0] != pair[1] {
+				d.fail(own.At(key), "%s is %q here and %q in an earlier file; the files of one run must agree", key, pair[1], pair[0])
+			}
+		}
+		m.Name, m.Context, m.Defaults = cmp.Or(m.Name, own.Name), cmp.Or(m.Context, own.Context), own.Defaults
+		m.Repositories = append(m.Repositories, own.Repositories...)
+		if m.Namespaces == nil {
+			m.Namespaces, m.Origin = map[string]Namespace{}, own.Origin
+		}
+		maps.Copy(m.Namespaces, own.Namespaces)
+	}
+	for _, environment := range environments {
+		into(d, "context", environment.child("context"), &m.Context)
+		into(d, "defaults", environment.child("defaults"), &m.Defaults)
+	}
+	if m.Owner = m.Name; m.Name != "" && d.settings.Environment != "" {
+		m.Owner += "/" + d.settings.Environment
+	}
+}
+
+func (d *decoder) readReleases(m *Manifest, roots []part) {
+	d.defaults = m.Defaults
+	for _, root := range roots {
+		var releases []Release
+		into(d, "releases", root.child("releases"), &releases)
+		m.Releases = append(m.Releases, releases...)
+	}
+	if len(d.faults) == 0 && !slices.ContainsFunc(roots, func(root part) bool { return root.child("releases").node != nil }) {
+		d.fail(m.At("releases"), "the manifest needs a list of releases")
+	}
+}
+
+func (r *Release) decode(d *decoder, key string, node *yaml.Node) {
+	if r.Vars == nil {
+		r.Defaults, r.State, r.Enabled, r.Vars = d.defaults, Present, true, d.vars
+	}
+	d.fields(key, node, r)
+	if r.At("chart").File == d.file {
+		r.dir = d.dir()
+	}
+	r.Layers, r.Layer = append(r.Layers, r.Layer), Layer{}
+}
+
+// report joins the faults in the order of the files, each once.
 func (d *decoder) report() error {
-	slices.SortStableFunc(d.faults, func(a, b *yamlfile.Error) int { return cmp.Compare(a.Line, b.Line) })
+	slices.SortStableFunc(d.faults, func(a, b *yamlfile.Error) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
 	var errs []error
 	seen := map[yamlfile.Error]bool{}
 	for _, fault := range d.faults {

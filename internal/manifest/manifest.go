@@ -1,106 +1,133 @@
 // Package manifest reads release.yaml into typed releases, and reports all of
 // its faults at once with their positions.
+//
+// The yaml tags are the format. The doc tags describe it, in the JSON Schema and
+// in docs/manifest.md.
 package manifest
 
 import (
-	"time"
-
-	"go.yaml.in/yaml/v3"
-
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
-	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
 // APIVersion is the only version of the manifest's format.
 const APIVersion = "kubectl-release/v1"
 
-// A Manifest is the desired state of some releases.
+// A Manifest is the desired state of some releases, in one environment.
 type Manifest struct {
 	Origin
-	APIVersion   string       `yaml:"apiVersion"`
-	Context      string       `yaml:"context"`
-	Repositories []Repository `yaml:"repositories"`
-	Defaults     Defaults     `yaml:"defaults"`
-	Releases     []Release    `yaml:"releases"`
+	APIVersion   string                 `yaml:"apiVersion" doc:"The format's version. Absent means kubectl-release/v1."`
+	Name         string                 `yaml:"name" doc:"With the environment, the owner of these releases. Needed to find orphans."`
+	Context      string                 `yaml:"context" doc:"The kubeconfig context. Another --context is an error, unless --ignore-context."`
+	Vars         map[string]Value       `yaml:"vars" doc:"Variables for ${var.NAME}. Each is a single value or a reference."`
+	Repositories []Repository           `yaml:"repositories" doc:"Chart repositories, matched by name or by URL."`
+	Namespaces   map[string]Namespace   `yaml:"namespaces" doc:"Namespaces to create or patch. They are never deleted."`
+	Defaults     Defaults               `yaml:"defaults" doc:"The namespace and any option, for releases that do not set it."`
+	Releases     []Release              `yaml:"releases" doc:"The desired releases."`
+	Environments map[string]Environment `yaml:"environments" doc:"Variations of the manifest, chosen with -e."`
+
+	// Owner names the manifest and its environment, or is empty without a name.
+	Owner string `yaml:"-"`
+	// Disabled lists the releases that enabled: false has taken out of Releases.
+	Disabled []Release `yaml:"-"`
 }
 
-// A Repository gives a name to an HTTP repository or an OCI registry path.
+// An Environment is a variation of a manifest.
+type Environment struct {
+	Extends  []Located          `yaml:"extends" doc:"Other environments, applied first."`
+	Context  string             `yaml:"context" doc:"Replaces the manifest's context."`
+	Vars     map[string]Value   `yaml:"vars" doc:"Variables, over the manifest's."`
+	Defaults Defaults           `yaml:"defaults" doc:"Defaults, over the manifest's."`
+	Releases map[string]Release `yaml:"releases" doc:"Changes to releases, by name. Layers of values are added; other keys replace."`
+}
+
+// A Repository is a place that holds charts.
 type Repository struct {
 	Origin
-	Name      string `yaml:"name"`
-	URL       string `yaml:"url"`
-	PlainHTTP bool   `yaml:"plainHTTP"`
+	Name                  string `yaml:"name" doc:"The repo in chart: repo/name."`
+	URL                   string `yaml:"url" doc:"An https://, http:// or oci:// address, or a folder that holds charts by name."`
+	Username              Value  `yaml:"username" doc:"The user for basic authentication."`
+	Password              Value  `yaml:"password" doc:"That user's password, best given as a reference."`
+	CAFile                Path   `yaml:"caFile" doc:"Certificates to trust the server by."`
+	CertFile              Path   `yaml:"certFile" doc:"A client certificate."`
+	KeyFile               Path   `yaml:"keyFile" doc:"The client certificate's key."`
+	InsecureSkipTLSVerify bool   `yaml:"insecureSkipTLSVerify" doc:"Do not check the server's certificate."`
+	PlainHTTP             bool   `yaml:"plainHTTP" doc:"Reach an OCI registry without TLS."`
+	PassCredentials       bool   `yaml:"passCredentials" doc:"Send the credentials to other hosts that the index names, too."`
+}
+
+// A Namespace is what a manifest wants of a namespace.
+type Namespace struct {
+	Labels      map[string]string `yaml:"labels" doc:"Labels to set. Others are left alone."`
+	Annotations map[string]string `yaml:"annotations" doc:"Annotations to set. Others are left alone."`
 }
 
 // Defaults hold what a release takes from the manifest unless it says otherwise.
 type Defaults struct {
-	Namespace string `yaml:"namespace"`
+	Namespace string `yaml:"namespace" doc:"The release's namespace. Absent: that of -n, else the context's."`
 	Options
 }
 
 // A Release is one desired Helm release.
 type Release struct {
 	Origin
+	Name      string            `yaml:"name" doc:"The release's name."`
+	Chart     string            `yaml:"chart" doc:"A folder, a .tgz, a URL, oci://..., repo/name, or a name with repository."`
+	Manifests []Objects         `yaml:"manifests" doc:"Files, folders, kustomizations and inline objects, alone or beside a chart. They are not templates."`
+	State     State             `yaml:"state" doc:"absent uninstalls the release, and needs no chart. Default present."`
+	Enabled   bool              `yaml:"enabled" doc:"false skips the release, and drops any need of it."`
+	Needs     []Located         `yaml:"needs" doc:"Releases to apply first and remove last, as name or namespace/name."`
+	Labels    map[string]string `yaml:"labels" doc:"Labels for -l. They do not reach the cluster."`
+	Layer
 	Defaults
-	Name   string            `yaml:"name"`
-	Chart  string            `yaml:"chart"`
-	State  State             `yaml:"state"`
-	Needs  []Located         `yaml:"needs"`
-	Labels map[string]string `yaml:"labels"`
 
-	ValuesFiles  []File      `yaml:"valuesFiles"`
-	Values       Values      `yaml:"values"`
-	Set          Assignments `yaml:"set"`
-	SetString    Assignments `yaml:"setString"`
-	SetSensitive Assignments `yaml:"setSensitive"`
-
+	// Layers holds all values in order: the release's own, then its environments'.
+	Layers []Layer `yaml:"-"`
 	// Source is where Chart, Repository and Version lead.
-	Source ChartSource
+	Source ChartSource `yaml:"-"`
 	// After lists the releases that this one needs, directly or through others.
-	After []plan.ID
+	After []plan.ID `yaml:"-"`
+	// Vars are the variables for its values and manifests.
+	Vars Vars `yaml:"-"`
+
+	// dir is the folder of the file that names the chart.
+	dir string
 }
 
 // ID identifies the release in its cluster.
 func (r *Release) ID() plan.ID { return plan.ID{Namespace: r.Namespace, Name: r.Name} }
 
-// Options tune how a release is planned and applied.
-type Options struct {
-	Repository string `yaml:"repository"`
-	Version    string `yaml:"version"`
+// Sets reports whether the release itself, and not the defaults, sets a key.
+func (r *Release) Sets(key string) bool { return r.has(key) }
 
-	SensitivePaths []diff.Path `yaml:"sensitivePaths"`
+// A Layer is a set of values. Its fields merge in order, later over earlier.
+type Layer struct {
+	ValuesFiles  []File       `yaml:"valuesFiles" doc:"Values files, each a path or {path, optional}."`
+	SecretFiles  []File       `yaml:"secretFiles" doc:"Values files that sops decrypts. All that they hold is sensitive."`
+	Values       Fragment     `yaml:"values" doc:"Values, written in place."`
+	ValuesFrom   []ValuesFrom `yaml:"valuesFrom" doc:"Values in ConfigMaps and Secrets."`
+	Set          Assignments  `yaml:"set" doc:"Single values by path, typed as helm --set does unless quoted."`
+	SetString    Assignments  `yaml:"setString" doc:"Single values by path, as strings."`
+	SetSensitive Assignments  `yaml:"setSensitive" doc:"Single values by path, masked wherever they land."`
 
-	CreateNamespace bool     `yaml:"createNamespace"`
-	Wait            bool     `yaml:"wait"`
-	Timeout         Duration `yaml:"timeout"`
-	MaxHistory      int      `yaml:"maxHistory"`
-	TakeOwnership   bool     `yaml:"takeOwnership"`
-
-	CRDs         CRDPolicy        `yaml:"crds"`
-	Drift        DriftPolicy      `yaml:"drift"`
-	IgnoreFields []IgnoreRule     `yaml:"ignoreFields"`
-	OnImmutable  ImmutablePolicy  `yaml:"onImmutable"`
-	Allow        []plan.Allowance `yaml:"allow"`
+	// SetFlags and SetStringFlags are --set and --set-string, in Helm's grammar.
+	SetFlags       []string `yaml:"-"`
+	SetStringFlags []string `yaml:"-"`
 }
 
-// DefaultOptions returns the options of a release that sets none.
-func DefaultOptions() Options {
-	return Options{
-		CreateNamespace: true,
-		Wait:            true,
-		Timeout:         Duration{5 * time.Minute},
-		MaxHistory:      10,
-		CRDs:            CRDsCreate,
-		Drift:           DriftRepair,
-		OnImmutable:     ImmutableBlock,
-	}
+// ValuesFrom names values in the cluster.
+type ValuesFrom struct {
+	Origin
+	ConfigMap *KeyRef `yaml:"configMapKeyRef" doc:"A ConfigMap's key."`
+	Secret    *KeyRef `yaml:"secretKeyRef" doc:"A Secret's key, merged after the ConfigMap's. All that it holds is sensitive."`
 }
 
-// Values are values written in the manifest itself.
-type Values struct {
-	File string
-	Node *yaml.Node
+// A KeyRef names a key of a ConfigMap or Secret.
+type KeyRef struct {
+	Name      string `yaml:"name" doc:"The object's name."`
+	Key       string `yaml:"key" doc:"The key. In valuesFrom, default values.yaml."`
+	Namespace string `yaml:"namespace" doc:"Default: the release's namespace."`
+	Optional  bool   `yaml:"optional" doc:"A missing object or key is no error."`
 }
 
 // Origin remembers where a map of the manifest and each of its keys stand.

@@ -22,7 +22,7 @@ func (d *decoder) order(m *Manifest) {
 		trail = append(trail, r)
 		for _, written := range r.Needs {
 			need := d.resolveNeed(m, r, written)
-			if need == nil {
+			if need == nil || !need.Enabled {
 				continue
 			}
 			if start := slices.Index(trail, need); start >= 0 {
@@ -36,7 +36,11 @@ func (d *decoder) order(m *Manifest) {
 		done[r], sorted = true, append(sorted, *r)
 	}
 	for i := range m.Releases {
-		visit(&m.Releases[i])
+		if r := &m.Releases[i]; r.Enabled {
+			visit(r)
+		} else {
+			m.Disabled = append(m.Disabled, *r)
+		}
 	}
 	m.Releases = sorted
 }
@@ -52,7 +56,7 @@ func (d *decoder) resolveNeed(m *Manifest, r *Release, written Located) *Release
 	switch {
 	case err != nil:
 		d.fail(written.At, "needs: %v", err)
-	case need.State == Absent && r.State == Present:
+	case need.Enabled && need.State == Absent && r.State == Present:
 		d.fail(written.At, "%s needs %s, whose state is absent; remove the need, or keep the release", r.Name, need.Name)
 	}
 	return need

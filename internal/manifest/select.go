@@ -3,10 +3,12 @@ package manifest
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/suggest"
 )
 
@@ -23,10 +25,16 @@ func (m *Manifest) Find(name string) (*Release, error) {
 		if r.Name != name && r.ID().String() != name {
 			continue
 		}
-		if found != nil && found.ID() != r.ID() {
+		if found != nil && !r.Enabled && found.Enabled {
+			continue
+		}
+		if found != nil && found.Enabled && found.ID() != r.ID() {
 			return nil, fmt.Errorf("%s could be %s or %s; write it with its namespace", name, found.ID(), r.ID())
 		}
 		found = r
+	}
+	if found == nil && m.findDisabled(name) != nil {
+		return nil, fmt.Errorf("release %s has enabled: false in the manifest", name)
 	}
 	if found == nil {
 		return nil, fmt.Errorf("%w %q.%s", ErrNoSuchRelease, name, suggest.DidYouMean(name, names))
@@ -63,7 +71,7 @@ func (m *Manifest) Select(names []string, selector string) ([]Release, error) {
 
 // Assume returns a release that no manifest describes, with default options.
 func Assume(name, defaultNamespace string) (Release, error) {
-	r := Release{Name: name, State: Present, Defaults: Defaults{Namespace: defaultNamespace, Options: DefaultOptions()}}
+	r := Release{Name: name, State: Present, Enabled: true, Defaults: Defaults{Namespace: defaultNamespace, Options: DefaultOptions()}}
 	if namespace, bare, found := strings.Cut(name, "/"); found {
 		r.Namespace, r.Name = namespace, bare
 	}
@@ -71,4 +79,35 @@ func Assume(name, defaultNamespace string) (Release, error) {
 		return r, fmt.Errorf("%q is not a release's name or namespace/name", name)
 	}
 	return r, nil
+}
+
+// FindOrAssume returns a release of the manifest, enabled or not, or else one with
+// default options.
+func (m *Manifest) FindOrAssume(name, defaultNamespace string) (Release, error) {
+	switch found, err := m.Find(name); {
+	case err == nil:
+		return *found, nil
+	case errors.Is(err, ErrNoSuchRelease):
+		return Assume(name, defaultNamespace)
+	case m.findDisabled(name) != nil:
+		return *m.findDisabled(name), nil
+	default:
+		return Release{}, err
+	}
+}
+
+func (m *Manifest) findDisabled(name string) *Release {
+	if i := slices.IndexFunc(m.Disabled, func(r Release) bool { return r.Name == name || r.ID().String() == name }); i >= 0 {
+		return &m.Disabled[i]
+	}
+	return nil
+}
+
+// Listed returns every release of the manifest, enabled or not.
+func (m *Manifest) Listed() []plan.ID {
+	ids := []plan.ID{}
+	for _, r := range slices.Concat(m.Releases, m.Disabled) {
+		ids = append(ids, r.ID())
+	}
+	return ids
 }

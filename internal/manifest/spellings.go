@@ -6,23 +6,25 @@ import (
 	"path/filepath"
 	"reflect"
 	"strconv"
+	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
-func (r *Release) decode(d *decoder, key string, node *yaml.Node) {
-	r.Defaults, r.State = d.defaults, Present
-	d.fields(key, node, r)
+// A Fragment is a map that is read later, when its variables can be resolved.
+type Fragment struct {
+	File string
+	Node *yaml.Node
 }
 
-func (v *Values) decode(d *decoder, key string, node *yaml.Node) {
+func (f *Fragment) decode(d *decoder, key string, node *yaml.Node) {
 	if d.expect(yaml.MappingNode, key, node) {
-		*v = Values{File: d.file, Node: node}
+		d.checkVars(node)
+		*f = Fragment{File: d.file, Node: node}
 	}
 }
 
@@ -34,39 +36,85 @@ type Located struct {
 
 func (l *Located) decode(d *decoder, key string, node *yaml.Node) {
 	l.At = d.at(node)
-	d.scalar(key, node, reflect.ValueOf(&l.Text).Elem())
+	d.decode(key, node, reflect.ValueOf(&l.Text).Elem())
+}
+
+// A Path is a file's path, as this process can open it.
+type Path string
+
+func (p *Path) decode(d *decoder, key string, node *yaml.Node) {
+	var written string
+	if d.decode(key, node, reflect.ValueOf(&written).Elem()); written != "" {
+		*p = Path(fromDir(d.dir(), written))
+	}
+}
+
+func fromDir(dir, written string) string {
+	if filepath.IsAbs(written) {
+		return written
+	}
+	return filepath.Join(dir, written)
 }
 
 // A File is a values file, written as its path or as a map.
 type File struct {
 	Origin
-	Path     string `yaml:"path"`
-	Optional bool   `yaml:"optional"`
+	Path     Path `yaml:"path" doc:"The file."`
+	Optional bool `yaml:"optional" doc:"A missing file is no error."`
 }
 
 func (f *File) decode(d *decoder, key string, node *yaml.Node) {
 	if node.Kind == yaml.ScalarNode {
-		f.at, f.Path = d.at(node), node.Value
-	} else {
-		d.fields(key, node, f)
-	}
-	if f.Path == "" {
+		f.at = d.at(node)
+		f.Path.decode(d, key, node)
+	} else if d.fields(key, node, f); !f.has("path") {
 		d.fail(d.at(node), "%s needs a path", key)
-		return
 	}
-	f.Path = d.path(f.Path)
 }
 
-// path turns a path in the manifest into one that this process can open.
-func (d *decoder) path(written string) string {
-	if filepath.IsAbs(written) {
-		return written
+// Objects are an entry of manifests: a path, or one object written in place.
+type Objects struct {
+	At     yamlfile.Position
+	Path   Path
+	Inline Fragment
+}
+
+func (o *Objects) decode(d *decoder, key string, node *yaml.Node) {
+	if o.At = d.at(node); node.Kind == yaml.ScalarNode {
+		o.Path.decode(d, key, node)
+	} else {
+		o.Inline.decode(d, key, node)
 	}
-	return filepath.Join(d.dir, written)
+}
+
+// PatchText is a patch as text, however it was written.
+type PatchText string
+
+func (p *PatchText) decode(d *decoder, key string, node *yaml.Node) {
+	node, ok := d.expandAll(key, node)
+	if !ok {
+		return
+	}
+	text := []byte(node.Value)
+	if node.Kind != yaml.ScalarNode {
+		text, _ = yaml.Marshal(node) // It was parsed from YAML.
+	}
+	*p = PatchText(text)
+}
+
+func (p *PostRenderer) decode(d *decoder, key string, node *yaml.Node) {
+	*p = PostRenderer{Dir: d.dir()}
+	if d.fields(key, node, p); p.Command == "" && len(node.Content) > 0 {
+		d.fail(d.at(node), "%s needs a command", key)
+	}
+	if strings.ContainsAny(p.Command, `/\`) {
+		p.Dir, _ = filepath.Abs(p.Dir) // Without it, the program is not found, and that is reported.
+		p.Command = fromDir(p.Dir, p.Command)
+	}
 }
 
 // A Duration is written as 90s or 5m, or as a number of seconds.
-type Duration struct{ time.Duration }
+type Duration time.Duration
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (d *Duration) UnmarshalText(text []byte) error {
@@ -78,18 +126,11 @@ func (d *Duration) UnmarshalText(text []byte) error {
 	if err != nil || parsed <= 0 {
 		return fmt.Errorf("%q is not a length of time; write 90s, 10m or 1h", text)
 	}
-	d.Duration = parsed
+	*d = Duration(parsed)
 	return nil
 }
 
-// An IgnoreRule names fields that are neither compared nor overwritten. It is
-// written as a map, or as one path that holds for every object.
-type IgnoreRule struct {
-	Kind  string      `yaml:"kind"`
-	Name  string      `yaml:"name"`
-	Paths []diff.Path `yaml:"paths"`
-}
-
+// An IgnoreRule may also be written as one path, which holds for every object.
 func (r *IgnoreRule) decode(d *decoder, key string, node *yaml.Node) {
 	if node.Kind == yaml.ScalarNode {
 		r.Paths = make([]diff.Path, 1)
@@ -103,16 +144,4 @@ func (r *IgnoreRule) decode(d *decoder, key string, node *yaml.Node) {
 	if _, err := path.Match(r.Name, ""); err != nil {
 		d.fail(d.at(node), "name %q is not a valid pattern", r.Name)
 	}
-}
-
-// Ignored returns the paths that ignoreFields names for an object.
-func (o Options) Ignored(object plan.Ref) []diff.Path {
-	var paths []diff.Path
-	for _, rule := range o.IgnoreFields {
-		named, _ := path.Match(rule.Name, object.Name) // Decoding checked the pattern.
-		if (rule.Kind == "" || rule.Kind == object.Kind) && (rule.Name == "" || named) {
-			paths = append(paths, rule.Paths...)
-		}
-	}
-	return paths
 }

@@ -9,14 +9,16 @@ import (
 
 var separators = strings.NewReplacer("_", "", "-", "")
 
+// Fold returns a word in lower case and without separators.
+func Fold(word string) string { return separators.Replace(strings.ToLower(word)) }
+
 // Nearest returns the candidate that is most like word, whatever its case and
 // separators, and whether it is close enough to be a likely typo.
 func Nearest(word string, candidates []string) (nearest string, likely bool) {
-	fold := func(s string) string { return separators.Replace(strings.ToLower(s)) }
-	word = fold(word)
+	word = Fold(word)
 	best := -1
 	for _, candidate := range candidates {
-		if distance := levenshtein.ComputeDistance(word, fold(candidate)); best < 0 || distance < best {
+		if distance := levenshtein.ComputeDistance(word, Fold(candidate)); best < 0 || distance < best {
 			nearest, best = candidate, distance
 		}
 	}

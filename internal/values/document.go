@@ -3,63 +3,95 @@ package values
 import (
 	"fmt"
 	"regexp"
+	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 	helmyaml "sigs.k8s.io/yaml"
 
+	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
-func (m *Merged) read(file string, path diff.Path, node *yaml.Node) (any, error) {
+// A reader turns the YAML of one file into a tree, as Helm would read it.
+type reader struct {
+	file     string
+	resolver manifest.Resolver
+	// expands says that the file may use variables, and secret that all of it is.
+	expands, secret bool
+
+	sources   []plan.ValueSource
+	sensitive []diff.Path
+}
+
+func (r *reader) at(node *yaml.Node) yamlfile.Position {
+	return yamlfile.Position{File: r.file, Line: node.Line}
+}
+
+// read reads the value that stands at path. label is its key, or else itself.
+func (r *reader) read(path diff.Path, label, node *yaml.Node) (any, error) {
+	r.sources = append(r.sources, plan.ValueSource{Path: path, Place: r.at(label).String()})
 	switch node.Kind {
 	case yaml.MappingNode:
-		return m.readMap(file, path, node)
+		return r.readMap(path, node)
 	case yaml.SequenceNode:
 		items := make([]any, len(node.Content))
 		for i, child := range node.Content {
-			at := path.With(diff.Step{IsItem: true, Index: i})
-			m.note(at, yamlfile.Position{File: file, Line: child.Line})
 			var err error
-			if items[i], err = m.read(file, at, child); err != nil {
+			if items[i], err = r.read(path.With(diff.Step{IsItem: true, Index: i}), child, child); err != nil {
 				return nil, err
 			}
 		}
 		return items, nil
-	default:
-		return readScalar(file, node)
 	}
+	node, sensitive, err := r.expand(node)
+	if err != nil {
+		return nil, err
+	}
+	value, err := r.readScalar(node)
+	if sensitive || r.secret {
+		r.sensitive = append(r.sensitive, path)
+	} else if surprises(path, node, value) {
+		r.sources[len(r.sources)-1].Written = node.Value
+	}
+	return value, err
 }
 
-func (m *Merged) readMap(file string, path diff.Path, node *yaml.Node) (map[string]any, error) {
+func (r *reader) expand(scalar *yaml.Node) (_ *yaml.Node, sensitive bool, err error) {
+	if !r.expands {
+		return scalar, false, nil
+	}
+	return r.resolver.Expand(r.file, scalar)
+}
+
+func (r *reader) readMap(path diff.Path, node *yaml.Node) (map[string]any, error) {
 	fields := make(map[string]any, len(node.Content)/2)
 	for key, child := range yamlfile.Pairs(node) {
-		typedKey, err := readScalar(file, key)
+		key, sensitive, err := r.expand(key)
 		if err != nil {
 			return nil, err
 		}
-		name := key.Value
-		if flag, isBool := typedKey.(bool); isBool { // Helm reads the key `on` as "true".
-			name = fmt.Sprint(flag)
+		if sensitive {
+			return nil, r.at(key).Errorf("a key cannot hold a sensitive variable, since keys are not masked")
 		}
-		m.note(path.Child(name), yamlfile.Position{File: file, Line: key.Line})
-		if fields[name], err = m.read(file, path.Child(name), child); err != nil {
+		name := key.Value
+		if typed, _ := r.readScalar(key); typed == true || typed == false { // Helm reads the key `on` as "true".
+			name = fmt.Sprint(typed)
+		}
+		if fields[name], err = r.read(path.Child(name), key, child); err != nil {
 			return nil, err
 		}
 	}
 	return fields, nil
 }
 
-func (m *Merged) note(path diff.Path, at yamlfile.Position) {
-	m.Sources = append(m.Sources, plan.ValueSource{Path: path, Place: at.String()})
-}
-
 // oldBoolean matches the strings that YAML 1.1, and so Helm, reads as booleans.
 var oldBoolean = regexp.MustCompile(`^(?i:y|n|yes|no|on|off)$`)
 
 // readScalar leaves whatever may not be a string to Helm's own YAML library.
-func readScalar(file string, node *yaml.Node) (any, error) {
+func (r *reader) readScalar(node *yaml.Node) (any, error) {
 	text := node.Value
 	switch {
 	case node.Style&yaml.TaggedStyle != 0:
@@ -69,7 +101,21 @@ func readScalar(file string, node *yaml.Node) (any, error) {
 	}
 	var value any
 	if helmyaml.Unmarshal([]byte(text), &value) != nil {
-		return nil, yamlfile.Position{File: file, Line: node.Line}.Errorf("Helm cannot store this value; quote it to pass it as text")
+		return nil, r.at(node).Errorf("Helm cannot store this value; quote it to pass it as text")
 	}
 	return value, nil
+}
+
+// surprises reports whether Helm reads an unquoted value as something other than
+// what it looks like: 1.10 as 1.1, or no as false.
+func surprises(path diff.Path, node *yaml.Node, value any) bool {
+	switch value := value.(type) {
+	case bool:
+		return node.Style == 0 && oldBoolean.MatchString(node.Value)
+	case float64:
+		isFileMode := strings.HasSuffix(strings.ToLower(path.LastField()), "mode")
+		return node.Style == 0 && !isFileMode && strconv.FormatFloat(value, 'f', -1, 64) != node.Value
+	default:
+		return false
+	}
 }

@@ -1,13 +1,16 @@
 package values
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/strvals"
 
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
 // A setMode tells the three set maps apart.
@@ -20,16 +23,15 @@ const (
 )
 
 func (m *Merged) assign(entry manifest.Assignment, mode setMode) error {
-	var value any = entry.Literal
-	switch {
-	case entry.Reference != nil:
-		text, err := entry.Reference.Resolve()
-		if err != nil {
-			return err
-		}
-		value = text
-	case mode != asString && !entry.Quoted:
-		value = typedLikeSet(entry.Literal)
+	scalar, secret, err := m.resolver.Value(entry.Value)
+	if err != nil {
+		return err
+	}
+	var value any = scalar.Value
+	if mode != asString && yamlfile.IsNull(scalar) {
+		value = nil
+	} else if mode != asString && scalar.Style == 0 {
+		value = typedLikeSet(scalar.Value)
 	}
 
 	paths := pathsOf(entry.Key)
@@ -39,9 +41,31 @@ func (m *Merged) assign(entry manifest.Assignment, mode setMode) error {
 	if setKey(m.Tree, entry.Key, value) != nil { // Helm's message would not name the cause.
 		return entry.At.Errorf("cannot set %s: an earlier value on its path is not a map or list; remove that one", entry.Key)
 	}
-	m.note(paths[0], entry.At)
-	if mode == sensitive || entry.Reference != nil && entry.Reference.Sensitive {
+	m.Sources = append(m.Sources, plan.ValueSource{Path: paths[0], Place: entry.At.String()})
+	if mode == sensitive || secret {
 		m.Sensitive = append(m.Sensitive, paths[0])
+	}
+	return nil
+}
+
+// addFlags applies --set and --set-string.
+func (m *Merged) addFlags(layer manifest.Layer) error {
+	for _, flag := range []struct {
+		name  string
+		given []string
+		parse func(string, map[string]any) error
+	}{{"--set", layer.SetFlags, strvals.ParseInto}, {"--set-string", layer.SetStringFlags, strvals.ParseIntoString}} {
+		for _, text := range flag.given {
+			own := map[string]any{}
+			// Helm's message may quote a part of a password.
+			if flag.parse(text, own) != nil || flag.parse(text, m.Tree) != nil {
+				key, _, _ := strings.Cut(text, "=")
+				return fmt.Errorf(`cannot apply %s for %s; write KEY=VALUE, with \ before a comma in the value`, flag.name, key)
+			}
+			diff.Walk(nil, own, func(path diff.Path, _ any) {
+				m.Sources = append(m.Sources, plan.ValueSource{Path: path, Place: flag.name})
+			})
+		}
 	}
 	return nil
 }
@@ -78,8 +102,6 @@ func typedLikeSet(literal string) any {
 		return true
 	case "false":
 		return false
-	case "null":
-		return nil
 	}
 	if number, err := strconv.ParseInt(literal, 10, 64); err == nil && (literal == "0" || literal[0] != '0') {
 		return number

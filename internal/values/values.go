@@ -1,9 +1,12 @@
 // Package values merges a release's layers of values as Helm does, and
-// remembers where each key came from.
+// remembers where each key came from. It also reads a release's plain objects,
+// which take variables in the same way.
 package values
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 
@@ -12,6 +15,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/sops"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
@@ -22,26 +26,21 @@ type Merged struct {
 	Sources []plan.ValueSource
 	// Sensitive are the paths that the manifest declares secret.
 	Sensitive []diff.Path
+
+	resolver manifest.Resolver
 }
 
-// Merge reads and merges a release's values, and reports all their faults.
-func Merge(r *manifest.Release) (*Merged, error) {
-	m := &Merged{Tree: map[string]any{}, Sensitive: slices.Clone(r.SensitivePaths)}
+// Merge reads and merges a release's values, and reports all their faults. live
+// are the deployed values, which only reuseValues looks at.
+func Merge(r *manifest.Release, resolver manifest.Resolver, live map[string]any) (*Merged, error) {
+	m := &Merged{Tree: map[string]any{}, Sensitive: slices.Clone(r.SensitivePaths), resolver: resolver}
+	if r.ReuseValues {
+		m.Tree = diff.Rewrite(nil, live, func(_ diff.Path, scalar any) any { return scalar }).(map[string]any)
+		m.Sources = []plan.ValueSource{{Place: "the live release"}}
+	}
 	var errs []error
-	for _, file := range r.ValuesFiles {
-		errs = append(errs, m.addFile(file))
-	}
-	if r.Values.Node != nil {
-		errs = append(errs, m.addDocument(r.Values.File, r.Values.Node))
-	}
-	for _, entry := range r.Set {
-		errs = append(errs, m.assign(entry, typed))
-	}
-	for _, entry := range r.SetString {
-		errs = append(errs, m.assign(entry, asString))
-	}
-	for _, entry := range r.SetSensitive {
-		errs = append(errs, m.assign(entry, sensitive))
+	for _, layer := range r.Layers {
+		errs = append(errs, m.addLayer(layer)...)
 	}
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
@@ -49,26 +48,89 @@ func Merge(r *manifest.Release) (*Merged, error) {
 	return m, nil
 }
 
+func (m *Merged) addLayer(layer manifest.Layer) (errs []error) {
+	for _, file := range layer.ValuesFiles {
+		errs = append(errs, m.addFile(file))
+	}
+	for _, file := range layer.SecretFiles {
+		errs = append(errs, m.addSecretFile(file))
+	}
+	if layer.Values.Node != nil {
+		errs = append(errs, m.add(reader{file: layer.Values.File, expands: true}, layer.Values.Node))
+	}
+	for _, from := range layer.ValuesFrom {
+		errs = append(errs, m.addKey("ConfigMap", from.ConfigMap, from.At("configMapKeyRef")), m.addKey("Secret", from.Secret, from.At("secretKeyRef")))
+	}
+	for mode, entries := range []manifest.Assignments{typed: layer.Set, asString: layer.SetString, sensitive: layer.SetSensitive} {
+		for _, entry := range entries {
+			errs = append(errs, m.assign(entry, setMode(mode)))
+		}
+	}
+	return append(errs, m.addFlags(layer))
+}
+
 func (m *Merged) addFile(file manifest.File) error {
-	documents, err := yamlfile.Read(file.Path)
+	documents, err := yamlfile.Read(string(file.Path))
 	if errors.Is(err, fs.ErrNotExist) && file.Optional {
 		return nil
 	}
-	for _, document := range documents {
-		err = errors.Join(err, m.addDocument(file.Path, document))
-	}
-	return err
+	return errors.Join(err, m.add(reader{file: string(file.Path), expands: true}, documents...))
 }
 
-func (m *Merged) addDocument(file string, root *yaml.Node) error {
-	if root.Kind != yaml.MappingNode {
-		return yamlfile.Position{File: file, Line: root.Line}.Errorf("values must be a map of keys, as in replicaCount: 2")
-	}
-	layer, err := m.readMap(file, nil, root)
-	if err != nil {
+func (m *Merged) addSecretFile(file manifest.File) error {
+	documents, err := sops.Documents(string(file.Path))
+	switch {
+	case err == nil:
+		return m.add(reader{file: string(file.Path), secret: true}, documents...)
+	case errors.Is(err, fs.ErrNotExist) && file.Optional:
+		return nil
+	case m.resolver.Lenient:
+		// sops leaves the keys readable, and the encrypted values will do.
+		m.resolver.OnLeftOut("the secrets in " + string(file.Path))
+		documents, err = yamlfile.Read(string(file.Path))
+		err = errors.Join(err, m.add(reader{file: string(file.Path), secret: true}, documents...))
+		delete(m.Tree, "sops")
 		return err
+	default:
+		return file.At("path").Errorf("%v", err)
 	}
-	overlay(m.Tree, layer)
+}
+
+func (m *Merged) addKey(kind string, ref *manifest.KeyRef, at yamlfile.Position) error {
+	if ref == nil {
+		return nil
+	}
+	source := *ref
+	source.Key = cmp.Or(ref.Key, "values.yaml")
+	if m.resolver.ReadKey == nil {
+		m.resolver.OnLeftOut(fmt.Sprintf("%s %s (%s)", kind, ref.Name, at))
+		return nil
+	}
+	text, err := m.resolver.ReadKey(kind, source)
+	if errors.Is(err, manifest.ErrMissing) && ref.Optional {
+		return nil
+	}
+	if err != nil {
+		return at.Errorf("%v", err)
+	}
+	name := fmt.Sprintf("%s %s, %s", kind, source.Name, source.Key)
+	documents, err := yamlfile.ParseBytes(name, []byte(text))
+	return errors.Join(err, m.add(reader{file: name, secret: kind == "Secret"}, documents...))
+}
+
+func (m *Merged) add(r reader, documents ...*yaml.Node) error {
+	r.resolver = m.resolver
+	for _, root := range documents {
+		if root.Kind != yaml.MappingNode {
+			return r.at(root).Errorf("values must be a map of keys, as in replicaCount: 2")
+		}
+		layer, err := r.readMap(nil, root)
+		if err != nil {
+			return err
+		}
+		overlay(m.Tree, layer)
+	}
+	m.Sources, m.Sensitive = append(m.Sources, r.sources...), append(m.Sensitive, r.sensitive...)
 	return nil
 }
 

@@ -59,9 +59,17 @@ func Read(path string) ([]*yaml.Node, error) {
 	return Parse(path, file)
 }
 
-// Parse returns the root of each document that is not empty, with aliases and
-// merge keys resolved.
+// Parse returns the documents that r holds. See ParseBytes.
 func Parse(name string, r io.Reader) ([]*yaml.Node, error) {
+	data, err := ReadAll(name, r)
+	if err != nil {
+		return nil, err
+	}
+	return ParseBytes(name, data)
+}
+
+// ReadAll reads a file's content, up to the limit.
+func ReadAll(name string, r io.Reader) ([]byte, error) {
 	whole := Position{File: name}
 	data, err := io.ReadAll(io.LimitReader(r, maxBytes+1))
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
@@ -73,7 +81,12 @@ func Parse(name string, r io.Reader) ([]*yaml.Node, error) {
 	if len(data) > maxBytes {
 		return nil, whole.Errorf("the file is larger than the limit of %d MiB", maxBytes>>20)
 	}
+	return data, nil
+}
 
+// ParseBytes returns the root of each document that is not empty, with aliases
+// and merge keys resolved.
+func ParseBytes(name string, data []byte) ([]*yaml.Node, error) {
 	var documents []*yaml.Node
 	resolver := resolver{file: name}
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
@@ -91,6 +104,22 @@ func Parse(name string, r io.Reader) ([]*yaml.Node, error) {
 			documents = append(documents, root)
 		}
 	}
+}
+
+// String returns a scalar that is a string, whatever it looks like.
+func String(text string, line int) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle, Value: text, Line: line}
+}
+
+var booleanOrInteger = regexp.MustCompile(`^(true|false|0|-?[1-9][0-9]{0,14})$`)
+
+// Typed returns a scalar for text from a command line: a boolean or a whole
+// number if it is plainly one, and else a string.
+func Typed(text string) *yaml.Node {
+	if booleanOrInteger.MatchString(text) {
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: text}
+	}
+	return String(text, 0)
 }
 
 // IsNull reports whether the node is null or left empty.

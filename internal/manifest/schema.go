@@ -1,0 +1,88 @@
+package manifest
+
+import (
+	"encoding/json"
+	"reflect"
+
+	"github.com/invopop/jsonschema"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+// Schema returns the JSON Schema of a manifest.
+func Schema() ([]byte, error) {
+	reflector := jsonschema.Reflector{
+		FieldNameTag: "yaml", Anonymous: true, ExpandedStruct: true, RequiredFromJSONSchemaTags: true,
+		Mapper: spelling,
+		LookupComment: func(t reflect.Type, name string) string {
+			if name == "" {
+				return ""
+			}
+			field, _ := t.FieldByName(name)
+			return field.Tag.Get("doc")
+		},
+	}
+	schema := reflector.Reflect(&Manifest{})
+	schema.Title = "A manifest for kubectl release"
+	// The reflector does not look behind the types that spelling answers for.
+	for name, value := range map[string]any{"Reference": &Reference{}, "File": &plainFile{}, "IgnoreRule": &plainIgnoreRule{}} {
+		own := reflector.Reflect(value)
+		own.Version, own.Definitions = "", nil
+		schema.Definitions[name] = own
+	}
+	return json.MarshalIndent(schema, "", "  ")
+}
+
+type (
+	plainFile       File
+	plainIgnoreRule IgnoreRule
+)
+
+// spelling returns the schema of a type that is not written as Go declares it.
+func spelling(t reflect.Type) *jsonschema.Schema {
+	of := func(kind string) *jsonschema.Schema { return &jsonschema.Schema{Type: kind} }
+	named := func(name string) *jsonschema.Schema { return &jsonschema.Schema{Ref: "#/$defs/" + name} }
+	either := func(schemas ...*jsonschema.Schema) *jsonschema.Schema { return &jsonschema.Schema{AnyOf: schemas} }
+	variable := &jsonschema.Schema{Type: "string", Pattern: `\$\{var\.`}
+	value := either(of("string"), of("number"), of("boolean"), of("null"), named("Reference"))
+
+	switch zero := reflect.Zero(t).Interface().(type) {
+	case choice:
+		return either(enumOf(zero.choices()), variable)
+	case plan.Allowance:
+		return enumOf(plan.Codes)
+	case bool:
+		return either(of("boolean"), variable)
+	case int:
+		return either(of("integer"), variable)
+	case string, Duration:
+		return either(of("string"), of("number"), of("boolean"))
+	case Located, diff.Path:
+		return of("string")
+	case Fragment:
+		return of("object")
+	case Objects:
+		return either(of("string"), of("object"))
+	case PatchText:
+		return either(of("string"), of("object"), of("array"))
+	case File:
+		return either(of("string"), named("File"))
+	case IgnoreRule:
+		return either(of("string"), named("IgnoreRule"))
+	case Value:
+		return value
+	case Assignments:
+		return &jsonschema.Schema{Type: "object", AdditionalProperties: value}
+	default:
+		return nil
+	}
+}
+
+func enumOf[S ~string](words []S) *jsonschema.Schema {
+	var schema jsonschema.Schema
+	for _, word := range words {
+		schema.Enum = append(schema.Enum, word)
+	}
+	return &schema
+}

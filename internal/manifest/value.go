@@ -1,0 +1,83 @@
+package manifest
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
+)
+
+// A Value is a scalar, which may hold variables, or a reference. It is resolved
+// only when it is needed. The zero Value is not set.
+type Value struct {
+	At        yamlfile.Position
+	Scalar    *yaml.Node
+	Reference *Reference
+}
+
+// A Reference stands for a string that is kept outside the manifest.
+type Reference struct {
+	Origin
+	Env       string  `yaml:"env" doc:"An environment variable. Unset or empty is an error, unless there is a default."`
+	File      Path    `yaml:"file" doc:"A file's whole content."`
+	Sops      Path    `yaml:"sops" doc:"A file that sops decrypts. Always sensitive."`
+	Key       string  `yaml:"key" doc:"With sops: the path of one value in the file. Absent: the whole file."`
+	Secret    *KeyRef `yaml:"secretKeyRef" doc:"A key of a Secret. Always sensitive."`
+	Default   string  `yaml:"default" doc:"What to use if the source is missing."`
+	Sensitive bool    `yaml:"sensitive" doc:"Mask the value wherever it lands."`
+}
+
+var referenceKinds = []string{"env", "file", "sops", "secretKeyRef"}
+
+func (v *Value) decode(d *decoder, key string, node *yaml.Node) {
+	*v = Value{At: d.at(node)}
+	if node.Kind == yaml.ScalarNode {
+		d.checkVars(node)
+		v.Scalar = node
+		return
+	}
+	var kinds int
+	if node.Kind == yaml.MappingNode {
+		for name := range yamlfile.Pairs(node) {
+			if slices.Contains(referenceKinds, name.Value) {
+				kinds++
+			}
+		}
+	}
+	if kinds != 1 {
+		d.fail(v.At, "%s must be a single value, or a reference with one of env, file, sops and secretKeyRef; lists and maps go under values", key)
+		return
+	}
+	r := &Reference{}
+	d.fields(key, node, r)
+	switch {
+	case r.has("key") && !r.has("sops"):
+		d.fail(r.At("key"), "key goes with sops only")
+	case r.has("secretKeyRef") && (r.Secret == nil || r.Secret.Name == "" || r.Secret.Key == ""):
+		d.fail(r.At("secretKeyRef"), "secretKeyRef needs a name and a key")
+	case r.Env == "" && r.File == "" && r.Sops == "" && r.Secret == nil && !d.settings.NamesOnly:
+		d.fail(v.At, "the reference of %s is empty", key)
+	}
+	v.Reference = r
+}
+
+// Assignments are the entries of a set map, in the order written.
+type Assignments []Assignment
+
+// An Assignment gives a value to a key in Helm's path grammar.
+type Assignment struct {
+	Key string
+	Value
+}
+
+func (a *Assignments) decode(d *decoder, key string, node *yaml.Node) {
+	if !d.expect(yaml.MappingNode, key, node) {
+		return
+	}
+	d.eachKey(node, func(name, value *yaml.Node) {
+		entry := Assignment{Key: name.Value}
+		entry.Value.decode(d, name.Value, value)
+		*a = append(*a, entry)
+	})
+}
