@@ -1,41 +1,64 @@
 // Package charts finds and loads charts: from disk, HTTP repositories and OCI
-// registries.
+// registries, through a cache and a lock file.
 package charts
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"strings"
+	"os"
+	"path/filepath"
 	"sync"
 
-	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/cli"
-	"helm.sh/helm/v3/pkg/registry"
 	"helm.sh/helm/v3/pkg/repo"
 
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 )
 
-// A Loader serves one plan: it reads each index and archive once. It is safe
+// A Loader serves one command: it reads each index and archive once. It is safe
 // for concurrent use.
 type Loader struct {
+	// Lock, if there is one, decides the version of every remote chart.
+	Lock *Lock
+	// Latest moves to the newest version within each range, and asks the
+	// repository even for a version that is in the cache.
+	Latest bool
+
 	settings *cli.EnvSettings
+	cache    cache
 	indexes  memo[*repo.IndexFile]
-	archives memo[[]byte]
+	archives memo[archive]
 }
 
-// NewLoader returns a loader that shares Helm's repositories and logins.
-func NewLoader() *Loader { return &Loader{settings: cli.New()} }
+// NewLoader returns a loader that shares Helm's repositories, logins and plugins.
+func NewLoader() *Loader { return &Loader{settings: cli.New(), cache: userCache()} }
 
 // A Request names a chart.
 type Request struct {
 	manifest.ChartSource
+	Version string
+	Devel   bool
+	// Verify asks for a provenance file that Keyring vouches for.
+	Verify  bool
+	Keyring string
+	// FetchDependencies adds the subcharts that the chart lacks.
+	FetchDependencies bool
+
 	// Deployed is the chart in use, whose version a range keeps while it fits.
 	Deployed *chart.Metadata
+	// Resolver resolves the credentials of repositories.
+	Resolver manifest.Resolver
+}
+
+// RequestFor returns the request for a release's chart.
+func RequestFor(r *manifest.Release, resolver manifest.Resolver) Request {
+	return Request{
+		ChartSource: r.Source, Version: r.Version, Devel: r.Devel, Verify: r.Verify, Keyring: string(r.Keyring),
+		FetchDependencies: r.DependencyUpdate, Resolver: resolver,
+	}
 }
 
 // A Loaded chart is the caller's own copy.
@@ -47,7 +70,7 @@ type Loaded struct {
 
 // Load returns a chart that can be installed.
 func (l *Loader) Load(request Request) (Loaded, error) {
-	loaded, err := l.load(request)
+	loaded, err := l.load(request, 0)
 	if err != nil {
 		return loaded, err
 	}
@@ -57,70 +80,97 @@ func (l *Loader) Load(request Request) (Loaded, error) {
 		return loaded, fmt.Errorf("chart %s has apiVersion %s; this plugin installs v1 and v2 charts", metadata.Name, metadata.APIVersion)
 	case metadata.Type == "library":
 		return loaded, fmt.Errorf("chart %s is a library chart, which cannot be installed", metadata.Name)
-	case request.Version != "" && !fits(metadata.Version, request.Version):
+	case request.Version != "" && !request.fits(metadata.Version):
 		return loaded, fmt.Errorf("chart %s is version %s, and the manifest asks for %s", metadata.Name, metadata.Version, request.Version)
 	}
 	if err := action.CheckDependencies(loaded.Chart, metadata.Dependencies); err != nil {
-		return loaded, fmt.Errorf("chart %s lacks dependencies (%w); run helm dependency build", metadata.Name, err)
+		return loaded, fmt.Errorf("chart %s lacks dependencies (%w); run helm dependency build, or set dependencyUpdate: true", metadata.Name, err)
 	}
 	return loaded, nil
 }
 
-func (l *Loader) load(request Request) (Loaded, error) {
-	var (
-		loaded  Loaded
-		archive []byte
-		err     error
-	)
-	switch {
-	case request.Path != "":
-		if loaded.Chart, err = loader.Load(request.Path); err != nil {
-			err = fmt.Errorf("chart %s: %w", request.Path, err)
-		}
-		return loaded, err
-	case registry.IsOCI(request.URL):
-		archive, loaded.Newer, err = l.fromRegistry(request)
-	case request.URL != "":
-		archive, err = l.download(&repo.Entry{URL: request.URL}, request.URL)
-	default:
-		archive, loaded.Newer, err = l.fromRepository(request)
+func (l *Loader) load(request Request, depth int) (loaded Loaded, err error) {
+	if request.Remote() {
+		loaded, err = l.loadRemote(request)
+	} else {
+		loaded.Chart, err = loadLocal(request)
 	}
+	if err == nil && request.FetchDependencies {
+		err = l.addDependencies(loaded.Chart, request, depth)
+	}
+	return loaded, err
+}
+
+func loadLocal(request Request) (*chart.Chart, error) {
+	if request.Verify {
+		content, err := os.ReadFile(request.Path)
+		if err != nil {
+			return nil, fmt.Errorf("verify needs a packaged chart: %w", err)
+		}
+		provenance, _ := os.ReadFile(request.Path + ".prov") // verify reports that there is none.
+		if err := verify(archive{content, provenance}, filepath.Base(request.Path), request.Keyring); err != nil {
+			return nil, err
+		}
+	}
+	c, err := loader.Load(request.Path)
 	if err != nil {
-		return loaded, err
+		return nil, fmt.Errorf("chart %s: %w", request.Path, err)
 	}
-	if loaded.Chart, err = loader.LoadArchive(bytes.NewReader(archive)); err != nil {
-		return loaded, fmt.Errorf("what was downloaded is not a chart: %w", err)
-	}
-	return loaded, nil
+	return c, nil
 }
 
-func fits(version, wanted string) bool {
-	parsed, versionErr := semver.NewVersion(version)
-	constraint, rangeErr := semver.NewConstraint(wanted)
-	return errors.Join(versionErr, rangeErr) == nil && constraint.Check(parsed)
-}
-
-// choose picks one of a chart's versions, which are sorted newest first.
-func (r Request) choose(name string, versions []string) (chosen, newer string, err error) {
-	wanted := r.Version
-	if wanted == "" {
-		wanted = "*"
+func (l *Loader) loadRemote(request Request) (Loaded, error) {
+	found, newer, err := l.obtain(request)
+	if err != nil {
+		return Loaded{}, err
 	}
-	for _, version := range versions {
-		switch {
-		case version == wanted:
-			return version, "", nil
-		case !fits(version, wanted):
-		case chosen == "":
-			chosen = version
-		case r.Deployed != nil && r.Deployed.Name == name && r.Deployed.Version == version:
-			chosen, newer = version, chosen
+	c, err := loader.LoadArchive(bytes.NewReader(found.content))
+	if err != nil {
+		return Loaded{}, fmt.Errorf("%s is not a chart: %w", request.identity(), err)
+	}
+	if request.Verify {
+		if err := verify(found, c.Name()+"-"+c.Metadata.Version+".tgz", request.Keyring); err != nil {
+			return Loaded{}, err
 		}
 	}
-	if chosen == "" {
-		return "", "", fmt.Errorf("chart %s has no version that matches %s; the newest are %s", name, wanted, strings.Join(versions[:min(5, len(versions))], ", "))
+	l.cache.store(request, c.Metadata.Version, found)
+	l.Lock.note(request, c.Metadata.Version, digestOf(found.content))
+	return Loaded{c, newer}, nil
+}
+
+// An archive is a packaged chart, with its provenance file if that was asked for.
+type archive struct{ content, provenance []byte }
+
+// obtain returns the archive from the cache if it is pinned, and else from its
+// source.
+func (l *Loader) obtain(request Request) (found archive, newer string, err error) {
+	locked, err := l.Lock.entry(request)
+	if err != nil {
+		return found, "", err
 	}
-	return chosen, newer, nil
+	if l.Latest {
+		request.Deployed = nil
+	}
+	digest := locked.Digest
+	if digest != "" {
+		request.Version = locked.Version
+	} else if !l.Latest {
+		digest = l.cache.pinned(request)
+	}
+	if cached, ok := l.cache.load(digest, request.Verify); ok {
+		return cached, "", nil
+	}
+
+	if request.URL == "" {
+		found, newer, err = l.fromRepository(request)
+	} else {
+		found, newer, err = l.fromURL(request, request.URL)
+	}
+	if got := digestOf(found.content); err == nil && locked.Digest != "" && got != locked.Digest {
+		err = fmt.Errorf("chart %s %s is not the one in %s: its digest is %s, not %s. If it was published again on purpose, run lock --latest",
+			request.identity(), locked.Version, l.Lock.path, got, locked.Digest)
+	}
+	return found, newer, err
 }
 
 // A memo computes each key's result once.

@@ -2,43 +2,70 @@ package charts
 
 import (
 	"fmt"
+	"net/http"
 	"path"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v3/pkg/registry"
+	"helm.sh/helm/v3/pkg/repo"
+	"k8s.io/client-go/transport"
 )
 
-func (l *Loader) fromRegistry(request Request) (archive []byte, newer string, err error) {
-	options := []registry.ClientOption{registry.ClientOptCredentialsFile(l.settings.RegistryConfig), registry.ClientOptEnableCache(true)}
-	if request.PlainHTTP {
-		options = append(options, registry.ClientOptPlainHTTP())
-	}
-	client, err := registry.NewClient(options...)
+func (l *Loader) fromRegistry(request Request, entry *repo.Entry, address string) (found archive, newer string, err error) {
+	declared := request.RepositoryFor(address)
+	reference := strings.TrimPrefix(address, "oci://")
+	client, err := l.registryClient(entry, reference, declared != nil && declared.PlainHTTP)
 	if err != nil {
-		return nil, "", err
+		return found, "", err
 	}
 
-	reference := strings.TrimPrefix(request.URL, "oci://")
-	if name := path.Base(reference); !strings.ContainsAny(name, ":@") {
-		version := request.Version
-		if _, notExact := semver.StrictNewVersion(strings.TrimPrefix(version, "v")); notExact != nil {
-			tags, err := client.Tags(reference)
-			if err != nil {
-				return nil, "", fmt.Errorf("cannot list the versions of %s: %w", request.URL, err)
-			}
-			if version, newer, err = request.choose(name, tags); err != nil {
-				return nil, "", err
-			}
+	folder, last := path.Split(reference)
+	tagged, digest, hasDigest := strings.Cut(last, "@")
+	name, _, hasTag := strings.Cut(tagged, ":")
+	switch {
+	case hasDigest: // Given a tag as well, Helm's client would ignore the digest.
+		reference = folder + name + "@" + digest
+	case hasTag:
+	case request.exact():
+		reference += ":" + request.Version
+	default:
+		tags, err := client.Tags(reference)
+		if err != nil {
+			return found, "", fmt.Errorf("cannot list the versions of %s: %w", address, err)
+		}
+		var version string
+		if version, newer, err = request.choose(name, tags); err != nil {
+			return found, "", err
 		}
 		reference += ":" + version
 	}
-	archive, err = l.archives.get(reference, func() ([]byte, error) {
-		pulled, err := client.Pull(reference)
+	found, err = l.archives.get(fmt.Sprint(reference, request.Verify), func() (archive, error) {
+		pulled, err := client.Pull(reference, registry.PullOptWithProv(request.Verify), registry.PullOptIgnoreMissingProv(true))
 		if err != nil {
-			return nil, fmt.Errorf("cannot pull oci://%s: %w", reference, err)
+			return archive{}, fmt.Errorf("cannot pull oci://%s: %w", reference, err)
 		}
-		return pulled.Chart.Data, nil
+		return archive{pulled.Chart.Data, pulled.Prov.Data}, nil
 	})
-	return archive, newer, err
+	return found, newer, err
+}
+
+func (l *Loader) registryClient(entry *repo.Entry, reference string, plainHTTP bool) (*registry.Client, error) {
+	options := []registry.ClientOption{registry.ClientOptCredentialsFile(l.settings.RegistryConfig), registry.ClientOptEnableCache(true)}
+	if plainHTTP {
+		options = append(options, registry.ClientOptPlainHTTP())
+	}
+	if entry.Username != "" {
+		host, _, _ := strings.Cut(reference, "/")
+		options = append(options, registry.ClientOptBasicAuthForHost(host, entry.Username, entry.Password))
+	}
+	tls, err := transport.TLSConfigFor(&transport.Config{TLS: transport.TLSConfig{
+		CAFile: entry.CAFile, CertFile: entry.CertFile, KeyFile: entry.KeyFile, Insecure: entry.InsecureSkipTLSverify,
+	}})
+	if err != nil {
+		return nil, fmt.Errorf("repository %s: %w", entry.URL, err)
+	}
+	if tls != nil {
+		options = append(options, registry.ClientOptHTTPClient(&http.Client{Transport: &http.Transport{TLSClientConfig: tls, Proxy: http.ProxyFromEnvironment}}))
+	}
+	return registry.NewClient(options...)
 }

@@ -1,9 +1,7 @@
 package charts
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"net/url"
 	"os"
@@ -11,103 +9,124 @@ import (
 	"strings"
 
 	"helm.sh/helm/v3/pkg/getter"
+	"helm.sh/helm/v3/pkg/registry"
 	"helm.sh/helm/v3/pkg/repo"
 
 	"github.com/kubectlrelease/kubectl-release/internal/suggest"
 )
 
-func (l *Loader) fromRepository(request Request) (archive []byte, newer string, err error) {
+func (l *Loader) fromRepository(request Request) (found archive, newer string, err error) {
 	entry, err := l.repository(request)
 	if err != nil {
-		return nil, "", err
+		return found, "", err
 	}
-	index, err := l.indexes.get(entry.URL, func() (*repo.IndexFile, error) { return l.fetchIndex(entry) })
+	index, err := l.index(entry)
 	if err != nil {
-		return nil, "", err
+		return found, "", err
 	}
-	releases := index.Entries[request.Name]
-	if len(releases) == 0 {
-		return nil, "", fmt.Errorf("repository %s has no chart %q.%s", entry.URL, request.Name,
+	published := index.Entries[request.Name]
+	if len(published) == 0 {
+		return found, "", fmt.Errorf("repository %s has no chart %q.%s", entry.URL, request.Name,
 			suggest.DidYouMean(request.Name, slices.Sorted(maps.Keys(index.Entries))))
 	}
-	versions := make([]string, len(releases))
-	for i, release := range releases {
+	versions := make([]string, len(published))
+	for i, release := range published {
 		versions[i] = release.Version
 	}
-	version, newer, err := request.choose(request.Name, versions)
+	if request.Version, newer, err = request.choose(request.Name, versions); err != nil {
+		return found, "", err
+	}
+	chosen := published[slices.Index(versions, request.Version)]
+	if cached, ok := l.cache.load("sha256:"+strings.TrimPrefix(chosen.Digest, "sha256:"), request.Verify); ok {
+		return cached, newer, nil
+	}
+	if len(chosen.URLs) == 0 {
+		return found, "", fmt.Errorf("repository %s gives no address for %s %s", entry.URL, request.Name, request.Version)
+	}
+	address, err := repo.ResolveReferenceURL(entry.URL, chosen.URLs[0])
 	if err != nil {
-		return nil, "", err
+		return found, "", err
 	}
-	addresses := releases[slices.Index(versions, version)].URLs
-	if len(addresses) == 0 {
-		return nil, "", fmt.Errorf("repository %s gives no address for %s %s", entry.URL, request.Name, version)
+	if registry.IsOCI(address) {
+		found, _, err = l.fromURL(request, address)
+	} else {
+		found, err = l.download(entry, address, request.Verify)
 	}
-	address, err := repo.ResolveReferenceURL(entry.URL, addresses[0])
-	if err != nil {
-		return nil, "", err
-	}
-	archive, err = l.download(entry, address)
-	return archive, newer, err
+	return found, newer, err
 }
 
-// repository returns the repository's entry in Helm's own list, which may hold
-// credentials, or else a bare one.
-func (l *Loader) repository(request Request) (*repo.Entry, error) {
-	known, err := repo.LoadFile(l.settings.RepositoryConfig)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+func (l *Loader) fromURL(request Request, address string) (found archive, newer string, err error) {
+	entry, err := l.access(request, address)
+	if err != nil {
+		return found, "", err
 	}
-	var names []string
-	for _, entry := range known.Repositories {
-		if entry.Name == request.RepositoryName || strings.TrimSuffix(entry.URL, "/") == request.RepositoryURL {
-			return entry, nil
-		}
-		names = append(names, entry.Name)
+	if registry.IsOCI(address) {
+		return l.fromRegistry(request, entry, address)
 	}
-	if request.RepositoryURL == "" {
-		return nil, fmt.Errorf("%q is neither a folder nor a known repository; list it under repositories, or run helm repo add.%s",
-			request.RepositoryName, suggest.DidYouMean(request.RepositoryName, names))
-	}
-	return &repo.Entry{URL: request.RepositoryURL}, nil
+	found, err = l.download(entry, address, request.Verify)
+	return found, "", err
 }
 
-func (l *Loader) fetchIndex(entry *repo.Entry) (*repo.IndexFile, error) {
-	repository, err := repo.NewChartRepository(entry, getter.All(l.settings))
-	if err != nil {
-		return nil, err
-	}
-	// Helm's own cache is not written atomically, so it is left alone.
-	if repository.CachePath, err = os.MkdirTemp("", "kubectl-release-index-"); err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(repository.CachePath)
-	path, err := repository.DownloadIndexFile()
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the index of repository %s: %w", entry.URL, err)
-	}
-	return repo.LoadIndexFile(path)
-}
-
-func (l *Loader) download(entry *repo.Entry, address string) ([]byte, error) {
-	return l.archives.get(address, func() ([]byte, error) {
-		parsed, err := url.Parse(address)
+func (l *Loader) index(entry *repo.Entry) (*repo.IndexFile, error) {
+	return l.indexes.get(entry.URL, func() (*repo.IndexFile, error) {
+		repository, err := repo.NewChartRepository(entry, getter.All(l.settings))
 		if err != nil {
 			return nil, err
 		}
-		client, err := getter.All(l.settings).ByScheme(parsed.Scheme)
-		if err != nil {
+		// Helm's own cache is not written atomically, so it is left alone.
+		if repository.CachePath, err = os.MkdirTemp("", "kubectl-release-index-"); err != nil {
 			return nil, err
 		}
-		body, err := client.Get(address,
-			getter.WithURL(entry.URL), // Credentials go to this host only.
-			getter.WithBasicAuth(entry.Username, entry.Password),
-			getter.WithPassCredentialsAll(entry.PassCredentialsAll),
-			getter.WithTLSClientConfig(entry.CertFile, entry.KeyFile, entry.CAFile),
-			getter.WithInsecureSkipVerifyTLS(entry.InsecureSkipTLSverify),
-		)
+		defer os.RemoveAll(repository.CachePath)
+		path, err := repository.DownloadIndexFile()
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("cannot read the index of repository %s: %w", entry.URL, err)
 		}
-		return body.Bytes(), nil
+		return repo.LoadIndexFile(path)
 	})
+}
+
+func (l *Loader) download(entry *repo.Entry, address string, withProvenance bool) (archive, error) {
+	return l.archives.get(fmt.Sprint(address, withProvenance), func() (found archive, err error) {
+		if found.content, err = l.get(entry, address); err == nil && withProvenance {
+			if found.provenance, err = l.get(entry, address+".prov"); err != nil {
+				err = fmt.Errorf("verify needs a provenance file: %w", err)
+			}
+		}
+		return found, err
+	})
+}
+
+func (l *Loader) get(entry *repo.Entry, address string) ([]byte, error) {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return nil, err
+	}
+	client, err := getter.All(l.settings).ByScheme(parsed.Scheme)
+	if err != nil {
+		return nil, fmt.Errorf("%w; a Helm downloader plugin can add it", err)
+	}
+	body, err := client.Get(address,
+		getter.WithURL(entry.URL), // Credentials go to this host only.
+		getter.WithBasicAuth(entry.Username, entry.Password),
+		getter.WithPassCredentialsAll(entry.PassCredentialsAll),
+		getter.WithTLSClientConfig(entry.CertFile, entry.KeyFile, entry.CAFile),
+		getter.WithInsecureSkipVerifyTLS(entry.InsecureSkipTLSverify),
+	)
+	if err != nil {
+		return nil, err
+	}
+	return body.Bytes(), nil
+}
+
+// Locate returns the first of Helm's repositories that has a chart in a version,
+// or "" for none. One that cannot be read has none.
+func (l *Loader) Locate(name, version string) (repository, address string) {
+	known, _ := l.helmRepositories()
+	for _, entry := range known {
+		if index, err := l.index(entry); err == nil && index.Has(name, version) {
+			return entry.Name, entry.URL
+		}
+	}
+	return "", ""
 }

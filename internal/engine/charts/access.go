@@ -1,0 +1,83 @@
+package charts
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/repo"
+
+	"github.com/kubectlrelease/kubectl-release/internal/suggest"
+)
+
+// access returns how to reach an address: as the manifest's repository that it
+// lies in says, or else as Helm's does, or else without credentials.
+func (l *Loader) access(request Request, address string) (found *repo.Entry, err error) {
+	defer func() { request.learnPasswords(found) }()
+	if declared := request.RepositoryFor(address); declared != nil {
+		username, userErr := request.Resolver.Text(declared.Username)
+		password, passwordErr := request.Resolver.Text(declared.Password)
+		entry := &repo.Entry{
+			URL: declared.URL, Username: username, Password: strings.TrimRight(password, "\r\n"), PassCredentialsAll: declared.PassCredentials,
+			CAFile: string(declared.CAFile), CertFile: string(declared.CertFile), KeyFile: string(declared.KeyFile),
+			InsecureSkipTLSverify: declared.InsecureSkipTLSVerify,
+		}
+		if err := cmp.Or(userErr, passwordErr); err != nil || *entry != (repo.Entry{URL: declared.URL}) {
+			return entry, err
+		}
+	}
+	known, err := l.helmRepositories()
+	for _, entry := range known {
+		if strings.HasPrefix(address+"/", strings.TrimSuffix(entry.URL, "/")+"/") {
+			return entry, nil
+		}
+	}
+	return &repo.Entry{URL: address}, err
+}
+
+// learnPasswords lets a server's echo of a password be masked.
+func (r Request) learnPasswords(entry *repo.Entry) {
+	if r.Resolver.OnSecret == nil {
+		return
+	}
+	r.Resolver.OnSecret(entry.Password)
+	if parsed, err := url.Parse(entry.URL); err == nil {
+		password, _ := parsed.User.Password()
+		r.Resolver.OnSecret(password)
+	}
+}
+
+func (l *Loader) helmRepositories() ([]*repo.Entry, error) {
+	known, err := repo.LoadFile(l.settings.RepositoryConfig)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return known.Repositories, err
+}
+
+// repository returns how to reach the repository that holds a chart.
+func (l *Loader) repository(request Request) (*repo.Entry, error) {
+	if request.RepositoryURL != "" {
+		found, err := l.access(request, request.RepositoryURL)
+		entry := *found
+		entry.URL = request.RepositoryURL
+		return &entry, err
+	}
+	known, err := l.helmRepositories()
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, entry := range known {
+		if entry.Name == request.RepositoryName {
+			request.learnPasswords(entry)
+			return entry, nil
+		}
+		names = append(names, entry.Name)
+	}
+	return nil, fmt.Errorf("%q is neither a folder nor a known repository; list it under repositories, or run helm repo add.%s",
+		request.RepositoryName, suggest.DidYouMean(request.RepositoryName, names))
+}

@@ -1,0 +1,59 @@
+package charts
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+)
+
+// identity names a remote chart, whatever its version, without any password.
+func (r Request) identity() string {
+	address := r.URL
+	if address == "" {
+		address = cmp.Or(r.RepositoryURL, r.RepositoryName) + "/" + r.Name
+	}
+	if parsed, err := url.Parse(address); err == nil && parsed.User != nil {
+		parsed.User = nil
+		return parsed.String()
+	}
+	return address
+}
+
+// exact reports whether the request's version is one version and not a range.
+func (r Request) exact() bool {
+	_, err := semver.StrictNewVersion(strings.TrimPrefix(r.Version, "v"))
+	return err == nil
+}
+
+func (r Request) fits(version string) bool {
+	parsed, versionErr := semver.NewVersion(version)
+	constraint, rangeErr := semver.NewConstraint(cmp.Or(r.Version, "*"))
+	if versionErr != nil || rangeErr != nil {
+		return false
+	}
+	constraint.IncludePrerelease = r.Devel
+	return constraint.Check(parsed)
+}
+
+// choose picks one of a chart's versions, which are sorted newest first.
+func (r Request) choose(name string, versions []string) (chosen, newer string, err error) {
+	for _, version := range versions {
+		switch {
+		case version == r.Version:
+			return version, "", nil
+		case !r.fits(version):
+		case chosen == "":
+			chosen = version
+		case r.Deployed != nil && r.Deployed.Name == name && r.Deployed.Version == version:
+			chosen, newer = version, chosen
+		}
+	}
+	if chosen == "" {
+		return "", "", fmt.Errorf("chart %s has no version that matches %s; the newest are %s",
+			name, cmp.Or(r.Version, "* (pre-releases need devel: true)"), strings.Join(versions[:min(5, len(versions))], ", "))
+	}
+	return chosen, newer, nil
+}
