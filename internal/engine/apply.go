@@ -80,9 +80,12 @@ func (r *run) check(ctx context.Context, j *job) error {
 		return &refusal{"blocked: it would lose data"}
 	case j.Action == plan.Deferred:
 		return nil
-	default:
-		return r.engine.checkFresh(ctx, j)
 	}
+	e, err := r.engine.as(j.ServiceAccount, j.Namespace)
+	if err != nil {
+		return err
+	}
+	return e.nameRival(ctx, j.ID, e.checkFresh(ctx, j))
 }
 
 // predecessors returns the chosen releases that must end before j starts.
@@ -90,10 +93,11 @@ func (r *run) predecessors(j *job) []plan.ID {
 	var ids []plan.ID
 	for _, other := range r.chosen {
 		earlier, later := other, j
-		if j.Action == plan.Uninstall {
+		if j.Action == plan.Uninstall || r.reverse {
 			earlier, later = j, other
 		}
-		if earlier.Action == plan.Uninstall == (later.Action == plan.Uninstall) && slices.Contains(r.plan.Release(later.ID).Needs, earlier.ID) {
+		alike := r.reverse || (j.Action == plan.Uninstall) == (other.Action == plan.Uninstall)
+		if alike && slices.Contains(r.plan.Release(later.ID).Needs, earlier.ID) {
 			ids = append(ids, other.ID)
 		}
 	}
@@ -105,7 +109,7 @@ func (r *run) apply(ctx context.Context, j *job, after []plan.ID) plan.Event {
 		return plan.Event{Stage: plan.Skipped, Message: "the run was interrupted"}
 	}
 	for i, other := range r.chosen {
-		if !slices.Contains(after, other.ID) {
+		if !slices.Contains(after, other.ID) || r.reverse { // An undo takes back all that it can.
 			continue
 		}
 		if stage := r.outcome[i].Stage; stage != plan.Applied && stage != plan.Postponed {
@@ -118,14 +122,23 @@ func (r *run) apply(ctx context.Context, j *job, after []plan.ID) plan.Event {
 
 	start := time.Now()
 	r.progress(plan.Event{Stage: plan.Started, ID: j.ID, Action: j.Action})
+	e, err := r.engine.as(j.ServiceAccount, j.Namespace)
+	if err != nil {
+		return r.failure(ctx, err)
+	}
 	event := plan.Event{Stage: plan.Applied}
-	if err := guarded(func() error { return r.engine.execute(ctx, j, r.progress) }); err != nil {
+	if err = guarded(func() error { return e.execute(ctx, j, r.progress) }); err != nil {
 		event = r.failure(ctx, err)
 	} else if j.Action.MakesRevision() {
-		event.Notes = r.engine.config.Secrets.Text(j.Draft.Info.Notes)
+		event.Notes = e.config.Secrets.Text(j.Draft.Info.Notes)
+	}
+	event.Revision, event.Status = e.recorded(ctx, j.ID)
+	j.wrote = event.Stage != plan.Refused && (event.Revision != j.Head.Revision || j.Action == plan.Uninstall && event.Status != j.Head.Status)
+	if event.Stage == plan.Failed && j.Atomic && j.wrote {
+		event.Message += "\n" + r.undoAtomically(ctx, j)
+		event.Revision, event.Status = e.recorded(ctx, j.ID)
 	}
 	event.Elapsed = time.Since(start)
-	event.Revision, event.Status = r.engine.recorded(ctx, j.ID)
 	return event
 }
 
@@ -147,5 +160,5 @@ func (e *Engine) recorded(ctx context.Context, id plan.ID) (revision int, status
 	if err != nil {
 		return 0, "unknown"
 	}
-	return head.Revision, cmp.Or(head.Status, "not installed")
+	return head.Revision, cmp.Or(head.Status, StatusNotInstalled)
 }

@@ -62,6 +62,15 @@ func (p *planner) definitionOf(ref plan.Ref) (found plan.Definition, defined boo
 	return found, defined
 }
 
+// getsNewSchema reports whether the plan creates or changes the CRD of an object,
+// itself or through an operator that a needed release waits for.
+func (p *planner) getsNewSchema(ref plan.Ref) bool {
+	definition, _ := p.definitionOf(ref)
+	return definition.Changing || !p.cluster.APIs().Serves(ref) && slices.ContainsFunc(p.needs, func(need *planner) bool {
+		return need.changing() && awaitsKind(need.goal.WaitFor, ref)
+	})
+}
+
 // futureAPIs returns what the cluster will serve when the release is applied.
 func (p *planner) futureAPIs() []string {
 	names := slices.Clone(p.cluster.APIs().Names)

@@ -1,17 +1,16 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"helm.sh/helm/v3/pkg/release"
 
-	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
-	"github.com/kubectlrelease/kubectl-release/internal/values"
 )
 
 // A rendering is a chart rendered for the next revision.
@@ -24,70 +23,68 @@ type rendering struct {
 }
 
 func (p *planner) draftFromChart(ctx context.Context) error {
-	r, err := p.prepare(ctx)
-	if err != nil {
-		return err
-	}
 	for _, need := range p.needs {
 		if need.facts.Action == plan.Deferred {
 			p.postpone("It needs " + need.facts.ID.String() + ", which is deferred")
 			return nil
 		}
 	}
-
-	renderErr := p.render(r)
-	if doubt := r.lookups.doubt(p.ownKeys(r), renderErr != nil); doubt != "" {
+	r := &rendering{lookups: p.newLookups(ctx), contents: &contents{}}
+	err := p.prepare(ctx, r)
+	if err == nil {
+		err = p.render(r)
+	}
+	if doubt := cmp.Or(r.lookups.doubt(p.ownKeys(r), err != nil), r.lookups.doubtOver(r.revision)); doubt != "" {
 		p.postpone(doubt)
 		return nil
 	}
-	if renderErr != nil {
-		return renderErr
+	if err != nil {
+		return err
 	}
+	r.stamp.Kept = r.lookups.ownSecrets(p.ownKeys(r))
 	p.inputs = r.lookups.inputs(p.ownKeys(r))
 	r.stamp.Inputs, r.stamp.Cluster = r.input.Fingerprint(), clusterFingerprint(r.input, p.inputs)
 
 	if p.isSettled(r) {
-		if repairable, err := p.draftRepair(ctx, r); repairable || err != nil {
+		if repairable, err := p.draftRepair(ctx, r); err != nil {
 			return err
+		} else if repairable {
+			return p.finishRepair(ctx, r)
 		}
 	}
 	return p.draftRevision(ctx, r)
 }
 
 // prepare loads what a render takes.
-func (p *planner) prepare(ctx context.Context) (*rendering, error) {
-	merged, err := values.Merge(&p.goal.Release)
+func (p *planner) prepare(ctx context.Context, r *rendering) error {
+	a, err := assembler{
+		release: &p.goal.Release, charts: p.request.Charts, secrets: p.config.Secrets, deployed: p.history.Base(),
+		resolver: manifest.Resolver{ReadKey: keyReader(p.facts.Namespace, r.lookups.record)},
+	}.assemble()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	p.facts.ValueSources, p.facts.Sensitive = merged.Sources, append(p.facts.Sensitive, merged.Sensitive...)
-	p.config.Secrets.AddValues(merged.Tree, p.facts.Sensitive)
-
-	request := charts.Request{ChartSource: p.goal.Source}
-	if base := p.history.Base(); base != nil && !p.request.Latest {
-		request.Deployed = base.Chart.Metadata
+	sensitive := a.merged.Sensitive
+	if p.goal.ReuseValues { // Those that are kept stay secret.
+		kept, _ := helm.StampOf(p.history.Base())
+		sensitive = append(sensitive, slices.DeleteFunc(kept.Sensitive, func(path diff.Path) bool { return diff.AnyContains(a.merged.Sensitive, path) })...)
 	}
-	loaded, err := p.charts.Load(request)
-	if err != nil {
-		return nil, err
-	}
-	p.facts.NewerVersion = loaded.Newer
-	p.aimAt(&release.Release{Chart: loaded.Chart, Config: merged.Tree})
-	if err := helm.Prepare(loaded.Chart, merged.Tree); err != nil {
-		return nil, err
-	}
-	if err := p.observeCRDs(ctx, loaded.Chart); err != nil {
-		return nil, err
+	p.facts.ValueSources, p.facts.NewerVersion = a.merged.Sources, a.newer
+	p.facts.Sensitive, p.sensitiveFields = append(p.facts.Sensitive, sensitive...), append(p.sensitiveFields, a.sensitiveFields...)
+	p.config.Secrets.AddValues(a.merged.Tree, p.facts.Sensitive)
+	p.aimAt(&release.Release{Chart: a.input.Chart, Config: a.merged.Tree})
+	if err := p.observeCRDs(ctx, a.input.Chart); err != nil {
+		return err
 	}
 
-	r := &rendering{lookups: p.newLookups(ctx), contents: &contents{}}
-	r.input = helm.Input{
-		ID: p.facts.ID, Chart: loaded.Chart, Values: merged.Tree,
-		Revision: p.history.Head().Revision + 1, Install: p.history.NeedsInstall(),
-		KubeVersion: p.cluster.APIs().Version, APIVersions: p.futureAPIs(), Lookup: r.lookups.record,
+	r.input = a.input
+	r.input.Revision, r.input.Install = p.history.Head().Revision+1, p.history.NeedsInstall()
+	r.input.KubeVersion, r.input.APIVersions, r.input.Lookup = p.cluster.APIs().Version, p.futureAPIs(), r.lookups.record
+	r.stamp = helm.Stamp{
+		Revision: r.input.Revision, Install: r.input.Install, Sensitive: sensitive, SensitiveFields: a.sensitiveFields,
+		Commit: p.request.Commit, Settings: p.settings(),
 	}
-	r.stamp = helm.Stamp{Revision: r.input.Revision, Install: r.input.Install, Sensitive: merged.Sensitive}
-	return r, nil
+	return nil
 }
 
 func (p *planner) render(r *rendering) (err error) {
@@ -145,6 +142,18 @@ func (p *planner) draftRepair(ctx context.Context, r *rendering) (repairable boo
 	return true, nil
 }
 
+func (p *planner) finishRepair(ctx context.Context, r *rendering) error {
+	if p.facts.NewSettings = p.outdatedSettings(r.stamp); len(p.facts.NewSettings) > 0 {
+		if p.goal.Drift != manifest.DriftRepair {
+			p.members = nil
+		}
+		if err := p.restamp(r.stamp); err != nil {
+			return err
+		}
+	}
+	return p.observeNamespaces(ctx)
+}
+
 func (p *planner) draftRevision(ctx context.Context, r *rendering) error {
 	p.facts.Action = plan.Upgrade
 	if r.input.Install {
@@ -158,5 +167,5 @@ func (p *planner) draftRevision(ctx context.Context, r *rendering) error {
 	if err := p.observeMembers(ctx, r.members); err != nil {
 		return err
 	}
-	return p.observeNamespace(ctx)
+	return p.observeNamespaces(ctx)
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"k8s.io/client-go/rest"
@@ -44,12 +45,19 @@ func New(config Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newEngine(config, client)
+}
+
+func newEngine(config Config, client *cluster.Client) (*Engine, error) {
 	store, err := helm.NewStore(client, config.Driver)
 	if err != nil {
 		return nil, err
 	}
 	return &Engine{config: config, cluster: client, store: store}, nil
 }
+
+// Context returns the name under which the user knows the cluster.
+func (e *Engine) Context() string { return e.config.Context }
 
 // A Goal is the state wanted for a release: the one that it describes, or with
 // Revert an earlier revision's.
@@ -58,15 +66,25 @@ type Goal struct {
 	Revert bool
 	// RevertTo is that revision. 0 means the last earlier one that succeeded.
 	RevertTo int
+
+	// orphan marks a release that the manifest wrote and no longer lists.
+	orphan bool
+	// undoes is the job that the goal takes back, if any.
+	undoes *job
 }
 
 // A Request asks for a plan.
 type Request struct {
 	Goals []Goal
+	// Charts loads their charts.
+	Charts *charts.Loader
+	// Namespaces, Ownership and Commit are the manifest's.
+	Namespaces map[string]manifest.Namespace
+	Ownership  Ownership
+	Commit     string
+
 	// Redeploy upgrades releases that have not changed.
 	Redeploy bool
-	// Latest moves to the newest chart version within each range.
-	Latest bool
 	// Recover goes on from a revision that was left pending.
 	Recover bool
 	// NoPreflight makes no dry runs.
@@ -74,6 +92,9 @@ type Request struct {
 	// PlanOnly says that the user did not ask to apply.
 	PlanOnly bool
 	Allow    []plan.Allowance
+
+	// undo applies the goals in reverse.
+	undo bool
 }
 
 // Plan compares the goals with the cluster. It writes nothing. progress is
@@ -82,6 +103,11 @@ func (e *Engine) Plan(ctx context.Context, request Request, progress func(plan.E
 	if err := e.cluster.Discover(ctx); err != nil {
 		return nil, err
 	}
+	orphans, err := e.orphans(ctx, request.Ownership)
+	if err != nil {
+		return nil, err
+	}
+	request.Goals = slices.Concat(request.Goals, orphans)
 	planners := e.newPlanners(request)
 	progress = serialized(progress)
 	errs := make([]error, len(planners))
@@ -113,15 +139,16 @@ func (e *Engine) Plan(ctx context.Context, request Request, progress func(plan.E
 	if err := errors.Join(errs...); err != nil {
 		return nil, e.config.Secrets.Error(err)
 	}
-	return e.propose(plan.Build(e.config.Context, facts, e.config.Secrets), planners), nil
+	proposal := e.propose(plan.Build(e.config.Context, facts, e.config.Secrets), planners)
+	proposal.reverse = request.undo
+	return proposal, nil
 }
 
 func (e *Engine) newPlanners(request Request) []*planner {
-	loader := charts.NewLoader()
 	planners := make([]*planner, len(request.Goals))
 	byID := map[plan.ID]*planner{}
 	for i, goal := range request.Goals {
-		planners[i] = newPlanner(e, &request, goal, loader)
+		planners[i] = newPlanner(e, &request, goal)
 		byID[goal.ID()] = planners[i]
 	}
 	for _, p := range planners {
@@ -131,6 +158,7 @@ func (e *Engine) newPlanners(request Request) []*planner {
 			}
 		}
 	}
+	assignNamespaces(planners, request.Namespaces)
 	return planners
 }
 

@@ -2,10 +2,15 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"sync"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
@@ -19,22 +24,78 @@ type executor struct {
 	ctx      context.Context
 	job      *job
 	progress func(plan.Event)
+	started  time.Time
+	// run identifies the lease that is held, if any.
+	run string
 	// hookNames holds the names that the server generated, by template.
 	hookNames map[string]string
+	// converging says that the writes of the release's own objects have begun.
+	converging bool
+
+	mu sync.Mutex
+	// evidence holds events and logs, which are too long for a release's record.
+	evidence []string
 }
 
 func (e *Engine) execute(ctx context.Context, j *job, progress func(plan.Event)) error {
-	if err := e.checkFresh(ctx, j); err != nil {
+	x := &executor{Engine: e, ctx: ctx, job: j, progress: progress, started: time.Now(), hookNames: map[string]string{}}
+	held, unlock, err := x.lock()
+	if err != nil {
 		return err
 	}
-	x := &executor{Engine: e, ctx: ctx, job: j, progress: progress, hookNames: map[string]string{}}
+	defer unlock()
+	x.ctx = held
+
+	if err = x.apply(); err == nil {
+		return nil
+	}
+	if cause := context.Cause(held); errors.Is(cause, cluster.ErrLeaseLost) {
+		err = errors.Join(cause, err)
+	}
+	return fmt.Errorf("%w%s", err, strings.Join(x.evidence, ""))
+}
+
+func (x *executor) apply() error {
+	j := x.job
+	if err := x.persist(func() error { return x.checkFresh(x.ctx, j) }); err != nil {
+		return err
+	}
 	if err := x.writeAll(j.Prerequisites); err != nil {
 		return err
 	}
 	if j.Action == plan.Repair {
 		return x.Converge()
 	}
-	return e.store.Run(j.Operation, x)
+	operation := j.Operation
+	operation.Run = x.run
+	err := x.store.Run(operation, x)
+	if err != nil && j.CleanupOnFail && x.converging && x.ctx.Err() == nil && j.Action != plan.Install {
+		return errors.Join(err, x.cleanUp())
+	}
+	return err
+}
+
+// cleanUp deletes what a failed upgrade or rollback added to the release.
+func (x *executor) cleanUp() error {
+	return forEach(x.job.Steps, func(s *step) error {
+		if s.Action != plan.Create || len(s.Stored) > 0 {
+			return nil
+		}
+		return x.blame(s.Ref, x.persist(func() error {
+			live, err := x.cluster.Get(x.ctx, s.Ref)
+			if owner, _ := plan.Owner(live); err != nil || owner != x.job.ID {
+				return err
+			}
+			return x.cluster.Writer().Delete(x.ctx, s.Ref, cluster.UID(live))
+		}))
+	})
+}
+
+func (x *executor) addEvidence(title, text string) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	text = x.config.Secrets.Text(strings.TrimRight(text, "\n"))
+	x.evidence = append(x.evidence, "\n"+title+"\n  "+strings.ReplaceAll(text, "\n", "\n  "))
 }
 
 func (x *executor) report(object plan.Ref, done bool, message string) {
@@ -54,20 +115,19 @@ func (x *executor) blame(object plan.Ref, err error) error {
 
 // Converge implements helm.Executor.
 func (x *executor) Converge() error {
-	if err := x.writeAll(x.job.Steps); err != nil || !x.job.Wait {
+	x.converging = true
+	if err := x.writeAll(x.job.Steps); err != nil {
 		return err
 	}
-	var goals []awaited
-	for _, s := range x.job.Steps {
-		switch {
-		case s.Unreadable, s.Action == "" && x.job.Action == plan.Repair:
-		case s.Action == plan.Delete && x.job.Action == plan.Uninstall:
-			goals = append(goals, awaited{s.Ref, cluster.Gone})
-		case s.Desired != nil && cluster.HasReadiness(s.Ref):
-			goals = append(goals, awaited{s.Ref, cluster.Ready})
+	if err := forEach(x.job.DoomedPods, func(s *step) error {
+		if err := x.remove(s.Ref, types.UID(s.UID)); !apierrors.IsConflict(err) { // A conflict is with its successor.
+			return x.blame(s.Ref, err)
 		}
+		return nil
+	}); err != nil {
+		return err
 	}
-	return x.await(goals...)
+	return x.await(x.job.goals()...)
 }
 
 // locateHook returns where a hook's object is. Its kind may have only just been

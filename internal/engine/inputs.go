@@ -13,12 +13,13 @@ import (
 // A clusterInput is something in the cluster that a render read, and that is
 // not the release's own.
 type clusterInput struct {
-	Query plan.Ref
+	Query plan.Ref `json:"query"`
 	// Content and Status are digests of the answer. A busy cluster changes the
 	// second all the time.
-	Content, Status string
+	Content string `json:"content"`
+	Status  string `json:"status"`
 	// Foreseen marks an answer that came from the plan of a needed release.
-	Foreseen bool
+	Foreseen bool `json:"foreseen"`
 }
 
 func (l *lookups) inputs(own map[plan.Key]bool) []clusterInput {
@@ -31,6 +32,17 @@ func (l *lookups) inputs(own map[plan.Key]bool) []clusterInput {
 		}
 	}
 	return inputs
+}
+
+// ownSecrets returns the names of the release's own Secrets that the render read.
+func (l *lookups) ownSecrets(own map[plan.Key]bool) []string {
+	var names []string
+	for _, query := range l.queries() {
+		if own[query.Key()] && query.Is("", "Secret") {
+			names = append(names, query.Name)
+		}
+	}
+	return names
 }
 
 func newClusterInput(reader plan.ID, query plan.Ref, answer map[string]any) clusterInput {

@@ -3,13 +3,17 @@ package engine
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
+	"helm.sh/helm/v3/pkg/release"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
@@ -85,7 +89,7 @@ func (l *lookups) foresee(query plan.Ref) (map[string]any, error) {
 			// Only plain data is sure to be stored as it is sent.
 			if query.Name != "" && o.Writes() && o.Is("", "Secret", "ConfigMap") {
 				l.foreseen[query] = need.facts.ID
-				return o.future(), nil
+				return withUnknownMetadata(o.future()), nil
 			}
 			l.unknowable[query] = need.facts.ID
 		}
@@ -97,6 +101,52 @@ func (l *lookups) foresee(query plan.Ref) (map[string]any, error) {
 		return nil, nil
 	default:
 		return nil, fmt.Errorf("the cluster has no API %s", query.APIVersion)
+	}
+}
+
+// unknownMetadata stands in for what the server will set in a foreseen object.
+const unknownMetadata = "not-known-until-applied"
+
+func withUnknownMetadata(object map[string]any) map[string]any {
+	object = inNamespace(object, refOf(object).Namespace).Object
+	metadata := object["metadata"].(map[string]any)
+	metadata["resourceVersion"] = unknownMetadata
+	metadata["uid"], metadata["creationTimestamp"] = cmp.Or(metadata["uid"], any(unknownMetadata)), cmp.Or(metadata["creationTimestamp"], any(unknownMetadata))
+	return object
+}
+
+// doubtOver says why a render cannot be trusted, if it used what is not known yet.
+func (l *lookups) doubtOver(r *release.Release) string {
+	for _, query := range l.queries() {
+		if need, foreseen := l.foreseen[query]; foreseen && r != nil && (strings.Contains(r.Manifest, unknownMetadata) ||
+			slices.ContainsFunc(r.Hooks, func(hook *release.Hook) bool { return strings.Contains(hook.Manifest, unknownMetadata) })) {
+			return fmt.Sprintf("It reads the metadata of %s, which %s will change", query, need)
+		}
+	}
+	return ""
+}
+
+// keyReader reads keys of ConfigMaps and Secrets through a Lookup.
+func keyReader(namespace string, lookup helm.Lookup) func(kind string, ref manifest.KeyRef) (string, error) {
+	return func(kind string, ref manifest.KeyRef) (string, error) {
+		query := plan.Ref{APIVersion: "v1", Kind: kind, Namespace: cmp.Or(ref.Namespace, namespace), Name: ref.Name}
+		object, err := lookup(query)
+		if err != nil {
+			return "", err
+		}
+		if object == nil {
+			return "", fmt.Errorf("%s in namespace %s %w", query, query.Namespace, manifest.ErrMissing)
+		}
+		data, _ := object["data"].(map[string]any)
+		text, found := data[ref.Key].(string)
+		if !found {
+			return "", fmt.Errorf("key %s of %s %w; it has [%s]", ref.Key, query, manifest.ErrMissing, strings.Join(slices.Sorted(maps.Keys(data)), ", "))
+		}
+		if kind == "Secret" {
+			decoded, err := base64.StdEncoding.DecodeString(text)
+			return string(decoded), err
+		}
+		return text, nil
 	}
 }
 

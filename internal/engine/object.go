@@ -28,6 +28,8 @@ type object struct {
 	uid string
 	// newSchema says that this plan creates or changes the object's CRD.
 	newSchema bool
+	// replace says that an update overwrites it whole.
+	replace bool
 }
 
 func factsOf(objects []*object) []*plan.ObjectFacts {

@@ -64,8 +64,7 @@ func (p *planner) readLive(ctx context.Context, o *object) error {
 	if err := apis.Down(o.Ref); err != nil {
 		return err
 	}
-	definition, defined := p.definitionOf(o.Ref)
-	o.newSchema = defined && definition.Changing
+	o.newSchema = p.getsNewSchema(o.Ref)
 	o.Unserved, o.ServedAs = !apis.Serves(o.Ref), apis.ServedAs(o.Ref)
 	if o.newSchema {
 		o.RemovedAPI = ""
@@ -118,6 +117,7 @@ func (p *planner) foretell(ctx context.Context, o *object) (err error) {
 		return p.tryCreate(ctx, o)
 	}
 
+	o.replace = p.goal.ForceReplace && o.Role == plan.RoleMember && p.facts.Action.MakesRevision()
 	o.merge()
 	if slices.ContainsFunc(o.Changes, func(c diff.Change) bool { return c.Path.Is(plan.Replicas) }) {
 		if o.Autoscaled = merge.IsAutoscaler(o.merged.Manager(plan.Replicas)); !o.Autoscaled {
@@ -140,7 +140,7 @@ func (p *planner) foretell(ctx context.Context, o *object) (err error) {
 }
 
 func (o *object) merge() {
-	o.merged = merge.Merge(merge.Input{Stored: o.versions, Desired: o.Desired, Live: o.Live, Ignored: o.ignored})
+	o.merged = merge.Merge(merge.Input{Stored: o.versions, Desired: o.Desired, Live: o.Live, Ignored: o.ignored, Replace: o.replace})
 	o.Changes, o.Drift = o.merged.Estimate(), o.merged.Drift
 }
 
@@ -148,31 +148,4 @@ func (o *object) merge() {
 func expires(o *object) bool {
 	ttl, _ := diff.Fields("spec", "ttlSecondsAfterFinished").In(o.Desired)
 	return o.Is("batch", "Job") && ttl != nil
-}
-
-// observeNamespace plans the release's namespace if it has to be made. One that
-// the chart holds is written first, since the record lives in it.
-func (p *planner) observeNamespace(ctx context.Context) error {
-	ref := plan.Ref{APIVersion: "v1", Kind: "Namespace", Name: p.facts.Namespace}
-	makes := func(o *object) bool { return o.Key() == ref.Key() && o.Desired != nil && o.Live == nil }
-	if i := slices.IndexFunc(p.members, makes); i >= 0 {
-		p.prerequisites = slices.Insert(p.prerequisites, 0, p.members[i])
-		p.members = slices.Delete(p.members, i, i+1)
-		return nil
-	}
-	if !p.goal.CreateNamespace || p.facts.Head != nil ||
-		slices.ContainsFunc(p.needs, func(need *planner) bool { return slices.ContainsFunc(need.objects(), makes) }) {
-		return nil
-	}
-	switch live, err := p.cluster.Get(ctx, ref); {
-	case live != nil, apierrors.IsForbidden(err): // A user confined to it has it.
-		return nil
-	case err != nil:
-		return err
-	}
-	namespace := &object{ObjectFacts: plan.ObjectFacts{Ref: ref, Role: plan.RoleNamespace, Desired: map[string]any{
-		"apiVersion": ref.APIVersion, "kind": ref.Kind, "metadata": map[string]any{"name": ref.Name},
-	}}}
-	p.prerequisites = slices.Insert(p.prerequisites, 0, namespace)
-	return p.tryCreate(ctx, namespace)
 }

@@ -1,13 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
 
 	"helm.sh/helm/v3/pkg/release"
 
-	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -19,9 +19,10 @@ type planner struct {
 	*Engine
 	request *Request
 	goal    Goal
-	charts  *charts.Loader
 	// needs have finished gathering before this one starts.
 	needs []*planner
+	// namespaces are the declared ones that this release carries.
+	namespaces []string
 
 	facts   *plan.Facts
 	history *helm.History
@@ -32,33 +33,49 @@ type planner struct {
 	// prerequisites are written before the release's record and hooks.
 	prerequisites []*object
 	members       []*object
+	doomedPods    []*object
 	inputs        []clusterInput
+	// deadLease is the version of a lease whose holder was found dead.
+	deadLease       string
+	sensitiveFields []helm.SensitiveField
 	// generated is how two renders of the draft differ.
 	generated differences
 	// definitions are the kinds that its CRDs define.
 	definitions []plan.Definition
 }
 
-func newPlanner(e *Engine, request *Request, goal Goal, loader *charts.Loader) *planner {
-	return &planner{Engine: e, request: request, goal: goal, charts: loader, facts: &plan.Facts{
-		ID: goal.ID(), Action: plan.None, Sensitive: slices.Clone(goal.SensitivePaths),
+func newPlanner(e *Engine, request *Request, goal Goal) *planner {
+	return &planner{Engine: e, request: request, goal: goal, facts: &plan.Facts{
+		ID: goal.ID(), Action: plan.None, Orphan: goal.orphan, Sensitive: slices.Clone(goal.SensitivePaths),
 		Policy: plan.Policy{
-			Allow:             slices.Concat(goal.Allow, request.Allow),
-			TakeOwnership:     goal.TakeOwnership,
-			RecreateImmutable: goal.OnImmutable == manifest.ImmutableRecreate,
-			UpdateCRDs:        goal.CRDs == manifest.CRDsUpdate,
-			ReportDrift:       goal.Drift == manifest.DriftReport,
-			Recover:           request.Recover,
-			PlanOnly:          request.PlanOnly,
+			Allow:               slices.Concat(goal.Allow, request.Allow),
+			TakeOwnership:       goal.TakeOwnership,
+			RecreateImmutable:   goal.OnImmutable == manifest.ImmutableRecreate,
+			UpdateCRDs:          goal.CRDs == manifest.CRDsUpdate,
+			ReportDrift:         goal.Drift == manifest.DriftReport,
+			IgnoreUnknownFields: goal.DisableOpenAPIValidation,
+			Recover:             request.Recover,
+			PlanOnly:            request.PlanOnly,
 		},
 	}}
 }
 
-func (p *planner) gather(ctx context.Context) error {
+func (p *planner) gather(ctx context.Context) (err error) {
+	if p.Engine, err = p.as(p.goal.ImpersonateServiceAccount, p.facts.Namespace); err != nil {
+		return err
+	}
 	if err := p.readHistory(ctx); err != nil {
 		return err
 	}
-	var err error
+	if p.goal.orphan && !p.request.Ownership.Prune {
+		return nil
+	}
+	if err := cmp.Or(p.inheritSettings(), p.observeHolder(ctx)); err != nil {
+		return err
+	}
+	if undone := p.goal.undoes; undone != nil {
+		p.facts.Policy.Spare = undone.Undo.Spare
+	}
 	switch {
 	case p.goal.Revert:
 		err = p.draftRollback(ctx)
@@ -73,6 +90,9 @@ func (p *planner) gather(ctx context.Context) error {
 	if err := p.observeHooks(ctx); err != nil {
 		return err
 	}
+	if err := p.observeDoomedPods(ctx); err != nil {
+		return err
+	}
 	return p.observeRecord(ctx)
 }
 
@@ -84,10 +104,7 @@ func (p *planner) readHistory(ctx context.Context) (err error) {
 		p.facts.Head = &plan.Head{Revision: head.Revision, Status: head.Status}
 	}
 	for _, r := range p.history.Recent {
-		if err := p.learnFrom(r); err != nil {
-			return err
-		}
-		stored, err := parseContents(r)
+		stored, err := p.learnFrom(r)
 		if err != nil {
 			return err
 		}
@@ -95,18 +112,27 @@ func (p *planner) readHistory(ctx context.Context) (err error) {
 	}
 	if base := p.history.Base(); base != nil {
 		p.facts.Head.Age = time.Since(p.history.Recent[0].Info.LastDeployed.Time)
-		p.facts.OldValues = base.Config
-		p.facts.Chart = plan.Chart{Name: base.Chart.Name(), From: base.Chart.Metadata.Version}
+		p.startFrom(base)
 	}
 	return nil
 }
 
-// learnFrom keeps secret what was declared so when a revision was written.
-func (p *planner) learnFrom(r *release.Release) error {
+// startFrom makes r the revision that the plan shows changes from.
+func (p *planner) startFrom(r *release.Release) {
+	p.facts.OldValues = r.Config
+	p.facts.Chart = plan.Chart{Name: r.Chart.Name(), From: r.Chart.Metadata.Version}
+}
+
+// learnFrom parses a stored revision, and keeps secret what was declared so when
+// it was written.
+func (p *planner) learnFrom(r *release.Release) (*contents, error) {
 	stamp, err := helm.StampOf(r)
-	p.facts.Sensitive = append(p.facts.Sensitive, stamp.Sensitive...)
+	if err != nil {
+		return nil, err
+	}
+	p.facts.Sensitive, p.sensitiveFields = append(p.facts.Sensitive, stamp.Sensitive...), append(p.sensitiveFields, stamp.SensitiveFields...)
 	p.config.Secrets.AddValues(r.Config, p.facts.Sensitive)
-	return err
+	return parseContents(r)
 }
 
 // aimAt makes draft the wanted revision.
@@ -119,36 +145,14 @@ func (p *planner) aimAt(draft *release.Release) {
 	chart.Name, chart.To = draft.Chart.Name(), draft.Chart.Metadata.Version
 }
 
-func (p *planner) draftRollback(ctx context.Context) error {
-	target, err := p.history.Revision(p.goal.RevertTo)
-	if err != nil {
-		return err
-	}
-	if err := p.learnFrom(target); err != nil {
-		return err
-	}
-	p.facts.Action, p.facts.Restores = plan.Rollback, target.Version
-	p.aimAt(target)
-	wanted, err := parseContents(target)
-	if err != nil {
-		return err
-	}
-	return p.observeMembers(ctx, wanted.members)
-}
-
-func (p *planner) draftUninstall(ctx context.Context) error {
-	if len(p.history.Recent) == 0 {
-		return nil
-	}
-	p.facts.Action, p.draft = plan.Uninstall, p.history.Recent[0]
-	return p.observeMembers(ctx, nil)
-}
-
 func (p *planner) objects() []*object { return slices.Concat(p.prerequisites, p.members) }
 
 // finish returns the facts, once gathering has ended.
 func (p *planner) finish() *plan.Facts {
 	p.facts.Objects = factsOf(p.objects())
+	for _, o := range slices.Concat(p.facts.Objects, p.facts.Hooks) {
+		o.Sensitive = sensitiveIn(p.sensitiveFields, o.Kind, o.Name)
+	}
 	return p.facts
 }
 

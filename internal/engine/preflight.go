@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"helm.sh/helm/v3/pkg/release"
+
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/merge"
@@ -50,7 +52,7 @@ func forgiveExisting(trial *plan.Trial) {
 
 func (p *planner) tryUpdate(ctx context.Context, o *object) (err error) {
 	o.Trial, err = p.try(ctx, o, func(ctx context.Context) error {
-		after, err := p.cluster.DryRun().Patch(ctx, o.Ref, o.merged)
+		after, err := p.cluster.DryRun().Update(ctx, o.Ref, o.merged)
 		if err == nil && !o.Unreadable {
 			o.Changes = merge.Changes(o.Live, after)
 		}
@@ -78,6 +80,9 @@ func (p *planner) tryDelete(ctx context.Context, o *object) (err error) {
 
 // observeHooks lists the hooks that will run, and tries their creation.
 func (p *planner) observeHooks(ctx context.Context) error {
+	if p.goal.NoHooks {
+		return nil
+	}
 	var deployed []helm.Document
 	if len(p.stored) > 0 {
 		deployed = p.stored[len(p.stored)-1].hooks
@@ -92,9 +97,8 @@ func (p *planner) observeHooks(ctx context.Context) error {
 		before := counterparts(documents, deployed)
 		for i, document := range documents {
 			ref := p.locate(document.Ref)
-			definition, _ := p.definitionOf(ref)
-			hook := &object{newSchema: definition.Changing, ObjectFacts: plan.ObjectFacts{
-				Ref: ref, Role: plan.RoleHook, Event: string(run.Event), Unserved: !p.cluster.APIs().Serves(ref),
+			hook := &object{newSchema: p.getsNewSchema(ref), ObjectFacts: plan.ObjectFacts{
+				Ref: ref, Role: plan.RoleHook, Event: string(run.Event), Lingers: !slices.Contains(run.DeletePolicies, release.HookSucceeded), Unserved: !p.cluster.APIs().Serves(ref),
 				Stored: before[i], Desired: inNamespace(document.Object, ref.Namespace).Object,
 				Changes: addition(document.Object), Generated: p.generated[document.Ref],
 			}}
@@ -122,10 +126,10 @@ func (p *planner) observeRecord(ctx context.Context) (err error) {
 		if record.Size, record.Files, err = helm.Measure(p.draft); err != nil {
 			return err
 		}
-		if stamp, _ := helm.StampOf(p.history.Base()); head.Status == plan.StatusDeployed && stamp.Version == 0 {
-			if p.facts.Head.ServerSide, err = p.store.AppliedServerSide(ctx, p.facts.ID, head.Revision); err != nil {
-				return err
-			}
+	}
+	if stamp, _ := helm.StampOf(p.history.Base()); head.Status == plan.StatusDeployed && stamp.Version == 0 && p.changing() {
+		if p.facts.Head.ServerSide, err = p.store.AppliedServerSide(ctx, p.facts.ID, head.Revision); err != nil {
+			return err
 		}
 	}
 	// A repair writes no record, but the trial tells read-only credentials.
@@ -134,7 +138,7 @@ func (p *planner) observeRecord(ctx context.Context) (err error) {
 		return nil
 	}
 	record.Trial, err = cluster.Try(ctx, func(ctx context.Context) error {
-		return p.store.TryWrites(ctx, p.facts.ID, head.Revision, p.facts.Action)
+		return p.store.TryWrites(ctx, p.facts.ID, head.Revision, p.facts.Action == plan.Uninstall && !p.goal.KeepHistory)
 	})
 	return err
 }

@@ -2,9 +2,11 @@ package engine
 
 import (
 	"slices"
+	"time"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/merge"
+	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
@@ -15,63 +17,102 @@ type Proposal struct {
 	engine *Engine
 	plan   *plan.Plan
 	jobs   []*job
+	// reverse applies each release before those that it needs.
+	reverse bool
 }
 
 // Plan returns what there is to review.
 func (p *Proposal) Plan() *plan.Plan { return p.plan }
 
-// A job is all that it takes to apply one release.
+// A job is all that it takes to apply one release. Its JSON is part of the format
+// of saved plans.
 type job struct {
 	helm.Operation
-	Wait bool
-	// Prerequisites are written before the record and the hooks, Steps after.
-	Prerequisites, Steps []*step
-	Inputs               []clusterInput
+	ServiceAccount string             `json:"serviceAccount"`
+	Wait           bool               `json:"wait"`
+	WaitForJobs    bool               `json:"waitForJobs"`
+	WaitFor        []manifest.WaitFor `json:"waitFor"`
+	Timeout        time.Duration      `json:"timeout"`
+	Atomic         bool               `json:"atomic"`
+	CleanupOnFail  bool               `json:"cleanupOnFail"`
+
+	// Prerequisites are written before the record and the hooks, Steps after
+	// them, and DoomedPods last.
+	Prerequisites []*step `json:"prerequisites"`
+	Steps         []*step `json:"steps"`
+	DoomedPods    []*step `json:"doomedPods"`
+
+	Inputs    []clusterInput `json:"inputs"`
+	DeadLease string         `json:"deadLease"`
+	// ServerSide marks a repair of what Helm 4 applied server-side.
+	ServerSide bool    `json:"serverSide"`
+	Undo       undoing `json:"undo"`
+
+	// wrote says that applying it has changed the release's history.
+	wrote bool
 }
 
 // A step is the write of one object.
 type step struct {
 	plan.Ref
 	// Action is empty for an object that needs no write.
-	Action  plan.ObjectAction
-	Stored  []map[string]any
-	Desired map[string]any
-	Ignored []diff.Path
+	Action  plan.ObjectAction `json:"action"`
+	Stored  []map[string]any  `json:"stored"`
+	Desired map[string]any    `json:"desired"`
+	Ignored []diff.Path       `json:"ignored"`
+	Replace bool              `json:"replace"`
 
 	// UID and Changes identify the object and the write that were approved.
-	UID, Changes string
-	Autoscaled   bool
+	UID        string `json:"uid"`
+	Changes    string `json:"changes"`
+	Autoscaled bool   `json:"autoscaled"`
 	// Shared marks what other releases may write too, and Unreadable what the
 	// user may not read. Neither is checked for staleness.
-	Shared, Unreadable bool
+	Shared     bool `json:"shared"`
+	Unreadable bool `json:"unreadable"`
 	// Excused is the refusal of its dry run, which earlier writes will lift.
-	Excused string
+	Excused string `json:"excused"`
 	// NewSchema says that its CRD is written first.
-	NewSchema bool
+	NewSchema bool `json:"newSchema"`
 }
 
 func (e *Engine) propose(built *plan.Plan, planners []*planner) *Proposal {
 	proposal := &Proposal{engine: e, plan: built}
 	for i, p := range planners {
-		planned := &built.Releases[i]
-		steps := newSteps(p.objects(), planned)
-		proposal.jobs = append(proposal.jobs, &job{
-			Operation: helm.Operation{
-				ID: planned.ID, Action: planned.Action, Head: p.history.Head(), Draft: p.draft,
-				Restores: p.facts.Restores, MaxHistory: p.goal.MaxHistory, Timeout: p.goal.Timeout.Duration,
-			},
-			Wait: p.goal.Wait, Inputs: p.inputs,
-			Prerequisites: steps[:len(p.prerequisites)], Steps: steps[len(p.prerequisites):],
-		})
+		proposal.jobs = append(proposal.jobs, p.job(&built.Releases[i]))
 	}
 	return proposal
+}
+
+func (p *planner) job(planned *plan.Release) *job {
+	o, steps := &p.goal.Options, newSteps(p.objects(), planned)
+	j := &job{
+		Operation: helm.Operation{
+			ID: planned.ID, Action: planned.Action, Head: p.history.Head(), Draft: p.draft, Restores: p.facts.Restores,
+			MaxHistory: o.MaxHistory, NoHooks: o.NoHooks, KeepHistory: o.KeepHistory, Description: o.Description,
+		},
+		ServiceAccount: o.ImpersonateServiceAccount, Timeout: time.Duration(o.Timeout), CleanupOnFail: o.CleanupOnFail,
+		Wait: o.Wait || o.Atomic || o.WaitForJobs, WaitForJobs: o.WaitForJobs,
+		Atomic:        o.Atomic && (planned.Action == plan.Install || planned.Action == plan.Upgrade),
+		Prerequisites: steps[:len(p.prerequisites)], Steps: steps[len(p.prerequisites):],
+		Inputs: p.inputs, DeadLease: p.deadLease, Undo: p.undoing(),
+		ServerSide: planned.Action == plan.Repair && p.facts.Head.ServerSide,
+	}
+	// An earlier revision may not have what the manifest waits for today.
+	if planned.Action != plan.Uninstall && planned.Action != plan.Rollback {
+		j.WaitFor = o.WaitFor
+	}
+	for _, pod := range p.doomedPods {
+		j.DoomedPods = append(j.DoomedPods, &step{Ref: pod.Ref, Action: plan.Delete, UID: pod.uid})
+	}
+	return j
 }
 
 func newSteps(objects []*object, planned *plan.Release) []*step {
 	steps := make([]*step, len(objects))
 	for i, o := range objects {
 		steps[i] = &step{
-			Ref: o.Ref, Stored: o.versions, Desired: o.Desired, Ignored: o.ignored,
+			Ref: o.Ref, Stored: o.versions, Desired: o.Desired, Ignored: o.ignored, Replace: o.replace,
 			UID: o.uid, Autoscaled: o.Autoscaled, NewSchema: o.newSchema, Unreadable: o.Unreadable,
 			Shared: o.Role != plan.RoleMember || o.Is("", "Namespace") && o.Live == nil,
 		}
@@ -89,7 +130,7 @@ func newSteps(objects []*object, planned *plan.Release) []*step {
 }
 
 func (s *step) merge(live map[string]any) *merge.Result {
-	return merge.Merge(merge.Input{Stored: s.Stored, Desired: s.Desired, Live: live, Ignored: s.Ignored})
+	return merge.Merge(merge.Input{Stored: s.Stored, Desired: s.Desired, Live: live, Ignored: s.Ignored, Replace: s.Replace})
 }
 
 // digest identifies the field changes of a merge.

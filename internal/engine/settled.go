@@ -41,7 +41,7 @@ func (p *planner) isSettled(r *rendering) bool {
 	case stamp.Inputs != r.stamp.Inputs:
 		return false
 	default:
-		return stamp.Cluster == r.stamp.Cluster || p.differsByChance(r)
+		return stamp.Cluster == r.stamp.Cluster && !r.input.Opaque || p.differsByChance(r)
 	}
 }
 

@@ -15,7 +15,6 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
-	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
@@ -95,7 +94,7 @@ func (x *executor) write(s *step) error {
 		return x.persist(func() error { return x.delete(s) })
 	case "":
 		// Only a hook can have removed it since the plan was checked.
-		if s.Desired == nil || s.Shared || s.Unreadable || len(helm.HookRuns(x.job.Draft, x.job.Action)) == 0 {
+		if s.Desired == nil || s.Shared || s.Unreadable || len(x.job.HookRuns()) == 0 {
 			return nil
 		}
 	case plan.Recreate:
@@ -109,7 +108,10 @@ func (x *executor) write(s *step) error {
 			return err
 		}
 	}
-	return x.persist(func() error { return x.put(x.ctx, x.cluster.Writer(), s) })
+	if err := x.persist(func() error { return x.put(x.ctx, x.cluster.Writer(), s) }); err != nil || !x.job.ServerSide || s.Shared {
+		return err
+	}
+	return x.persist(func() error { return x.cluster.HandBackToApply(x.ctx, s.Ref) })
 }
 
 // put creates the object, or patches the one that is there.
@@ -134,8 +136,8 @@ func (x *executor) put(ctx context.Context, writer cluster.Writer, s *step) erro
 		return errors.New("someone else created it during this run")
 	}
 	_, wantsOwner := plan.Owner(s.Desired)
-	if merged := s.merge(live); s.Action != "" && !merged.Empty() && (wantsOwner || s.Action != plan.Create) {
-		_, err = writer.Patch(ctx, s.Ref, merged)
+	if merged := s.merge(live); s.Action != "" && !merged.Empty() && (wantsOwner || s.Action != plan.Create || s.Is("", "Namespace")) {
+		_, err = writer.Update(ctx, s.Ref, merged)
 	}
 	return err
 }
@@ -151,15 +153,17 @@ func (x *executor) delete(s *step) error {
 	return x.cluster.Writer().Delete(x.ctx, s.Ref, types.UID(s.UID))
 }
 
-// remove deletes an object and waits until its name is free.
+// remove deletes an object and waits until it is gone.
 func (x *executor) remove(ref plan.Ref, uid types.UID) error {
 	if err := x.persist(func() error { return x.cluster.Writer().Delete(x.ctx, ref, uid) }); err != nil {
 		return err
 	}
-	if live, err := x.cluster.Get(x.ctx, ref); live == nil && err == nil {
-		return nil
-	}
-	return x.await(awaited{ref, cluster.Gone})
+	return x.await(awaited{ref, func(object map[string]any) cluster.Verdict {
+		if uid != "" && cluster.UID(object) != uid { // A StatefulSet's pod keeps its name.
+			object = nil
+		}
+		return cluster.Gone(object)
+	}})
 }
 
 // persist repeats a write through conflicts and passing faults.

@@ -47,6 +47,7 @@ func (b *builder) build() {
 	}
 	if b.Action.MakesRevision() {
 		b.planValues()
+		b.checkValues()
 	}
 	for i, o := range b.Objects {
 		b.planObject(i, o)
@@ -62,6 +63,8 @@ func (b *builder) build() {
 	}
 	b.planRevision()
 	b.checkCRDs()
+	b.checkDoomedPods()
+	b.checkLasting()
 	b.checkRecord()
 	b.reportUnverified()
 
@@ -97,7 +100,7 @@ func (b *builder) planObject(index int, o *ObjectFacts) {
 	default:
 		b.checkDuplicates(o)
 		planned.Action, planned.Reason = b.arrival(o)
-		planned.Drift = b.Action == Repair && o.Live == nil
+		planned.Drift = b.Action == Repair && o.Live == nil && o.Role == RoleMember
 		planned.Fields = b.objectFields(o)
 	}
 	switch {

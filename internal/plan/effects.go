@@ -2,8 +2,10 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
 )
 
 // Replicas is the field that an autoscaler sets.
@@ -76,4 +78,38 @@ func (b *builder) reportDrift(planned Object) {
 		what = "was changed at " + enumerate(paths)
 	}
 	b.report(Warning, CodeDrift, &planned.Ref, "%s %s in the cluster, and stays so. Set drift: repair, or use --redeploy, to undo that.", planned.Ref, what)
+}
+
+func (b *builder) checkDoomedPods() {
+	var names []string
+	for _, pod := range b.DoomedPods {
+		b.checkTrial(pod, pod.Trial)
+		names = append(names, pod.Name)
+	}
+	if len(names) > 0 {
+		b.report(Warning, CodeRestartsPods, nil, "recreatePods deletes these pods, all at once: %s.", strings.Join(names, ", "))
+	}
+}
+
+// checkLasting says what going back does not bring back.
+func (b *builder) checkLasting() {
+	if len(b.Lasting.Hooks) > 0 {
+		b.report(Warning, CodeIrreversible, nil, "What these hooks did, such as a migration, is not undone: %s. Check that the earlier state works with it.", enumerate(b.Lasting.Hooks))
+	}
+	if b.Lasting.CRDs {
+		b.report(Note, CodeIrreversible, nil, "The CRDs from the chart's crds folder stay as they are.")
+	}
+	for _, o := range b.Objects {
+		if b.Action == Rollback && o.Is("", "PersistentVolumeClaim") && o.Writes() && o.Live == nil {
+			b.report(Warning, CodeIrreversible, &o.Ref, "%s comes back empty: its data went when it was deleted. Restore that from a backup.", o.Ref)
+		}
+	}
+}
+
+// Lost returns the plan for taking back an uninstall that kept no history.
+func Lost(id ID) Release {
+	b := builder{Facts: &Facts{ID: id, Action: None}, secrets: &mask.Set{}, out: &Release{}}
+	b.build()
+	b.report(Warning, CodeIrreversible, nil, "It was uninstalled with its history, so there is nothing to go back to. Apply a manifest that lists it.")
+	return *b.out
 }

@@ -16,7 +16,11 @@ type Facts struct {
 	Action Action
 	// DeferredBy says why a Deferred release cannot be planned.
 	DeferredBy string
-	Policy     Policy
+	// Orphan marks a release that the manifest wrote and no longer lists.
+	Orphan bool
+	// NewSettings names what an upgrade records, if that is all it does.
+	NewSettings []string
+	Policy      Policy
 
 	// Head is the newest revision, if there is one.
 	Head     *Head
@@ -32,8 +36,17 @@ type Facts struct {
 
 	Objects []*ObjectFacts
 	// Hooks are the hooks that will run, in order.
-	Hooks  []*ObjectFacts
-	Record RecordFacts
+	Hooks []*ObjectFacts
+	// DoomedPods are the pods that recreatePods deletes.
+	DoomedPods []*ObjectFacts
+	Record     RecordFacts
+	Lasting    Lasting
+}
+
+// Lasting is what the revisions that are taken back did for good.
+type Lasting struct {
+	Hooks []string
+	CRDs  bool
 }
 
 // Policy is how the user wants a release's findings handled.
@@ -43,8 +56,12 @@ type Policy struct {
 	RecreateImmutable bool
 	UpdateCRDs        bool
 	// ReportDrift keeps drift alone from being repaired.
-	ReportDrift bool
-	Recover     bool
+	ReportDrift         bool
+	IgnoreUnknownFields bool
+	// KeepResources leaves all objects on uninstall, and Spare these in any case.
+	KeepResources bool
+	Spare         []Key
+	Recover       bool
 	// PlanOnly says that read-only credentials are no obstacle.
 	PlanOnly bool
 }
@@ -65,12 +82,17 @@ type Head struct {
 	Age      time.Duration
 	// ServerSide says that Helm 4 applied it server-side.
 	ServerSide bool
+	// Holder is the run that left it pending, if its lease says so.
+	Holder     string
+	HolderDead bool
 }
 
 // A ValueSource says where the value at a path was set.
 type ValueSource struct {
 	Path  diff.Path
 	Place string
+	// Written is the value as written, if Helm reads that as something else.
+	Written string
 }
 
 // RecordFacts describe the record in which the new revision will be stored.
@@ -109,6 +131,8 @@ type ObjectFacts struct {
 	Templates []string
 	// Event is when a hook runs.
 	Event string
+	// Lingers says that a hook's object stays once it has succeeded.
+	Lingers bool
 
 	// Stored, Desired and Live are the object in the release's records, in the
 	// wanted state and in the cluster. Each is nil where it does not exist.
@@ -127,6 +151,8 @@ type ObjectFacts struct {
 	Drift   []Drift
 	// Generated is how Desired differs between two renders of the same input.
 	Generated []diff.Change
+	// Sensitive are the fields that hold a sensitive variable.
+	Sensitive []diff.Path
 	// Autoscaled says that an autoscaler decides spec.replicas.
 	Autoscaled bool
 

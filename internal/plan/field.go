@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
@@ -57,4 +58,24 @@ func (f Field) MarshalJSON() ([]byte, error) {
 		out.sides = values
 	}
 	return json.Marshal(out)
+}
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (f *Field) UnmarshalJSON(data []byte) error {
+	var in fieldJSON
+	if err := json.Unmarshal(data, &in); err != nil {
+		return err
+	}
+	*f = Field{
+		Change: diff.Change{Path: in.Path, Op: in.Op}, Source: in.Source,
+		Drift: in.Drift, Manager: in.Manager, Generated: in.Generated, Sensitive: in.Sensitive,
+	}
+	values := cmp.Or(in.Masked, &in.sides)
+	if values.From != nil {
+		f.From = *values.From
+	}
+	if values.To != nil {
+		f.To = *values.To
+	}
+	return nil
 }

@@ -56,6 +56,9 @@ const (
 	CodeRecordOnly      Code = "record-only"
 	CodeNewerVersion    Code = "newer-version"
 	CodeClientSideApply Code = "client-side-apply"
+	CodeOrphaned        Code = "orphaned"
+	CodeAmbiguousValue  Code = "ambiguous-value"
+	CodeIrreversible    Code = "irreversible"
 )
 
 // Codes lists every code.
@@ -64,6 +67,7 @@ var Codes = []Code{
 	CodeDuplicateObject, CodeUnknownKind, CodeUnverified, CodeCRDOutdated, CodeRemovedAPI,
 	CodeTooLarge, CodeDataLoss, CodePending, CodeUnfinished, CodeRestartsPods, CodeResetsReplicas,
 	CodeRotatesSecret, CodeDrift, CodeDeferred, CodeRecordOnly, CodeNewerVersion, CodeClientSideApply,
+	CodeOrphaned, CodeAmbiguousValue, CodeIrreversible,
 }
 
 // An Allowance is the code of a finding that the user accepts.

@@ -94,6 +94,12 @@ func (b *builder) disposal(o *ObjectFacts) (ObjectAction, string) {
 	if owner, owned := Owner(o.Live); owned && owner != b.ID {
 		return Keep, "belongs to release " + owner.String()
 	}
+	if b.Policy.KeepResources {
+		return Keep, "keepResources"
+	}
+	if slices.Contains(b.Policy.Spare, o.Key()) {
+		return Keep, "was there before this run"
+	}
 	for _, version := range []map[string]any{o.Live, o.Stored} {
 		if strings.EqualFold(strings.TrimSpace(annotation(version, resourcePolicyAnnotation)), "keep") {
 			return Keep, resourcePolicyAnnotation + ": keep"
@@ -103,6 +109,11 @@ func (b *builder) disposal(o *ObjectFacts) (ObjectAction, string) {
 }
 
 func (b *builder) checkDuplicates(o *ObjectFacts) {
+	for _, hook := range b.Hooks {
+		if hook.Key() == o.Key() && hook.runsBefore() && hook.Lingers && o.Live == nil {
+			b.report(Blocker, CodeDuplicateObject, &o.Ref, "%s is made by %s and, before that, by a %s hook. Remove or rename one.", o.Ref, strings.Join(o.Templates, " and "), hook.Event)
+		}
+	}
 	if len(o.Templates) < 2 || !b.Action.MakesRevision() || o.Role != RoleMember {
 		return
 	}

@@ -125,7 +125,12 @@ func (r Ref) Group() string {
 }
 
 // A Key is what the Refs of one object share, whatever their API version.
-type Key struct{ Group, Kind, Namespace, Name string }
+type Key struct {
+	Group     string `json:"group"`
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+}
 
 // Key returns the object's identity.
 func (r Ref) Key() Key { return Key{r.Group(), r.Kind, r.Namespace, r.Name} }

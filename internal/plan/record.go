@@ -21,6 +21,11 @@ func (b *builder) checkRecord() {
 	if b.NewerVersion != "" {
 		b.report(Note, CodeNewerVersion, nil, "Chart version %s is also within the range. The deployed one is kept; --latest moves to it.", b.NewerVersion)
 	}
+	if b.Orphan && action == None {
+		b.report(Warning, CodeOrphaned, nil, "This manifest installed the release and no longer lists it. Add --prune to remove it, or list it again.")
+	} else if b.Orphan {
+		b.report(Note, CodeOrphaned, nil, "This manifest installed the release and no longer lists it.")
+	}
 	if action == None || action == Deferred {
 		return
 	}
@@ -30,7 +35,9 @@ func (b *builder) checkRecord() {
 	}
 	b.checkRecordTrial()
 	b.checkRecordSize()
-	if action != Install && action != Uninstall && len(b.out.Objects)+len(b.out.Hooks)+len(b.out.Values) == 0 && b.Chart.From == b.Chart.To {
+	if len(b.NewSettings) > 0 {
+		b.report(Note, CodeRecordOnly, nil, "The new revision records the release's %s for later commands. Nothing is rendered again, and no hook runs.", strings.Join(b.NewSettings, ", "))
+	} else if action != Install && action != Uninstall && len(b.out.Objects)+len(b.out.Hooks)+len(b.out.Values) == 0 && b.Chart.From == b.Chart.To {
 		b.report(Note, CodeRecordOnly, nil, "No object changes and no hook runs. The new revision only brings the release's record up to date.")
 	}
 }
@@ -39,6 +46,10 @@ func (b *builder) checkHead() {
 	head := b.Head
 	switch {
 	case head == nil:
+	case head.Pending() && head.HolderDead:
+		b.report(Warning, CodeUnfinished, nil, "Revision %d was left %s by %s, which has died. It will be marked as failed first.", head.Revision, head.Status, head.Holder)
+	case head.Pending() && head.Holder != "":
+		b.report(Blocker, CodePending, nil, "Another run is applying revision %d: %s. Wait for it to end.", head.Revision, head.Holder)
 	case head.Pending() && b.Policy.Recover:
 		b.report(Warning, CodeUnfinished, nil, "Revision %d has been %s for %s. It will be marked as failed first.", head.Revision, head.Status, duration.HumanDuration(head.Age))
 	case head.Pending():

@@ -96,7 +96,7 @@ func enumerate(names []string) string {
 
 // checkSight reports what the plan cannot see of an object, changed or not.
 func (b *builder) checkSight(o *ObjectFacts) {
-	if fields := o.Trial.UnknownFields; len(fields) > 0 && b.Action != Repair {
+	if fields := o.Trial.UnknownFields; len(fields) > 0 && b.Action != Repair && !b.Policy.IgnoreUnknownFields {
 		b.report(Warning, CodeUnknownField, &o.Ref, "%s has fields that the server does not know and will drop: %s. Check their spelling and indentation.",
 			o.Ref, strings.Join(fields, ", "))
 	}

@@ -54,6 +54,7 @@ kind: Policy
 omitStages: [RequestReceived]
 rules:
   - {level: None, users: [` + controllerUser + `, "system:apiserver"]}
+  - {level: Request, verbs: [delete, deletecollection]} # Their dryRun is in the body.
   - {level: Metadata, verbs: [create, update, patch, delete, deletecollection]}
 `
 

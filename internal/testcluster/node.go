@@ -16,21 +16,27 @@ import (
 const nodeName = "node"
 
 // A node stands in for the scheduler, the kubelet, a volume provisioner and a
-// load balancer. It has no address and gives pods none, so nothing dials them.
+// load balancer. Its address is on loopback, and pods have none.
 type node struct {
 	client     kubernetes.Interface
 	podStartup time.Duration
 }
 
+var nodeLabels = map[string]string{corev1.LabelOSStable: "linux", corev1.LabelHostname: nodeName}
+
 func runNode(ctx context.Context, client kubernetes.Interface, podStartup time.Duration) error {
+	n := &node{client: client, podStartup: podStartup}
 	_, err := client.CoreV1().Nodes().Create(ctx, &corev1.Node{
-		ObjectMeta: metav1.ObjectMeta{Name: nodeName, Labels: map[string]string{corev1.LabelOSStable: "linux", corev1.LabelHostname: nodeName}},
-		Status:     corev1.NodeStatus{Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}},
+		ObjectMeta: metav1.ObjectMeta{Name: nodeName, Labels: nodeLabels},
+		Status: corev1.NodeStatus{
+			Conditions:      []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}},
+			Addresses:       []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: "127.0.0.1"}},
+			DaemonEndpoints: corev1.NodeDaemonEndpoints{KubeletEndpoint: corev1.DaemonEndpoint{Port: n.serveLogs(ctx)}},
+		},
 	}, metav1.CreateOptions{})
 	if err != nil {
 		return err
 	}
-	n := &node{client: client, podStartup: podStartup}
 	// Each resync repeats a step that failed.
 	factory := informers.NewSharedInformerFactory(client, time.Second)
 	core := factory.Core().V1()

@@ -32,6 +32,8 @@ var (
 	APIServer         = kubernetesProgram("kube-apiserver", "kubernetes-server")
 	ControllerManager = kubernetesProgram("kube-controller-manager", "kubernetes-server")
 	Kubectl           = kubernetesProgram("kubectl", "kubernetes-client")
+	Sops              = Program{"sops", "sops", "go-sops", "https://github.com/getsops/sops/releases/download/v3.11.0/sops-v3.11.0.{os}.{arch}"}
+	AgeKeygen         = Program{"age-keygen", "age-keygen", "age", "https://github.com/FiloSottile/age/releases/download/v1.2.1/age-v1.2.1-{os}-{arch}.tar.gz"}
 	Helm3             = helmProgram("helm3", "3.19.0")
 	Helm4             = helmProgram("helm4", "4.2.0")
 )

@@ -17,6 +17,8 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
 const (
@@ -34,7 +36,9 @@ type Client struct {
 
 	host    string
 	dynamic dynamic.Interface
-	apis    atomic.Pointer[APIs]
+	config  *rest.Config
+	// apis is shared with the clients that impersonate others.
+	apis *atomic.Pointer[APIs]
 }
 
 // New returns a client. It makes no request: see Discover.
@@ -44,12 +48,46 @@ func New(config *rest.Config) (*Client, error) {
 	config.WarningHandlerWithContext = warningCollector{}
 	slots := make(chan struct{}, maxRequests)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return boundedTransport{next, slots} })
+	return connect(config, new(atomic.Pointer[APIs]))
+}
 
+// As returns a client that acts as a service account.
+func (c *Client) As(namespace, account string) (*Client, error) {
+	config := rest.CopyConfig(c.config)
+	config.Impersonate = rest.ImpersonationConfig{UserName: "system:serviceaccount:" + namespace + ":" + account}
+	return connect(config, c.apis)
+}
+
+// Identity tells clusters apart: by the ID of kube-system, or for a user who may
+// not read it by the server's address.
+type Identity struct {
+	UID  string `json:"uid"`
+	Host string `json:"host"`
+}
+
+// Identity returns the cluster's identity.
+func (c *Client) Identity(ctx context.Context) (Identity, error) {
+	system, err := c.Get(ctx, plan.Ref{APIVersion: "v1", Kind: "Namespace", Name: "kube-system"})
+	if apierrors.IsForbidden(err) {
+		err = nil
+	}
+	return Identity{UID: string(UID(system)), Host: c.host}, err
+}
+
+// Is reports whether both are the same cluster.
+func (i Identity) Is(other Identity) bool {
+	if i.UID != "" && other.UID != "" {
+		return i.UID == other.UID
+	}
+	return i.Host == other.Host
+}
+
+func connect(config *rest.Config, apis *atomic.Pointer[APIs]) (*Client, error) {
 	shared, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{host: config.Host}
+	c := &Client{host: config.Host, config: config, apis: apis}
 	var errs [3]error
 	c.Typed, errs[0] = kubernetes.NewForConfigAndClient(config, shared)
 	c.Metadata, errs[1] = metadata.NewForConfigAndClient(config, shared)

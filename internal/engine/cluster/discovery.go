@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -102,6 +103,22 @@ func (a *APIs) ServedAs(ref plan.Ref) []string {
 	}
 	slices.Sort(versions)
 	return versions
+}
+
+// Find returns an API version and the kind for what a user calls Kind or
+// Kind.group, in any case, or by its plural.
+func (a *APIs) Find(name string) (ref plan.Ref, found bool) {
+	wanted := schema.ParseGroupKind(name)
+	for kind, r := range a.resources {
+		named := strings.EqualFold(kind.Kind, wanted.Kind) || r.Resource == wanted.Kind
+		candidate := plan.Ref{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind}
+		// Among several, Kubernetes' own has the shortest name.
+		if named && (wanted.Group == "" || wanted.Group == kind.Group) &&
+			(!found || cmp.Or(len(candidate.APIVersion)-len(ref.APIVersion), cmp.Compare(candidate.APIVersion, ref.APIVersion)) < 0) {
+			ref, found = candidate, true
+		}
+	}
+	return ref, found
 }
 
 // Down returns an error if the object's API is registered but does not answer.

@@ -9,7 +9,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/util/csaupgrade"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/merge"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -96,8 +98,11 @@ func (w Writer) Replace(ctx context.Context, ref plan.Ref, object map[string]any
 	}))
 }
 
-// Patch sends a merge's patch and returns what the server made of the object.
-func (w Writer) Patch(ctx context.Context, ref plan.Ref, merged *merge.Result) (map[string]any, error) {
+// Update sends a merge's result and returns what the server made of the object.
+func (w Writer) Update(ctx context.Context, ref plan.Ref, merged *merge.Result) (map[string]any, error) {
+	if merged.Replace {
+		return w.Replace(ctx, ref, merged.Object)
+	}
 	resource, err := w.client.resource(ref)
 	if err != nil {
 		return nil, err
@@ -126,6 +131,24 @@ func (w Writer) Delete(ctx context.Context, ref plan.Ref, uid types.UID) error {
 		return err
 	}
 	return nil
+}
+
+// HandBackToApply gives the fields that we wrote to the server-side apply of the
+// same name. Helm 4 would otherwise conflict with them at its next upgrade.
+func (c *Client) HandBackToApply(ctx context.Context, ref plan.Ref) error {
+	resource, err := c.resource(ref)
+	if err != nil {
+		return err
+	}
+	live, err := resource.Get(ctx, ref.Name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	patch, err := csaupgrade.UpgradeManagedFieldsPatch(live, sets.New(merge.FieldManager), merge.FieldManager)
+	if err == nil && patch != nil {
+		_, err = resource.Patch(ctx, ref.Name, types.JSONPatchType, patch, metav1.PatchOptions{FieldManager: merge.FieldManager})
+	}
+	return err
 }
 
 // UID returns an object's unique ID, or "" for nil.

@@ -93,6 +93,27 @@ func Finished(object map[string]any) Verdict {
 	return Verdict{Done: true, Message: "finished"}
 }
 
+// Condition awaits a status condition, written as Ready or Degraded=False.
+func Condition(wanted string) Judge {
+	kind, value, _ := strings.Cut(wanted, "=")
+	return func(object map[string]any) Verdict {
+		if object == nil {
+			return Verdict{Message: "does not exist"}
+		}
+		generation, _, _ := unstructured.NestedInt64(object, "metadata", "generation")
+		if observed, tracked, _ := unstructured.NestedInt64(object, "status", "observedGeneration"); tracked && observed < generation {
+			return Verdict{Message: "its controller has not seen the change"}
+		}
+		found := condition(object, kind)
+		message := kind + " is " + cmp.Or(string(found.Status), "not reported")
+		if detail := cmp.Or(found.Message, found.Reason); detail != "" {
+			message += ": " + detail
+		}
+		done := strings.EqualFold(string(found.Status), cmp.Or(value, "True"))
+		return Verdict{Done: done, Failed: !done && object["kind"] == "Job" && Finished(object).Failed, Message: message}
+	}
+}
+
 // Gone awaits the end of a deletion.
 func Gone(object map[string]any) Verdict {
 	if object == nil {

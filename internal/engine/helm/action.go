@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/chart"
@@ -19,15 +18,28 @@ import (
 // An Operation is an approved change to a release.
 type Operation struct {
 	plan.ID
-	Action plan.Action
+	Action plan.Action `json:"action"`
 	// Head is the newest revision that the plan saw.
-	Head Entry
+	Head Entry `json:"head"`
 	// Draft is the approved revision. For an uninstall it is the one that goes.
-	Draft *release.Release
+	Draft *release.Release `json:"draft"`
 	// Restores is the revision that a rollback brings back.
-	Restores   int
-	MaxHistory int
-	Timeout    time.Duration
+	Restores int `json:"restores"`
+
+	MaxHistory  int    `json:"maxHistory"`
+	NoHooks     bool   `json:"noHooks"`
+	KeepHistory bool   `json:"keepHistory"`
+	Description string `json:"description"`
+	// Run identifies the lease that is held meanwhile, if any.
+	Run string `json:"-"`
+}
+
+// HookRuns returns the hooks that the operation runs, in Helm's order.
+func (op *Operation) HookRuns() []HookRun {
+	if op.NoHooks {
+		return nil
+	}
+	return HookRuns(op.Draft, op.Action)
 }
 
 // An Executor does to the cluster what Helm's action asks for.
@@ -47,7 +59,7 @@ var ErrOvertaken = errors.New("another run has written a revision since this pla
 // approved revision takes the empty one's place on its way into the store.
 //
 // There is no context to cancel, because Helm's worker would go on regardless.
-// The executor is what stops.
+// The executor is what stops, and what times out.
 func (s *Store) Run(op Operation, executor Executor) error {
 	if err := s.closeHead(op); err != nil {
 		return err
@@ -77,21 +89,21 @@ func runAction(config *action.Configuration, op Operation) error {
 	case plan.Install:
 		install := action.NewInstall(config)
 		install.ReleaseName, install.Namespace, install.Replace = op.Name, op.Namespace, true
-		install.Wait, install.Timeout = true, op.Timeout
+		install.Wait, install.DisableHooks, install.Description = true, op.NoHooks, op.Description
 		_, err = install.Run(empty, nil)
 	case plan.Upgrade:
 		upgrade := action.NewUpgrade(config)
 		upgrade.Namespace, upgrade.ResetValues, upgrade.MaxHistory = op.Namespace, true, op.MaxHistory
-		upgrade.Wait, upgrade.Timeout = true, op.Timeout
+		upgrade.Wait, upgrade.DisableHooks, upgrade.Description = true, op.NoHooks, op.Description
 		_, err = upgrade.Run(op.Name, empty, nil)
 	case plan.Rollback:
 		rollback := action.NewRollback(config)
 		rollback.Version, rollback.MaxHistory = op.Restores, op.MaxHistory
-		rollback.Wait, rollback.Timeout = true, op.Timeout
+		rollback.Wait, rollback.DisableHooks = true, op.NoHooks
 		err = rollback.Run(op.Name)
 	case plan.Uninstall:
 		uninstall := action.NewUninstall(config)
-		uninstall.Wait, uninstall.Timeout = true, op.Timeout
+		uninstall.Wait, uninstall.DisableHooks, uninstall.KeepHistory = true, op.NoHooks, op.KeepHistory
 		_, err = uninstall.Run(op.Name)
 	default:
 		err = fmt.Errorf("%s is not one of Helm's actions", op.Action)

@@ -56,10 +56,8 @@ func appendObject(documents []Document, template string, object map[string]any) 
 		return documents, nil
 	}
 	u := unstructured.Unstructured{Object: object}
-	if _, hasItems := object["items"]; hasItems && strings.HasSuffix(u.GetKind(), "List") {
-		items, _ := object["items"].([]any)
-		for _, item := range items {
-			fields, _ := item.(map[string]any)
+	if items, isList := listItems(object); isList {
+		for _, fields := range items {
 			var err error
 			if documents, err = appendObject(documents, template, fields); err != nil {
 				return nil, err
@@ -76,6 +74,19 @@ func appendObject(documents []Document, template string, object map[string]any) 
 		foldStringData(object)
 	}
 	return append(documents, Document{Ref: ref, Template: template, Object: object}), nil
+}
+
+// listItems returns the objects of a kind: List, or of a list of one kind.
+func listItems(object map[string]any) (objects []map[string]any, isList bool) {
+	kind, _ := object["kind"].(string)
+	held, hasItems := object["items"]
+	items, _ := held.([]any)
+	for _, item := range items {
+		if fields, isMap := item.(map[string]any); isMap {
+			objects = append(objects, fields)
+		}
+	}
+	return objects, hasItems && strings.HasSuffix(kind, "List")
 }
 
 // foldStringData does what the server does with a Secret's stringData, so that

@@ -3,6 +3,8 @@ package helm
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"helm.sh/helm/v3/pkg/release"
@@ -33,7 +35,7 @@ func (d *approvedRecords) Create(key string, r *release.Release) error {
 		return d.failure
 	}
 	r.Chart, r.Config, r.Manifest, r.Info.Notes = draft.Chart, draft.Config, draft.Manifest, draft.Info.Notes
-	r.Hooks = nil
+	r.Labels, r.Hooks = d.labels(r.Labels), nil
 	for _, approved := range draft.Hooks {
 		hook := *approved
 		hook.LastRun = release.HookExecution{}
@@ -53,6 +55,21 @@ func (d *approvedRecords) Create(key string, r *release.Release) error {
 		d.failure = fmt.Errorf("cannot store revision %d: %w", r.Version, err)
 	}
 	return d.failure
+}
+
+func (d *approvedRecords) labels(inherited map[string]string) map[string]string {
+	labels := map[string]string{}
+	maps.Copy(labels, inherited)
+	maps.DeleteFunc(labels, func(name, _ string) bool {
+		return name == ownerLabel || name == runLabel || slices.Contains(driver.GetSystemLabels(), name)
+	})
+	if stamp, _ := StampOf(d.op.Draft); stamp.Owner != "" {
+		labels[ownerLabel] = ownerHash(stamp.Owner)
+	}
+	if d.op.Run != "" {
+		labels[runLabel] = d.op.Run
+	}
+	return labels
 }
 
 func (d *approvedRecords) holds(r *release.Release) bool {
@@ -85,7 +102,7 @@ func (d *approvedRecords) Delete(key string) (deleted *release.Release, err erro
 		deleted, err = d.Driver.Delete(key)
 		return err
 	})
-	if errors.Is(err, driver.ErrReleaseNotFound) {
+	if errors.Is(err, driver.ErrReleaseNotFound) { // An earlier try arrived.
 		err = nil
 	}
 	return deleted, err

@@ -2,6 +2,7 @@ package helm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -11,6 +12,9 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
+
+// ErrNoRelease reports a release that has no revisions.
+var ErrNoRelease = errors.New("there is no such release; check its name and namespace")
 
 // A History is the state of a release in the store.
 type History struct {
@@ -79,7 +83,7 @@ func (h *History) NeedsInstall() bool {
 	if base == nil || h.Head().Status == plan.StatusUninstalling {
 		return true
 	}
-	if base.Info.Status == release.StatusDeployed {
+	if base.Info.Status == release.StatusDeployed || h.Head().Status == plan.StatusSuperseded {
 		return false
 	}
 	stamp, _ := StampOf(h.Recent[0]) // Without one, the statuses decide.
@@ -89,7 +93,7 @@ func (h *History) NeedsInstall() bool {
 // Revision reads a revision, or for 0 the last earlier one that succeeded.
 func (h *History) Revision(number int) (*release.Release, error) {
 	if len(h.Entries) == 0 {
-		return nil, fmt.Errorf("there is no such release; check its name and namespace")
+		return nil, ErrNoRelease
 	}
 	for i, entry := range h.Entries {
 		if number != entry.Revision && (number != 0 || i == 0 || entry.Status == plan.StatusFailed) {

@@ -68,7 +68,7 @@ func (s *Store) AppliedServerSide(ctx context.Context, id plan.ID, revision int)
 
 // TryWrites makes dry runs of the kinds of write that an action makes to the
 // history. The records in them are empty.
-func (s *Store) TryWrites(ctx context.Context, id plan.ID, head int, action plan.Action) error {
+func (s *Store) TryWrites(ctx context.Context, id plan.ID, head int, purge bool) error {
 	dryRun, ref := s.cluster.DryRun(), s.Record(id, head+1)
 	record := map[string]any{"apiVersion": ref.APIVersion, "kind": ref.Kind, "metadata": map[string]any{
 		"name": ref.Name, "labels": map[string]any{"owner": "helm", "name": id.Name},
@@ -77,7 +77,7 @@ func (s *Store) TryWrites(ctx context.Context, id plan.ID, head int, action plan
 		record["type"] = "helm.sh/release.v1"
 	}
 	var err error
-	if action == plan.Uninstall {
+	if purge {
 		err = dryRun.Delete(ctx, s.Record(id, head), "")
 	} else if _, err = dryRun.Create(ctx, ref, record); apierrors.IsAlreadyExists(err) {
 		err = nil // A rival has just written it, which applying will notice.

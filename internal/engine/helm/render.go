@@ -3,7 +3,6 @@
 package helm
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"path"
@@ -16,12 +15,7 @@ import (
 	"helm.sh/helm/v3/pkg/engine"
 	"helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/releaseutil"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
-	"k8s.io/client-go/dynamic"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
@@ -37,6 +31,7 @@ type Input struct {
 	Chart      *chart.Chart
 	Values     map[string]any
 	SkipSchema bool
+	Options
 
 	Revision int
 	Install  bool
@@ -44,6 +39,22 @@ type Input struct {
 	KubeVersion version.Info
 	APIVersions []string
 	Lookup      Lookup
+}
+
+// Options are what a manifest adds to a chart's own render.
+type Options struct {
+	DNS           bool              `json:"dns,omitempty"`
+	SubchartNotes bool              `json:"subchartNotes,omitempty"`
+	Labels        map[string]string `json:"labels,omitempty"`
+	Annotations   map[string]string `json:"annotations,omitempty"`
+	// Plain holds documents that are not templates, by file name.
+	Plain map[string]string `json:"plain,omitempty"`
+
+	// Rewrite, if set, has the last word on the manifest. RewriteID stands for it
+	// in the fingerprint, and Opaque says that it may depend on more than that.
+	Rewrite   func(manifest string) (string, error) `json:"-"`
+	RewriteID string                                `json:"rewrite,omitempty"`
+	Opaque    bool                                  `json:"-"`
 }
 
 // Prepare drops the subcharts that the values switch off, and imports values
@@ -63,33 +74,69 @@ func Render(in Input) (*release.Release, error) {
 		HelmVersion: chartutil.DefaultCapabilities.HelmVersion,
 	}
 	options := chartutil.ReleaseOptions{Name: in.Name, Namespace: in.Namespace, Revision: in.Revision, IsInstall: in.Install, IsUpgrade: !in.Install}
-	values, err := chartutil.ToRenderValuesWithSchemaValidation(in.Chart, in.Values, options, capabilities, in.SkipSchema)
+	source := in
+	if in.DNS {
+		source = in.withDNS()
+	}
+	values, err := chartutil.ToRenderValuesWithSchemaValidation(source.Chart, source.Values, options, capabilities, in.SkipSchema)
 	if err != nil {
 		return nil, err
 	}
-	files, err := engine.RenderWithClientProvider(in.Chart, values, lookupClient{lookup: in.Lookup})
+	files, err := engine.RenderWithClientProvider(source.Chart, values, lookupClient{lookup: in.Lookup})
 	if err != nil {
 		return nil, explainHelm4(err)
 	}
 
-	notes := files[path.Join(in.Chart.Name(), "templates", notesFile)]
-	maps.DeleteFunc(files, func(name, _ string) bool { return strings.HasSuffix(name, notesFile) })
-	hooks, documents, err := releaseutil.SortManifests(files, nil, releaseutil.InstallOrder)
-	if err != nil {
-		return nil, err
+	r := &release.Release{
+		Name: in.Name, Namespace: in.Namespace, Version: in.Revision, Chart: in.Chart, Config: in.Values,
+		Info: &release.Info{Notes: in.takeNotes(files)},
 	}
-	var manifest strings.Builder
-	for _, document := range documents {
-		fmt.Fprintf(&manifest, "---\n# Source: %s\n%s\n", document.Name, document.Content)
-	}
-	return &release.Release{
-		Name: in.Name, Namespace: in.Namespace, Version: in.Revision,
-		Chart: in.Chart, Config: in.Values, Manifest: manifest.String(), Hooks: hooks,
-		Info: &release.Info{Notes: notes},
-	}, nil
+	maps.Copy(files, in.Plain)
+	r.Hooks, r.Manifest, err = in.join(files)
+	return r, err
 }
 
 const notesFile = "NOTES.txt"
+
+// takeNotes removes the notes from the files, and returns those to show.
+func (in Input) takeNotes(files map[string]string) string {
+	own := path.Join(in.Chart.Name(), "templates", notesFile)
+	notes := []string{files[own]}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if strings.HasSuffix(name, notesFile) {
+			if in.SubchartNotes && name != own {
+				notes = append(notes, files[name])
+			}
+			delete(files, name)
+		}
+	}
+	return strings.Join(slices.DeleteFunc(notes, func(text string) bool { return text == "" }), "\n")
+}
+
+// join sorts the files' documents into hooks and a manifest, as Helm does.
+func (o Options) join(files map[string]string) (hooks []*release.Hook, manifest string, err error) {
+	hooks, documents, err := releaseutil.SortManifests(files, nil, releaseutil.InstallOrder)
+	if err != nil {
+		return nil, "", err
+	}
+	for _, hook := range hooks {
+		if hook.Manifest, err = o.decorate(hook.Manifest); err != nil {
+			return nil, "", fmt.Errorf("%s: %w", hook.Path, err)
+		}
+	}
+	var joined strings.Builder
+	for _, document := range documents {
+		content, err := o.decorate(document.Content)
+		if err != nil {
+			return nil, "", fmt.Errorf("%s: %w", document.Name, err)
+		}
+		fmt.Fprintf(&joined, "---\n# Source: %s\n%s\n", document.Name, content)
+	}
+	if manifest = joined.String(); o.Rewrite != nil {
+		manifest, err = o.Rewrite(manifest)
+	}
+	return hooks, manifest, err
+}
 
 var (
 	undefinedFunction = regexp.MustCompile(`function "(\w+)" not defined`)
@@ -101,45 +148,6 @@ func explainHelm4(err error) error {
 		return fmt.Errorf("%w: only Helm 4 has it, and this plugin renders with Helm 3", err)
 	}
 	return err
-}
-
-// lookupClient is as much of a dynamic client as Helm's lookup function uses.
-type lookupClient struct {
-	dynamic.NamespaceableResourceInterface
-	lookup Lookup
-	query  plan.Ref
-}
-
-func (c lookupClient) GetClientFor(apiVersion, kind string) (dynamic.NamespaceableResourceInterface, bool, error) {
-	c.query = plan.Ref{APIVersion: apiVersion, Kind: kind}
-	return c, true, nil
-}
-
-func (c lookupClient) Namespace(namespace string) dynamic.ResourceInterface {
-	c.query.Namespace = namespace
-	return c
-}
-
-func (c lookupClient) Get(_ context.Context, name string, _ metav1.GetOptions, _ ...string) (*unstructured.Unstructured, error) {
-	c.query.Name = name
-	object, err := c.lookup(c.query)
-	if object == nil && err == nil {
-		err = apierrors.NewNotFound(schema.GroupResource{Resource: c.query.Kind}, name)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return (&unstructured.Unstructured{Object: object}).DeepCopy(), nil // Templates may change it.
-}
-
-func (c lookupClient) List(ctx context.Context, _ metav1.ListOptions) (*unstructured.UnstructuredList, error) {
-	found, err := c.Get(ctx, "", metav1.GetOptions{})
-	if err != nil {
-		return nil, err
-	}
-	list := &unstructured.UnstructuredList{}
-	list.SetUnstructuredContent(found.Object)
-	return list, nil
 }
 
 // SameText reports whether two revisions have the very same manifest and hooks.

@@ -3,6 +3,7 @@ package helm
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strconv"
@@ -51,10 +52,33 @@ func (s *Store) Record(id plan.ID, revision int) plan.Ref {
 // An Entry is what the labels of a record say about its revision.
 type Entry struct {
 	plan.ID
-	Revision int
-	Status   string
+	Revision int    `json:"revision"`
+	Status   string `json:"status"`
 	// UID tells a revision from a later one of the same number.
-	UID string
+	UID string `json:"uid"`
+	// Run identifies the lease under which it was written, if any.
+	Run string `json:"run,omitempty"`
+}
+
+// The labels that we put on records. Helm copies them to later revisions, so they
+// only ever lead to a record, whose stamp or lease then decides.
+const (
+	ownerLabel = "kubectl-release/owner"
+	runLabel   = "kubectl-release/run"
+)
+
+func ownerHash(owner string) string { return fmt.Sprintf("%.16x", sha256.Sum256([]byte(owner))) }
+
+// Heads returns the newest revision of each release in a namespace, or in all for
+// "". With an owner, it returns only those that it may have written.
+func (s *Store) Heads(ctx context.Context, namespace, owner string) ([]Entry, error) {
+	selector := "owner=helm"
+	if owner != "" {
+		selector += "," + ownerLabel + "=" + ownerHash(owner)
+	}
+	entries, err := s.list(ctx, namespace, selector)
+	slices.SortStableFunc(entries, func(a, b Entry) int { return cmp.Compare(a.String(), b.String()) })
+	return slices.CompactFunc(entries, func(a, b Entry) bool { return a.ID == b.ID }), err
 }
 
 // Entries lists the revisions of a release, newest first, without reading them.
@@ -72,7 +96,7 @@ func (s *Store) list(ctx context.Context, namespace, selector string) ([]Entry, 
 	for _, item := range list.Items {
 		if revision, err := strconv.Atoi(item.Labels["version"]); err == nil {
 			id := plan.ID{Namespace: item.Namespace, Name: item.Labels["name"]}
-			entries = append(entries, Entry{ID: id, Revision: revision, Status: item.Labels["status"], UID: string(item.UID)})
+			entries = append(entries, Entry{ID: id, Revision: revision, Status: item.Labels["status"], UID: string(item.UID), Run: item.Labels[runLabel]})
 		}
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(b.Revision, a.Revision) })

@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"text/template/parse"
@@ -10,40 +9,6 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
-
-// volatileWords matches whatever can make two renders differ. It may also match
-// prose, which only costs a render.
-var volatileWords = regexp.MustCompile(`\b(now|ago|rand[A-Z]\w*|uuidv4|shuffle|htpasswd|bcrypt|encryptAES|` +
-	`gen(PrivateKey|CA|SelfSignedCert|SignedCert)\w*|Revision|keys|values \.)\b`)
-
-// Volatile reports whether two renders of the input could differ.
-func (in Input) Volatile() bool {
-	var found bool
-	search := func(text string) string {
-		for rest := text; !found; {
-			_, after, opened := strings.Cut(rest, "{{")
-			if !opened {
-				break
-			}
-			var action string
-			action, rest, _ = strings.Cut(after, "}}")
-			found = volatileWords.MatchString(action)
-		}
-		return text
-	}
-	in.rewrite(search)
-	return found
-}
-
-// Elsewhen returns the input with another clock and revision number. Two renders
-// in one second agree on the time, and Helm 3 lets nobody replace `now`, so the
-// templates are rewritten.
-func (in Input) Elsewhen() Input {
-	in = in.rewrite(shiftClock)
-	in.Revision++
-	in.SkipSchema = true
-	return in
-}
 
 // rewrite returns a copy of the input in which edit has seen every text that
 // may be run as a template.
@@ -81,11 +46,9 @@ func rewriteValues(values map[string]any, edit func(string) string) map[string]a
 	}).(map[string]any)
 }
 
-// otherNow differs from now in every unit, from the year to the second.
-const otherNow = "(now | dateModify `-9613h1m1s`)"
-
-func shiftClock(text string) string {
-	if !strings.Contains(text, "now") || !strings.Contains(text, "{{") {
+// replaceCalls puts an expression in place of each call of a function.
+func replaceCalls(text, function, expression string) string {
+	if !strings.Contains(text, function) || !strings.Contains(text, "{{") {
 		return text
 	}
 	root, trees := parse.New(""), map[string]*parse.Tree{}
@@ -95,37 +58,37 @@ func shiftClock(text string) string {
 	}
 	var calls []int
 	for _, tree := range trees {
-		calls = appendClockCalls(calls, tree.Root)
+		calls = appendCalls(calls, function, tree.Root)
 	}
 	slices.Sort(calls)
 	for _, at := range slices.Backward(calls) {
-		text = text[:at] + otherNow + text[at+len("now"):]
+		text = text[:at] + expression + text[at+len(function):]
 	}
 	return text
 }
 
-func appendClockCalls(calls []int, nodes ...parse.Node) []int {
-	branch := func(b parse.BranchNode) []int { return appendClockCalls(calls, b.Pipe, b.List, b.ElseList) }
+func appendCalls(calls []int, function string, nodes ...parse.Node) []int {
+	branch := func(b parse.BranchNode) []int { return appendCalls(calls, function, b.Pipe, b.List, b.ElseList) }
 	for _, node := range nodes {
 		switch node := node.(type) {
 		case *parse.IdentifierNode:
-			if node.Ident == "now" {
+			if node.Ident == function {
 				calls = append(calls, int(node.Pos))
 			}
 		case *parse.ListNode:
 			if node != nil {
-				calls = appendClockCalls(calls, node.Nodes...)
+				calls = appendCalls(calls, function, node.Nodes...)
 			}
 		case *parse.PipeNode:
 			for i := 0; node != nil && i < len(node.Cmds); i++ {
-				calls = appendClockCalls(calls, node.Cmds[i].Args...)
+				calls = appendCalls(calls, function, node.Cmds[i].Args...)
 			}
 		case *parse.ActionNode:
-			calls = appendClockCalls(calls, node.Pipe)
+			calls = appendCalls(calls, function, node.Pipe)
 		case *parse.TemplateNode:
-			calls = appendClockCalls(calls, node.Pipe)
+			calls = appendCalls(calls, function, node.Pipe)
 		case *parse.ChainNode:
-			calls = appendClockCalls(calls, node.Node)
+			calls = appendCalls(calls, function, node.Node)
 		case *parse.IfNode:
 			calls = branch(node.BranchNode)
 		case *parse.RangeNode:

@@ -1,0 +1,203 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/user"
+	"strconv"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/rand"
+	leases "k8s.io/client-go/kubernetes/typed/coordination/v1"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+)
+
+const (
+	// leaseDuration is how long a holder may be silent before it counts as dead.
+	// It gives up by itself a little earlier.
+	leaseDuration = 10 * time.Second
+	renewEvery    = time.Second
+	giveUpAfter   = leaseDuration - 2*renewEvery
+	// maxClockSkew is how far we trust another machine's clock. Within that, a
+	// holder is only dead once we have seen it stay silent.
+	maxClockSkew = 5 * time.Minute
+
+	runAnnotation      = "kubectl-release/run"
+	revisionAnnotation = "kubectl-release/revision"
+)
+
+// ErrLeaseLost is why work under a lease is cancelled.
+var ErrLeaseLost = errors.New("its lease could not be renewed, so another run may take over")
+
+// A Holder is a run that has the lease of a release.
+type Holder struct {
+	// Name is its user, machine and process.
+	Name string
+	// Run and Revision identify the revision that it writes.
+	Run      string
+	Revision int
+	// Version is the lease's resource version, which moves while the holder lives.
+	Version string
+
+	renewed time.Time
+}
+
+// A HeldError reports that another run is at work on the release.
+type HeldError struct{ Holder string }
+
+func (e *HeldError) Error() string { return "another run is applying it: " + e.Holder }
+
+func (c *Client) leases(id plan.ID) (leases.LeaseInterface, string) {
+	return c.Typed.CoordinationV1().Leases(id.Namespace), "kubectl-release." + id.Name
+}
+
+// Holder returns who has a release's lease: nil for nobody, or if we may not know.
+func (c *Client) Holder(ctx context.Context, id plan.ID) (*Holder, error) {
+	client, name := c.leases(id)
+	lease, err := client.Get(ctx, name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	holder := &Holder{Run: lease.Annotations[runAnnotation], Version: lease.ResourceVersion}
+	holder.Revision, _ = strconv.Atoi(lease.Annotations[revisionAnnotation]) // 0 matches no revision.
+	if lease.Spec.HolderIdentity != nil && lease.Spec.RenewTime != nil {
+		holder.Name, holder.renewed = *lease.Spec.HolderIdentity, lease.Spec.RenewTime.Time
+	}
+	return holder, nil
+}
+
+// IsDead watches a holder until it gives a sign of life, or has been silent for
+// longer than it may be.
+func (c *Client) IsDead(ctx context.Context, id plan.ID, holder *Holder) (bool, error) {
+	if time.Since(holder.renewed) > maxClockSkew {
+		return true, nil
+	}
+	for start := time.Now(); time.Since(start) < leaseDuration; {
+		select {
+		case <-ctx.Done():
+			return false, context.Cause(ctx)
+		case <-time.After(renewEvery / 4):
+		}
+		if now, err := c.Holder(ctx, id); err != nil || now == nil || now.Version != holder.Version {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// A Lease is our hold on a release.
+type Lease struct {
+	// Run identifies it.
+	Run string
+
+	client leases.LeaseInterface
+	object *coordinationv1.Lease
+}
+
+// NewLease prepares a lease for the writing of a revision.
+func (c *Client) NewLease(id plan.ID, revision int) *Lease {
+	client, name := c.leases(id)
+	run := rand.String(12)
+	return &Lease{Run: run, client: client, object: &coordinationv1.Lease{
+		ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: map[string]string{runAnnotation: run, revisionAnnotation: strconv.Itoa(revision)}},
+		Spec:       coordinationv1.LeaseSpec{HolderIdentity: new(whoAmI()), LeaseDurationSeconds: new(int32(leaseDuration / time.Second))},
+	}}
+}
+
+func whoAmI() string {
+	name := "someone"
+	if current, err := user.Current(); err == nil {
+		name = current.Username
+	}
+	host, _ := os.Hostname() // The rest still tells.
+	return fmt.Sprintf("%s@%s, process %d", name, host, os.Getpid())
+}
+
+// Acquire takes a lease, or returns a HeldError. knownDead is the Version of a
+// holder that was already found dead. It may be repeated after a passing fault.
+func (c *Client) Acquire(ctx context.Context, id plan.ID, l *Lease, knownDead string) error {
+	l.object.ResourceVersion, l.object.Spec.RenewTime = "", new(metav1.NowMicro())
+	_, createErr := l.client.Create(ctx, l.object, metav1.CreateOptions{})
+	if !apierrors.IsAlreadyExists(createErr) {
+		return createErr
+	}
+	holder, err := c.Holder(ctx, id)
+	switch {
+	case err != nil:
+		return err
+	case holder == nil:
+		return &HeldError{"one that has just ended"}
+	case holder.Run == l.Run: // An earlier try arrived.
+		return nil
+	case holder.Version != knownDead:
+		if dead, err := c.IsDead(ctx, id, holder); err != nil {
+			return err
+		} else if !dead {
+			return &HeldError{holder.Name}
+		}
+	}
+	l.object.ResourceVersion, l.object.Spec.RenewTime = holder.Version, new(metav1.NowMicro())
+	_, err = l.client.Update(ctx, l.object, metav1.UpdateOptions{}) // After a conflict, the next try sees who won.
+	return err
+}
+
+// Keep renews the lease until release is called. If that fails for too long, it
+// calls lost.
+func (l *Lease) Keep(lost func(error)) (release func()) {
+	ctx, stop := context.WithCancel(context.Background())
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for renewed := time.Now(); time.Since(renewed) < giveUpAfter; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(renewEvery):
+			}
+			// A lease goes with its namespace, which an uninstall may delete.
+			if sent, err := time.Now(), l.ifOurs(l.renew); err == nil || apierrors.IsNotFound(err) {
+				renewed = sent
+			}
+		}
+		lost(ErrLeaseLost)
+	}()
+	return func() {
+		stop()
+		<-stopped
+		if Transient(l.ifOurs(l.delete)) {
+			_ = l.ifOurs(l.delete) // One that stays only delays the next run.
+		}
+	}
+}
+
+func (l *Lease) ifOurs(write func(context.Context, *coordinationv1.Lease) error) error {
+	ctx, cancel := context.WithTimeout(context.Background(), 3*renewEvery)
+	defer cancel()
+	current, err := l.client.Get(ctx, l.object.Name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	if current.Annotations[runAnnotation] != l.Run {
+		return ErrLeaseLost
+	}
+	return write(ctx, current)
+}
+
+func (l *Lease) renew(ctx context.Context, current *coordinationv1.Lease) error {
+	current.Spec.RenewTime = new(metav1.NowMicro())
+	_, err := l.client.Update(ctx, current, metav1.UpdateOptions{})
+	return err
+}
+
+func (l *Lease) delete(ctx context.Context, current *coordinationv1.Lease) error {
+	return l.client.Delete(ctx, current.Name, metav1.DeleteOptions{Preconditions: &metav1.Preconditions{ResourceVersion: &current.ResourceVersion}})
+}

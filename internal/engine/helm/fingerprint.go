@@ -1,0 +1,66 @@
+package helm
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+// Fingerprint identifies the chart, its subcharts, the values and the options.
+func (in Input) Fingerprint() string {
+	hash := sha256.New()
+	writeChart(hash, in.Chart)
+	// Not JSON: templates print the integer 1000000 and the float differently.
+	fmt.Fprintf(hash, "%#v", in.Values)
+	_ = json.NewEncoder(hash).Encode(in.Options) // A hash takes any write.
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+func writeChart(w io.Writer, c *chart.Chart) {
+	metadata := *c.Metadata
+	metadata.Dependencies = nil // Those in use follow.
+	_ = json.NewEncoder(w).Encode(metadata)
+	fmt.Fprintf(w, "%#v", c.Values)
+	for _, file := range renderable(c) {
+		fmt.Fprintf(w, "%q %d %s", file.Name, len(file.Data), file.Data)
+	}
+	byName := func(a, b *chart.Chart) int { return strings.Compare(a.Name(), b.Name()) }
+	for _, dependency := range slices.SortedFunc(slices.Values(c.Dependencies()), byName) {
+		writeChart(w, dependency)
+	}
+}
+
+// renderable returns the chart's files in a fixed order, less those that only
+// people and packaging read.
+func renderable(c *chart.Chart) []*chart.File {
+	files := slices.DeleteFunc(slices.Concat(c.Templates, c.Files), func(file *chart.File) bool {
+		return slices.Contains([]string{"README.md", "CHANGELOG.md", ".helmignore", "requirements.lock", "templates/" + notesFile}, file.Name)
+	})
+	slices.SortFunc(files, func(a, b *chart.File) int { return strings.Compare(a.Name, b.Name) })
+	return files
+}
+
+// SameChart reports whether a stored chart is c, as far as a record tells: it
+// lacks the subcharts.
+func SameChart(stored, c *chart.Chart) bool {
+	// Helm's versions differ in which null defaults they keep.
+	defaults := func(c *chart.Chart) map[string]any {
+		values := rewriteValues(c.Values, func(text string) string { return text })
+		diff.DropNulls(values)
+		return values
+	}
+	return diff.Equal(defaults(stored), defaults(c)) && SameFiles(renderable(stored), renderable(c))
+}
+
+// SameFiles reports whether two lists hold the same files in the same order.
+func SameFiles(a, b []*chart.File) bool {
+	return slices.EqualFunc(a, b, func(a, b *chart.File) bool { return a.Name == b.Name && slices.Equal(a.Data, b.Data) })
+}

@@ -1,0 +1,43 @@
+package helm
+
+import (
+	"regexp"
+	"strings"
+)
+
+// volatileWords matches whatever can make two renders differ. It may also match
+// prose, which only costs a render.
+var volatileWords = regexp.MustCompile(`\b(now|ago|rand[A-Z]\w*|uuidv4|shuffle|htpasswd|bcrypt|encryptAES|` +
+	`gen(PrivateKey|CA|SelfSignedCert|SignedCert)\w*|Revision|keys|values)\b`)
+
+// Volatile reports whether two renders of the input could differ.
+func (in Input) Volatile() bool {
+	found := in.Opaque
+	search := func(text string) string {
+		for rest := text; !found; {
+			_, after, opened := strings.Cut(rest, "{{")
+			if !opened {
+				break
+			}
+			var action string
+			action, rest, _ = strings.Cut(after, "}}")
+			found = volatileWords.MatchString(action)
+		}
+		return text
+	}
+	in.rewrite(search)
+	return found
+}
+
+// Elsewhen returns the input with another clock and revision number. Two renders
+// in one second agree on the time, and Helm 3 lets nobody replace `now`, so the
+// templates are rewritten.
+func (in Input) Elsewhen() Input {
+	in = in.rewrite(func(text string) string { return replaceCalls(text, "now", otherNow) })
+	in.Revision++
+	in.SkipSchema = true
+	return in
+}
+
+// otherNow differs from now in every unit, from the year to the second.
+const otherNow = "(now | dateModify `-9613h1m1s`)"

@@ -1,0 +1,123 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"helm.sh/helm/v3/pkg/release"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+// StatusNotInstalled is the status of a release that has no revision.
+const StatusNotInstalled = "not installed"
+
+// A Revision describes one revision of a release.
+type Revision struct {
+	plan.ID
+	Revision    int       `json:"revision,omitempty"`
+	Status      string    `json:"status"`
+	Chart       string    `json:"chart,omitempty"`
+	Version     string    `json:"version,omitempty"`
+	AppVersion  string    `json:"appVersion,omitempty"`
+	Updated     time.Time `json:"updated,omitzero"`
+	Description string    `json:"description,omitempty"`
+	Owner       string    `json:"owner,omitempty"`
+	Commit      string    `json:"commit,omitempty"`
+}
+
+// contact makes the first request, which is the one that reports an unreachable
+// cluster quickly.
+func (e *Engine) contact(ctx context.Context) error {
+	if e.cluster.APIs() != nil {
+		return nil
+	}
+	return e.cluster.Discover(ctx)
+}
+
+// Installed lists the releases of a namespace, or of all for "".
+func (e *Engine) Installed(ctx context.Context, namespace string) ([]plan.ID, error) {
+	if err := e.contact(ctx); err != nil {
+		return nil, err
+	}
+	heads, err := e.store.Heads(ctx, namespace, "")
+	ids := make([]plan.ID, len(heads))
+	for i, head := range heads {
+		ids[i] = head.ID
+	}
+	return ids, err
+}
+
+// Status returns the newest revision of each release.
+func (e *Engine) Status(ctx context.Context, ids []plan.ID) ([]Revision, error) {
+	if err := e.contact(ctx); err != nil {
+		return nil, err
+	}
+	revisions := make([]Revision, len(ids))
+	return revisions, forEach(ids, func(id plan.ID) error {
+		head, err := e.store.Head(ctx, id)
+		if revision := &revisions[slices.Index(ids, id)]; head.Revision == 0 {
+			*revision = Revision{ID: id, Status: StatusNotInstalled}
+		} else {
+			*revision = e.describe(head)
+		}
+		return err
+	})
+}
+
+// History returns the revisions of a release, oldest first.
+func (e *Engine) History(ctx context.Context, id plan.ID) ([]Revision, error) {
+	if err := e.contact(ctx); err != nil {
+		return nil, err
+	}
+	entries, err := e.store.Entries(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if len(entries) == 0 {
+		return nil, fmt.Errorf("%s: %w", id, helm.ErrNoRelease)
+	}
+	var revisions []Revision
+	for _, entry := range slices.Backward(entries) {
+		revisions = append(revisions, e.describe(entry))
+	}
+	return revisions, nil
+}
+
+// describe lets a record that cannot be read say so in its own row.
+func (e *Engine) describe(entry helm.Entry) Revision {
+	revision := Revision{ID: entry.ID, Revision: entry.Revision, Status: entry.Status}
+	r, err := e.store.Load(entry.ID, entry.Revision)
+	if err != nil {
+		revision.Description = err.Error()
+		return revision
+	}
+	stamp, _ := helm.StampOf(r)
+	if r.Info.Status == release.StatusFailed || r.Info.Status == release.StatusSuperseded {
+		e.learnRevision(r) // Helm describes a failure in the server's words.
+	}
+	metadata := r.Chart.Metadata
+	revision.Chart, revision.Version, revision.AppVersion = metadata.Name, metadata.Version, metadata.AppVersion
+	revision.Updated, revision.Description = r.Info.LastDeployed.Time.UTC().Truncate(time.Second), e.config.Secrets.Text(r.Info.Description)
+	revision.Owner, revision.Commit = stamp.Owner, stamp.Commit
+	return revision
+}
+
+// learnRevision learns the secrets of a stored revision, and returns the paths of
+// its secret values.
+func (e *Engine) learnRevision(r *release.Release) []diff.Path {
+	stamp, _ := helm.StampOf(r)
+	e.config.Secrets.AddValues(r.Config, stamp.Sensitive)
+	if parsed, err := parseContents(r); err == nil {
+		for _, document := range parsed.all() {
+			if document.Is("", "Secret") {
+				e.config.Secrets.AddObject(document.Object)
+			}
+		}
+	}
+	return append(stamp.Sensitive, e.config.Secrets.AddLanded(r.Config)...)
+}

@@ -1,0 +1,145 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+	"helm.sh/helm/v3/pkg/chartutil"
+	"k8s.io/apimachinery/pkg/version"
+	"sigs.k8s.io/yaml"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/manifest"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
+)
+
+// DefaultKubeVersion is what charts are told without a cluster.
+const DefaultKubeVersion = "1.34.0"
+
+// Offline renders releases without a cluster, as for a first install.
+type Offline struct {
+	Charts      *charts.Loader
+	Secrets     *mask.Set
+	KubeVersion string
+	// APIVersions are served beside Kubernetes' own.
+	APIVersions []string
+	IncludeCRDs bool
+	// Lenient puts placeholders in place of secrets that cannot be read.
+	Lenient bool
+}
+
+// A Rendered release is its objects and hooks as YAML.
+type Rendered struct {
+	Text string
+	// Masked says that secrets in Text were replaced.
+	Masked bool
+	// LeftOut lists the inputs that were not to be had.
+	LeftOut []string
+}
+
+// Render renders one release.
+func (o Offline) Render(r *manifest.Release) (*Rendered, error) {
+	out := &Rendered{}
+	if err := o.render(r, out); err != nil {
+		return out, o.Secrets.Error(fmt.Errorf("%s: %w", r.ID(), err))
+	}
+	return out, nil
+}
+
+func (o Offline) render(r *manifest.Release, out *Rendered) error {
+	leaveOut := func(what string) {
+		if !slices.Contains(out.LeftOut, what) {
+			out.LeftOut = append(out.LeftOut, what)
+		}
+	}
+	kube, err := semver.NewVersion(o.KubeVersion)
+	if err != nil {
+		return fmt.Errorf("%q is not a version of Kubernetes", o.KubeVersion)
+	}
+	if r.ReuseValues {
+		leaveOut("the live release's values")
+	}
+	resolver := manifest.Resolver{OnLeftOut: leaveOut, Lenient: o.Lenient}
+	a, err := assembler{release: r, resolver: resolver, charts: o.Charts, secrets: o.Secrets}.assemble()
+	if err != nil {
+		return err
+	}
+
+	in := a.input
+	in.Revision, in.Install, in.APIVersions = 1, true, slices.Concat(chartutil.DefaultVersionSet, o.APIVersions)
+	in.KubeVersion = version.Info{GitVersion: "v" + kube.String(), Major: strconv.FormatUint(kube.Major(), 10), Minor: strconv.FormatUint(kube.Minor(), 10)}
+	in.Lookup = func(query plan.Ref) (map[string]any, error) {
+		leaveOut(strings.TrimSpace("lookup of " + query.String()))
+		return nil, nil
+	}
+	revision, err := helm.Render(in)
+	if err != nil {
+		return err
+	}
+	var text strings.Builder
+	for _, crd := range in.Chart.CRDObjects() {
+		if o.IncludeCRDs && r.CRDs != manifest.CRDsSkip {
+			fmt.Fprintf(&text, "---\n# Source: %s\n%s\n", crd.Filename, strings.TrimPrefix(string(crd.File.Data), "---\n"))
+		}
+	}
+	if !strings.HasPrefix(revision.Manifest, "---") && revision.Manifest != "" {
+		text.WriteString("---\n")
+	}
+	text.WriteString(revision.Manifest)
+	for _, hook := range revision.Hooks {
+		if !r.NoHooks {
+			fmt.Fprintf(&text, "---\n# Source: %s\n%s\n", hook.Path, hook.Manifest)
+		}
+	}
+	out.Text = text.String()
+	return o.mask(out, a)
+}
+
+// mask writes the objects anew if any holds a secret. Their comments go too,
+// since those could hold one.
+func (o Offline) mask(out *Rendered, a *assembly) error {
+	documents, err := helm.Parse(out.Text, "the manifest")
+	if err != nil || o.Secrets.Reveal {
+		return err
+	}
+	for _, document := range documents {
+		o.Secrets.AddObject(document.Object)
+	}
+	o.Secrets.AddLanded(a.input.Values)
+
+	var text strings.Builder
+	for _, document := range documents {
+		rules := plan.MaskRules(document.Ref, sensitiveIn(a.sensitiveFields, document.Kind, document.Name))
+		masked, sensitive := o.Secrets.Change(diff.Change{Op: diff.OpAdd, To: document.Object}, rules)
+		content, err := yaml.Marshal(masked.To)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(&text, "---\n# Source: %s\n%s", document.Template, content)
+		out.Masked = out.Masked || sensitive
+	}
+	if out.Masked || o.Secrets.Name(out.Text) != out.Text {
+		out.Text = text.String()
+	}
+	return nil
+}
+
+// Lock loads the charts of the releases, so that the loader's lock learns them.
+func (o Offline) Lock(releases []manifest.Release) error {
+	var errs []error
+	for i := range releases {
+		if r := &releases[i]; r.State == manifest.Present && r.Chart != "" {
+			if _, err := o.Charts.Load(charts.RequestFor(r, manifest.Resolver{Vars: r.Vars, OnSecret: o.Secrets.Add})); err != nil {
+				errs = append(errs, fmt.Errorf("%s: %w", r.ID(), err))
+			}
+		}
+	}
+	return o.Secrets.Error(errors.Join(errs...))
+}

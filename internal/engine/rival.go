@@ -1,0 +1,80 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+)
+
+// observeHolder finds out who left the newest revision pending, and whether that
+// run is dead. Only a run that took a lease for this very revision can be proven so.
+func (p *planner) observeHolder(ctx context.Context) error {
+	head := p.history.Head()
+	if !p.facts.Head.Pending() {
+		return nil
+	}
+	holder, err := p.cluster.Holder(ctx, head.ID)
+	if err != nil || holder == nil || holder.Run != head.Run || holder.Revision != head.Revision {
+		return err
+	}
+	p.facts.Head.Holder = holder.Name
+	if p.facts.Head.HolderDead, err = p.cluster.IsDead(ctx, head.ID, holder); p.facts.Head.HolderDead {
+		p.deadLease = holder.Version
+	}
+	return err
+}
+
+// lock takes the release's lease, or does without if the user may not. The
+// returned context ends if the lease is lost.
+func (x *executor) lock() (held context.Context, unlock func(), err error) {
+	j := x.job
+	lease := x.cluster.NewLease(j.ID, j.Head.Revision+1)
+	acquire := func() error { return x.cluster.Acquire(x.ctx, j.ID, lease, j.DeadLease) }
+	if err = x.persist(acquire); apierrors.IsNotFound(err) { // The namespace is still to be made.
+		if err := x.writeAll(j.namespaceSteps()); err != nil {
+			return nil, nil, err
+		}
+		err = x.persist(acquire)
+	}
+	if rival, taken := errors.AsType[*cluster.HeldError](err); taken {
+		return nil, nil, &refusal{rival.Error()}
+	}
+	if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) { // By RBAC, a quota or a policy.
+		return x.ctx, func() {}, nil
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("cannot take the release's lease: %w", err)
+	}
+	x.run = lease.Run
+	held, lose := context.WithCancelCause(x.ctx)
+	release := lease.Keep(lose)
+	return held, func() {
+		release()
+		lose(nil)
+	}, nil
+}
+
+func (j *job) namespaceSteps() []*step {
+	var steps []*step
+	for _, s := range j.Prerequisites {
+		if s.Is("", "Namespace") {
+			steps = append(steps, s)
+		}
+	}
+	return steps
+}
+
+// nameRival adds to a refusal who is at work on the release, if anyone is.
+func (e *Engine) nameRival(ctx context.Context, id plan.ID, err error) error {
+	if _, refused := errors.AsType[*refusal](err); refused {
+		if holder, _ := e.cluster.Holder(ctx, id); holder != nil {
+			return fmt.Errorf("%w, and %w", &cluster.HeldError{Holder: holder.Name}, err)
+		}
+	}
+	return err
+}

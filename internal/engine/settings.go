@@ -1,0 +1,109 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/manifest"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+// as returns an engine that acts as a service account, given as name or
+// namespace/name, or e itself for none.
+func (e *Engine) as(account, releaseNamespace string) (*Engine, error) {
+	if account == "" {
+		return e, nil
+	}
+	namespace, name, qualified := strings.Cut(account, "/")
+	if !qualified {
+		namespace, name = releaseNamespace, account
+	}
+	client, err := e.cluster.As(namespace, name)
+	if err != nil {
+		return nil, err
+	}
+	return newEngine(e.config, client)
+}
+
+// inheritSettings fills in what a revert or a removal does not say from what the
+// release was last applied with.
+func (p *planner) inheritSettings() (err error) {
+	if len(p.history.Recent) == 0 || p.goal.undoes != nil || !p.goal.Revert && p.goal.State == manifest.Present {
+		return nil
+	}
+	stamp, _ := helm.StampOf(p.history.Recent[0]) // Reading the history has checked it.
+	o := &p.goal.Options
+	o.KeepResources = o.KeepResources || stamp.KeepResources && !p.goal.Sets("keepResources")
+	o.KeepHistory = o.KeepHistory || stamp.KeepHistory && !p.goal.Sets("keepHistory")
+	if o.ImpersonateServiceAccount == "" && !p.goal.Sets("impersonateServiceAccount") {
+		o.ImpersonateServiceAccount = stamp.ServiceAccount
+		p.Engine, err = p.as(stamp.ServiceAccount, p.facts.Namespace)
+	}
+	return err
+}
+
+func (p *planner) settings() helm.Settings {
+	return helm.Settings{
+		Owner: p.request.Ownership.Owner, KeepResources: p.goal.KeepResources, KeepHistory: p.goal.KeepHistory,
+		ServiceAccount: p.goal.ImpersonateServiceAccount,
+	}
+}
+
+// outdatedSettings returns what later commands would get wrong from the deployed
+// revision's stamp. A release that Helm wrote has none to be wrong.
+func (p *planner) outdatedSettings(wanted helm.Stamp) []string {
+	stored, _ := helm.StampOf(p.history.Base())
+	var outdated []string
+	for name, differs := range map[string]bool{
+		"owner":                     stored.Owner != wanted.Owner,
+		"keepResources":             stored.KeepResources != wanted.KeepResources,
+		"keepHistory":               stored.KeepHistory != wanted.KeepHistory,
+		"impersonateServiceAccount": stored.ServiceAccount != wanted.ServiceAccount,
+		"sensitive paths":           slices.ContainsFunc(wanted.Sensitive, func(path diff.Path) bool { return !diff.AnyContains(stored.Sensitive, path) }),
+	} {
+		if differs && stored.Version > 0 {
+			outdated = append(outdated, name)
+		}
+	}
+	slices.Sort(outdated)
+	return outdated
+}
+
+// restamp turns a repair into a revision that differs from the deployed one only
+// in its stamp. It renders nothing and runs no hook, so it rotates nothing.
+func (p *planner) restamp(wanted helm.Stamp) error {
+	deployed := *p.history.Base()
+	stored, _ := helm.StampOf(&deployed)
+	stored.Settings, stored.Sensitive, stored.Commit = wanted.Settings, wanted.Sensitive, cmp.Or(wanted.Commit, stored.Commit)
+	p.facts.Action, p.draft, p.goal.NoHooks, p.goal.RecreatePods = plan.Upgrade, &deployed, true, false
+	return stored.Attach(p.draft)
+}
+
+// observeDoomedPods lists the pods that recreatePods will delete.
+func (p *planner) observeDoomedPods(ctx context.Context) error {
+	if !p.goal.RecreatePods || p.facts.Action != plan.Upgrade && p.facts.Action != plan.Rollback {
+		return nil
+	}
+	for _, o := range p.members {
+		if o.Desired == nil || o.Group() != "apps" {
+			continue
+		}
+		pods, err := p.cluster.Pods(ctx, o.Ref, o.Live)
+		if err != nil {
+			return err
+		}
+		for _, pod := range pods {
+			doomed := &object{uid: string(pod.UID), ObjectFacts: plan.ObjectFacts{Ref: plan.Ref{APIVersion: "v1", Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name}}}
+			if err := p.tryDelete(ctx, doomed); err != nil {
+				return err
+			}
+			p.doomedPods = append(p.doomedPods, doomed)
+		}
+	}
+	p.facts.DoomedPods = factsOf(p.doomedPods)
+	return nil
+}

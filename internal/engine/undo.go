@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/kubectlrelease/kubectl-release/internal/manifest"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+)
+
+// An undoing says how to take a job back.
+type undoing struct {
+	// RevertTo is the revision that was deployed before, or 0 if none was.
+	RevertTo int `json:"revertTo"`
+	// Spare lists the objects that were there before and were not that revision's.
+	Spare        []plan.Key            `json:"spare"`
+	Needs        []plan.ID             `json:"needs"`
+	IgnoreFields []manifest.IgnoreRule `json:"ignoreFields"`
+	Recreate     bool                  `json:"recreate"`
+}
+
+func (p *planner) undoing() undoing {
+	u := undoing{Needs: p.facts.Needs, IgnoreFields: p.goal.IgnoreFields, Recreate: p.facts.Policy.RecreateImmutable}
+	if p.history.Base() != nil && !p.history.NeedsInstall() {
+		u.RevertTo = p.history.Base().Version
+	}
+	for _, o := range p.objects() {
+		if o.Role == plan.RoleMember && o.Live != nil && o.Desired != nil {
+			u.Spare = append(u.Spare, o.Key())
+		}
+	}
+	return u
+}
+
+// undoGoal returns the goal that takes a job back. A repair has nothing to take
+// back, and an uninstall that kept no history has nothing to go back to.
+func (j *job) undoGoal() (_ Goal, possible bool) {
+	release := manifest.Release{Name: j.Name, State: manifest.Absent, After: j.Undo.Needs}
+	release.Defaults = manifest.Defaults{Namespace: j.Namespace, Options: manifest.DefaultOptions()}
+	o := &release.Options
+	o.Wait, o.WaitForJobs, o.Timeout, o.MaxHistory, o.NoHooks = j.Wait, j.WaitForJobs, manifest.Duration(j.Timeout), j.MaxHistory, j.NoHooks
+	o.ImpersonateServiceAccount, o.IgnoreFields = j.ServiceAccount, j.Undo.IgnoreFields
+	o.KeepHistory = j.Head.Revision > 0 // It is not the run's to delete.
+	if j.Undo.Recreate {
+		o.OnImmutable = manifest.ImmutableRecreate
+	}
+	// What the run found is spared, so the only data at stake is what it made.
+	o.Allow = []plan.Allowance{plan.Allowance(plan.CodeDataLoss)}
+	goal := Goal{Release: release, Revert: j.Undo.RevertTo > 0, RevertTo: j.Undo.RevertTo, undoes: j}
+	return goal, j.Action.MakesRevision() || j.Action == plan.Uninstall && j.KeepHistory && goal.Revert
+}
+
+// PlanUndo plans taking back what the rounds of a run wrote, last first.
+func (e *Engine) PlanUndo(ctx context.Context, rounds []*Proposal, progress func(plan.Event)) (*Proposal, error) {
+	request := Request{undo: true}
+	var lost []plan.Release
+	for _, round := range rounds {
+		earlier := request.Goals
+		for _, j := range round.jobs {
+			switch goal, possible := j.undoGoal(); {
+			case !j.wrote, slices.ContainsFunc(earlier, func(g Goal) bool { return g.ID() == j.ID }):
+			case possible:
+				for _, before := range earlier {
+					goal.After = append(slices.Clip(goal.After), before.ID())
+				}
+				request.Goals = append(request.Goals, goal)
+			case j.Action == plan.Uninstall:
+				lost = append(lost, plan.Lost(j.ID))
+			}
+		}
+	}
+	undo, err := e.Plan(ctx, request, progress)
+	if err == nil {
+		undo.plan.Releases = append(undo.plan.Releases, lost...)
+	}
+	return undo, err
+}
+
+// undoAtomically takes a failed job back, and says how that went.
+func (r *run) undoAtomically(ctx context.Context, j *job) string {
+	goal, _ := j.undoGoal()
+	undo, err := r.engine.Plan(ctx, Request{Goals: []Goal{goal}, undo: true}, func(plan.Event) {})
+	if err != nil {
+		return fmt.Sprintf("It could not be undone: %v", err)
+	}
+	outcome := undo.Apply(ctx, plan.Approval{Releases: []plan.ID{j.ID}}, func(event plan.Event) {
+		if event.Stage == plan.Working {
+			r.progress(event)
+		}
+	})
+	if len(outcome) > 0 && outcome[0].Stage != plan.Applied {
+		return "It could not be undone: " + outcome[0].Message
+	}
+	if j.wrote = false; goal.Revert {
+		return fmt.Sprintf("It was rolled back to revision %d, since it is atomic.", goal.RevertTo)
+	}
+	return "It was uninstalled, since it is atomic."
+}
