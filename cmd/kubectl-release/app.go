@@ -10,7 +10,9 @@ import (
 	"github.com/muesli/termenv"
 	"golang.org/x/term"
 	"k8s.io/klog/v2"
+	"sigs.k8s.io/yaml"
 
+	"github.com/kubectlrelease/kubectl-release/internal/engine"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
@@ -18,7 +20,8 @@ import (
 // An app holds what all commands share: the streams and the global flags.
 type app struct {
 	in, out, err *os.File
-	abandon      context.Context
+	// abandon ends at the second signal.
+	abandon context.Context
 
 	kube    *kubeFlags
 	color   choiceFlag
@@ -26,8 +29,8 @@ type app struct {
 	secrets mask.Set
 }
 
-func newApp(in, out, err *os.File, abandon context.Context) *app { //nolint:revive // It is stored, not obeyed.
-	return &app{in: in, out: out, err: err, abandon: abandon, kube: newKubeFlags(), color: newChoiceFlag("auto", "always", "never")}
+func newApp(abandon context.Context) *app {
+	return &app{in: os.Stdin, out: os.Stdout, err: os.Stderr, abandon: abandon, kube: newKubeFlags(), color: newChoiceFlag("auto", "always", "never")}
 }
 
 // name is what the user typed to run us.
@@ -53,6 +56,42 @@ func isTerminal(stream *os.File) bool { return term.IsTerminal(int(stream.Fd()))
 // canShowUI reports whether someone is there to answer.
 func (a *app) canShowUI() bool {
 	return isTerminal(a.in) && isTerminal(a.out) && os.Getenv("CI") == "" && os.Getenv("TERM") != "dumb"
+}
+
+// inform and warn print a line on standard error.
+func (a *app) inform(format string, args ...any) {
+	_ = a.stderr().Line(report.Plain.Sprintf(format, args...))
+}
+
+func (a *app) warn(format string, args ...any) {
+	_ = a.stderr().Line(report.Caution.Of("warning: "), report.Plain.Sprintf(format, args...))
+}
+
+// printData prints a result as json or yaml.
+func (a *app) printData(format string, data any) error {
+	if format == "json" {
+		encoder := a.jsonEncoder()
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(data)
+	}
+	text, err := yaml.Marshal(data)
+	if err == nil {
+		_, err = a.out.Write(text)
+	}
+	return err
+}
+
+const defaultConcurrency = 8
+
+func helmDriver() string { return os.Getenv("HELM_DRIVER") }
+
+// connect returns an engine for the chosen cluster. It makes no request.
+func (a *app) connect(driver string, concurrency int) (*engine.Engine, error) {
+	config, context, err := a.kube.restConfig()
+	if err != nil {
+		return nil, err
+	}
+	return engine.New(engine.Config{REST: config, Context: context, Driver: driver, Concurrency: concurrency, Secrets: &a.secrets})
 }
 
 func (a *app) jsonEncoder() *json.Encoder {

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"context"
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -24,22 +24,18 @@ those it needs. Namespaces, and CRDs from a chart's crds folder, stay.`,
 	flags := cmd.Flags()
 	s := newSession(a, flags)
 	s.manifest.registerSelector(flags)
-	s.registerYes(flags)
 	s.registerDryRun(flags)
 	all := flags.Bool("all", false, "Remove every release of the manifest")
 
-	s.goals = func() ([]engine.Goal, error) {
-		releases, err := releasesToDestroy(&s.manifest, flags.Args(), *all)
-		var goals []engine.Goal
+	s.ask = func(_ context.Context, request *engine.Request) error {
+		releases, err := releasesToDestroy(s.manifest, flags.Args(), *all)
 		for _, release := range releases {
-			if !slices.ContainsFunc(goals, func(g engine.Goal) bool { return g.ID() == release.ID() }) {
-				release.State = manifest.Absent
-				goals = append(goals, engine.Goal{Release: release})
-			}
+			release.State = manifest.Absent
+			request.Goals = append(request.Goals, engine.Goal{Release: release})
 		}
-		return goals, err
+		return err
 	}
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return s.run(cmd.Context()) }
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return s.start(cmd.Context()) }
 	return cmd
 }
 
@@ -48,16 +44,7 @@ func releasesToDestroy(flags *manifestFlags, names []string, all bool) ([]manife
 		return nil, errors.New("say what to remove, in one way: by name, with -l, or with --all")
 	}
 	if all || flags.selector != "" {
-		m, err := flags.load(true)
-		if err != nil {
-			return nil, err
-		}
-		return m.Select(names, flags.selector)
+		return flags.selected(names)
 	}
-	m, err := flags.loadIfPresent()
-	releases := make([]manifest.Release, len(names))
-	for i := 0; i < len(names) && err == nil; i++ {
-		releases[i], err = flags.findOrAssume(m, names[i])
-	}
-	return releases, err
+	return flags.find(names...)
 }

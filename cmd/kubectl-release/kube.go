@@ -53,7 +53,7 @@ func (k *kubeFlags) adoptHelmFlags() {
 
 	// Without -n Helm passes its own context's namespace, which must not follow us
 	// into the context that a manifest names.
-	if namespace := os.Getenv("HELM_NAMESPACE"); namespace != k.namespace() {
+	if namespace := os.Getenv("HELM_NAMESPACE"); namespace != k.namespaceIn("") {
 		*k.Namespace = cmp.Or(*k.Namespace, namespace)
 	}
 }
@@ -70,10 +70,29 @@ func (k *kubeFlags) useContext(context string) error {
 	return nil
 }
 
-// namespace returns that of -n, or else of the context.
-func (k *kubeFlags) namespace() string {
+// preferContext switches to a context unless the user chose one, or has none of
+// that name.
+func (k *kubeFlags) preferContext(context string) {
+	if raw, err := k.ToRawKubeConfigLoader().RawConfig(); err == nil && raw.Contexts[context] != nil && *k.Context == "" {
+		_ = k.useContext(context) // There is no other to conflict with.
+	}
+}
+
+// namespaceIn returns the namespace of -n, or else of the context that a manifest
+// names, or else of the chosen one.
+func (k *kubeFlags) namespaceIn(manifestContext string) string {
+	chosen := *k.Context
+	defer func() { *k.Context = chosen }()
+	_ = k.useContext(manifestContext)                        // A conflict is reported when it is used for real.
 	namespace, _, _ := k.ToRawKubeConfigLoader().Namespace() // restConfig reports what is wrong.
-	return cmp.Or(namespace, *k.Namespace, "default")
+	return cmp.Or(*k.Namespace, namespace, "default")
+}
+
+func (k *kubeFlags) namespaceOrAll(all bool) string {
+	if all {
+		return ""
+	}
+	return k.namespaceIn("")
 }
 
 // restConfig returns how to reach the cluster, and its name for the user.

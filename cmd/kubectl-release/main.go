@@ -19,7 +19,7 @@ func main() {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	stop, abandon := watchSignals()
-	a := newApp(os.Stdin, os.Stdout, os.Stderr, abandon)
+	a := newApp(abandon)
 	root := newRootCommand(a)
 	os.Exit(a.exitCode(stop, root.ExecuteContext(stop)))
 }
@@ -35,9 +35,11 @@ func watchSignals() (stop, abandon context.Context) {
 		<-signals
 		first()
 		// A closing terminal sends more than one hang-up.
-		for <-signals == syscall.SIGHUP { //nolint:revive // The condition does the work.
+		for received := range signals {
+			if received != syscall.SIGHUP {
+				second()
+			}
 		}
-		second()
 	}()
 	return stop, abandon
 }

@@ -6,101 +6,190 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
+	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
-const defaultManifest = "release.yaml"
+const (
+	defaultManifest = "release.yaml"
+	lockFile        = "release.lock"
+)
 
 // manifestFlags say which manifest to read, and which of its releases to take.
 type manifestFlags struct {
 	app      *app
 	files    []string
+	settings manifest.Settings
 	selector string
-	// piped is the manifest from standard input, which can be read only once.
-	piped *manifest.Manifest
+
+	valuesFiles []string
+	overrides   manifest.Layer
+	latest      bool
+
+	// piped is standard input, which can be read only once.
+	piped []byte
 }
 
-func (f *manifestFlags) register(flags *pflag.FlagSet) {
-	flags.StringArrayVarP(&f.files, "filename", "f", nil, "The manifest, a folder that holds "+defaultManifest+`, or - for standard input (default "`+defaultManifest+`")`)
+func newManifestFlags(a *app, flags *pflag.FlagSet) *manifestFlags {
+	f := &manifestFlags{app: a}
+	flags.StringArrayVarP(&f.files, "filename", "f", nil, `The manifest, a folder, or - for standard input; repeatable (default "`+defaultManifest+`")`)
+	flags.StringVarP(&f.settings.Environment, "environment", "e", "", "The manifest's environment to use")
+	flags.StringArrayVar(&f.settings.Vars, "var", nil, "Set a variable, as NAME=VALUE; repeatable")
+	flags.StringArrayVar(&f.settings.VarFiles, "var-file", nil, "Set variables from a YAML file; repeatable")
+	return f
 }
 
 func (f *manifestFlags) registerSelector(flags *pflag.FlagSet) {
 	flags.StringVarP(&f.selector, "selector", "l", "", "Take the releases whose labels match, as in tier=front")
 }
 
-func (f *manifestFlags) path() string {
+// registerValues adds the flags of the commands that render charts.
+func (f *manifestFlags) registerValues(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&f.valuesFiles, "values", nil, "Add a values file to the one chosen release; repeatable")
+	flags.StringArrayVar(&f.overrides.SetFlags, "set", nil, "Set values of the one chosen release, as with Helm; repeatable")
+	flags.StringArrayVar(&f.overrides.SetStringFlags, "set-string", nil, "The same, as strings")
+	flags.BoolVar(&f.latest, "latest", false, "Move to the newest chart version within each range")
+}
+
+// paths returns the manifest's files. A folder stands for its release.yaml, or
+// without one for all of its YAML files.
+func (f *manifestFlags) paths() []string {
 	if len(f.files) == 0 {
-		return defaultManifest
+		return []string{defaultManifest}
 	}
-	if info, err := os.Stat(f.files[0]); err == nil && info.IsDir() {
-		return filepath.Join(f.files[0], defaultManifest)
+	var paths []string
+	for _, path := range f.files {
+		entries, err := os.ReadDir(path)
+		var found []string
+		for _, entry := range entries {
+			if extension := filepath.Ext(entry.Name()); !entry.IsDir() && (extension == ".yaml" || extension == ".yml") {
+				found = append(found, filepath.Join(path, entry.Name()))
+			}
+		}
+		if own := filepath.Join(path, defaultManifest); err != nil {
+			found = []string{path}
+		} else if len(found) == 0 || slices.Contains(found, own) {
+			found = []string{own}
+		}
+		paths = append(paths, found...)
 	}
-	return f.files[0]
+	return paths
+}
+
+// dir is the first file's folder, where the lock file is.
+func (f *manifestFlags) dir() string { return filepath.Dir(f.paths()[0]) }
+
+func (f *manifestFlags) present() bool {
+	_, err := os.Stat(defaultManifest)
+	return err == nil || len(f.files) > 0 || f.settings.Environment != ""
+}
+
+func (f *manifestFlags) read(path string) (source manifest.Source, err error) {
+	if path == "-" {
+		if f.piped == nil {
+			f.piped, err = yamlfile.ReadAll("stdin", f.app.in)
+		}
+		return manifest.Source{Name: "stdin", Content: f.piped}, err
+	}
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return source, fmt.Errorf("there is no %s; write one with %s init, or name another with -f", path, f.app.name())
+	}
+	if err != nil {
+		return source, err
+	}
+	defer file.Close()
+	content, err := yamlfile.ReadAll(path, file)
+	return manifest.Source{Name: path, Content: content}, err
+}
+
+func (f *manifestFlags) parse(settings manifest.Settings) (*manifest.Manifest, error) {
+	var sources []manifest.Source
+	for _, path := range f.paths() {
+		source, err := f.read(path)
+		if err != nil {
+			return nil, err
+		}
+		sources = append(sources, source)
+	}
+	settings.DefaultNamespace = f.app.kube.namespaceIn
+	return manifest.Parse(sources, settings)
 }
 
 // load reads the manifest and switches to its context.
-func (f *manifestFlags) load(skipFiles bool) (m *manifest.Manifest, err error) {
-	if len(f.files) > 1 {
-		return nil, errors.New("this version reads one manifest; give -f once")
-	}
-	kube := f.app.kube
-	settings := manifest.Settings{SkipFiles: skipFiles, DefaultNamespace: func(context string) string {
-		_ = kube.useContext(context) // Reported below, after the manifest's own faults.
-		return kube.namespace()
-	}}
-	switch path := f.path(); {
-	case f.piped != nil:
-		return f.piped, nil
-	case path == "-":
-		m, err = manifest.Parse("stdin", f.app.in, settings)
-		f.piped = m
-	default:
-		m, err = parseFile(path, settings)
-	}
+func (f *manifestFlags) load(namesOnly bool) (*manifest.Manifest, error) {
+	settings := f.settings
+	settings.NamesOnly = namesOnly
+	m, err := f.parse(settings)
 	if err != nil {
 		return nil, err
 	}
-	return m, kube.useContext(m.Context)
+	return m, f.app.kube.useContext(m.Context)
 }
 
-func parseFile(path string, settings manifest.Settings) (*manifest.Manifest, error) {
-	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no %s; write one, or name another with -f", path)
-	}
+// selected returns the chosen releases, for a command that reads no values.
+func (f *manifestFlags) selected(names []string) ([]manifest.Release, error) {
+	m, err := f.load(true)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	return manifest.Parse(path, file, settings)
+	return m.Select(names, f.selector)
 }
 
-// loadIfPresent serves the commands that need no manifest. One that is there
-// still says where its releases live, and how to treat them.
-func (f *manifestFlags) loadIfPresent() (*manifest.Manifest, error) {
-	if _, err := os.Stat(defaultManifest); err != nil && len(f.files) == 0 {
-		return &manifest.Manifest{}, nil
+// choose returns the chosen releases, with the command line's values on top.
+func (f *manifestFlags) choose(m *manifest.Manifest, names []string) ([]manifest.Release, error) {
+	releases, err := m.Select(names, f.selector)
+	if err != nil || len(f.valuesFiles)+len(f.overrides.SetFlags)+len(f.overrides.SetStringFlags) == 0 {
+		return releases, err
 	}
-	return f.load(true)
+	if len(releases) != 1 || releases[0].Chart == "" {
+		return nil, errors.New("--values, --set and --set-string need exactly one release, with a chart; name it")
+	}
+	layer := f.overrides
+	for _, path := range f.valuesFiles {
+		layer.ValuesFiles = append(layer.ValuesFiles, manifest.File{Path: manifest.Path(path)})
+	}
+	releases[0].Layers = append(slices.Clip(releases[0].Layers), layer)
+	return releases, nil
 }
 
-// findOrAssume returns a release of the manifest, or else one with default
-// options. With -n, only a release in that namespace is meant.
-func (f *manifestFlags) findOrAssume(m *manifest.Manifest, name string) (manifest.Release, error) {
-	if namespace := *f.app.kube.Namespace; namespace != "" && !strings.Contains(name, "/") {
-		name = namespace + "/" + name
+// charts returns a loader that obeys the lock file, if there is one.
+func (f *manifestFlags) charts() (loader *charts.Loader, err error) {
+	loader = charts.NewLoader()
+	loader.Latest = f.latest
+	if loader.Lock, err = charts.ReadLock(filepath.Join(f.dir(), lockFile)); loader.Lock != nil && f.latest {
+		err = fmt.Errorf("%s decides the versions; move them with %s lock --latest", lockFile, f.app.name())
 	}
-	found, err := m.Find(name)
-	switch {
-	case err == nil:
-		return *found, nil
-	case errors.Is(err, manifest.ErrNoSuchRelease):
-		return manifest.Assume(name, f.app.kube.namespace())
-	default:
-		return manifest.Release{}, err
+	return loader, err
+}
+
+// find returns releases for the commands that need no manifest. One that is there
+// still says where its releases live, and how to treat them. With -n, only a
+// release in that namespace is meant.
+func (f *manifestFlags) find(names ...string) (releases []manifest.Release, err error) {
+	m := &manifest.Manifest{}
+	if f.present() {
+		if m, err = f.load(true); err != nil {
+			return nil, err
+		}
 	}
+	for _, name := range names {
+		if namespace := *f.app.kube.Namespace; namespace != "" && !strings.Contains(name, "/") {
+			name = namespace + "/" + name
+		}
+		found, err := m.FindOrAssume(name, f.app.kube.namespaceIn(""))
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(releases, func(r manifest.Release) bool { return r.ID() == found.ID() }) {
+			releases = append(releases, found)
+		}
+	}
+	return releases, nil
 }

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -18,21 +21,27 @@ Anywhere else it is printed.`,
 			"# Review the releases of release.yaml", "plan",
 			"# Print the plan of one release as JSON", "plan web -o json",
 			"# Exit with 2 if the cluster differs from the manifest", "plan --detailed-exitcode",
+			"# Save the plan, to apply exactly that later", "plan --out shop.plan",
 		),
 	}
 	flags := cmd.Flags()
 	s := newSession(a, flags)
-	s.takeManifestReleases(flags)
-	s.registerYes(flags)
+	s.askForManifest(flags)
 	flags.Lookup("yes").Hidden = true
 	flags.BoolVar(&s.detailedExitCode, "detailed-exitcode", false, "Print the plan, and exit with 2 if it has changes and no blocker")
-	s.request.PlanOnly = true
+	flags.StringVar(&s.saveAs, "out", "", "Print the plan, and save it in this file for apply --plan")
+	s.flagged.PlanOnly = true
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if s.yes {
+		switch info, err := os.Stat(s.saveAs); {
+		case s.yes:
 			return fmt.Errorf("plan never applies without asking; use %s apply --yes", a.name())
+		case s.saveAs == "-", strings.HasPrefix(s.saveAs, "/dev/"), err == nil && !info.Mode().IsRegular():
+			return errors.New("a saved plan holds secrets, so --out takes only a file")
+		case s.saveAs != "" && a.secrets.Reveal:
+			return errors.New("a saved plan is shown again when it is applied, so it cannot be made with --show-secrets")
 		}
-		return s.run(cmd.Context())
+		return s.start(cmd.Context())
 	}
 	return cmd
 }

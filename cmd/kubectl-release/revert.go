@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -25,22 +26,20 @@ and options.`,
 	}
 	flags := cmd.Flags()
 	s := newSession(a, flags)
-	s.registerYes(flags)
 	s.registerDryRun(flags)
 	to := flags.Int("to", 0, "The revision to bring back (default: the last earlier one that succeeded)")
 
-	s.goals = func() ([]engine.Goal, error) {
+	s.ask = func(_ context.Context, request *engine.Request) error {
 		if flags.Changed("to") && *to < 1 {
-			return nil, errors.New("--to needs a revision, 1 or more")
+			return errors.New("--to needs a revision, 1 or more")
 		}
-		m, err := s.manifest.loadIfPresent()
-		if err != nil {
-			return nil, err
+		releases, err := s.manifest.find(flags.Arg(0))
+		if err == nil {
+			request.Goals = []engine.Goal{{Release: releases[0], Revert: true, RevertTo: *to}}
 		}
-		release, err := s.manifest.findOrAssume(m, flags.Arg(0))
-		return []engine.Goal{{Release: release, Revert: true, RevertTo: *to}}, err
+		return err
 	}
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return s.run(cmd.Context()) }
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return s.start(cmd.Context()) }
 	return cmd
 }
 

@@ -10,6 +10,7 @@ import (
 )
 
 func newRootCommand(a *app) *cobra.Command {
+	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   "release",
 		Short: "Plan, review and apply a manifest of Helm releases",
@@ -44,7 +45,21 @@ Then run "plan" to review what would change, and approve it there.`,
 	flags.BoolVar(&a.secrets.Reveal, "show-secrets", false, "Print secrets instead of masking them")
 	hideRareFlags(root)
 
-	root.AddCommand(newPlanCommand(a), newApplyCommand(a), newRevertCommand(a), newDestroyCommand(a), newVersionCommand(a))
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Change releases:", []*cobra.Command{newPlanCommand(a), newApplyCommand(a), newRevertCommand(a), newDestroyCommand(a)}},
+		{"Look at releases:", []*cobra.Command{newStatusCommand(a), newHistoryCommand(a), newTemplateCommand(a), newValuesCommand(a)}},
+		{"Work on the manifest:", []*cobra.Command{newInitCommand(a), newExportCommand(a), newValidateCommand(a), newLockCommand(a), newSchemaCommand(a)}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, command := range group.commands {
+			command.GroupID = group.title
+			root.AddCommand(command)
+		}
+	}
+	root.AddCommand(newVersionCommand(a))
 	return root
 }
 
@@ -57,13 +72,15 @@ func hideRareFlags(root *cobra.Command) {
 
 // examples indents lines for a command's help, with our name before each command.
 func (a *app) examples(lines ...string) string {
+	var text strings.Builder
 	for i, line := range lines {
-		if !strings.HasPrefix(line, "#") {
+		switch {
+		case !strings.HasPrefix(line, "#"):
 			line = a.name() + " " + line
-		} else if i > 0 {
-			line = "\n  " + line
+		case i > 0:
+			text.WriteString("\n")
 		}
-		lines[i] = strings.Replace("  "+line, "  \n", "\n", 1)
+		text.WriteString("  " + line + "\n")
 	}
-	return strings.Join(lines, "\n")
+	return strings.TrimSuffix(text.String(), "\n")
 }

@@ -3,128 +3,151 @@ package main
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 
 	"github.com/spf13/pflag"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
-	"github.com/kubectlrelease/kubectl-release/internal/tui"
 )
 
 // A session is the way from goals to a plan, and on to its application, that
 // plan, apply, revert and destroy share.
 type session struct {
 	*app
-	manifest manifestFlags
-	// goals reads what the command asks for. Planning again calls it again.
-	goals func() ([]engine.Goal, error)
+	manifest *manifestFlags
+	// ask adds to a request what the command asks for. Planning again calls it again.
+	ask func(ctx context.Context, request *engine.Request) error
+	// saved is the plan to apply, in place of asking.
+	saved *engine.SavedPlan
 
-	request     engine.Request
-	concurrency int
-	output      choiceFlag
-	full        bool
-	yes         bool
-	// printOnly asks for the plan and nothing else.
+	flagged          engine.Request
+	concurrency      int
+	output           choiceFlag
+	full, yes        bool
 	printOnly        bool
 	detailedExitCode bool
+	saveAs           string
+	revertOnFailure  bool
 
-	engine  *engine.Engine
-	context string
-	// unplanned holds goals that were read and have not been planned yet.
-	unplanned, current []engine.Goal
+	engine *engine.Engine
+	// request is the last one that was asked, and fresh says that it is unplanned.
+	request engine.Request
+	fresh   bool
+	// run holds the proposals of the current run: one, and one more for each round
+	// of deferred releases.
+	run []*engine.Proposal
 }
 
 func newSession(a *app, flags *pflag.FlagSet) *session {
-	s := &session{app: a, manifest: manifestFlags{app: a}, output: newChoiceFlag("text", "json")}
-	s.manifest.register(flags)
+	s := &session{app: a, manifest: newManifestFlags(a, flags), output: newChoiceFlag("text", "json")}
 	flags.VarP(&s.output, "output", "o", "Print in this format, without the terminal UI")
 	flags.BoolVar(&s.full, "full", false, "Print new objects and other folded parts of the plan in full")
-	flags.Var((*allowFlag)(&s.request.Allow), "allow", "Go on despite findings with this code; repeatable")
-	flags.BoolVar(&s.request.NoPreflight, "no-preflight", false, "Make no dry runs on the server")
-	flags.BoolVar(&s.request.Recover, "recover", false, "Go on from a revision that a dead run left pending")
-	flags.IntVar(&s.concurrency, "concurrency", 8, "How many releases to plan or apply at once")
+	flags.BoolVarP(&s.yes, "yes", "y", false, "Apply without asking, and without the terminal UI")
+	flags.Var((*allowFlag)(&s.flagged.Allow), "allow", "Go on despite findings with this code; repeatable")
+	flags.BoolVar(&s.flagged.NoPreflight, "no-preflight", false, "Make no dry runs on the server")
+	flags.BoolVar(&s.flagged.Recover, "recover", false, "Go on from a pending revision whose run is not provably dead")
+	flags.IntVar(&s.concurrency, "concurrency", defaultConcurrency, "How many releases to plan or apply at once")
 	return s
 }
 
-// takeManifestReleases makes the manifest's releases the goals.
-func (s *session) takeManifestReleases(flags *pflag.FlagSet) {
+// askForManifest makes the manifest's releases the goals.
+func (s *session) askForManifest(flags *pflag.FlagSet) {
 	s.manifest.registerSelector(flags)
-	flags.BoolVar(&s.request.Redeploy, "redeploy", false, "Upgrade releases that have not changed")
-	flags.BoolVar(&s.request.Latest, "latest", false, "Move to the newest chart version within each range")
-	s.goals = func() ([]engine.Goal, error) {
+	s.manifest.registerValues(flags)
+	flags.BoolVar(&s.flagged.Redeploy, "redeploy", false, "Upgrade releases that have not changed")
+	flags.BoolVar(&s.flagged.Ownership.Prune, "prune", false, "Remove releases that this manifest installed and no longer lists")
+	s.ask = func(ctx context.Context, request *engine.Request) error {
 		m, err := s.manifest.load(false)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		releases, err := m.Select(flags.Args(), s.manifest.selector)
-		goals := make([]engine.Goal, len(releases))
-		for i, release := range releases {
-			goals[i].Release = release
+		if request.Ownership.Prune && m.Owner == "" {
+			return errors.New("--prune needs the manifest to have a name, by which it knows its releases")
 		}
-		return goals, err
+		releases, err := s.manifest.choose(m, flags.Args())
+		if err != nil {
+			return err
+		}
+		for _, release := range releases {
+			request.Goals = append(request.Goals, engine.Goal{Release: release})
+		}
+		request.Ownership.Owner, request.Ownership.Listed = m.Owner, m.Listed()
+		request.Namespaces, request.Commit = m.Namespaces, commitOf(ctx, s.manifest.dir())
+		request.Charts, err = s.manifest.charts()
+		return err
 	}
-}
-
-func (s *session) registerYes(flags *pflag.FlagSet) {
-	flags.BoolVarP(&s.yes, "yes", "y", false, "Apply without asking, and without the terminal UI")
 }
 
 func (s *session) registerDryRun(flags *pflag.FlagSet) {
 	flags.BoolVar(&s.printOnly, "dry-run", false, "Print the plan and stop")
 }
 
-func (s *session) run(ctx context.Context) (err error) {
+func (s *session) start(ctx context.Context) (err error) {
 	if s.concurrency < 1 {
 		return errors.New("--concurrency must be 1 or more")
 	}
-	s.request.PlanOnly = s.request.PlanOnly || s.printOnly
-	if s.unplanned, err = s.goals(); err != nil {
+	s.flagged.PlanOnly = s.flagged.PlanOnly || s.printOnly
+	driver := helmDriver()
+	if s.saved != nil {
+		s.kube.preferContext(s.saved.Context())
+		driver = s.saved.Driver()
+	} else if err := s.askAgain(ctx); err != nil { // The manifest may choose the cluster.
 		return err
 	}
-	config := engine.Config{Driver: os.Getenv("HELM_DRIVER"), Concurrency: s.concurrency, Secrets: &s.secrets}
-	if config.REST, s.context, err = s.kube.restConfig(); err != nil {
+	if s.engine, err = s.connect(driver, s.concurrency); err != nil {
 		return err
 	}
-	config.Context = s.context
-	if s.engine, err = engine.New(config); err != nil {
-		return err
-	}
-	if s.yes || s.printOnly || s.output.given || s.detailedExitCode || s.debug || !s.canShowUI() {
+	if s.yes || s.printOnly || s.output.given || s.detailedExitCode || s.saveAs != "" || s.debug || !s.canShowUI() {
 		return s.runScript(ctx)
 	}
 	return s.runUI(ctx)
 }
 
-// Plan implements tui.Planner.
-func (s *session) Plan(ctx context.Context, only []plan.ID, progress func(plan.Event)) (tui.Proposal, error) {
-	if only != nil {
-		return s.plan(ctx, progress, slices.DeleteFunc(slices.Clone(s.current), func(g engine.Goal) bool { return !slices.Contains(only, g.ID()) })...)
+func (s *session) askAgain(ctx context.Context) error {
+	request := s.flagged
+	if err := s.ask(ctx, &request); err != nil {
+		return err
 	}
-	goals := s.unplanned
-	if s.unplanned = nil; goals == nil {
-		var err error
-		if goals, err = s.goals(); err != nil {
+	s.request, s.fresh = request, true
+	return nil
+}
+
+// planAll starts a run with all that the command asks for.
+func (s *session) planAll(ctx context.Context, progress func(plan.Event)) (proposal *engine.Proposal, err error) {
+	switch {
+	case s.saved != nil:
+		if proposal, err = s.engine.Open(ctx, s.saved); errors.Is(err, engine.ErrOtherCluster) {
+			err = refusef("%v", err)
+		}
+	case !s.fresh:
+		if err := s.askAgain(ctx); err != nil {
 			return nil, err
 		}
+		fallthrough
+	default:
+		s.fresh = false
+		proposal, err = s.engine.Plan(ctx, s.request, progress)
 	}
-	s.current = goals
-	return s.plan(ctx, progress, goals...)
+	if err == nil {
+		s.run = []*engine.Proposal{proposal}
+	}
+	return proposal, err
 }
 
-// PlanRevert implements tui.Planner.
-func (s *session) PlanRevert(ctx context.Context, id plan.ID, progress func(plan.Event)) (tui.Proposal, error) {
-	goal := s.current[slices.IndexFunc(s.current, func(g engine.Goal) bool { return g.ID() == id })]
-	return s.plan(ctx, progress, engine.Goal{Release: goal.Release, Revert: true})
-}
+var errSavedPlanEnds = errors.New("a saved plan cannot be planned further; plan again from the manifest")
 
-func (s *session) plan(ctx context.Context, progress func(plan.Event), goals ...engine.Goal) (tui.Proposal, error) {
+// planDeferred goes on with a run.
+func (s *session) planDeferred(ctx context.Context, ids []plan.ID, progress func(plan.Event)) (*engine.Proposal, error) {
+	if s.saved != nil {
+		return nil, errSavedPlanEnds
+	}
 	request := s.request
-	request.Goals = goals
+	request.Goals = slices.DeleteFunc(slices.Clone(request.Goals), func(g engine.Goal) bool { return !slices.Contains(ids, g.ID()) })
+	request.Ownership.Listed = nil // Orphans were part of the first round.
 	proposal, err := s.engine.Plan(ctx, request, progress)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		s.run = append(s.run, proposal)
 	}
-	return proposal, nil
+	return proposal, err
 }

@@ -110,3 +110,12 @@ func Values(r *plan.Release) []Row {
 	}
 	return rows
 }
+
+// ValueListing shows values as a file would hold them, each with its source.
+func ValueListing(fields []plan.Field) []Row {
+	rows := treeRows(fields, Plain, func(f plan.Field) Span { return Faint.Of(f.Source) })
+	for i := range rows {
+		rows[i].Spans[0].Role = Plain
+	}
+	return rows
+}

@@ -56,9 +56,13 @@ func (r Role) Of(text string) Span {
 // Sprintf is Of with formatting.
 func (r Role) Sprintf(format string, args ...any) Span { return r.Of(fmt.Sprintf(format, args...)) }
 
+// joiner holds the parts of one emoji together.
+const joiner = '\u200d'
+
 func unprintable(c rune) bool {
 	return c == utf8.RuneError || unicode.IsControl(c) ||
-		c > unicode.MaxLatin1 && unicode.In(c, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+		c > unicode.MaxLatin1 && unicode.In(c, unicode.Zl, unicode.Zp) ||
+		c > unicode.MaxASCII && c != joiner && unicode.Is(unicode.Cf, c)
 }
 
 // A Row is one line of a report, with the lines below it.

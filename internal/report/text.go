@@ -2,8 +2,10 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"io"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
@@ -83,9 +85,7 @@ func (p Printer) write(w *bufio.Writer, rows []Row) {
 			if !open {
 				spans = append(spans, FoldLabel(&row))
 			}
-			if row.Note.Text != "" {
-				spans = append(spans, Span{Text: "   "}, Span{row.Note.Role, "# " + row.Note.Text})
-			}
+			spans = withNote(spans, row.Note)
 			_, _ = w.WriteString(strings.TrimRight(p.Theme.Paint(spans...), " ") + "\n")
 		}
 		if open {
@@ -101,4 +101,42 @@ func (r *Row) Margin() []Span {
 		mark.Text = " "
 	}
 	return []Span{mark, {Text: strings.Repeat(" ", r.Indent+1)}}
+}
+
+// Document prints rows without the column of marks, as a file would hold them.
+func (p Printer) Document(rows []Row) error {
+	w := bufio.NewWriter(p.Out)
+	for _, row := range rows {
+		_, _ = w.WriteString(p.Theme.Paint(withNote(append([]Span{{Text: strings.Repeat(" ", row.Indent)}}, row.Spans...), row.Note)...) + "\n")
+	}
+	return w.Flush()
+}
+
+func withNote(spans []Span, note Span) []Span {
+	if note.Text == "" {
+		return spans
+	}
+	return append(spans, Span{Text: "   "}, Span{note.Role, "# " + note.Text})
+}
+
+// Table prints cells in columns. An empty cell shows a dash.
+func (p Printer) Table(rows [][]string) error {
+	w := tabwriter.NewWriter(p.Out, 0, 0, 3, ' ', 0)
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = Plain.Of(cmp.Or(cell, "-")).Text
+		}
+		_, _ = io.WriteString(w, strings.Join(cells, "\t")+"\n")
+	}
+	return w.Flush()
+}
+
+// Inert returns lines of text in which a terminal finds nothing to obey.
+func Inert(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = Plain.Of(line).Text
+	}
+	return strings.Join(lines, "\n")
 }

@@ -71,7 +71,7 @@ var (
 	// needsQuotes matches strings that would pass for another type, or for syntax.
 	needsQuotes = regexp.MustCompile(`^$|^[\s"'\[{&*!|>%@#,?` + "`" + `]|^-(\s|$)|[\s:]$|: | #|[[:cntrl:]]|` +
 		`^(?i:true|false|yes|no|on|off|y|n|null|~)$|^[-+]?[0-9.][0-9._eE+-]*$`)
-	placeholders = []string{mask.Hidden, mask.Old, mask.New, plan.GeneratedText}
+	placeholders = []string{mask.Hidden, mask.Old, mask.New, plan.GeneratedText, plan.WasGeneratedText}
 )
 
 func scalarText(value any) string {

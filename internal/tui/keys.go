@@ -16,7 +16,7 @@ var keys = struct {
 	nextTab, previousTab                    key.Binding
 	choose, chooseAll, apply, revert        key.Binding
 	replan, yes, back, help, quit           key.Binding
-	interrupt                               key.Binding
+	undo, interrupt                         key.Binding
 }{
 	up:          bind("↑ k", "move up", "up", "k"),
 	down:        bind("↓ j", "move down", "down", "j"),
@@ -35,6 +35,7 @@ var keys = struct {
 	apply:       bind("a", "apply the chosen releases, after a question", "a"),
 	revert:      bind("r", "plan a revert of the release", "r"),
 	replan:      bind("p", "plan again", "p"),
+	undo:        bind("u", "plan taking a failed run back", "u", "r"),
 	yes:         bind("y", "go on", "y"),
 	back:        bind("esc", "go back", "esc"),
 	help:        bind("?", "show this help", "?"),

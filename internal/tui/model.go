@@ -35,7 +35,12 @@ type model struct {
 	// applying is closed when the last apply has ended.
 	applying               chan struct{}
 	interrupted, abandoned bool
-	failure                error
+	// quitting keeps keys that were typed ahead from starting anything.
+	quitting bool
+	// undo is the proposal that takes a failed run back, and undone whether it was approved.
+	undo    Proposal
+	undone  bool
+	failure error
 }
 
 func newModel(ctx context.Context, stopWork context.CancelFunc, options Options) *model {
@@ -94,6 +99,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 }
 
 func (m *model) press(pressed tea.KeyMsg) tea.Cmd {
+	if m.quitting {
+		return nil
+	}
 	// Keys that arrive together, as over a slow link, come as one message.
 	if pressed.Type == tea.KeyRunes && len(pressed.Runes) > 1 && !pressed.Paste {
 		commands := make([]tea.Cmd, len(pressed.Runes))
@@ -116,6 +124,11 @@ func (m *model) interrupt() tea.Cmd {
 		p.stopping = true
 		return nil
 	}
+	return m.quit()
+}
+
+func (m *model) quit() tea.Cmd {
+	m.quitting = true
 	return tea.Quit
 }
 
@@ -148,7 +161,7 @@ func (m *model) View() string {
 
 // planAll plans what the command asked for. If that fails at the start, the UI
 // ends with the error.
-func (m *model) planAll(back *review, only ...plan.ID) tea.Cmd {
+func (m *model) planAll(back screen, only ...plan.ID) tea.Cmd {
 	return m.startPlanning(&planning{back: back, make: func(ctx context.Context, progress func(plan.Event)) (Proposal, error) {
 		return m.options.Planner.Plan(ctx, only, progress)
 	}})
@@ -158,6 +171,10 @@ func (m *model) planRevert(back *review, id plan.ID) tea.Cmd {
 	return m.startPlanning(&planning{back: back, aside: true, make: func(ctx context.Context, progress func(plan.Event)) (Proposal, error) {
 		return m.options.Planner.PlanRevert(ctx, id, progress)
 	}})
+}
+
+func (m *model) planUndo(back *progress) tea.Cmd {
+	return m.startPlanning(&planning{back: back, aside: true, undoes: true, make: m.options.Planner.PlanUndo})
 }
 
 func (m *model) startPlanning(p *planning) tea.Cmd {
@@ -173,14 +190,16 @@ func (m *model) startPlanning(p *planning) tea.Cmd {
 func (m *model) planned(msg plannedMsg) tea.Cmd {
 	switch {
 	case msg.err == nil && msg.by.aside:
-		m.screen = newReview(msg.proposal, msg.by.back)
+		if m.screen = newReview(msg.proposal, msg.by.back); msg.by.undoes {
+			m.undo = msg.proposal
+		}
 	case msg.err == nil:
 		m.screen, m.mainPlan = newReview(msg.proposal, nil), msg.proposal.Plan()
 	case msg.by.back != nil:
 		m.screen = newNotice("No plan could be made", report.Paragraph(report.Plain, 0, msg.err.Error()), msg.by.back)
 	default:
 		m.failure = msg.err
-		return tea.Quit
+		return m.quit()
 	}
 	return nil
 }
@@ -188,6 +207,7 @@ func (m *model) planned(msg plannedMsg) tea.Cmd {
 func (m *model) apply(proposal Proposal, approval plan.Approval) tea.Cmd {
 	p, ended := newProgress(proposal.Plan(), approval.Releases), make(chan struct{})
 	m.screen, m.applying, m.now = p, ended, time.Now()
+	p.undoes, m.undone = proposal == m.undo, proposal == m.undo
 	go func() {
 		outcome := proposal.Apply(m.ctx, approval, func(event plan.Event) {
 			m.ledger.Note(event)
@@ -202,7 +222,10 @@ func (m *model) apply(proposal Proposal, approval plan.Approval) tea.Cmd {
 func (m *model) applied(msg appliedMsg) tea.Cmd {
 	msg.by.finish()
 	if m.interrupted {
-		return tea.Quit
+		return m.quit()
+	}
+	if m.options.UndoOnFailure && msg.by.canUndo() {
+		return m.planUndo(msg.by)
 	}
 	if deferred := msg.outcome.In(plan.Postponed); len(deferred) > 0 {
 		return m.planAll(nil, deferred...)

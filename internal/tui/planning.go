@@ -16,10 +16,11 @@ import (
 type planning struct {
 	make   func(context.Context, func(plan.Event)) (Proposal, error)
 	cancel context.CancelFunc
-	// back is the review to return to, if there is one.
-	back *review
+	// back is the screen to return to, if there is one.
+	back screen
 	// aside marks a plan that the command did not ask for.
-	aside bool
+	aside  bool
+	undoes bool
 
 	working, done []plan.ID
 	pager         pager
@@ -37,7 +38,7 @@ func (p *planning) observe(event plan.Event, _ time.Time) {
 func (p *planning) press(m *model, pressed tea.KeyMsg) tea.Cmd {
 	switch {
 	case key.Matches(pressed, keys.quit):
-		return tea.Quit
+		return m.quit()
 	case key.Matches(pressed, keys.back) && p.back != nil:
 		p.cancel()
 		m.screen = p.back

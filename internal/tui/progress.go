@@ -15,7 +15,9 @@ import (
 type progress struct {
 	releases           []*releaseProgress
 	stopping, finished bool
-	pager              pager
+	// undoes marks the taking back of a failed run.
+	undoes bool
+	pager  pager
 }
 
 type releaseProgress struct {
@@ -58,12 +60,16 @@ func (p *progress) press(m *model, pressed tea.KeyMsg) tea.Cmd {
 	switch {
 	case p.pager.press(pressed), !p.finished:
 	case key.Matches(pressed, keys.quit, keys.fold, keys.back):
-		return tea.Quit
+		return m.quit()
 	case key.Matches(pressed, keys.replan):
-		return m.planAll(nil)
+		return m.planAll(p)
+	case key.Matches(pressed, keys.undo) && p.canUndo():
+		return m.planUndo(p)
 	}
 	return nil
 }
+
+func (p *progress) canUndo() bool { return p.count(plan.Failed) > 0 && !p.undoes }
 
 func (p *progress) count(stages ...plan.Stage) int {
 	var n int
@@ -87,7 +93,9 @@ func (p *progress) view(c canvas) frame {
 			title, f.hints = report.Caution.Of("Stopping"), []hint{hintFor(keys.interrupt, "leave at once, which may leave a release pending")}
 		}
 	case p.count(plan.Failed) > 0:
-		title = report.Danger.Of("Failed")
+		if title = report.Danger.Of("Failed"); p.canUndo() {
+			f.hints = slices.Insert(f.hints, 0, hintFor(keys.undo, "plan taking the run back"))
+		}
 	case p.count(plan.Refused) > 0:
 		title = report.Danger.Of("Refused")
 	}

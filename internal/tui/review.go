@@ -15,8 +15,8 @@ import (
 // review is the screen on which a plan is read and releases are chosen.
 type review struct {
 	proposal Proposal
-	// parent is the review from which this one was opened, if any.
-	parent *review
+	// parent is the screen from which this one was opened, if any.
+	parent screen
 	// releases has the changed ones first.
 	releases []*plan.Release
 	chosen   map[plan.ID]bool
@@ -36,7 +36,7 @@ type page struct {
 	tab     tab
 }
 
-func newReview(proposal Proposal, parent *review) *review {
+func newReview(proposal Proposal, parent screen) *review {
 	r := &review{proposal: proposal, parent: parent, chosen: map[plan.ID]bool{}, pagers: map[page]*pager{}}
 	for i := range proposal.Plan().Releases {
 		release := &proposal.Plan().Releases[i]
@@ -85,7 +85,7 @@ func (r *review) press(m *model, pressed tea.KeyMsg) tea.Cmd {
 	r.message = ""
 	switch {
 	case key.Matches(pressed, keys.quit):
-		return tea.Quit
+		return m.quit()
 	case key.Matches(pressed, keys.back) && r.parent != nil && !r.inDetails:
 		m.screen = r.parent
 	case key.Matches(pressed, keys.help):

@@ -18,6 +18,8 @@ type Planner interface {
 	// Plan plans what the command asked for, or only the given releases of it.
 	Plan(ctx context.Context, only []plan.ID, progress func(plan.Event)) (Proposal, error)
 	PlanRevert(ctx context.Context, release plan.ID, progress func(plan.Event)) (Proposal, error)
+	// PlanUndo plans taking back what was applied since the last Plan of everything.
+	PlanUndo(ctx context.Context, progress func(plan.Event)) (Proposal, error)
 }
 
 // A Proposal is a plan that can be applied.
@@ -36,6 +38,8 @@ type Options struct {
 	Out   io.Writer
 	// Abandon ends the UI at once, even in the middle of an apply.
 	Abandon context.Context
+	// UndoOnFailure goes straight from a failure to the plan that takes the run back.
+	UndoOnFailure bool
 }
 
 // A Result says what happened in the UI.
@@ -46,6 +50,8 @@ type Result struct {
 	// abandoned, some are not final.
 	Outcome     plan.Outcome
 	Interrupted bool
+	// Undone says that a failed run was taken back.
+	Undone bool
 }
 
 // Run shows the UI until the user leaves it. Cancelling ctx acts as Ctrl-C does.
@@ -68,7 +74,7 @@ func Run(ctx context.Context, options Options) (Result, error) {
 		case <-options.Abandon.Done():
 		}
 	}
-	result := Result{Plan: m.mainPlan, Outcome: m.ledger.Outcome(), Interrupted: m.interrupted || ctx.Err() != nil}
+	result := Result{Plan: m.mainPlan, Outcome: m.ledger.Outcome(), Undone: m.undone, Interrupted: m.interrupted || ctx.Err() != nil}
 	if errors.Is(err, tea.ErrProgramKilled) && result.Interrupted {
 		err = nil
 	}

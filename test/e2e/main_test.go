@@ -21,7 +21,7 @@ const (
 
 var (
 	cluster *testcluster.Cluster
-	// binDir holds kubectl-release, kubectl, helm3 and helm4.
+	// binDir holds kubectl-release, kubectl, helm3, helm4, sops and age-keygen.
 	binDir string
 )
 
@@ -56,7 +56,7 @@ func installPrograms(ctx context.Context) error {
 	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building the plugin: %w\n%s", err, output)
 	}
-	for _, program := range []testcluster.Program{testcluster.Kubectl, testcluster.Helm3, testcluster.Helm4} {
+	for _, program := range []testcluster.Program{testcluster.Kubectl, testcluster.Helm3, testcluster.Helm4, testcluster.Sops, testcluster.AgeKeygen} {
 		path, err := testcluster.Find(ctx, program)
 		if err != nil {
 			return err

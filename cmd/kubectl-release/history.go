@@ -1,0 +1,49 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+func newHistoryCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "history NAME",
+		Short:   "List the revisions of a release",
+		Example: a.examples("history web", "history shop/web -o json"),
+		Args:    oneRelease,
+	}
+	source, output := newManifestFlags(a, cmd.Flags()), newChoiceFlag("text", "json", "yaml")
+	cmd.Flags().VarP(&output, "output", "o", "Print in this format")
+
+	cmd.RunE = func(cmd *cobra.Command, names []string) error {
+		releases, err := source.find(names...)
+		if err != nil {
+			return err
+		}
+		e, err := a.connect(helmDriver(), defaultConcurrency)
+		if err != nil {
+			return err
+		}
+		revisions, err := e.History(cmd.Context(), releases[0].ID())
+		if err != nil {
+			return err
+		}
+		if output.value != "text" {
+			return a.printData(output.value, revisions)
+		}
+		rows := [][]string{{"REVISION", "STATUS", "CHART", "AGE", "COMMIT", "DESCRIPTION"}}
+		for _, r := range revisions {
+			description, _, _ := strings.Cut(r.Description, "\n")
+			rows = append(rows, []string{revisionCell(r), r.Status, chartCell(r), ageCell(r), shortCommit(r.Commit), description})
+		}
+		return a.stdout().Table(rows)
+	}
+	return cmd
+}
+
+func shortCommit(commit string) string {
+	const shown = 10
+	hash, _, _ := strings.Cut(commit, "-")
+	return hash[:min(shown, len(hash))] + commit[len(hash):]
+}
