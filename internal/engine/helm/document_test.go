@@ -1,0 +1,59 @@
+package helm_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+)
+
+func parse(t *testing.T, manifest string) []helm.Document {
+	t.Helper()
+	documents, err := helm.Parse(manifest, "hook.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return documents
+}
+
+func TestParseListsObjectsWithTheirTemplates(t *testing.T) {
+	var got []string
+	for _, document := range parse(t, `{apiVersion: v1, kind: Pod, metadata: {name: a}}
+---
+# Source: empty.yaml
+---
+# Source: list.yaml
+{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: Pod, metadata: {name: b}}, null, {kind: PodList, items: null}]}
+---
+{apiVersion: example.com/v1, kind: AllowList, metadata: {name: c}}
+`) {
+		got = append(got, document.Template+": "+document.String())
+	}
+	if d := cmp.Diff([]string{"hook.yaml: Pod a", "list.yaml: Pod b", "list.yaml: AllowList c"}, got); d != "" {
+		t.Errorf("(-want +got):\n%s", d)
+	}
+}
+
+func TestParseReadsFieldsAsTheServerWill(t *testing.T) {
+	for body, want := range map[string]tree{
+		"data: {a: YQ==, b: YQ==}\nstringData: {b: b, c: null}": {"data": tree{"a": "YQ==", "b": "Yg==", "c": ""}},
+		"stringData: {a: a, refused: 1}":                        {"data": tree{"a": "YQ=="}, "stringData": tree{"refused": int64(1)}},
+		"status: {a: b}\nlarge: 9007199254740993":               {"large": int64(9007199254740993)},
+		"text: |\n  last line\n":                                {"text": "last line\n"},
+	} {
+		want["apiVersion"], want["kind"], want["metadata"] = "v1", "Secret", tree{"name": "a"}
+		if d := cmp.Diff(want, parse(t, "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\n"+body)[0].Object); d != "" {
+			t.Errorf("%q (-want +got):\n%s", body, d)
+		}
+	}
+}
+
+func TestParseNamesTheTemplateOfABadObject(t *testing.T) {
+	for _, text := range []string{"a: [", "- a", "{kind: Pod, metadata: {name: a}}", "{apiVersion: v1, kind: Pod, metadata: {name: 1}}"} {
+		if _, err := helm.Parse("# Source: bad.yaml\n"+text, ""); err == nil || !strings.HasPrefix(err.Error(), "bad.yaml: ") {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}

@@ -1,0 +1,123 @@
+package helm_test
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/release"
+	"k8s.io/apimachinery/pkg/version"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+)
+
+type tree = map[string]any
+
+func chartOf(name string, files map[string]string) *chart.Chart {
+	c := &chart.Chart{Metadata: &chart.Metadata{APIVersion: "v2", Name: name, Version: "1.0.0"}}
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		if file := (&chart.File{Name: path, Data: []byte(files[path])}); strings.HasPrefix(path, "templates/") {
+			c.Templates = append(c.Templates, file)
+		} else {
+			c.Files = append(c.Files, file)
+		}
+	}
+	return c
+}
+
+func inputOf(files map[string]string) helm.Input {
+	return helm.Input{
+		ID: plan.ID{Name: "web", Namespace: "shop"}, Chart: chartOf("web", files), Values: tree{}, Revision: 3,
+		KubeVersion: version.Info{GitVersion: "v1.34.3", Major: "1", Minor: "34"}, APIVersions: []string{"example.com/v1"},
+	}
+}
+
+// printing returns an input whose manifest ends with what the template prints.
+func printing(template string) helm.Input {
+	return inputOf(map[string]string{"templates/a.yaml": "printed: >-\n  " + template})
+}
+
+func render(t *testing.T, in helm.Input) *release.Release {
+	t.Helper()
+	rendered, err := helm.Render(in)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rendered
+}
+
+func printed(t *testing.T, in helm.Input) string {
+	t.Helper()
+	_, text, _ := strings.Cut(render(t, in).Manifest, ">-\n")
+	return strings.TrimSpace(text)
+}
+
+func TestTemplatesSeeTheReleaseAndTheCluster(t *testing.T) {
+	secret := tree{"kind": "Secret", "data": tree{"a": "b"}}
+	objects := map[plan.Ref]tree{
+		{APIVersion: "v1", Kind: "Secret", Namespace: "shop", Name: "db"}: secret,
+		{APIVersion: "v1", Kind: "Secret", Namespace: "shop"}:             {"items": []any{secret, secret}},
+	}
+	for template, want := range map[string]string{
+		`{{ .Release.Namespace }}/{{ .Release.Name }} {{ .Release.Revision }} {{ .Release.IsUpgrade }}`: "shop/web 3 true",
+		`{{ .Capabilities.KubeVersion.Minor }} {{ .Capabilities.APIVersions.Has "example.com/v1" }}`:    "34 true",
+
+		`{{ (lookup "v1" "Secret" "shop" "db").data.a }}`:  "b",
+		`{{ len (lookup "v1" "Secret" "shop" "").items }}`: "2",
+		`{{ empty (lookup "v1" "Secret" "blog" "db") }}`:   "true",
+
+		`{{ $_ := set (lookup "v1" "Secret" "shop" "db").data "a" "c" }}{{ (lookup "v1" "Secret" "shop" "db").data.a }}`: "b",
+	} {
+		in := printing(template)
+		in.Lookup = func(query plan.Ref) (tree, error) { return objects[query], nil }
+		if got := printed(t, in); got != want {
+			t.Errorf("%s: got %q, want %q", template, got, want)
+		}
+	}
+}
+
+func TestRenderExplainsFailures(t *testing.T) {
+	for want, edit := range map[string]func(*helm.Input){
+		"needs Kubernetes >=1.40.0": func(in *helm.Input) { in.Chart.Metadata.KubeVersion = ">=1.40.0" },
+		"only Helm 4 has it":        func(in *helm.Input) { *in = printing("{{ mustToYaml . }}") },
+		"replicas":                  func(in *helm.Input) { in.Chart.Schema = []byte(`{"required": ["replicas"]}`) },
+		"may not read": func(in *helm.Input) {
+			*in = printing(`{{ lookup "v1" "Secret" "shop" "db" }}`)
+			in.Lookup = func(plan.Ref) (tree, error) { return nil, errors.New("may not read") }
+		},
+	} {
+		in := printing("text")
+		edit(&in)
+		if _, err := helm.Render(in); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestRenderSetsHooksAndNotesApart(t *testing.T) {
+	hook := func(name, events, weight string) string {
+		return "{kind: Job, metadata: {name: " + name + ", annotations: {helm.sh/hook: '" + events + "', helm.sh/hook-weight: '" + weight + "'}}}"
+	}
+	in := inputOf(map[string]string{
+		"templates/NOTES.txt": "Visit {{ .Release.Name }}.",
+		"templates/a.yaml":    hook("a", "post-upgrade,pre-upgrade", "10"),
+		"templates/b.yaml":    hook("b", "pre-upgrade", "2"),
+		"templates/c.yaml":    hook("c", "pre-install", "0"),
+	})
+	in.Chart.AddDependency(chartOf("sub", map[string]string{"templates/NOTES.txt": "A subchart's notes."}))
+	rendered := render(t, in)
+	if rendered.Manifest != "" || rendered.Info.Notes != "Visit web." {
+		t.Errorf("got manifest %q and notes %q", rendered.Manifest, rendered.Info.Notes)
+	}
+	var got []string
+	for _, run := range helm.HookRuns(rendered, plan.Upgrade) {
+		got = append(got, run.Event.String()+" "+run.Name)
+	}
+	if want := []string{"pre-upgrade b", "pre-upgrade a", "post-upgrade a"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -1,0 +1,83 @@
+package helm_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"helm.sh/helm/v3/pkg/release"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+func annotated(text string) *release.Release {
+	r := &release.Release{Version: 4, Chart: chartOf("web", nil)}
+	r.Chart.Metadata.Annotations = map[string]string{"kubectl-release/revision": text}
+	return r
+}
+
+// Clusters hold this text for good, so it must never be edited to fit the code.
+func TestVersion1StampOpens(t *testing.T) {
+	got, err := helm.StampOf(annotated(`{"version":1,"inputs":"ab","cluster":"cd","revision":3,"install":true,"sensitive":["auth.pass\\.word"]}`))
+	want := helm.Stamp{Version: 1, Inputs: "ab", Cluster: "cd", Revision: 3, Install: true, Sensitive: []diff.Path{diff.Fields("auth", "pass.word")}}
+	if d := cmp.Diff(want, got); err != nil || d != "" {
+		t.Errorf("error %v, and (-want +got):\n%s", err, d)
+	}
+}
+
+func TestNewerOrDamagedStampIsRefused(t *testing.T) {
+	for _, text := range []string{`{"version":99}`, `{"version":`} {
+		if _, err := helm.StampOf(annotated(text)); err == nil || !strings.Contains(err.Error(), "revision 4") {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+}
+
+func TestAttachedStampOpensAndLeavesTheChart(t *testing.T) {
+	in := printing("text")
+	rendered := render(t, in)
+	stamp := helm.Stamp{Version: 1, Inputs: "ab", Sensitive: []diff.Path{diff.Fields("a[0]", `b\`), diff.Fields("routes", "")}}
+	if err := stamp.Attach(rendered); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := helm.StampOf(rendered); err != nil || !cmp.Equal(stamp, got) {
+		t.Errorf("got %+v, %v; want %+v", got, err, stamp)
+	}
+	if got, err := helm.StampOf(&release.Release{Chart: in.Chart}); err != nil || got.Version != 0 {
+		t.Errorf("the input's chart has the stamp %+v, %v", got, err)
+	}
+}
+
+func TestFingerprint(t *testing.T) {
+	input := func() helm.Input {
+		in := inputOf(map[string]string{"README.md": "a", "files/a": "a", "templates/a": "a", "templates/b": "b"})
+		in.Values["size"] = int64(1000000)
+		in.Chart.AddDependency(chartOf("sub", map[string]string{"templates/a": "a"}))
+		return in
+	}
+	tests := []struct {
+		name    string
+		changes bool
+		edit    func(*helm.Input)
+	}{
+		{"a value", true, func(in *helm.Input) { in.Values["size"] = int64(1) }},
+		{"how a number prints", true, func(in *helm.Input) { in.Values["size"] = 1e6 }},
+		{"a default", true, func(in *helm.Input) { in.Chart.Values = tree{"a": "b"} }},
+		{"the version", true, func(in *helm.Input) { in.Chart.Metadata.Version = "1.0.1" }},
+		{"a template", true, func(in *helm.Input) { in.Chart.Templates[0].Data = nil }},
+		{"a file", true, func(in *helm.Input) { in.Chart.Files[1].Data = nil }},
+		{"a subchart", true, func(in *helm.Input) { in.Chart.Dependencies()[0].Templates[0].Data = nil }},
+		{"the README", false, func(in *helm.Input) { in.Chart.Files[0].Data = nil }},
+		{"the order of files", false, func(in *helm.Input) { slices.Reverse(in.Chart.Templates) }},
+		{"the revision", false, func(in *helm.Input) { in.Revision++ }},
+	}
+	for _, tt := range tests {
+		edited := input()
+		tt.edit(&edited)
+		if changed := edited.Fingerprint() != input().Fingerprint(); changed != tt.changes {
+			t.Errorf("%s: changed = %t", tt.name, changed)
+		}
+	}
+}
