@@ -1,0 +1,110 @@
+package tui
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"pgregory.net/rapid"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/report"
+)
+
+// A driver stands in for Bubble Tea's loop, with a clock that stands still. What
+// happens behind the screens waits in its inbox until it is delivered.
+type driver struct {
+	t       rapid.TB
+	model   *model
+	planner *stubPlanner
+	inbox   []tea.Msg
+	sent    chan tea.Msg
+	screen  string
+	quit    bool
+}
+
+func start(t rapid.TB, width, height int, plans ...*plan.Plan) *driver {
+	d := &driver{t: t, planner: &stubPlanner{plans: plans}, sent: make(chan tea.Msg, 256)}
+	ctx, cancel := context.WithCancel(context.Background())
+	d.model = newModel(ctx, cancel, Options{Planner: d.planner, Theme: &report.Theme{}, Title: []string{"kubectl release", "staging", "release.yaml"}})
+	d.model.send, d.model.ticking = func(msg tea.Msg) { d.sent <- msg }, true
+	d.run(d.model.Init())
+	d.update(tea.WindowSizeMsg{Width: width, Height: height})
+	return d.press()
+}
+
+func (d *driver) update(msg tea.Msg) {
+	earlier := d.model.applying
+	_, cmd := d.model.Update(msg)
+	for ended := d.model.applying == earlier; !ended; {
+		sent := <-d.sent
+		_, ended = sent.(appliedMsg)
+		d.inbox = append(d.inbox, sent)
+	}
+	d.run(cmd)
+	d.model.now = time.Unix(0, 0)
+	d.screen = d.model.View()
+}
+
+func (d *driver) run(cmd tea.Cmd) {
+	if cmd == nil {
+		return
+	}
+	switch msg := cmd().(type) {
+	case tea.QuitMsg:
+		d.quit = true
+	case tea.BatchMsg:
+		for _, part := range msg {
+			d.run(part)
+		}
+	default:
+		for len(d.sent) > 0 {
+			d.inbox = append(d.inbox, <-d.sent)
+		}
+		d.inbox = append(d.inbox, msg)
+	}
+}
+
+// deliver hands the model the oldest message in the inbox, if there is one.
+func (d *driver) deliver() {
+	if len(d.inbox) > 0 {
+		next := d.inbox[0]
+		d.inbox = d.inbox[1:]
+		d.update(next)
+	}
+}
+
+var namedKeys = map[string]tea.KeyType{
+	"up": tea.KeyUp, "down": tea.KeyDown, "left": tea.KeyLeft, "right": tea.KeyRight, "pgup": tea.KeyPgUp, "pgdown": tea.KeyPgDown,
+	"enter": tea.KeyEnter, "esc": tea.KeyEsc, "tab": tea.KeyTab, "shift+tab": tea.KeyShiftTab, "space": tea.KeySpace,
+	"backspace": tea.KeyBackspace, "ctrl+c": tea.KeyCtrlC,
+}
+
+// keyOf returns a named key, or else letters that arrive together.
+func keyOf(name string) tea.KeyMsg {
+	if named, ok := namedKeys[name]; ok {
+		return tea.KeyMsg{Type: named}
+	}
+	return tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(name)}
+}
+
+// press presses each key once all work has ended.
+func (d *driver) press(names ...string) *driver {
+	for len(d.inbox) > 0 {
+		d.deliver()
+	}
+	if len(names) == 0 {
+		return d
+	}
+	d.update(keyOf(names[0]))
+	return d.press(names[1:]...)
+}
+
+func (d *driver) shows(text string) *driver {
+	d.t.Helper()
+	if !strings.Contains(d.screen, text) {
+		d.t.Fatalf("%q is not on the screen:\n%s", text, d.screen)
+	}
+	return d
+}

@@ -1,0 +1,122 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+type tree = map[string]any
+
+func id(name string) plan.ID { return plan.ID{Name: name, Namespace: "shop"} }
+
+func fields(from, to tree) []plan.Field {
+	var all []plan.Field
+	for i, change := range diff.Trees(from, to) {
+		all = append(all, plan.Field{Change: change, Source: fmt.Sprint("values.yaml:", i+1)})
+	}
+	return all
+}
+
+func release(name string, action plan.Action, findings ...plan.Finding) plan.Release {
+	r := plan.Release{
+		ID: id(name), Action: action, Findings: findings,
+		Chart: plan.Chart{Name: name, From: "1.4.2", To: "1.5.0"}, Revision: plan.Revision{From: 7, To: 8},
+	}
+	if action == plan.Install {
+		r.Chart.From, r.Revision = "", plan.Revision{To: 1}
+	}
+	r.Blocked = r.Count(plan.Blocker) > 0
+	return r
+}
+
+func planOf(releases ...plan.Release) *plan.Plan {
+	return &plan.Plan{Context: "staging", Releases: releases}
+}
+
+// shop has an unchanged release, an upgrade, an install and a blocked one.
+func shop() *plan.Plan {
+	web := release("web", plan.Upgrade, plan.Finding{
+		Code: plan.CodeUnknownField, Severity: plan.Warning, Message: "Deployment web has fields that the server does not know and will drop: spec.resourses.",
+	})
+	web.Needs, web.UnchangedValues = []plan.ID{id("cache")}, 31
+	web.Values = fields(tree{"image": tree{"tag": "1.4.2"}, "replicas": 2.0}, tree{"image": tree{"tag": "1.5.0"}, "replicas": 3.0, "title": "商店"})
+	web.Objects = []plan.Object{
+		{Ref: plan.Ref{Kind: "Service", Name: "web"}, Action: plan.Create, Fields: fields(nil, tree{"spec": tree{"type": "NodePort"}})},
+		{Ref: plan.Ref{Kind: "Deployment", Name: "web"}, Action: plan.Update, Fields: fields(tree{"spec": tree{"replicas": 2.0}}, tree{"spec": tree{"replicas": 3.0}})},
+	}
+	web.Hooks = []plan.Hook{{Kind: "Job", Name: "migrate", Event: "pre-upgrade"}}
+	blocker := plan.Finding{Code: plan.CodeRejected, Severity: plan.Blocker, Message: "The server refuses Service search."}
+	return planOf(release("db", plan.None), web, release("cache", plan.Install), release("search", plan.Upgrade, blocker))
+}
+
+// withValue returns a plan that adds one value.
+func withValue(value any) *plan.Plan {
+	web := release("web", plan.Upgrade)
+	web.Values = fields(nil, tree{"file": value})
+	return planOf(web)
+}
+
+func numbered(lines int) string {
+	var b strings.Builder
+	for i := range lines {
+		fmt.Fprintln(&b, "line", i)
+	}
+	return b.String()
+}
+
+// A stubPlanner hands out its plans in turn, and then the last one again.
+type stubPlanner struct {
+	plans []*plan.Plan
+
+	asked     [][]plan.ID
+	approvals []plan.Approval
+}
+
+var errUnreachable = errors.New("the cluster does not answer")
+
+func (s *stubPlanner) Plan(_ context.Context, only []plan.ID, progress func(plan.Event)) (Proposal, error) {
+	next := s.plans[min(len(s.asked), len(s.plans)-1)]
+	if s.asked = append(s.asked, only); next == nil {
+		return nil, errUnreachable
+	}
+	for _, r := range next.Releases {
+		progress(plan.Event{ID: r.ID, Stage: plan.Planning})
+		progress(plan.Event{ID: r.ID, Stage: plan.Planned})
+	}
+	return stubProposal{s, next}, nil
+}
+
+func (s *stubPlanner) PlanRevert(_ context.Context, target plan.ID, _ func(plan.Event)) (Proposal, error) {
+	rollback := release(target.Name, plan.Rollback)
+	rollback.Revision.Restores = 6
+	return stubProposal{s, planOf(rollback)}, nil
+}
+
+type stubProposal struct {
+	planner *stubPlanner
+	plan    *plan.Plan
+}
+
+func (s stubProposal) Plan() *plan.Plan { return s.plan }
+
+func (s stubProposal) Apply(_ context.Context, approval plan.Approval, progress func(plan.Event)) plan.Outcome {
+	s.planner.approvals = append(s.planner.approvals, approval)
+	var outcome plan.Outcome
+	for _, approved := range approval.Releases {
+		r := s.plan.Release(approved)
+		progress(plan.Event{ID: r.ID, Action: r.Action, Stage: plan.Started})
+		progress(plan.Event{ID: r.ID, Stage: plan.Working, Object: &plan.Ref{Kind: "Deployment", Name: r.Name}, Message: "1 of 3 ready"})
+		last := plan.Event{ID: r.ID, Action: r.Action, Stage: plan.Applied, Revision: r.Revision.To, Status: "deployed", Notes: "Visit " + r.Name + "."}
+		if r.Action == plan.Deferred {
+			last.Stage = plan.Postponed
+		}
+		progress(last)
+		outcome = append(outcome, last)
+	}
+	return outcome
+}
