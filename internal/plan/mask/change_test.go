@@ -32,6 +32,7 @@ func TestKeysNamedLikeCredentials(t *testing.T) {
 			"password", "auth.adminPassword", "DB_PASSWORD", "db-passwd", "dbPass", "passphrase", "password2", "token", "githubToken",
 			"apiKey", "apikey", "privateKey", "aws.secretAccessKey", "SECRET_KEY_BASE", "clientSecret", "credentials",
 			`config.spring\.datasource\.password`, "passwords.alice", "tokens[0]", "env[name=API_TOKEN].value",
+			"DB_PASSWORD_RO", "privateKeyPem", "passwordHash", "tokenValue", `data.password\.txt`, "headers.Authorization",
 		},
 		"plain": {
 			"existingSecret", "secretName", "automountServiceAccountToken", "usePassword", "passwordFile", "tokenTTL", "bypass",
@@ -60,6 +61,7 @@ func TestChangeHidesFields(t *testing.T) {
 		{"an empty password", "password", mask.Rules{}, "", ""},
 		{"a switch", "token", mask.Rules{}, false, false},
 		{"a weak secret", "args", mask.Rules{}, []any{"-p", "postgres"}, []any{"-p", mask.Hidden}},
+		{"a flag's argument", "args", mask.Rules{}, []any{"--password", "hunter2", "--user", "app"}, []any{"--password", mask.Hidden, "--user", "app"}},
 		{"a weak secret in an image", "image", mask.Rules{}, "postgres:16", "postgres:16"},
 		{"a weak secret in a name", "metadata.name", mask.Rules{}, "postgres", "postgres"},
 		{"a weak secret in a label", "metadata.labels.app", mask.Rules{}, "postgres", "postgres"},

@@ -91,6 +91,7 @@ func TestIndentedSecretFileIsHidden(t *testing.T) {
 func TestTextHidesWhatShowsItselfToBeSecret(t *testing.T) {
 	for text, want := range map[string]string{
 		"postgres://app:hunter2@db:5432/shop":   "postgres://app:(sensitive)@db:5432/shop",
+		"amqp://app:p@ss@queue/a@b":             "amqp://app:(sensitive)@queue/a@b",
 		"redis://:hunter2@cache":                "redis://:(sensitive)@cache",
 		"url=db?user=app&password=hunter2&a=b":  "url=db?user=app&password=(sensitive)&a=b",
 		`{"apiKey": "two words", "a": "b"}`:     `{"apiKey": "(sensitive)", "a": "b"}`,
@@ -133,5 +134,12 @@ func TestErrorIsMaskedAndKeepsItsCause(t *testing.T) {
 	}
 	if err := set.Error(nil); err != nil {
 		t.Errorf("Error(nil) = %v", err)
+	}
+}
+
+func BenchmarkTextOnALongLine(b *testing.B) {
+	set, line := knowing(password), strings.Repeat("a=b|", 5000)
+	for b.Loop() {
+		set.Text(line)
 	}
 }
