@@ -120,3 +120,7 @@ func (s stubProposal) Apply(_ context.Context, approval plan.Approval, progress 
 	}
 	return outcome
 }
+
+func (s *stubPlanner) PlanUndo(ctx context.Context, progress func(plan.Event)) (Proposal, error) {
+	return s.Plan(ctx, nil, progress)
+}
