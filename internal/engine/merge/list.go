@@ -53,6 +53,9 @@ func (r *Result) mergeList(at place, want, live []any) []any {
 			liveName, _ := diff.Fields("name").In(item)
 			if liveName == name && stored[liveIDs[n]] == nil && !slices.Contains(wantIDs, liveIDs[n]) && (name != nil || len(live) == 1 && len(want) == 1) {
 				liveIDs[n] = id
+				if stored[id] != nil {
+					r.noteDrift(at.path, r.Manager(at.path))
+				}
 				break
 			}
 		}
@@ -68,9 +71,6 @@ func (r *Result) mergeList(at place, want, live []any) []any {
 		}
 		item := place{path: at.path.With(step), schema: at.schema, meta: at.meta, stored: stored[id]}
 		merged[i] = r.merge(item, want[i], counterpart)
-		if step.Key == mergeKey && step.Name != wantSteps[i].Name && item.unchanged(want[i]) {
-			r.noteDrift(at.path, r.Manager(item.path))
-		}
 	}
 	if !slices.IsSorted(livePositions) && at.unchanged(want) {
 		r.noteDrift(at.path, r.Manager(at.path))
