@@ -152,13 +152,18 @@ func (r *run) failure(ctx context.Context, err error) plan.Event {
 	return event
 }
 
+const statusUnknown = "unknown"
+
 // recorded returns what the store says of a release, whatever Helm reported.
 func (e *Engine) recorded(ctx context.Context, id plan.ID) (revision int, status string) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
-	head, err := e.store.Head(ctx, id)
-	if err != nil {
-		return 0, "unknown"
+	var head helm.Entry
+	if persist(ctx, func() (err error) {
+		head, err = e.store.Head(ctx, id)
+		return err
+	}) != nil {
+		return 0, statusUnknown
 	}
 	return head.Revision, cmp.Or(head.Status, StatusNotInstalled)
 }

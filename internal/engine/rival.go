@@ -19,7 +19,7 @@ func (p *planner) observeHolder(ctx context.Context) error {
 		return nil
 	}
 	holder, err := p.cluster.Holder(ctx, head.ID)
-	if err != nil || holder == nil || holder.Run != head.Run || holder.Revision != head.Revision {
+	if err != nil || holder == nil || !holder.AnswersFor(head.Revision, head.Run) {
 		return err
 	}
 	p.facts.Head.Holder = holder.Name
@@ -34,6 +34,9 @@ func (p *planner) observeHolder(ctx context.Context) error {
 func (x *executor) lock() (held context.Context, unlock func(), err error) {
 	j := x.job
 	lease := x.cluster.NewLease(j.ID, j.Head.Revision+1)
+	if j.DeadLease != "" {
+		lease.Inherit(j.Head.Revision, j.Head.Run)
+	}
 	acquire := func() error { return x.cluster.Acquire(x.ctx, j.ID, lease, j.DeadLease) }
 	if err = x.persist(acquire); apierrors.IsNotFound(err) { // The namespace is still to be made.
 		if err := x.writeAll(j.namespaceSteps()); err != nil {
@@ -48,15 +51,25 @@ func (x *executor) lock() (held context.Context, unlock func(), err error) {
 		return x.ctx, func() {}, nil
 	}
 	if err != nil {
+		x.giveUp(lease) // The request may have arrived.
 		return nil, nil, fmt.Errorf("cannot take the release's lease: %w", err)
 	}
 	x.run = lease.Run
 	held, lose := context.WithCancelCause(x.ctx)
-	release := lease.Keep(lose)
+	stop := lease.Keep(lose)
 	return held, func() {
-		release()
+		stop()
+		x.giveUp(lease)
 		lose(nil)
 	}, nil
+}
+
+// giveUp leaves the lease behind if the release may be pending: its silence is
+// what lets the next run recover unasked.
+func (x *executor) giveUp(lease *cluster.Lease) {
+	if _, status := x.recorded(x.ctx, x.job.ID); status != statusUnknown && !(&plan.Head{Status: status}).Pending() {
+		lease.Release()
+	}
 }
 
 func (j *job) namespaceSteps() []*step {

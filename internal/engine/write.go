@@ -166,11 +166,13 @@ func (x *executor) remove(ref plan.Ref, uid types.UID) error {
 	}})
 }
 
-// persist repeats a write through conflicts and passing faults.
-func (x *executor) persist(write func() error) error {
+func (x *executor) persist(request func() error) error { return persist(x.ctx, request) }
+
+// persist repeats a request through conflicts and passing faults.
+func persist(ctx context.Context, request func() error) error {
 	return retry.OnError(wait.Backoff{Steps: 6, Duration: 20 * time.Millisecond, Factor: 2.5, Jitter: 0.2}, func(err error) bool {
-		return x.ctx.Err() == nil && (apierrors.IsConflict(err) || cluster.Transient(err))
-	}, write)
+		return ctx.Err() == nil && (apierrors.IsConflict(err) || cluster.Transient(err))
+	}, request)
 }
 
 // awaitKind waits until discovery shows a kind whose CRD was just written.

@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"os"
 	"os/user"
-	"strconv"
+	"slices"
+	"strings"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -28,8 +29,8 @@ const (
 	// holder is only dead once we have seen it stay silent.
 	maxClockSkew = 5 * time.Minute
 
-	runAnnotation      = "kubectl-release/run"
-	revisionAnnotation = "kubectl-release/revision"
+	runAnnotation       = "kubectl-release/run"
+	revisionsAnnotation = "kubectl-release/revisions"
 )
 
 // ErrLeaseLost is why work under a lease is cancelled.
@@ -39,14 +40,21 @@ var ErrLeaseLost = errors.New("its lease could not be renewed, so another run ma
 type Holder struct {
 	// Name is its user, machine and process.
 	Name string
-	// Run and Revision identify the revision that it writes.
-	Run      string
-	Revision int
 	// Version is the lease's resource version, which moves while the holder lives.
 	Version string
 
-	renewed time.Time
+	run       string
+	revisions []string
+	renewed   time.Time
 }
+
+// AnswersFor reports whether the holder is the only one who may be at work on a
+// revision that was written under a run's lease.
+func (h *Holder) AnswersFor(revision int, run string) bool {
+	return slices.Contains(h.revisions, revisionOf(revision, run))
+}
+
+func revisionOf(revision int, run string) string { return fmt.Sprintf("%d/%s", revision, run) }
 
 // A HeldError reports that another run is at work on the release.
 type HeldError struct{ Holder string }
@@ -67,8 +75,7 @@ func (c *Client) Holder(ctx context.Context, id plan.ID) (*Holder, error) {
 	if err != nil {
 		return nil, err
 	}
-	holder := &Holder{Run: lease.Annotations[runAnnotation], Version: lease.ResourceVersion}
-	holder.Revision, _ = strconv.Atoi(lease.Annotations[revisionAnnotation]) // 0 matches no revision.
+	holder := &Holder{Version: lease.ResourceVersion, run: lease.Annotations[runAnnotation], revisions: strings.Fields(lease.Annotations[revisionsAnnotation])}
 	if lease.Spec.HolderIdentity != nil && lease.Spec.RenewTime != nil {
 		holder.Name, holder.renewed = *lease.Spec.HolderIdentity, lease.Spec.RenewTime.Time
 	}
@@ -108,9 +115,15 @@ func (c *Client) NewLease(id plan.ID, revision int) *Lease {
 	client, name := c.leases(id)
 	run := rand.String(12)
 	return &Lease{Run: run, client: client, object: &coordinationv1.Lease{
-		ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: map[string]string{runAnnotation: run, revisionAnnotation: strconv.Itoa(revision)}},
+		ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: map[string]string{runAnnotation: run, revisionsAnnotation: revisionOf(revision, run)}},
 		Spec:       coordinationv1.LeaseSpec{HolderIdentity: new(whoAmI()), LeaseDurationSeconds: new(int32(leaseDuration / time.Second))},
 	}}
+}
+
+// Inherit makes the lease answer for a dead run's revision too, so that the proof
+// of that death outlasts a recovery that is itself cut short.
+func (l *Lease) Inherit(revision int, run string) {
+	l.object.Annotations[revisionsAnnotation] += " " + revisionOf(revision, run)
 }
 
 func whoAmI() string {
@@ -126,6 +139,14 @@ func whoAmI() string {
 // holder that was already found dead. It may be repeated after a passing fault.
 func (c *Client) Acquire(ctx context.Context, id plan.ID, l *Lease, knownDead string) error {
 	l.object.ResourceVersion, l.object.Spec.RenewTime = "", new(metav1.NowMicro())
+	// A lease that we could take but not renew would have us pass for dead.
+	_, getErr := l.client.Get(ctx, l.object.Name, metav1.GetOptions{})
+	_, updateErr := l.client.Update(ctx, l.object, metav1.UpdateOptions{DryRun: []string{metav1.DryRunAll}})
+	for _, err := range []error{getErr, updateErr} {
+		if apierrors.IsForbidden(err) {
+			return err
+		}
+	}
 	_, createErr := l.client.Create(ctx, l.object, metav1.CreateOptions{})
 	if !apierrors.IsAlreadyExists(createErr) {
 		return createErr
@@ -136,7 +157,7 @@ func (c *Client) Acquire(ctx context.Context, id plan.ID, l *Lease, knownDead st
 		return err
 	case holder == nil:
 		return &HeldError{"one that has just ended"}
-	case holder.Run == l.Run: // An earlier try arrived.
+	case holder.run == l.Run: // An earlier try arrived.
 		return nil
 	case holder.Version != knownDead:
 		if dead, err := c.IsDead(ctx, id, holder); err != nil {
@@ -150,10 +171,10 @@ func (c *Client) Acquire(ctx context.Context, id plan.ID, l *Lease, knownDead st
 	return err
 }
 
-// Keep renews the lease until release is called. If that fails for too long, it
-// calls lost.
-func (l *Lease) Keep(lost func(error)) (release func()) {
-	ctx, stop := context.WithCancel(context.Background())
+// Keep renews the lease until stop is called. If that fails for too long, it calls
+// lost.
+func (l *Lease) Keep(lost func(error)) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
@@ -171,11 +192,15 @@ func (l *Lease) Keep(lost func(error)) (release func()) {
 		lost(ErrLeaseLost)
 	}()
 	return func() {
-		stop()
+		cancel()
 		<-stopped
-		if Transient(l.ifOurs(l.delete)) {
-			_ = l.ifOurs(l.delete) // One that stays only delays the next run.
-		}
+	}
+}
+
+// Release gives the lease up, if it is ours.
+func (l *Lease) Release() {
+	if Transient(l.ifOurs(l.delete)) {
+		_ = l.ifOurs(l.delete) // One that stays only delays the next run.
 	}
 }
 
