@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,6 +14,7 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
 // approvedRecords is a storage driver that stores only the approved revision.
@@ -30,8 +32,8 @@ type approvedRecords struct {
 // Create puts the approved contents into r, which Helm goes on to use.
 func (d *approvedRecords) Create(key string, r *release.Release) error {
 	draft := d.op.Draft
-	if r.Version != d.op.Head.Revision+1 {
-		d.failure = ErrOvertaken
+	if d.failure != nil || r.Version != d.op.Head.Revision+1 {
+		d.failure = cmp.Or(d.failure, ErrOvertaken)
 		return d.failure
 	}
 	r.Chart, r.Config, r.Manifest, r.Info.Notes = draft.Chart, draft.Config, draft.Manifest, draft.Info.Notes
@@ -73,11 +75,32 @@ func (d *approvedRecords) labels(inherited map[string]string) map[string]string 
 }
 
 func (d *approvedRecords) holds(r *release.Release) bool {
-	found, _ := d.Query(map[string]string{"owner": "helm", "name": r.Name, "version": fmt.Sprint(r.Version)})
+	found, _ := d.query(map[string]string{"owner": "helm", "name": r.Name, "version": fmt.Sprint(r.Version)})
 	return len(found) == 1 && found[0].Info.LastDeployed.Equal(r.Info.LastDeployed)
 }
 
-func (d *approvedRecords) Query(labels map[string]string) (found []*release.Release, err error) {
+// Query hides a rival's revision. Helm would refuse in words of its own, or
+// supersede it.
+func (d *approvedRecords) Query(labels map[string]string) ([]*release.Release, error) {
+	found, err := d.query(labels)
+	if d.created == nil && slices.ContainsFunc(found, func(r *release.Release) bool { return r.Version > d.op.Head.Revision }) {
+		found, err = nil, ErrOvertaken
+	}
+	if err != nil && d.created == nil && !errors.Is(err, driver.ErrReleaseNotFound) { // An install would take it for an empty history.
+		d.failure = err
+	}
+	return found, err
+}
+
+func (d *approvedRecords) Get(key string) (found *release.Release, err error) {
+	err = persist(func() error {
+		found, err = d.Driver.Get(key)
+		return err
+	})
+	return found, err
+}
+
+func (d *approvedRecords) query(labels map[string]string) (found []*release.Release, err error) {
 	err = persist(func() error {
 		found, err = d.Driver.Query(labels)
 		return err
@@ -85,17 +108,24 @@ func (d *approvedRecords) Query(labels map[string]string) (found []*release.Rele
 	return found, err
 }
 
+// Update does not call an uninstall that failed complete, as Helm would.
 func (d *approvedRecords) Update(key string, r *release.Release) error {
+	if d.op.Action == plan.Uninstall && r.Info.Status != release.StatusUninstalling && d.unfinished() {
+		return d.client.failure
+	}
 	err := persist(func() error { return d.Driver.Update(key, r) })
-	if err != nil && r == d.created && r.Info.Status == release.StatusDeployed {
-		d.failure = fmt.Errorf("everything was applied, but revision %d could not be marked as deployed: %w", r.Version, err)
+	if status := r.Info.Status; err != nil && (r == d.created && status == release.StatusDeployed || status == release.StatusUninstalled) {
+		d.failure = fmt.Errorf("everything was applied, but revision %d could not be marked as %s: %w", r.Version, status, err)
 	}
 	return err
 }
 
+// unfinished reports whether the action failed before its objects were in place.
+func (d *approvedRecords) unfinished() bool { return d.client.failure != nil && !d.client.converged }
+
 // Delete keeps the records of an uninstall that failed, which Helm would purge.
 func (d *approvedRecords) Delete(key string) (deleted *release.Release, err error) {
-	if d.client.failure != nil && !d.client.converged {
+	if d.unfinished() {
 		return nil, d.client.failure
 	}
 	err = persist(func() error {

@@ -35,6 +35,8 @@ func (s *Store) History(ctx context.Context, id plan.ID) (*History, error) {
 		return nil, err
 	}
 	h := &History{Entries: entries, store: s, id: id}
+	// An uninstall overwrites its revision's status, which may have been failed.
+	anyDeployed := slices.ContainsFunc(entries, func(e Entry) bool { return e.Status == plan.StatusDeployed })
 	for _, entry := range entries {
 		if entry.Status == plan.StatusUninstalled {
 			break
@@ -43,7 +45,7 @@ func (s *Store) History(ctx context.Context, id plan.ID) (*History, error) {
 		if err != nil {
 			return nil, err
 		}
-		if h.Recent = append(h.Recent, r); succeeded(r) || entry.Status == plan.StatusUninstalling {
+		if h.Recent = append(h.Recent, r); succeeded(r) || entry.Status == plan.StatusUninstalling && !anyDeployed {
 			break
 		}
 	}
