@@ -97,8 +97,19 @@ func (s *session) undo(ctx context.Context) error {
 	_ = s.printPlan(proposal.Plan())
 	outcome := s.apply(ctx, proposal)
 	s.printOutcome(outcome)
-	if err := outcomeError(outcome, ctx.Err() != nil); err != nil {
-		return fmt.Errorf("the run was not wholly taken back: %s", err.Error())
+	if err := outcomeError(outcome, ctx.Err() != nil); err != nil && ctx.Err() != nil {
+		return err
+	} else if err != nil {
+		return fmt.Errorf("the run was not wholly taken back: %s", err.Error()) // A refusal's exit code would say that nothing was written.
+	}
+	var lost []string
+	for _, release := range proposal.Plan().Releases {
+		if release.Action == plan.None && slices.ContainsFunc(release.Findings, func(f plan.Finding) bool { return f.Code == plan.CodeIrreversible }) {
+			lost = append(lost, release.ID.String())
+		}
+	}
+	if len(lost) > 0 {
+		return fmt.Errorf("the run was not wholly taken back: nothing is left of %s to go back to", strings.Join(lost, ", "))
 	}
 	return fmt.Errorf("%s taken back", report.Count(len(outcome), "release"))
 }

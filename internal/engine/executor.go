@@ -11,6 +11,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/rand"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
@@ -27,7 +29,7 @@ type executor struct {
 	started  time.Time
 	// run identifies the lease that is held, if any.
 	run string
-	// hookNames holds the names that the server generated, by template.
+	// hookNames holds the names made for hooks with generateName, by their digest.
 	hookNames map[string]string
 	// converging says that the writes of the release's own objects have begun.
 	converging bool
@@ -65,6 +67,9 @@ func (x *executor) apply() error {
 	}
 	if j.Action == plan.Repair {
 		return x.Converge()
+	}
+	if err := context.Cause(x.ctx); err != nil { // Helm's action would begin a revision regardless.
+		return err
 	}
 	operation := j.Operation
 	operation.Run = x.run
@@ -139,10 +144,13 @@ func (x *executor) locateHook(hook helm.Document) (plan.Ref, error) {
 	namespaced, _ := x.cluster.APIs().Scope(hook.Ref)
 	ref := placed(hook.Ref, namespaced, x.job.Namespace)
 	if ref.Name == "" {
-		ref.Name = x.hookNames[hook.Template]
+		ref.Name = x.hookNames[digest(hook.Object)]
 	}
 	return ref, nil
 }
+
+// suffixLength is how many characters the server would add to a generateName.
+const suffixLength = 5
 
 // CreateHook implements helm.Executor.
 func (x *executor) CreateHook(hook helm.Document) error {
@@ -150,13 +158,20 @@ func (x *executor) CreateHook(hook helm.Document) error {
 	if err != nil {
 		return err
 	}
+	object := inNamespace(hook.Object, ref.Namespace)
+	if hook.Name == "" { // Were the server to name it, a second try would run it twice.
+		prefix := object.GetGenerateName()
+		ref.Name = prefix[:min(len(prefix), validation.DNS1123LabelMaxLength-suffixLength)] + rand.String(suffixLength)
+		x.hookNames[digest(hook.Object)] = ref.Name
+		object.SetName(ref.Name)
+	}
 	var uncertain bool
 	return x.blame(ref, x.persist(func() error {
-		created, err := x.cluster.Writer().Create(x.ctx, ref, inNamespace(hook.Object, ref.Namespace).Object)
+		_, err := x.cluster.Writer().Create(x.ctx, ref, object.Object)
 		if uncertain && apierrors.IsAlreadyExists(err) { // The first try arrived.
 			return nil
 		}
-		uncertain, x.hookNames[hook.Template] = err != nil, refOf(created).Name
+		uncertain = err != nil
 		return err
 	}))
 }

@@ -25,6 +25,8 @@ func (e *Engine) checkFresh(ctx context.Context, j *job) error {
 		return err
 	case head.Revision == 0 && j.Head.Revision > 0:
 		return stale("the release was uninstalled")
+	case head.Revision == j.Head.Revision && head.UID != j.Head.UID:
+		return stale("the release was uninstalled and installed again")
 	case head != j.Head:
 		return stale("the release is now at revision %d, %s", head.Revision, head.Status)
 	}

@@ -100,10 +100,10 @@ func diagnosePod(pod *corev1.Pod) Diagnosis {
 }
 
 func (c *Client) warnings(ctx context.Context, ref plan.Ref, subjects []string, since time.Time) []string {
-	// A claim's reasons for waiting are ordinary events.
+	// A claim's reasons for waiting are ordinary events, and are soon no longer repeated.
 	options := metav1.ListOptions{FieldSelector: "type=Warning"}
 	if ref.Is("", "PersistentVolumeClaim") {
-		options.FieldSelector = "involvedObject.name=" + ref.Name
+		options.FieldSelector, since = "involvedObject.name="+ref.Name, time.Time{}
 	}
 	list, err := c.Typed.CoreV1().Events(cmp.Or(ref.Namespace, metav1.NamespaceDefault)).List(ctx, options)
 	if err != nil {

@@ -3,6 +3,9 @@ package cluster
 import (
 	"context"
 	"errors"
+	"io"
+	"net"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -48,5 +51,14 @@ func Transient(err error) bool {
 	return apierrors.IsInternalError(err) || apierrors.IsServiceUnavailable(err) || apierrors.IsTooManyRequests(err) ||
 		apierrors.IsServerTimeout(err) || apierrors.IsTimeout(err) || apierrors.IsUnexpectedServerError(err) ||
 		utilnet.IsProbableEOF(err) || utilnet.IsConnectionReset(err) || utilnet.IsConnectionRefused(err) ||
-		utilnet.IsHTTP2ConnectionLost(err)
+		utilnet.IsHTTP2ConnectionLost(err) || brokeOff(err)
+}
+
+// brokeOff knows the ways to lose a connection that client-go has no name for.
+// net/http does not export the errors of the last two.
+func brokeOff(err error) bool {
+	_, network := errors.AsType[*net.OpError](err)
+	_, transport := errors.AsType[*url.Error](err)
+	return network || errors.Is(err, io.ErrUnexpectedEOF) ||
+		transport && (strings.Contains(err.Error(), "stream error") || strings.Contains(err.Error(), "server closed idle connection"))
 }
