@@ -1,0 +1,69 @@
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"path/filepath"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+
+	"github.com/kubectlrelease/kubectl-release/internal/testcluster"
+)
+
+// An interceptor decides what becomes of a write on its way to the server.
+type interceptor func(w http.ResponseWriter, r *http.Request, server http.Handler)
+
+// proxy starts a reverse proxy to the API server on loopback, and returns the
+// flag that makes the plugin use it. Reads and dry runs pass untouched.
+func (s *sandbox) proxy(intercept interceptor) (flag string) {
+	s.t.Helper()
+	target, err := url.Parse(cluster.Config.Host)
+	s.must(err)
+	server := httputil.NewSingleHostReverseProxy(target)
+	server.FlushInterval, server.ErrorLog = -1, log.New(io.Discard, "", 0)
+	server.Transport, err = rest.TransportFor(cluster.Config)
+	s.must(err)
+
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			return // The plugin has gone.
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		dryRun := r.URL.Query().Has("dryRun") || r.Method == http.MethodDelete && bytes.Contains(body, []byte(`"dryRun"`))
+		if r.Method == http.MethodGet || dryRun {
+			server.ServeHTTP(w, r)
+		} else {
+			intercept(w, r, server)
+		}
+	}))
+	s.t.Cleanup(proxy.Close)
+	kubeconfig := filepath.Join(s.dir, "proxied")
+	s.must(testcluster.WriteKubeconfig(kubeconfig, contextName, s.namespace, &rest.Config{Host: proxy.URL}))
+	return "--kubeconfig=" + kubeconfig
+}
+
+func answerStatus(w http.ResponseWriter, code int, reason metav1.StatusReason) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(code)
+	fmt.Fprintf(w, `{"apiVersion": "v1", "kind": "Status", "status": "Failure", "code": %d, "reason": %q, "message": "injected fault"}`, code, reason)
+}
+
+func answerInternalError(w http.ResponseWriter, _ *http.Request) {
+	answerStatus(w, http.StatusInternalServerError, metav1.StatusReasonInternalError)
+}
+
+// dropConnection closes the connection of the request that is being served.
+func dropConnection() { panic(http.ErrAbortHandler) }
+
+// deliverUnanswered lets a write take effect, and keeps the answer from its sender.
+func deliverUnanswered(r *http.Request, server http.Handler) {
+	server.ServeHTTP(httptest.NewRecorder(), r)
+}
