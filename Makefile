@@ -1,7 +1,7 @@
 PLUGIN := bin/kubectl-release
 PREFIX ?= $(HOME)/.local
 
-.PHONY: build install demo test lint clean
+.PHONY: build install demo test test-faults test-race lint docs clean
 
 build: ## Build the plugin
 	go build -o $(PLUGIN) ./cmd/kubectl-release
@@ -17,6 +17,16 @@ demo: build ## Show the plugin on a throwaway cluster
 # The end-to-end tests build the plugin, which Go's test cache cannot see.
 test: ## Run all tests, those on a real control plane included
 	go test -count=1 -parallel=6 -timeout=20m ./...
+
+test-faults: ## Break every write of an apply in every way
+	go test -count=1 -parallel=6 -timeout=30m ./test/e2e -run Fault -all-faults
+
+# Through GOFLAGS, the plugin that the tests build gets the detector too.
+test-race: ## Run all tests under the race detector
+	GOFLAGS="$(GOFLAGS) -race" go test -count=1 -parallel=4 -timeout=60m ./...
+
+docs: ## Write docs/keys.md from the manifest's types
+	go test ./docs -run TestKeysPage -update
 
 lint: ## Run go vet and golangci-lint
 	go vet ./...
