@@ -76,35 +76,8 @@ func (s *Store) Run(op Operation, executor Executor) error {
 
 	err := runAction(config, op)
 	// Helm words errors for its own users, and drops some.
-	switch err = cmp.Or(client.failure, records.failure, err); {
-	case records.created == nil:
-		return err
-	case err != nil:
+	if err = cmp.Or(client.failure, records.failure, err); err != nil && records.created != nil {
 		return errors.Join(err, s.fail(records.created, err))
-	default:
-		if err := persist(func() error { return s.supersede(op.ID, records.created.Version) }); err != nil {
-			return fmt.Errorf("everything was applied, but an earlier revision could not be marked as superseded: %w", err)
-		}
-		return nil
-	}
-}
-
-// supersede leaves no revision before the given one deployed. Helm ignores errors
-// in that, and an upgrade or install looks at only one.
-func (s *Store) supersede(id plan.ID, revision int) error {
-	entries, err := s.Entries(context.Background(), id)
-	for _, entry := range entries {
-		if entry.Revision >= revision || entry.Status != plan.StatusDeployed {
-			continue
-		}
-		earlier, err := s.Load(id, entry.Revision)
-		if err != nil {
-			return err
-		}
-		earlier.Info.Status = release.StatusSuperseded
-		if err := storage.Init(s.driver(id.Namespace)).Update(earlier); err != nil {
-			return err
-		}
 	}
 	return err
 }

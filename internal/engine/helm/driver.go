@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"helm.sh/helm/v3/pkg/release"
+	"helm.sh/helm/v3/pkg/storage"
 	"helm.sh/helm/v3/pkg/storage/driver"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
@@ -108,14 +109,39 @@ func (d *approvedRecords) query(labels map[string]string) (found []*release.Rele
 	return found, err
 }
 
-// Update does not call an uninstall that failed complete, as Helm would.
+// Update does not call a failed uninstall complete, as Helm would, and remembers
+// if the write that ends an action fails, which Helm ignores.
 func (d *approvedRecords) Update(key string, r *release.Release) error {
-	if d.op.Action == plan.Uninstall && r.Info.Status != release.StatusUninstalling && d.unfinished() {
+	status := r.Info.Status
+	if d.op.Action == plan.Uninstall && status != release.StatusUninstalling && d.unfinished() {
 		return d.client.failure
 	}
-	err := persist(func() error { return d.Driver.Update(key, r) })
-	if status := r.Info.Status; err != nil && (r == d.created && status == release.StatusDeployed || status == release.StatusUninstalled) {
+	update := func() error { return d.Driver.Update(key, r) }
+	if status != release.StatusUninstalled && (r != d.created || status != release.StatusDeployed) {
+		return persist(update)
+	}
+	err := d.supersedeBefore(r)
+	if err == nil {
+		err = persist(update)
+	}
+	if err != nil {
 		d.failure = fmt.Errorf("everything was applied, but revision %d could not be marked as %s: %w", r.Version, status, err)
+	}
+	return err
+}
+
+// supersedeBefore leaves no earlier revision deployed. Helm ignores errors in
+// that, and an install or upgrade looks at only one.
+func (d *approvedRecords) supersedeBefore(r *release.Release) error {
+	deployed, err := d.query(map[string]string{"owner": "helm", "name": r.Name, "status": plan.StatusDeployed})
+	if errors.Is(err, driver.ErrReleaseNotFound) {
+		return nil
+	}
+	for _, earlier := range deployed {
+		if earlier.Version < r.Version && err == nil {
+			earlier.Info.Status = release.StatusSuperseded
+			err = storage.Init(d).Update(earlier)
+		}
 	}
 	return err
 }
