@@ -133,7 +133,9 @@ func (r *run) apply(ctx context.Context, j *job, after []plan.ID) plan.Event {
 		event.Notes = e.config.Secrets.Text(j.Draft.Info.Notes)
 	}
 	event.Revision, event.Status = e.recorded(ctx, j.ID)
-	j.wrote = event.Stage != plan.Refused && (event.Revision != j.Head.Revision || j.Action == plan.Uninstall && event.Status != j.Head.Status)
+	// What a rival wrote is not ours to take back.
+	ours := event.Stage != plan.Refused && event.Revision <= j.Head.Revision+1
+	j.wrote = ours && (event.Revision != j.Head.Revision || j.Action == plan.Uninstall && event.Status != j.Head.Status)
 	if event.Stage == plan.Failed && j.Atomic && j.wrote {
 		event.Message += "\n" + r.undoAtomically(ctx, j)
 		event.Revision, event.Status = e.recorded(ctx, j.ID)

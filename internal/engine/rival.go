@@ -84,8 +84,11 @@ func (j *job) namespaceSteps() []*step {
 
 // nameRival adds to a refusal who is at work on the release, if anyone is.
 func (e *Engine) nameRival(ctx context.Context, id plan.ID, err error) error {
-	if _, refused := errors.AsType[*refusal](err); refused {
-		if holder, _ := e.cluster.Holder(ctx, id); holder != nil {
+	if _, refused := errors.AsType[*refusal](err); !refused {
+		return err
+	}
+	if holder, _ := e.cluster.Holder(ctx, id); holder != nil {
+		if dead, _ := e.cluster.IsDead(ctx, id, holder); !dead {
 			return fmt.Errorf("%w, and %w", &cluster.HeldError{Holder: holder.Name}, err)
 		}
 	}
