@@ -158,6 +158,11 @@ func (x *executor) CreateHook(hook helm.Document) error {
 	if err != nil {
 		return err
 	}
+	if slices.Contains(x.job.LeftHooks, plan.Ref{Kind: hook.Kind, Name: hook.Name}) {
+		if err := x.remove(ref, ""); err != nil {
+			return x.blame(ref, err)
+		}
+	}
 	object := inNamespace(hook.Object, ref.Namespace)
 	if hook.Name == "" { // Were the server to name it, a second try would run it twice.
 		prefix := object.GetGenerateName()

@@ -42,6 +42,9 @@ type job struct {
 	Steps         []*step `json:"steps"`
 	DoomedPods    []*step `json:"doomedPods"`
 
+	// LeftHooks are hooks whose objects an unfinished run may have left behind.
+	LeftHooks []plan.Ref `json:"leftHooks"`
+
 	Inputs    []clusterInput `json:"inputs"`
 	DeadLease string         `json:"deadLease"`
 	// ServerSide marks a repair of what Helm 4 applied server-side.
@@ -101,6 +104,13 @@ func (p *planner) job(planned *plan.Release) *job {
 	// An earlier revision may not have what the manifest waits for today.
 	if planned.Action != plan.Uninstall && planned.Action != plan.Rollback {
 		j.WaitFor = o.WaitFor
+	}
+	if planned.Action.MakesRevision() || planned.Action == plan.Uninstall {
+		for _, run := range j.HookRuns() {
+			if !run.Replaces() && p.history.LeftBehind(run.Hook) {
+				j.LeftHooks = append(j.LeftHooks, plan.Ref{Kind: run.Kind, Name: run.Name})
+			}
+		}
 	}
 	for _, pod := range p.doomedPods {
 		j.DoomedPods = append(j.DoomedPods, &step{Ref: pod.Ref, Action: plan.Delete, UID: pod.uid})

@@ -92,6 +92,16 @@ func (h *History) NeedsInstall() bool {
 	return stamp.Install || !slices.ContainsFunc(h.Entries, func(e Entry) bool { return e.Status == plan.StatusSuperseded })
 }
 
+// LeftBehind reports whether an unfinished run started a hook that is deleted only
+// on success. Its object would stand in the way of every later run.
+func (h *History) LeftBehind(hook *release.Hook) bool {
+	return hook.Kind != "CustomResourceDefinition" && slices.ContainsFunc(h.Recent, func(r *release.Release) bool {
+		return !succeeded(r) && slices.ContainsFunc(r.Hooks, func(ran *release.Hook) bool {
+			return ran.Kind == hook.Kind && ran.Name == hook.Name && !ran.LastRun.StartedAt.IsZero() && slices.Contains(ran.DeletePolicies, release.HookSucceeded)
+		})
+	})
+}
+
 // Revision reads a revision, or for 0 the last earlier one that succeeded.
 func (h *History) Revision(number int) (*release.Release, error) {
 	if len(h.Entries) == 0 {
