@@ -84,12 +84,12 @@ var faults = []fault{
 	{name: "429", exits: []int{0}, strike: func(w http.ResponseWriter, _ *http.Request, _ http.Handler, _ *backgroundRun) {
 		answerStatus(w, http.StatusTooManyRequests, metav1.StatusReasonTooManyRequests)
 	}},
-	{name: "dropped", exits: []int{0}, strike: func(http.ResponseWriter, *http.Request, http.Handler, *backgroundRun) {
-		dropConnection()
+	{name: "dropped", exits: []int{0}, strike: func(_ http.ResponseWriter, r *http.Request, _ http.Handler, _ *backgroundRun) {
+		dropConnection(r)
 	}},
 	{name: "unanswered", exits: []int{0}, strike: func(_ http.ResponseWriter, r *http.Request, server http.Handler, _ *backgroundRun) {
 		deliverUnanswered(r, server)
-		dropConnection()
+		resetStream()
 	}},
 	{name: "killed", exits: []int{-1}, strike: func(_ http.ResponseWriter, r *http.Request, server http.Handler, victim *backgroundRun) {
 		deliverUnanswered(r, server)
@@ -294,7 +294,7 @@ func TestUnansweredHookWithAGeneratedNameRunsOnce(t *testing.T) {
 		if strings.HasSuffix(r.URL.Path, "/serviceaccounts") {
 			first.Do(func() {
 				deliverUnanswered(r, server)
-				dropConnection()
+				resetStream()
 			})
 		}
 		server.ServeHTTP(w, r)

@@ -2,9 +2,12 @@ package e2e
 
 import (
 	"bytes"
+	"context"
+	"encoding/pem"
 	"fmt"
 	"io"
 	"log"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -31,7 +34,7 @@ func (s *sandbox) proxy(intercept interceptor) (flag string) {
 	server.Transport, err = rest.TransportFor(cluster.Config)
 	s.must(err)
 
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	proxy := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
 		if err != nil {
 			return // The plugin has gone.
@@ -44,9 +47,17 @@ func (s *sandbox) proxy(intercept interceptor) (flag string) {
 			intercept(w, r, server)
 		}
 	}))
+	proxy.EnableHTTP2, proxy.Config.ErrorLog = true, server.ErrorLog
+	proxy.Config.ConnContext = func(ctx context.Context, c net.Conn) context.Context {
+		return context.WithValue(ctx, connectionKey{}, c)
+	}
+	proxy.StartTLS()
 	s.t.Cleanup(proxy.Close)
+
+	config := rest.CopyConfig(cluster.Config)
+	config.Host, config.CAData = proxy.URL, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: proxy.Certificate().Raw})
 	kubeconfig := filepath.Join(s.dir, "proxied")
-	s.must(testcluster.WriteKubeconfig(kubeconfig, contextName, s.namespace, &rest.Config{Host: proxy.URL}))
+	s.must(testcluster.WriteKubeconfig(kubeconfig, contextName, s.namespace, config))
 	return "--kubeconfig=" + kubeconfig
 }
 
@@ -60,8 +71,15 @@ func answerInternalError(w http.ResponseWriter, _ *http.Request) {
 	answerStatus(w, http.StatusInternalServerError, metav1.StatusReasonInternalError)
 }
 
-// dropConnection closes the connection of the request that is being served.
-func dropConnection() { panic(http.ErrAbortHandler) }
+type connectionKey struct{}
+
+// dropConnection also ends the other requests that share the connection.
+func dropConnection(r *http.Request) {
+	_ = r.Context().Value(connectionKey{}).(net.Conn).Close() // The plugin may have been first.
+}
+
+// resetStream ends the request that is being served, and no other.
+func resetStream() { panic(http.ErrAbortHandler) }
 
 // deliverUnanswered lets a write take effect, and keeps the answer from its sender.
 func deliverUnanswered(r *http.Request, server http.Handler) {
