@@ -16,6 +16,9 @@ linters:
     - unparam
     - usetesting
   settings:
+    staticcheck:
+      # QF1008 would turn event.ID.String() into event.String(), which misleads.
+      checks: [all, -QF1008, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
     depguard:
       rules:
         no-helm:

@@ -22,7 +22,8 @@ func (s *session) runUI(ctx context.Context) error {
 		title = append(title, environment)
 	}
 	result, err := tui.Run(ctx, tui.Options{
-		Planner: s, Title: title, Theme: s.theme(s.out), In: s.in, Out: s.out, Abandon: s.abandon, UndoOnFailure: s.revertOnFailure,
+		Planner: s, Title: title, Theme: s.theme(s.out), In: s.in, Out: s.out, Abandon: s.abandon,
+		Unfolded: s.full, UndoOnFailure: s.revertOnFailure,
 	})
 
 	// The terminal may be gone, and the exit code must still tell the truth.

@@ -42,13 +42,15 @@ func (p *planner) draftFromChart(ctx context.Context) error {
 		return err
 	}
 	r.stamp.Kept = r.lookups.ownSecrets(p.ownKeys(r))
-	p.inputs = r.lookups.inputs(p.ownKeys(r))
-	r.stamp.Inputs, r.stamp.Cluster = r.input.Fingerprint(), clusterFingerprint(r.input, p.inputs)
+	p.inputs = r.lookups.inputs(p.keysOf(r, func(c *contents) []helm.Document { return c.members }))
+	r.stamp.Inputs, r.stamp.Cluster = r.input.Fingerprint(), clusterFingerprint(r.input, r.lookups.inputs(p.ownKeys(r)))
 
 	if p.isSettled(r) {
-		if repairable, err := p.draftRepair(ctx, r); err != nil {
+		repairable, err := p.draftRepair(ctx, r)
+		if err != nil {
 			return err
-		} else if repairable {
+		}
+		if repairable {
 			return p.finishRepair(ctx, r)
 		}
 	}
@@ -107,10 +109,12 @@ func (p *planner) postpone(reason string) {
 }
 
 // ownKeys returns the objects and hooks that the release has, or will have.
-func (p *planner) ownKeys(r *rendering) map[plan.Key]bool {
+func (p *planner) ownKeys(r *rendering) map[plan.Key]bool { return p.keysOf(r, (*contents).all) }
+
+func (p *planner) keysOf(r *rendering, documents func(*contents) []helm.Document) map[plan.Key]bool {
 	keys := map[plan.Key]bool{}
 	for _, c := range append(slices.Clone(p.stored), r.contents) {
-		for _, document := range c.all() {
+		for _, document := range documents(c) {
 			keys[p.locate(document.Ref).Key()] = true
 		}
 	}
@@ -143,7 +147,8 @@ func (p *planner) draftRepair(ctx context.Context, r *rendering) (repairable boo
 }
 
 func (p *planner) finishRepair(ctx context.Context, r *rendering) error {
-	if p.facts.NewSettings = p.outdatedSettings(r.stamp); len(p.facts.NewSettings) > 0 {
+	p.facts.NewSettings = p.outdatedSettings(r.stamp)
+	if len(p.facts.NewSettings) > 0 {
 		if p.goal.Drift != manifest.DriftRepair {
 			p.members = nil
 		}

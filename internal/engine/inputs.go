@@ -1,17 +1,24 @@
 package engine
 
 import (
+	"cmp"
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/merge"
+	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
 // A clusterInput is something in the cluster that a render read, and that is
-// not the release's own.
+// not one of the release's own objects.
 type clusterInput struct {
 	Query plan.Ref `json:"query"`
 	// Content and Status are digests of the answer. A busy cluster changes the
@@ -20,6 +27,8 @@ type clusterInput struct {
 	Status  string `json:"status"`
 	// Foreseen marks an answer that came from the plan of a needed release.
 	Foreseen bool `json:"foreseen"`
+	// Data is the digest of the answer's data alone, which is all that is foreseen.
+	Data string `json:"data"`
 }
 
 func (l *lookups) inputs(own map[plan.Key]bool) []clusterInput {
@@ -57,7 +66,7 @@ func newClusterInput(reader plan.ID, query plan.Ref, answer map[string]any) clus
 	for _, object := range objects {
 		content, status = append(content, merge.Essence(object)), append(status, object["status"])
 	}
-	return clusterInput{Query: query, Content: digest(content), Status: digest(status)}
+	return clusterInput{Query: query, Content: digest(content), Status: digest(status), Data: digest(answer["data"])}
 }
 
 // clusterFingerprint identifies all that a render saw of the cluster.
@@ -73,4 +82,28 @@ func digest[T any](data T) string {
 	hash := sha256.New()
 	_ = json.NewEncoder(hash).Encode(data) // What came from JSON goes back to it.
 	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// keyReader reads keys of ConfigMaps and Secrets through a Lookup.
+func keyReader(namespace string, lookup helm.Lookup) func(kind string, ref manifest.KeyRef) (string, error) {
+	return func(kind string, ref manifest.KeyRef) (string, error) {
+		query := plan.Ref{APIVersion: "v1", Kind: kind, Namespace: cmp.Or(ref.Namespace, namespace), Name: ref.Name}
+		object, err := lookup(query)
+		if err != nil {
+			return "", err
+		}
+		if object == nil {
+			return "", fmt.Errorf("%s in namespace %s %w", query, query.Namespace, manifest.ErrMissing)
+		}
+		data, _ := object["data"].(map[string]any)
+		text, found := data[ref.Key].(string)
+		if !found {
+			return "", fmt.Errorf("key %s of %s %w; it has [%s]", ref.Key, query, manifest.ErrMissing, strings.Join(slices.Sorted(maps.Keys(data)), ", "))
+		}
+		if kind == "Secret" {
+			decoded, err := base64.StdEncoding.DecodeString(text)
+			return string(decoded), err
+		}
+		return text, nil
+	}
 }

@@ -3,17 +3,14 @@ package engine
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/release"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
-	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
@@ -83,7 +80,7 @@ func (l *lookups) answer(query plan.Ref) (map[string]any, error) {
 func (l *lookups) foresee(query plan.Ref) (map[string]any, error) {
 	for _, need := range l.planner.needs {
 		for _, o := range need.objects() {
-			if !o.Writes() && !o.Dropped() || !matches(query, o.Ref) {
+			if !need.touches(o) || !matches(query, o.Ref) {
 				continue
 			}
 			// Only plain data is sure to be stored as it is sent.
@@ -126,30 +123,6 @@ func (l *lookups) doubtOver(r *release.Release) string {
 	return ""
 }
 
-// keyReader reads keys of ConfigMaps and Secrets through a Lookup.
-func keyReader(namespace string, lookup helm.Lookup) func(kind string, ref manifest.KeyRef) (string, error) {
-	return func(kind string, ref manifest.KeyRef) (string, error) {
-		query := plan.Ref{APIVersion: "v1", Kind: kind, Namespace: cmp.Or(ref.Namespace, namespace), Name: ref.Name}
-		object, err := lookup(query)
-		if err != nil {
-			return "", err
-		}
-		if object == nil {
-			return "", fmt.Errorf("%s in namespace %s %w", query, query.Namespace, manifest.ErrMissing)
-		}
-		data, _ := object["data"].(map[string]any)
-		text, found := data[ref.Key].(string)
-		if !found {
-			return "", fmt.Errorf("key %s of %s %w; it has [%s]", ref.Key, query, manifest.ErrMissing, strings.Join(slices.Sorted(maps.Keys(data)), ", "))
-		}
-		if kind == "Secret" {
-			decoded, err := base64.StdEncoding.DecodeString(text)
-			return string(decoded), err
-		}
-		return text, nil
-	}
-}
-
 func matches(query, object plan.Ref) bool {
 	return object.Is(query.Group(), query.Kind) &&
 		(query.Namespace == "" || query.Namespace == object.Namespace) && (query.Name == "" || query.Name == object.Name)
@@ -190,34 +163,4 @@ func (l *lookups) queries() []plan.Ref {
 	return slices.SortedFunc(maps.Keys(l.seen), func(a, b plan.Ref) int {
 		return cmp.Or(cmp.Compare(a.APIVersion, b.APIVersion), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
-}
-
-func refOf(object map[string]any) plan.Ref {
-	u := unstructured.Unstructured{Object: object}
-	return plan.Ref{APIVersion: u.GetAPIVersion(), Kind: u.GetKind(), Namespace: u.GetNamespace(), Name: u.GetName()}
-}
-
-func itemsOf(list map[string]any) []map[string]any {
-	items, _ := list["items"].([]any)
-	objects := make([]map[string]any, len(items))
-	for i, item := range items {
-		objects[i], _ = item.(map[string]any)
-	}
-	return objects
-}
-
-// withoutItems filters a list, and returns anything else as it is.
-func withoutItems(list map[string]any, drop func(item map[string]any) bool) map[string]any {
-	if _, isList := list["items"]; !isList {
-		return list
-	}
-	kept := []any{}
-	for _, item := range itemsOf(list) {
-		if !drop(item) {
-			kept = append(kept, item)
-		}
-	}
-	list = maps.Clone(list)
-	list["items"] = kept
-	return list
 }

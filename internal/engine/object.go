@@ -63,19 +63,11 @@ func (p *planner) locate(ref plan.Ref) plan.Ref {
 }
 
 func placed(ref plan.Ref, namespaced bool, releaseNamespace string) plan.Ref {
-	if ref.Namespace = cmp.Or(ref.Namespace, releaseNamespace); !namespaced {
+	ref.Namespace = cmp.Or(ref.Namespace, releaseNamespace)
+	if !namespaced {
 		ref.Namespace = ""
 	}
 	return ref
-}
-
-// inNamespace returns a copy of an object, deep in its metadata only, that has
-// the given namespace.
-func inNamespace(object map[string]any, namespace string) *unstructured.Unstructured {
-	u := &unstructured.Unstructured{Object: maps.Clone(object)}
-	u.Object["metadata"] = runtime.DeepCopyJSONValue(object["metadata"])
-	u.SetNamespace(namespace)
-	return u
 }
 
 // asMember returns a document's object with the marks of its release.
@@ -117,7 +109,8 @@ func (p *planner) collectMembers(wanted []helm.Document) []*object {
 		o.rendered, o.Desired = document.Object, p.asMember(document, o.Ref)
 		o.Templates, o.Generated = append(o.Templates, document.Template), p.generated[document.Ref]
 	}
-	for _, stored := range p.stored {
+	for i, stored := range p.stored {
+		status := p.history.Recent[i].Info.Status
 		inRevision := map[*object]bool{}
 		for _, document := range slices.Backward(stored.members) {
 			o := find(document)
@@ -126,7 +119,8 @@ func (p *planner) collectMembers(wanted []helm.Document) []*object {
 			}
 			inRevision[o] = true
 			o.versions = append(o.versions, p.asMember(document, o.Ref))
-			if o.Stored = o.versions[0]; !p.cluster.APIs().Serves(document.Ref) {
+			o.Stored, o.Tentative = o.versions[0], status.IsPending() || status == plan.StatusFailed
+			if !p.cluster.APIs().Serves(document.Ref) {
 				o.RemovedAPI = document.APIVersion
 			}
 		}

@@ -61,9 +61,6 @@ func (p *planner) observe(ctx context.Context, o *object) error {
 
 func (p *planner) readLive(ctx context.Context, o *object) error {
 	apis := p.cluster.APIs()
-	if err := apis.Down(o.Ref); err != nil {
-		return err
-	}
 	o.newSchema = p.getsNewSchema(o.Ref)
 	o.Unserved, o.ServedAs = !apis.Serves(o.Ref), apis.ServedAs(o.Ref)
 	if o.newSchema {
@@ -71,7 +68,8 @@ func (p *planner) readLive(ctx context.Context, o *object) error {
 	}
 	readAs := o.Ref
 	if o.Unserved && len(o.ServedAs) > 0 {
-		if readAs.APIVersion = o.ServedAs[0]; o.Desired == nil {
+		readAs.APIVersion = o.ServedAs[0]
+		if o.Desired == nil {
 			o.Ref = readAs
 		}
 	}
@@ -120,7 +118,8 @@ func (p *planner) foretell(ctx context.Context, o *object) (err error) {
 	o.replace = p.goal.ForceReplace && o.Role == plan.RoleMember && p.facts.Action.MakesRevision()
 	o.merge()
 	if slices.ContainsFunc(o.Changes, func(c diff.Change) bool { return c.Path.Is(plan.Replicas) }) {
-		if o.Autoscaled = merge.IsAutoscaler(o.merged.Manager(plan.Replicas)); !o.Autoscaled {
+		o.Autoscaled = merge.IsAutoscaler(o.merged.Manager(plan.Replicas))
+		if !o.Autoscaled {
 			if o.Autoscaled, err = p.cluster.HasAutoscaler(ctx, o.Ref); err != nil {
 				return err
 			}

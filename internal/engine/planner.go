@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -70,7 +69,10 @@ func (p *planner) gather(ctx context.Context) (err error) {
 	if p.goal.orphan && !p.request.Ownership.Prune {
 		return nil
 	}
-	if err := cmp.Or(p.inheritSettings(), p.observeHolder(ctx)); err != nil {
+	if err := p.inheritSettings(); err != nil {
+		return err
+	}
+	if err := p.observeHolder(ctx); err != nil {
 		return err
 	}
 	if undone := p.goal.undoes; undone != nil {
@@ -159,7 +161,12 @@ func (p *planner) finish() *plan.Facts {
 // changing reports whether applying will, or may, write anything.
 func (p *planner) changing() bool {
 	if p.facts.Action == plan.Repair {
-		return slices.ContainsFunc(p.objects(), func(o *object) bool { return o.Writes() })
+		return slices.ContainsFunc(p.objects(), p.touches)
 	}
 	return p.facts.Action != plan.None
+}
+
+// touches reports whether applying will write or drop the object.
+func (p *planner) touches(o *object) bool {
+	return (o.Writes() || o.Dropped()) && !p.facts.LeavesAlone(&o.ObjectFacts)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"helm.sh/helm/v3/pkg/release"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
@@ -20,7 +21,8 @@ func (p *planner) try(ctx context.Context, o *object, dryRun func(context.Contex
 		return plan.Trial{Skipped: "this plan creates or changes their CRD first"}, nil
 	case o.Unserved && o.Desired != nil:
 		return plan.Trial{}, nil
-	case p.request.NoPreflight:
+	// Only the server knows which fields are immutable.
+	case p.request.NoPreflight && (o.merged == nil || !p.facts.Policy.RecreateImmutable):
 		return plan.Trial{Skipped: "of --no-preflight"}, nil
 	default:
 		return cluster.Try(ctx, dryRun)
@@ -111,12 +113,29 @@ func (p *planner) observeHooks(ctx context.Context) error {
 	}
 	p.facts.Hooks = factsOf(hooks)
 	return forEach(hooks, func(hook *object) error {
-		err := p.tryCreate(ctx, hook)
-		if refusal := hook.Trial.Refusal; replaces[hook] && refusal != nil && refusal.Reason == "AlreadyExists" {
-			hook.Trial.Refusal = nil
+		if err := p.tryCreate(ctx, hook); err != nil || !replaces[hook] {
+			return err
 		}
-		return err
+		return p.observeDisplaced(ctx, hook)
 	})
+}
+
+// observeDisplaced looks at the object that Helm deletes before it creates a hook.
+func (p *planner) observeDisplaced(ctx context.Context, hook *object) (err error) {
+	taken := hook.Trial.Refusal != nil && hook.Trial.Refusal.Reason == "AlreadyExists"
+	if !taken && hook.Trial.Skipped == "" {
+		return nil
+	}
+	hook.Displaced, err = p.cluster.Get(ctx, hook.Ref)
+	if err != nil && !apierrors.IsForbidden(err) {
+		return err
+	}
+	if !taken {
+		return nil
+	}
+	deletion, err := cluster.Try(ctx, func(ctx context.Context) error { return p.cluster.DryRun().Delete(ctx, hook.Ref, "") })
+	hook.Trial.Refusal = deletion.Refusal
+	return err
 }
 
 // observeRecord tries the writes to the release's history.

@@ -17,7 +17,7 @@ func Build(context string, facts []*Facts, secrets *mask.Set) *Plan {
 		b := builder{Facts: f, secrets: secrets, claims: claims, out: &p.Releases[i]}
 		for _, other := range facts {
 			if other == f || slices.Contains(f.Needs, other.ID) {
-				b.upstream = append(b.upstream, other.Objects...)
+				b.upstream = append(b.upstream, slices.DeleteFunc(slices.Clone(other.Objects), other.LeavesAlone)...)
 			}
 		}
 		b.build()
@@ -56,6 +56,7 @@ func (b *builder) build() {
 		b.out.Hooks = append(b.out.Hooks, Hook{Kind: hook.Kind, Name: b.secrets.Name(hook.Name), Event: hook.Event, Fields: b.objectFields(hook)})
 		b.checkKind(hook)
 		b.checkSight(hook)
+		b.checkDisplaced(hook)
 		b.checkTrial(hook, hook.Trial)
 	}
 	if b.Action == Repair && len(b.out.Objects) == 0 {
@@ -106,7 +107,7 @@ func (b *builder) planObject(index int, o *ObjectFacts) {
 	switch {
 	case planned.Action == "":
 		return
-	case b.Action == Repair && b.Policy.ReportDrift && o.Role == RoleMember:
+	case b.LeavesAlone(o):
 		b.reportDrift(planned)
 		return
 	case planned.Action == Recreate:
@@ -129,7 +130,7 @@ func (b *builder) arrival(o *ObjectFacts) (ObjectAction, string) {
 	switch {
 	case o.Live == nil:
 		return Create, ""
-	case o.Role == RoleCRD && !b.Policy.UpdateCRDs:
+	case o.Role == RoleCRD && b.LeavesAlone(o):
 		return "", ""
 	case o.Trial.Refusal.Immutable() && b.Policy.RecreateImmutable:
 		return Recreate, "an immutable field changes"

@@ -13,25 +13,33 @@ var Replicas = diff.Fields("spec", "replicas")
 
 var podTemplate = diff.Fields("spec", "template")
 
+// lostWith says what data goes when a live object is deleted, if any does.
+func lostWith(ref Ref, live map[string]any) string {
+	switch {
+	case ref.Is("", "PersistentVolumeClaim", "PersistentVolume"):
+		return "the data on its volume"
+	case ref.Is("", "Namespace"):
+		return "everything in it"
+	case ref.IsCRD():
+		return "every object of its kind"
+	case ref.Is("apps", "StatefulSet") && text(live, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete":
+		return "its pods' volumes"
+	default:
+		return ""
+	}
+}
+
 func (b *builder) checkDataLoss(o *ObjectFacts, action ObjectAction) {
-	if action != Delete && action != Recreate {
+	lost := lostWith(o.Ref, o.Live)
+	if lost == "" || action != Delete && action != Recreate {
 		return
 	}
-	var lost string
-	switch {
-	case o.Is("", "PersistentVolumeClaim", "PersistentVolume"):
-		lost = "the data on its volume"
-	case o.Is("", "Namespace"):
-		lost = "everything in it"
-	case o.IsCRD():
-		lost = "every object of its kind"
-	case o.Is("apps", "StatefulSet") && text(o.Live, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete":
-		lost = "its pods' volumes"
-	default:
-		return
+	way := "annotate it " + resourcePolicyAnnotation + "=keep"
+	if action == Recreate {
+		way = "undo the change to its immutable field"
 	}
 	b.report(Blocker, CodeDataLoss, &o.Ref,
-		"%s will be deleted, with %s. To go on, confirm in the terminal UI or pass --allow data-loss; to keep it, annotate it helm.sh/resource-policy=keep.", o.Ref, lost)
+		"%s will be deleted, with %s. To go on, confirm in the terminal UI or pass --allow data-loss; to keep it, %s.", o.Ref, lost, way)
 }
 
 func (b *builder) checkWorkload(o *ObjectFacts, action ObjectAction) {

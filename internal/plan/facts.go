@@ -133,10 +133,14 @@ type ObjectFacts struct {
 	Event string
 	// Lingers says that a hook's object stays once it has succeeded.
 	Lingers bool
+	// Displaced is the live object that is deleted to make room for a hook.
+	Displaced map[string]any
 
 	// Stored, Desired and Live are the object in the release's records, in the
 	// wanted state and in the cluster. Each is nil where it does not exist.
 	Stored, Desired, Live map[string]any
+	// Tentative says that only revisions that did not succeed have stored it.
+	Tentative bool
 	// Unreadable says that Live may not be read, and that Stored stands in for it.
 	Unreadable bool
 	// Unserved says that the cluster lacks the object's API; ServedAs lists the
@@ -189,3 +193,9 @@ func (o *ObjectFacts) Writes() bool {
 
 // Dropped reports whether the object exists and the release no longer wants it.
 func (o *ObjectFacts) Dropped() bool { return o.Desired == nil && o.Live != nil }
+
+// LeavesAlone reports whether the policy keeps an object that differs from being written.
+func (f *Facts) LeavesAlone(o *ObjectFacts) bool {
+	return o.Role == RoleCRD && o.Live != nil && !f.Policy.UpdateCRDs ||
+		o.Role == RoleMember && f.Action == Repair && f.Policy.ReportDrift
+}

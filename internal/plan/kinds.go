@@ -70,7 +70,7 @@ func (b *builder) checkRemovedAPI(o *ObjectFacts) {
 func (b *builder) checkCRDs() {
 	var outdated []string
 	for _, o := range b.Objects {
-		if o.Role == RoleCRD && !b.Policy.UpdateCRDs && o.Live != nil && len(o.Changes) > 0 {
+		if o.Role == RoleCRD && b.LeavesAlone(o) && len(o.Changes) > 0 {
 			outdated = append(outdated, o.Name)
 		}
 	}

@@ -20,6 +20,11 @@ func Owner(object map[string]any) (owner ID, owned bool) {
 	return owner, owner.Name != ""
 }
 
+// MarkedToKeep reports whether an object asks not to be deleted with its release.
+func MarkedToKeep(object map[string]any) bool {
+	return strings.EqualFold(strings.TrimSpace(annotation(object, resourcePolicyAnnotation)), "keep")
+}
+
 func annotation(object map[string]any, key string) string {
 	return text(object, "metadata", "annotations", key)
 }
@@ -70,7 +75,7 @@ func (b *builder) checkOwner(o *ObjectFacts) (adopted string) {
 		b.report(Blocker, CodeOwnedElsewhere, &o.Ref, "%s is also claimed by release %s. Rename it in one of them.", o.Ref, rival)
 		return ""
 	}
-	if o.Live == nil || !owned && o.Stored != nil {
+	if o.Live == nil || !owned && o.Stored != nil && !o.Tentative {
 		return ""
 	}
 	belongs := "belongs to no release"
@@ -91,8 +96,11 @@ func (b *builder) disposal(o *ObjectFacts) (ObjectAction, string) {
 	if rival, moves := b.rival(o); moves {
 		return Keep, "moves to release " + rival.String()
 	}
-	if owner, owned := Owner(o.Live); owned && owner != b.ID {
+	switch owner, owned := Owner(o.Live); {
+	case owned && owner != b.ID:
 		return Keep, "belongs to release " + owner.String()
+	case !owned && o.Tentative:
+		return Keep, "was made by someone else"
 	}
 	if b.Policy.KeepResources {
 		return Keep, "keepResources"
@@ -100,10 +108,8 @@ func (b *builder) disposal(o *ObjectFacts) (ObjectAction, string) {
 	if slices.Contains(b.Policy.Spare, o.Key()) {
 		return Keep, "was there before this run"
 	}
-	for _, version := range []map[string]any{o.Live, o.Stored} {
-		if strings.EqualFold(strings.TrimSpace(annotation(version, resourcePolicyAnnotation)), "keep") {
-			return Keep, resourcePolicyAnnotation + ": keep"
-		}
+	if MarkedToKeep(o.Live) || MarkedToKeep(o.Stored) {
+		return Keep, resourcePolicyAnnotation + ": keep"
 	}
 	return Delete, ""
 }
@@ -124,4 +130,18 @@ func (b *builder) checkDuplicates(o *ObjectFacts) {
 	}
 	b.report(severity, CodeDuplicateObject, &o.Ref, "%s is made more than once, by %s.%s Remove or rename all but one.",
 		o.Ref, strings.Join(o.Templates, " and "), consequence)
+}
+
+// checkDisplaced reports what is lost when Helm makes room for a hook.
+func (b *builder) checkDisplaced(hook *ObjectFacts) {
+	if hook.Displaced == nil {
+		return
+	}
+	if owner, owned := Owner(hook.Displaced); owned && owner != b.ID {
+		b.report(Blocker, CodeOwnedElsewhere, &hook.Ref, "A %s hook would replace %s, which belongs to release %s. Rename one of them.", hook.Event, hook.Ref, owner)
+	}
+	if lost := lostWith(hook.Ref, hook.Displaced); lost != "" {
+		b.report(Blocker, CodeDataLoss, &hook.Ref,
+			"%s is a %s hook, so it will be deleted first, with %s. To go on, confirm in the terminal UI or pass --allow data-loss; noHooks: true leaves it alone.", hook.Ref, hook.Event, lost)
+	}
 }

@@ -26,9 +26,10 @@ var pastTense = map[plan.Action]string{
 func Status(e plan.Event) Row {
 	glyph := stageGlyphs[e.Stage]
 	what := fmt.Sprintf("%s %s", e.Action, e.Stage)
-	if e.Stage == plan.Applied {
+	switch e.Stage {
+	case plan.Applied:
 		what = pastTense[e.Action]
-	} else if e.Stage == plan.Postponed {
+	case plan.Postponed:
 		what = string(e.Stage)
 	}
 	row := Row{Mark: glyph, Spans: []Span{Strong.Of(e.ID.String()), glyph.Role.Of("  " + what)}}

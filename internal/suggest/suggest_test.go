@@ -9,7 +9,7 @@ import (
 func TestDidYouMean(t *testing.T) {
 	keys := []string{"name", "namespace", "values", "valuesFiles", "createNamespace"}
 	for word, want := range map[string]string{
-		"nmae":             " Did you mean name?",
+		"naem":             " Did you mean name?",
 		"valueFiles":       " Did you mean valuesFiles?",
 		"CREATE_NAMESPACE": " Did you mean createNamespace?",
 		"timeout":          "",

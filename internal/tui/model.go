@@ -189,17 +189,22 @@ func (m *model) startPlanning(p *planning) tea.Cmd {
 
 func (m *model) planned(msg plannedMsg) tea.Cmd {
 	switch {
-	case msg.err == nil && msg.by.aside:
-		if m.screen = newReview(msg.proposal, msg.by.back); msg.by.undoes {
-			m.undo = msg.proposal
-		}
-	case msg.err == nil:
-		m.screen, m.mainPlan = newReview(msg.proposal, nil), msg.proposal.Plan()
-	case msg.by.back != nil:
-		m.screen = newNotice("No plan could be made", report.Paragraph(report.Plain, 0, msg.err.Error()), msg.by.back)
-	default:
+	case msg.err != nil && msg.by.back == nil:
 		m.failure = msg.err
 		return m.quit()
+	case msg.err != nil:
+		m.screen = newNotice("No plan could be made", report.Paragraph(report.Plain, 0, msg.err.Error()), msg.by.back)
+		return nil
+	}
+	r := newReview(msg.proposal, nil)
+	m.screen, r.unfolded = r, m.options.Unfolded
+	if msg.by.aside {
+		r.parent = msg.by.back
+	} else {
+		m.mainPlan = msg.proposal.Plan()
+	}
+	if msg.by.undoes {
+		m.undo = msg.proposal
 	}
 	return nil
 }

@@ -27,6 +27,7 @@ type review struct {
 	tabPicked bool
 	inDetails bool
 	pagers    map[page]*pager
+	unfolded  bool
 	// message says why the last key did nothing.
 	message string
 }
@@ -76,7 +77,7 @@ func (r *review) current() *plan.Release { return r.releases[r.cursor] }
 func (r *review) details() *pager {
 	at := page{r.cursor, r.tab}
 	if r.pagers[at] == nil {
-		r.pagers[at] = &pager{rows: r.tab.rows(r.current())}
+		r.pagers[at] = &pager{rows: r.tab.rows(r.current()), unfolded: r.unfolded}
 	}
 	return r.pagers[at]
 }

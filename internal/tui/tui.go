@@ -38,6 +38,8 @@ type Options struct {
 	Out   io.Writer
 	// Abandon ends the UI at once, even in the middle of an apply.
 	Abandon context.Context
+	// Unfolded opens every fold from the start.
+	Unfolded bool
 	// UndoOnFailure goes straight from a failure to the plan that takes the run back.
 	UndoOnFailure bool
 }

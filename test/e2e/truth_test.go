@@ -139,7 +139,7 @@ func findingsOf(r printedRelease) (lines []string) {
 		lines = append(lines, line)
 	}
 	// How many notes it takes to list what is unverified is a matter of wording.
-	return slices.CompactFunc(lines, func(a, b string) bool { return a == b && a == "note unverified" })
+	return slices.CompactFunc(lines, func(a, b string) bool { return a == "note unverified" && b == a })
 }
 
 // values 'PATH: FROM -> TO'...

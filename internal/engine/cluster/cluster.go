@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -38,7 +39,14 @@ type Client struct {
 	dynamic dynamic.Interface
 	config  *rest.Config
 	// apis is shared with the clients that impersonate others.
-	apis *atomic.Pointer[APIs]
+	apis *discovered
+}
+
+// discovered is the last answer of Discover. The lock keeps an older one from
+// replacing it.
+type discovered struct {
+	sync.Mutex
+	atomic.Pointer[APIs]
 }
 
 // New returns a client. It makes no request: see Discover.
@@ -48,7 +56,7 @@ func New(config *rest.Config) (*Client, error) {
 	config.WarningHandlerWithContext = warningCollector{}
 	slots := make(chan struct{}, maxRequests)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return boundedTransport{next, slots} })
-	return connect(config, new(atomic.Pointer[APIs]))
+	return connect(config, &discovered{})
 }
 
 // As returns a client that acts as a service account.
@@ -82,7 +90,7 @@ func (i Identity) Is(other Identity) bool {
 	return i.Host == other.Host
 }
 
-func connect(config *rest.Config, apis *atomic.Pointer[APIs]) (*Client, error) {
+func connect(config *rest.Config, apis *discovered) (*Client, error) {
 	shared, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, err

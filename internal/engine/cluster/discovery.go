@@ -33,6 +33,8 @@ type resource struct {
 
 // Discover asks the server what it serves. Other methods use the last answer.
 func (c *Client) Discover(ctx context.Context) error {
+	c.apis.Lock()
+	defer c.apis.Unlock()
 	apis := &APIs{resources: map[schema.GroupVersionKind]resource{}}
 	contact, cancel := context.WithTimeout(ctx, contactTimeout)
 	defer cancel()

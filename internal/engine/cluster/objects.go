@@ -21,6 +21,9 @@ import (
 var ErrUnserved = errors.New("the cluster has no such kind")
 
 func (c *Client) resource(ref plan.Ref) (dynamic.ResourceInterface, error) {
+	if err := c.APIs().Down(ref); err != nil {
+		return nil, err
+	}
 	r, served := c.APIs().resources[kindOf(ref)]
 	if !served {
 		return nil, fmt.Errorf("%w: %s in %s", ErrUnserved, ref.Kind, ref.APIVersion)
@@ -31,11 +34,18 @@ func (c *Client) resource(ref plan.Ref) (dynamic.ResourceInterface, error) {
 	return c.dynamic.Resource(r.GroupVersionResource).Namespace(ref.Namespace), nil
 }
 
+// cannotExist reports an object whose kind is not served, or whose name is still
+// to be generated.
+func cannotExist(ref plan.Ref, err error) bool { return errors.Is(err, ErrUnserved) || ref.Name == "" }
+
 // Get returns a live object, or nil if there is none.
 func (c *Client) Get(ctx context.Context, ref plan.Ref) (map[string]any, error) {
 	resource, err := c.resource(ref)
-	if err != nil || ref.Name == "" { // Without a name it has generateName.
-		return nil, nil //nolint:nilerr // A kind that is not served has no objects.
+	if cannotExist(ref, err) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
 	}
 	object, err := content(resource.Get(ctx, ref.Name, metav1.GetOptions{}))
 	if apierrors.IsNotFound(err) {
@@ -120,8 +130,11 @@ func (w Writer) Update(ctx context.Context, ref plan.Ref, merged *merge.Result) 
 // of that name.
 func (w Writer) Delete(ctx context.Context, ref plan.Ref, uid types.UID) error {
 	resource, err := w.client.resource(ref)
-	if err != nil || ref.Name == "" {
-		return nil //nolint:nilerr // A kind that is not served has no objects.
+	if cannotExist(ref, err) {
+		return nil
+	}
+	if err != nil {
+		return err
 	}
 	options := metav1.DeleteOptions{DryRun: w.dryRun, PropagationPolicy: new(metav1.DeletePropagationBackground)}
 	if uid != "" {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
-	"io"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -51,7 +50,7 @@ func (s *Store) AppliedServerSide(ctx context.Context, id plan.ID, revision int)
 	}
 	data, _ := record["data"].(map[string]any)
 	text, _ := data["release"].(string)
-	var packed io.Reader = base64.NewDecoder(base64.StdEncoding, bytes.NewBufferString(text))
+	packed := base64.NewDecoder(base64.StdEncoding, bytes.NewBufferString(text))
 	if s.kind == "Secret" {
 		packed = base64.NewDecoder(base64.StdEncoding, packed)
 	}

@@ -1,0 +1,49 @@
+package engine
+
+import (
+	"maps"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+)
+
+func refOf(object map[string]any) plan.Ref {
+	u := unstructured.Unstructured{Object: object}
+	return plan.Ref{APIVersion: u.GetAPIVersion(), Kind: u.GetKind(), Namespace: u.GetNamespace(), Name: u.GetName()}
+}
+
+func itemsOf(list map[string]any) []map[string]any {
+	items, _ := list["items"].([]any)
+	objects := make([]map[string]any, len(items))
+	for i, item := range items {
+		objects[i], _ = item.(map[string]any)
+	}
+	return objects
+}
+
+// withoutItems filters a list, and returns anything else as it is.
+func withoutItems(list map[string]any, drop func(item map[string]any) bool) map[string]any {
+	if _, isList := list["items"]; !isList {
+		return list
+	}
+	kept := []any{}
+	for _, item := range itemsOf(list) {
+		if !drop(item) {
+			kept = append(kept, item)
+		}
+	}
+	list = maps.Clone(list)
+	list["items"] = kept
+	return list
+}
+
+// inNamespace returns a copy of an object, deep in its metadata only, that has
+// the given namespace.
+func inNamespace(object map[string]any, namespace string) *unstructured.Unstructured {
+	u := &unstructured.Unstructured{Object: maps.Clone(object)}
+	u.Object["metadata"] = runtime.DeepCopyJSONValue(object["metadata"])
+	u.SetNamespace(namespace)
+	return u
+}
