@@ -31,11 +31,21 @@ func (l *Loader) access(request Request, address string) (found *repo.Entry, err
 	}
 	known, err := l.helmRepositories()
 	for _, entry := range known {
-		if strings.HasPrefix(address+"/", strings.TrimSuffix(entry.URL, "/")+"/") {
-			return entry, nil
+		if strings.HasPrefix(address+"/", strings.TrimSuffix(withoutUser(entry.URL), "/")+"/") {
+			return withUserApart(*entry), nil
 		}
 	}
 	return &repo.Entry{URL: address}, err
+}
+
+// withUserApart moves the credentials in a repository's address to their own
+// fields, where they serve an address that is spelt without them.
+func withUserApart(entry repo.Entry) *repo.Entry {
+	if parsed, err := url.Parse(entry.URL); err == nil && parsed.User != nil && entry.Username == "" {
+		entry.Password, _ = parsed.User.Password()
+		entry.Username, entry.URL = parsed.User.Username(), withoutUser(entry.URL)
+	}
+	return &entry
 }
 
 // learnPasswords lets a server's echo of a password be masked.

@@ -49,10 +49,10 @@ func (c cache) pinned(request Request) string {
 	return string(digest)
 }
 
-func (c cache) load(digest string, withProvenance bool) (found archive, ok bool) {
+func (c cache) load(digest string) (found archive, ok bool) {
 	found.content, _ = os.ReadFile(c.path("charts", digest))
 	found.provenance, _ = os.ReadFile(c.path("provenance", digest))
-	return found, digestOf(found.content) == digest && (!withProvenance || len(found.provenance) > 0)
+	return found, digestOf(found.content) == digest
 }
 
 // store does what it can: a plan does not fail over a read-only cache.

@@ -13,7 +13,6 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/cli"
-	"helm.sh/helm/v3/pkg/repo"
 
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 )
@@ -29,7 +28,7 @@ type Loader struct {
 
 	settings *cli.EnvSettings
 	cache    cache
-	indexes  memo[*repo.IndexFile]
+	indexes  memo[*index]
 	archives memo[archive]
 }
 
@@ -124,14 +123,9 @@ func (l *Loader) loadRemote(request Request) (Loaded, error) {
 	if err != nil {
 		return Loaded{}, err
 	}
-	c, err := loader.LoadArchive(bytes.NewReader(found.content))
+	c, err := found.open(request)
 	if err != nil {
-		return Loaded{}, fmt.Errorf("%s is not a chart: %w", request.identity(), err)
-	}
-	if request.Verify {
-		if err := verify(found, c.Name()+"-"+c.Metadata.Version+".tgz", request.Keyring); err != nil {
-			return Loaded{}, err
-		}
+		return Loaded{}, err
 	}
 	l.cache.store(request, c.Metadata.Version, found)
 	l.Lock.note(request, c.Metadata.Version, digestOf(found.content))
@@ -140,6 +134,29 @@ func (l *Loader) loadRemote(request Request) (Loaded, error) {
 
 // An archive is a packaged chart, with its provenance file if that was asked for.
 type archive struct{ content, provenance []byte }
+
+// open loads the chart, and verifies it if the request says so.
+func (a archive) open(request Request) (*chart.Chart, error) {
+	c, err := loader.LoadArchive(bytes.NewReader(a.content))
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a chart: %w", request.identity(), err)
+	}
+	if request.Verify {
+		err = verify(a, c.Name()+"-"+c.Metadata.Version+".tgz", request.Keyring)
+	}
+	return c, err
+}
+
+// cached returns an archive from the cache. No digest covers its provenance
+// file, which may be damaged or by a retired key, so that must verify.
+func (l *Loader) cached(request Request, digest string) (archive, bool) {
+	found, ok := l.cache.load(digest)
+	if ok && request.Verify {
+		_, err := found.open(request)
+		ok = err == nil
+	}
+	return found, ok
+}
 
 // obtain returns the archive from the cache if it is pinned, and else from its
 // source.
@@ -157,7 +174,7 @@ func (l *Loader) obtain(request Request) (found archive, newer string, err error
 	} else if !l.Latest {
 		digest = l.cache.pinned(request)
 	}
-	if cached, ok := l.cache.load(digest, request.Verify); ok {
+	if cached, ok := l.cached(request, digest); ok {
 		return cached, "", nil
 	}
 

@@ -44,6 +44,9 @@ func (l *Loader) addDependencies(c *chart.Chart, parent Request, depth int) erro
 		if err != nil {
 			return fmt.Errorf("dependency %s: %w", wanted.Name, err)
 		}
+		if got := loaded.Metadata.Version; wanted.Version != "" && !chartutil.IsCompatibleRange(wanted.Version, got) {
+			return fmt.Errorf("dependency %s is version %s, and chart %s asks for %s", wanted.Name, got, c.Name(), wanted.Version)
+		}
 		// An outdated copy would be rendered beside the new one.
 		c.SetDependencies(append(slices.DeleteFunc(c.Dependencies(), func(present *chart.Chart) bool {
 			return present.Name() == wanted.Name && !slices.ContainsFunc(c.Metadata.Dependencies, func(d *chart.Dependency) bool {

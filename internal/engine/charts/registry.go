@@ -58,9 +58,11 @@ func (l *Loader) registryClient(entry *repo.Entry, reference string, plainHTTP b
 		host, _, _ := strings.Cut(reference, "/")
 		options = append(options, registry.ClientOptBasicAuthForHost(host, entry.Username, entry.Password))
 	}
-	tls, err := transport.TLSConfigFor(&transport.Config{TLS: transport.TLSConfig{
-		CAFile: entry.CAFile, CertFile: entry.CertFile, KeyFile: entry.KeyFile, Insecure: entry.InsecureSkipTLSverify,
-	}})
+	files := transport.TLSConfig{CertFile: entry.CertFile, KeyFile: entry.KeyFile, Insecure: entry.InsecureSkipTLSverify}
+	if !files.Insecure { // Helm takes both, and client-go would not.
+		files.CAFile = entry.CAFile
+	}
+	tls, err := transport.TLSConfigFor(&transport.Config{TLS: files})
 	if err != nil {
 		return nil, fmt.Errorf("repository %s: %w", entry.URL, err)
 	}

@@ -2,9 +2,7 @@ package charts
 
 import (
 	"fmt"
-	"maps"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 
@@ -20,14 +18,9 @@ func (l *Loader) fromRepository(request Request) (found archive, newer string, e
 	if err != nil {
 		return found, "", err
 	}
-	index, err := l.index(entry)
+	published, err := l.published(entry, request.Name)
 	if err != nil {
 		return found, "", err
-	}
-	published := index.Entries[request.Name]
-	if len(published) == 0 {
-		return found, "", fmt.Errorf("repository %s has no chart %q.%s", entry.URL, request.Name,
-			suggest.DidYouMean(request.Name, slices.Sorted(maps.Keys(index.Entries))))
 	}
 	versions := make([]string, len(published))
 	for i, release := range published {
@@ -37,7 +30,7 @@ func (l *Loader) fromRepository(request Request) (found archive, newer string, e
 		return found, "", err
 	}
 	chosen := published[slices.Index(versions, request.Version)]
-	if cached, ok := l.cache.load("sha256:"+strings.TrimPrefix(chosen.Digest, "sha256:"), request.Verify); ok {
+	if cached, ok := l.cached(request, "sha256:"+strings.TrimPrefix(chosen.Digest, "sha256:")); ok {
 		return cached, newer, nil
 	}
 	if len(chosen.URLs) == 0 {
@@ -67,23 +60,28 @@ func (l *Loader) fromURL(request Request, address string) (found archive, newer 
 	return found, "", err
 }
 
-func (l *Loader) index(entry *repo.Entry) (*repo.IndexFile, error) {
-	return l.indexes.get(entry.URL, func() (*repo.IndexFile, error) {
-		repository, err := repo.NewChartRepository(entry, getter.All(l.settings))
+// published returns the versions of a chart, newest first. Helm's own copy of
+// the index may be stale or half written, so the repository is asked.
+func (l *Loader) published(entry *repo.Entry, name string) ([]publication, error) {
+	listed, err := l.indexes.get(entry.URL, func() (*index, error) {
+		address, err := repo.ResolveReferenceURL(entry.URL, "index.yaml")
 		if err != nil {
 			return nil, err
 		}
-		// Helm's own cache is not written atomically, so it is left alone.
-		if repository.CachePath, err = os.MkdirTemp("", "kubectl-release-index-"); err != nil {
-			return nil, err
-		}
-		defer os.RemoveAll(repository.CachePath)
-		path, err := repository.DownloadIndexFile()
-		if err != nil {
-			return nil, fmt.Errorf("cannot read the index of repository %s: %w", entry.URL, err)
-		}
-		return repo.LoadIndexFile(path)
+		text, err := l.get(entry, address, getter.WithMaxResponseBodySize(repo.MaxIndexGetSize))
+		return newIndex(text), err
 	})
+	var versions []publication
+	if err == nil {
+		versions, err = listed.versions(name)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the index of repository %s: %w", entry.URL, err)
+	}
+	if len(versions) == 0 {
+		return nil, fmt.Errorf("repository %s has no chart %q.%s", entry.URL, name, suggest.DidYouMean(name, listed.names()))
+	}
+	return versions, nil
 }
 
 func (l *Loader) download(entry *repo.Entry, address string, withProvenance bool) (archive, error) {
@@ -97,7 +95,7 @@ func (l *Loader) download(entry *repo.Entry, address string, withProvenance bool
 	})
 }
 
-func (l *Loader) get(entry *repo.Entry, address string) ([]byte, error) {
+func (l *Loader) get(entry *repo.Entry, address string, options ...getter.Option) ([]byte, error) {
 	parsed, err := url.Parse(address)
 	if err != nil {
 		return nil, err
@@ -106,13 +104,13 @@ func (l *Loader) get(entry *repo.Entry, address string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; a Helm downloader plugin can add it", err)
 	}
-	body, err := client.Get(address,
+	body, err := client.Get(address, append(options,
 		getter.WithURL(entry.URL), // Credentials go to this host only.
 		getter.WithBasicAuth(entry.Username, entry.Password),
 		getter.WithPassCredentialsAll(entry.PassCredentialsAll),
 		getter.WithTLSClientConfig(entry.CertFile, entry.KeyFile, entry.CAFile),
 		getter.WithInsecureSkipVerifyTLS(entry.InsecureSkipTLSverify),
-	)
+	)...)
 	if err != nil {
 		return nil, err
 	}
@@ -120,12 +118,13 @@ func (l *Loader) get(entry *repo.Entry, address string) ([]byte, error) {
 }
 
 // Locate returns the first of Helm's repositories that has a chart in a version,
-// or "" for none. One that cannot be read has none.
+// or "" for none. One that cannot be read has none. The address has no password.
 func (l *Loader) Locate(name, version string) (repository, address string) {
 	known, _ := l.helmRepositories()
 	for _, entry := range known {
-		if index, err := l.index(entry); err == nil && index.Has(name, version) {
-			return entry.Name, entry.URL
+		published, _ := l.published(entry, name)
+		if slices.ContainsFunc(published, func(p publication) bool { return p.Version == version }) {
+			return entry.Name, withoutUser(entry.URL)
 		}
 	}
 	return "", ""

@@ -11,10 +11,10 @@ import (
 
 // identity names a remote chart, whatever its version, without any password.
 func (r Request) identity() string {
-	address := r.URL
-	if address == "" {
-		address = cmp.Or(r.RepositoryURL, r.RepositoryName) + "/" + r.Name
-	}
+	return withoutUser(cmp.Or(r.URL, cmp.Or(r.RepositoryURL, r.RepositoryName)+"/"+r.Name))
+}
+
+func withoutUser(address string) string {
 	if parsed, err := url.Parse(address); err == nil && parsed.User != nil {
 		parsed.User = nil
 		return parsed.String()
