@@ -28,6 +28,7 @@ already pins stay as they are, unless --latest.`,
 		if source.settings.Environment != "" {
 			return errors.New("one lock file serves every environment; leave out -e")
 		}
+		source.settings.OnLeftOut = func(string) {} // Most variables have no bearing on a chart's version.
 		loader := charts.NewLoader()
 		loader.Latest = *latest
 		if loader.Lock, err = charts.UpdateLock(filepath.Join(source.dir(), lockFile), !*latest); err != nil {

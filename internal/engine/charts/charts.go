@@ -171,7 +171,7 @@ func (l *Loader) obtain(request Request) (found archive, newer string, err error
 	digest := locked.Digest
 	if digest != "" {
 		request.Version = locked.Version
-	} else if !l.Latest {
+	} else if !l.Latest && l.Lock == nil { // A lock must hold what others will be served.
 		digest = l.cache.pinned(request)
 	}
 	if cached, ok := l.cached(request, digest); ok {

@@ -16,6 +16,8 @@ import (
 
 const lockVersion = 1
 
+var errDamaged = errors.New("is damaged")
+
 // A Lock holds the version and the digest of each remote chart.
 type Lock struct {
 	path    string
@@ -54,7 +56,7 @@ func ReadLock(path string) (*Lock, error) {
 	case file.FormatVersion > lockVersion:
 		return nil, fmt.Errorf("%s was written by a newer version of this plugin; upgrade the plugin", path)
 	case err != nil, file.FormatVersion == 0, slices.ContainsFunc(file.Charts, func(e LockEntry) bool { return e.Version == "" || e.Digest == "" }):
-		return nil, fmt.Errorf("%s is damaged, perhaps by a merge; restore it, or write it anew with lock --latest", path)
+		return nil, fmt.Errorf("%s %w, perhaps by a merge; restore it, or write it anew with lock --latest", path, errDamaged)
 	}
 	return &Lock{path: path, entries: file.Charts}, nil
 }
@@ -63,11 +65,11 @@ func ReadLock(path string) (*Lock, error) {
 // until Save. With keep, the file's entries still decide.
 func UpdateLock(path string, keep bool) (*Lock, error) {
 	updated := &Lock{path: path, updating: true}
-	if !keep {
+	old, err := ReadLock(path)
+	if !keep && errors.Is(err, errDamaged) {
 		return updated, nil
 	}
-	old, err := ReadLock(path)
-	if old != nil {
+	if keep && old != nil {
 		updated.entries = old.entries
 	}
 	return updated, err
