@@ -20,7 +20,7 @@ type LiveRelease struct {
 	// Values hold secrets, at the paths of Secret.
 	Values map[string]any
 	Secret []diff.Path
-	// Manifest tells how the values were printed.
+	// Manifest, with the hooks, tells how the values were printed.
 	Manifest string
 	helm.Settings
 }
@@ -42,6 +42,9 @@ func (e *Engine) Live(ctx context.Context, id plan.ID) (*LiveRelease, error) {
 	live := &LiveRelease{
 		ID: id, Chart: r.Chart.Name(), Version: r.Chart.Metadata.Version, HasChart: r.Chart.Metadata.Version != plainVersion || len(r.Chart.Templates) > 0,
 		Values: r.Config, Manifest: r.Manifest, Settings: stamp.Settings,
+	}
+	for _, hook := range r.Hooks {
+		live.Manifest += hook.Manifest
 	}
 	rules := mask.Rules{Declared: e.learnRevision(r)}
 	diff.Walk(nil, r.Config, func(path diff.Path, scalar any) {

@@ -47,13 +47,15 @@ type Rendered struct {
 // Render renders one release.
 func (o Offline) Render(r *manifest.Release) (*Rendered, error) {
 	out := &Rendered{}
-	if err := o.render(r, out); err != nil {
+	if err := o.render(assembler{release: r}, out); err != nil {
 		return out, o.Secrets.Error(fmt.Errorf("%s: %w", r.ID(), err))
 	}
 	return out, nil
 }
 
-func (o Offline) render(r *manifest.Release, out *Rendered) error {
+// render leaves out the inputs that parts has no cluster for.
+func (o Offline) render(parts assembler, out *Rendered) error {
+	r := parts.release
 	leaveOut := func(what string) {
 		if !slices.Contains(out.LeftOut, what) {
 			out.LeftOut = append(out.LeftOut, what)
@@ -66,8 +68,8 @@ func (o Offline) render(r *manifest.Release, out *Rendered) error {
 	if r.ReuseValues {
 		leaveOut("the live release's values")
 	}
-	resolver := manifest.Resolver{OnLeftOut: leaveOut, Lenient: o.Lenient}
-	a, err := assembler{release: r, resolver: resolver, charts: o.Charts, secrets: o.Secrets}.assemble()
+	parts.resolver.OnLeftOut, parts.resolver.Lenient, parts.charts, parts.secrets = leaveOut, o.Lenient, o.Charts, o.Secrets
+	a, err := parts.assemble()
 	if err != nil {
 		return err
 	}

@@ -26,6 +26,7 @@ func (o Offline) Values(ctx context.Context, r *manifest.Release, connect func()
 		}
 		return e.as(r.ImpersonateServiceAccount, r.Namespace)
 	})
+	parts := assembler{release: r}
 	var live map[string]any
 	var sensitive []diff.Path
 	if r.ReuseValues {
@@ -38,23 +39,23 @@ func (o Offline) Values(ctx context.Context, r *manifest.Release, connect func()
 			return nil, err
 		}
 		if base := history.Base(); base != nil {
-			live, sensitive = base.Config, e.learnRevision(base)
+			parts.deployed, live, sensitive = base, base.Config, e.learnRevision(base)
 		}
 	}
-	resolver := manifest.Resolver{Vars: r.Vars, OnSecret: o.Secrets.Add, ReadKey: keyReader(r.Namespace, func(query plan.Ref) (map[string]any, error) {
+	parts.resolver = manifest.Resolver{Vars: r.Vars, OnSecret: o.Secrets.Add, ReadKey: keyReader(r.Namespace, func(query plan.Ref) (map[string]any, error) {
 		e, err := reach()
 		if err != nil {
 			return nil, err
 		}
 		return e.read(ctx, query)
 	})}
-	merged, err := values.Merge(r, resolver, live)
+	merged, err := values.Merge(r, parts.resolver, live)
 	if err != nil {
 		return nil, o.Secrets.Error(err)
 	}
 	// Only a render shows which values land in a Secret.
-	if _, err := o.Render(r); err != nil && !o.Secrets.Reveal {
-		return nil, fmt.Errorf("%w\nWithout a render it is not known which values are secret; --show-secrets prints them all", err)
+	if err := o.render(parts, &Rendered{}); err != nil && !o.Secrets.Reveal {
+		return nil, fmt.Errorf("%s: %w\nWithout a render it is not known which values are secret; --show-secrets prints them all", r.ID(), o.Secrets.Error(err))
 	}
 	sensitive = slices.Concat(sensitive, merged.Sensitive, o.Secrets.AddLanded(merged.Tree))
 	o.Secrets.AddValues(merged.Tree, merged.Sensitive)
