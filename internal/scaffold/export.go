@@ -104,7 +104,7 @@ func (e *Export) separate(live *engine.LiveRelease, r *release) map[string]any {
 		}
 		return scalar
 	})
-	return withoutMoved(values).(map[string]any)
+	return escapeKeys(withoutMoved(values)).(map[string]any)
 }
 
 func isString(value any) bool {
@@ -129,6 +129,23 @@ func withoutMoved(tree any) any {
 				delete(tree, key)
 			}
 		}
+	}
+	return tree
+}
+
+// escapeKeys keeps keys from being read as variables.
+func escapeKeys(tree any) any {
+	switch tree := tree.(type) {
+	case []any:
+		for i := range tree {
+			tree[i] = escapeKeys(tree[i])
+		}
+	case map[string]any:
+		escaped := make(map[string]any, len(tree))
+		for key, child := range tree {
+			escaped[manifest.Escape(key)] = escapeKeys(child)
+		}
+		return escaped
 	}
 	return tree
 }

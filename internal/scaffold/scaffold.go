@@ -87,8 +87,9 @@ func Starter(dir string, folder fs.FS) ([]byte, error) {
 	for _, pattern := range []string{"Chart.yaml", "charts/*/Chart.yaml", "*/Chart.yaml"} {
 		found, _ := fs.Glob(folder, pattern) // The pattern is valid.
 		for _, metadata := range found {
-			chart := path.Dir(metadata)
-			d.Releases = append(d.Releases, release{Name: nameOf(chart), Chart: strings.TrimSuffix("./"+chart, "/.")})
+			if chart := path.Dir(metadata); !isLibrary(folder, metadata) {
+				d.Releases = append(d.Releases, release{Name: nameOf(chart), Chart: strings.TrimSuffix("./"+chart, "/.")})
+			}
 		}
 		if len(found) > 0 {
 			break
@@ -99,6 +100,12 @@ func Starter(dir string, folder fs.FS) ([]byte, error) {
 	}
 	text, err := encode(d)
 	return append(text, starterAdvice...), err
+}
+
+func isLibrary(folder fs.FS, metadata string) bool {
+	var chart struct{ Type string }
+	content, err := fs.ReadFile(folder, metadata)
+	return err == nil && yaml.Unmarshal(content, &chart) == nil && chart.Type == "library"
 }
 
 // WriteNew writes files below a folder, unless any of them is already there.
