@@ -1,7 +1,7 @@
 PLUGIN := bin/kubectl-release
 PREFIX ?= $(HOME)/.local
 
-.PHONY: build install demo test test-faults test-race lint docs clean
+.PHONY: build install demo picture test test-faults test-race lint docs clean
 
 build: ## Build the plugin
 	go build -o $(PLUGIN) ./cmd/kubectl-release
@@ -12,7 +12,10 @@ install: build ## Put the plugin in PREFIX/bin, where kubectl finds it if that i
 
 demo: build ## Show the plugin on a throwaway cluster
 	go build -o bin/demo ./internal/demo
-	@bin/demo $(PLUGIN) examples/shop
+	@bin/demo $(PLUGIN) examples/shop $(PICTURE)
+
+picture: ## Take the README's picture of the demo
+	$(MAKE) demo PICTURE=docs/review.svg
 
 # The end-to-end tests build the plugin, which Go's test cache cannot see.
 test: ## Run all tests, those on a real control plane included

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
 
 func newHistoryCommand(a *app) *cobra.Command {
@@ -35,15 +37,9 @@ func newHistoryCommand(a *app) *cobra.Command {
 		rows := [][]string{{"REVISION", "STATUS", "CHART", "AGE", "COMMIT", "DESCRIPTION"}}
 		for _, r := range revisions {
 			description, _, _ := strings.Cut(r.Description, "\n")
-			rows = append(rows, []string{revisionCell(r), r.Status, chartCell(r), ageCell(r), shortCommit(r.Commit), description})
+			rows = append(rows, []string{revisionCell(r), r.Status, chartCell(r), ageCell(r), report.ShortCommit(r.Commit), description})
 		}
 		return a.stdout().Table(rows)
 	}
 	return cmd
-}
-
-func shortCommit(commit string) string {
-	const shown = 10
-	hash, _, _ := strings.Cut(commit, "-")
-	return hash[:min(shown, len(hash))] + commit[len(hash):]
 }

@@ -21,6 +21,7 @@ Anywhere else it is printed.`,
 			"# Review the releases of release.yaml", "plan",
 			"# Print the plan of one release as JSON", "plan web -o json",
 			"# Exit with 2 if the cluster differs from the manifest", "plan --detailed-exitcode",
+			"# Write a comment for a pull request", "plan -o markdown > plan.md",
 			"# Save the plan, to apply exactly that later", "plan --out shop.plan",
 		),
 	}

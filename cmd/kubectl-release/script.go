@@ -127,6 +127,9 @@ func (s *session) printPlan(p *plan.Plan) error {
 		printer := s.stdout()
 		printer.Full = s.full
 		return printer.Plan(p)
+	case s.output.value == "markdown":
+		_, err := s.out.WriteString(report.Markdown(p, s.maxBytes, s.full))
+		return err
 	case s.flagged.PlanOnly:
 		return s.printData("json", p)
 	default:

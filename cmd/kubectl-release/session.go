@@ -24,6 +24,7 @@ type session struct {
 	flagged          engine.Request
 	concurrency      int
 	output           choiceFlag
+	maxBytes         int
 	full, yes        bool
 	printOnly        bool
 	detailedExitCode bool
@@ -39,10 +40,14 @@ type session struct {
 	run []*engine.Proposal
 }
 
+// defaultMaxBytes is a little under GitHub's limit on a comment.
+const defaultMaxBytes = 65000
+
 func newSession(a *app, flags *pflag.FlagSet) *session {
-	s := &session{app: a, manifest: newManifestFlags(a, flags), output: newChoiceFlag("text", "json")}
+	s := &session{app: a, manifest: newManifestFlags(a, flags), output: newChoiceFlag("text", "json", "markdown")}
 	flags.VarP(&s.output, "output", "o", "Print in this format, without the terminal UI")
 	flags.BoolVar(&s.full, "full", false, "Print new objects and other folded parts of the plan in full")
+	flags.IntVar(&s.maxBytes, "max-bytes", defaultMaxBytes, "With -o markdown, leave out diffs, notes and warnings beyond this size")
 	flags.BoolVarP(&s.yes, "yes", "y", false, "Apply without asking, and without the terminal UI")
 	flags.Var((*allowFlag)(&s.flagged.Allow), "allow", "Go on despite findings with this code; repeatable")
 	flags.BoolVar(&s.flagged.NoPreflight, "no-preflight", false, "Make no dry runs on the server")
@@ -88,6 +93,11 @@ func (s *session) start(ctx context.Context) (err error) {
 		return errors.New("--concurrency must be 1 or more")
 	}
 	s.flagged.PlanOnly = s.flagged.PlanOnly || s.printOnly
+	if markdown := s.output.value == "markdown"; markdown && !s.flagged.PlanOnly {
+		return errors.New("-o markdown is for plans; use it with plan, or with --dry-run")
+	} else if !markdown && s.maxBytes != defaultMaxBytes {
+		return errors.New("--max-bytes goes with -o markdown")
+	}
 	driver := helmDriver()
 	if s.saved != nil {
 		s.kube.preferContext(s.saved.Context())

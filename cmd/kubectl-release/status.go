@@ -80,16 +80,16 @@ func (a *app) releasesToShow(ctx context.Context, source *manifestFlags, names [
 	return e, ids, nil
 }
 
-func revisionCell(r engine.Revision) string {
+func revisionCell(r plan.Record) string {
 	if r.Revision == 0 {
 		return ""
 	}
 	return strconv.Itoa(r.Revision)
 }
 
-func chartCell(r engine.Revision) string { return strings.TrimSpace(r.Chart + " " + r.Version) }
+func chartCell(r plan.Record) string { return strings.TrimSpace(r.Chart + " " + r.Version) }
 
-func ageCell(r engine.Revision) string {
+func ageCell(r plan.Record) string {
 	if r.Updated.IsZero() {
 		return ""
 	}

@@ -63,7 +63,7 @@ func (s *session) Plan(ctx context.Context, only []plan.ID, progress func(plan.E
 }
 
 // PlanRevert implements tui.Planner.
-func (s *session) PlanRevert(ctx context.Context, id plan.ID, progress func(plan.Event)) (tui.Proposal, error) {
+func (s *session) PlanRevert(ctx context.Context, id plan.ID, to int, progress func(plan.Event)) (tui.Proposal, error) {
 	release, err := manifest.Assume(id.String(), "")
 	if err != nil {
 		return nil, err
@@ -72,7 +72,7 @@ func (s *session) PlanRevert(ctx context.Context, id plan.ID, progress func(plan
 		release = s.request.Goals[i].Release
 	}
 	request := s.flagged
-	request.Goals = []engine.Goal{{Release: release, Revert: true}}
+	request.Goals = []engine.Goal{{Release: release, Revert: true, RevertTo: to}}
 	proposal, err := s.engine.Plan(ctx, request, progress)
 	if err == nil {
 		s.run = append(s.run, proposal)
@@ -83,4 +83,9 @@ func (s *session) PlanRevert(ctx context.Context, id plan.ID, progress func(plan
 // PlanUndo implements tui.Planner.
 func (s *session) PlanUndo(ctx context.Context, progress func(plan.Event)) (tui.Proposal, error) {
 	return s.engine.PlanUndo(ctx, s.run, progress)
+}
+
+// History implements tui.Planner.
+func (s *session) History(ctx context.Context, id plan.ID) ([]plan.Record, error) {
+	return s.engine.History(ctx, id)
 }

@@ -1,7 +1,7 @@
 // Command demo shows the plugin on a throwaway cluster. It installs the example
 // shop, changes it, and opens the plan of that change.
 //
-// Usage: demo PLUGIN EXAMPLE
+// Usage: demo PLUGIN EXAMPLE [PICTURE.svg]
 package main
 
 import (
@@ -24,12 +24,12 @@ import (
 )
 
 func main() {
-	if len(os.Args) != 3 {
-		fmt.Fprintln(os.Stderr, "usage: demo PLUGIN EXAMPLE")
+	if len(os.Args) < 3 {
+		fmt.Fprintln(os.Stderr, "usage: demo PLUGIN EXAMPLE [PICTURE.svg]")
 		os.Exit(1)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
-	err := run(ctx, os.Args[1], os.Args[2])
+	err := run(ctx, os.Args[1], os.Args[2], os.Args[3:])
 	stop()
 	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 130) {
 		fmt.Fprintln(os.Stderr, "demo:", err)
@@ -37,7 +37,7 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, plugin, example string) (err error) {
+func run(ctx context.Context, plugin, example string, picture []string) (err error) {
 	d := demo{}
 	if d.plugin, err = filepath.Abs(plugin); err != nil {
 		return err
@@ -68,6 +68,9 @@ func run(ctx context.Context, plugin, example string) (err error) {
 		return err
 	}
 
+	if len(picture) > 0 {
+		return d.picture(ctx, picture[0])
+	}
 	show := d.command(ctx, "plan")
 	if !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stdout.Fd())) || os.Getenv("CI") != "" {
 		show = d.command(ctx, "apply", "--yes")
@@ -95,7 +98,7 @@ func (d demo) change(ctx context.Context) error {
 		d.edit("values/web.yaml",
 			"replicaCount: 2", "replicaCount: 3",
 			`tag: "1.27"`, `tag: "1.29"`,
-			"cacheFor: 1h", "cacheFor: 12h\ncompression: true",
+			"cacheFor: 1h", "cacheFor: 12h\ncompression: true\nreplicaCont: 5",
 			"memory: 64Mi", "memory: 128Mi"),
 		d.edit("release.yaml",
 			"logLevel: info", "logLevel: debug\n      image: {tag: 2.2.0}",

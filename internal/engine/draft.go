@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/release"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
@@ -164,7 +165,15 @@ func (p *planner) draftRevision(ctx context.Context, r *rendering) error {
 	if r.input.Install {
 		p.facts.Action = plan.Install
 	}
-	p.generated = r.generated()
+	p.rendering, p.generated = r, r.generated()
+	var stored *chart.Chart
+	if base := p.history.Base(); base != nil && !r.input.Install {
+		stored = base.Chart
+	}
+	p.facts.Defaults = helm.DefaultsOf(stored, r.input.Chart)
+	if len(r.input.Values) > 0 {
+		p.facts.Vocabulary = helm.Vocabulary(r.input.Chart)
+	}
 	p.draft = r.revision
 	if err := r.stamp.Attach(p.draft); err != nil {
 		return err

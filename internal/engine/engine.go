@@ -140,7 +140,7 @@ func (e *Engine) Plan(ctx context.Context, request Request, progress func(plan.E
 		return nil, e.config.Secrets.Error(err)
 	}
 	proposal := e.propose(plan.Build(e.config.Context, facts, e.config.Secrets), planners)
-	proposal.reverse = request.undo
+	proposal.reverse, proposal.planners = request.undo, planners
 	return proposal, nil
 }
 

@@ -16,20 +16,6 @@ import (
 // StatusNotInstalled is the status of a release that has no revision.
 const StatusNotInstalled = "not installed"
 
-// A Revision describes one revision of a release.
-type Revision struct {
-	plan.ID
-	Revision    int       `json:"revision,omitempty"`
-	Status      string    `json:"status"`
-	Chart       string    `json:"chart,omitempty"`
-	Version     string    `json:"version,omitempty"`
-	AppVersion  string    `json:"appVersion,omitempty"`
-	Updated     time.Time `json:"updated,omitzero"`
-	Description string    `json:"description,omitempty"`
-	Owner       string    `json:"owner,omitempty"`
-	Commit      string    `json:"commit,omitempty"`
-}
-
 // contact makes the first request, which is the one that reports an unreachable
 // cluster quickly.
 func (e *Engine) contact(ctx context.Context) error {
@@ -53,15 +39,15 @@ func (e *Engine) Installed(ctx context.Context, namespace string) ([]plan.ID, er
 }
 
 // Status returns the newest revision of each release.
-func (e *Engine) Status(ctx context.Context, ids []plan.ID) ([]Revision, error) {
+func (e *Engine) Status(ctx context.Context, ids []plan.ID) ([]plan.Record, error) {
 	if err := e.contact(ctx); err != nil {
 		return nil, err
 	}
-	revisions := make([]Revision, len(ids))
+	revisions := make([]plan.Record, len(ids))
 	return revisions, forEach(ids, func(id plan.ID) error {
 		head, err := e.store.Head(ctx, id)
 		if revision := &revisions[slices.Index(ids, id)]; head.Revision == 0 {
-			*revision = Revision{ID: id, Status: StatusNotInstalled}
+			*revision = plan.Record{ID: id, Status: StatusNotInstalled}
 		} else {
 			*revision = e.describe(head)
 		}
@@ -70,7 +56,7 @@ func (e *Engine) Status(ctx context.Context, ids []plan.ID) ([]Revision, error) 
 }
 
 // History returns the revisions of a release, oldest first.
-func (e *Engine) History(ctx context.Context, id plan.ID) ([]Revision, error) {
+func (e *Engine) History(ctx context.Context, id plan.ID) ([]plan.Record, error) {
 	if err := e.contact(ctx); err != nil {
 		return nil, err
 	}
@@ -81,7 +67,7 @@ func (e *Engine) History(ctx context.Context, id plan.ID) ([]Revision, error) {
 	if len(entries) == 0 {
 		return nil, fmt.Errorf("%s: %w", id, helm.ErrNoRelease)
 	}
-	var revisions []Revision
+	var revisions []plan.Record
 	for _, entry := range slices.Backward(entries) {
 		revisions = append(revisions, e.describe(entry))
 	}
@@ -89,8 +75,8 @@ func (e *Engine) History(ctx context.Context, id plan.ID) ([]Revision, error) {
 }
 
 // describe lets a record that cannot be read say so in its own row.
-func (e *Engine) describe(entry helm.Entry) Revision {
-	revision := Revision{ID: entry.ID, Revision: entry.Revision, Status: entry.Status}
+func (e *Engine) describe(entry helm.Entry) plan.Record {
+	revision := plan.Record{ID: entry.ID, Revision: entry.Revision, Status: entry.Status}
 	r, err := e.store.Load(entry.ID, entry.Revision)
 	if err != nil {
 		revision.Description = err.Error()

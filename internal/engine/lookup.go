@@ -29,6 +29,7 @@ type lookups struct {
 }
 
 func (p *planner) newLookups(ctx context.Context) *lookups {
+	ctx = context.WithoutCancel(ctx) // Trace renders again once planning is over.
 	return &lookups{
 		planner: p,
 		read:    func(query plan.Ref) (map[string]any, error) { return p.read(ctx, query) },

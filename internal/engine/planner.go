@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"helm.sh/helm/v3/pkg/release"
@@ -39,6 +40,9 @@ type planner struct {
 	sensitiveFields []helm.SensitiveField
 	// generated is how two renders of the draft differ.
 	generated differences
+	// rendering is what the draft was made from, if from a chart. It serves Trace.
+	rendering *rendering
+	tracing   sync.Mutex
 	// definitions are the kinds that its CRDs define.
 	definitions []plan.Definition
 }

@@ -19,6 +19,8 @@ type Proposal struct {
 	jobs   []*job
 	// reverse applies each release before those that it needs.
 	reverse bool
+	// planners are those that made it, unless it was saved.
+	planners []*planner
 }
 
 // Plan returns what there is to review.

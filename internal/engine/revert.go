@@ -23,6 +23,7 @@ func (p *planner) draftRollback(ctx context.Context) error {
 	}
 	if len(p.history.Recent) > 0 { // It may be a failed one that is taken back.
 		p.startFrom(p.history.Recent[0])
+		p.facts.Defaults = helm.DefaultsOf(p.history.Recent[0].Chart, target.Chart)
 	}
 	p.facts.Action, p.facts.Restores = plan.Rollback, target.Version
 	p.aimAt(target)

@@ -47,7 +47,9 @@ func (b *builder) build() {
 	}
 	if b.Action.MakesRevision() {
 		b.planValues()
+		b.planComputed()
 		b.checkValues()
+		b.checkKeys(nil, b.NewValues, b.Defaults.New)
 	}
 	for i, o := range b.Objects {
 		b.planObject(i, o)

@@ -31,6 +31,9 @@ type Facts struct {
 
 	OldValues, NewValues map[string]any
 	ValueSources         []ValueSource
+	Defaults             Defaults
+	// Vocabulary is nil where the values are not the manifest's, as in a revert.
+	Vocabulary *Vocabulary
 	// Sensitive are the paths of values declared secret, now or before.
 	Sensitive []diff.Path
 

@@ -11,8 +11,8 @@ import (
 type Field struct {
 	// Change holds masked values if the field is Sensitive or Generated.
 	diff.Change
-	// Source is where a value is set.
-	Source string
+	// Source is where a value is set, and Overrides where it was set before that.
+	Source, Overrides string
 	// Drift marks a field that was changed in the cluster, by Manager if known.
 	Drift     bool
 	Manager   string
@@ -26,6 +26,7 @@ type fieldJSON struct {
 	sides
 	Masked    *sides `json:"masked,omitempty"`
 	Source    string `json:"source,omitempty"`
+	Overrides string `json:"overrides,omitempty"`
 	Drift     bool   `json:"drift,omitempty"`
 	Manager   string `json:"manager,omitempty"`
 	Generated bool   `json:"generated,omitempty"`
@@ -42,7 +43,7 @@ type sides struct {
 // them for real ones.
 func (f Field) MarshalJSON() ([]byte, error) {
 	out := fieldJSON{
-		Path: f.Path, Op: f.Op, Source: f.Source,
+		Path: f.Path, Op: f.Op, Source: f.Source, Overrides: f.Overrides,
 		Drift: f.Drift, Manager: f.Manager, Generated: f.Generated, Sensitive: f.Sensitive,
 	}
 	var values sides
@@ -67,7 +68,7 @@ func (f *Field) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	*f = Field{
-		Change: diff.Change{Path: in.Path, Op: in.Op}, Source: in.Source,
+		Change: diff.Change{Path: in.Path, Op: in.Op}, Source: in.Source, Overrides: in.Overrides,
 		Drift: in.Drift, Manager: in.Manager, Generated: in.Generated, Sensitive: in.Sensitive,
 	}
 	values := cmp.Or(in.Masked, &in.sides)

@@ -59,6 +59,8 @@ const (
 	CodeOrphaned        Code = "orphaned"
 	CodeAmbiguousValue  Code = "ambiguous-value"
 	CodeIrreversible    Code = "irreversible"
+	CodeUnknownValue    Code = "unknown-value"
+	CodeUnknownDefaults Code = "unknown-defaults"
 )
 
 // Codes lists every code.
@@ -67,7 +69,7 @@ var Codes = []Code{
 	CodeDuplicateObject, CodeUnknownKind, CodeUnverified, CodeCRDOutdated, CodeRemovedAPI,
 	CodeTooLarge, CodeDataLoss, CodePending, CodeUnfinished, CodeRestartsPods, CodeResetsReplicas,
 	CodeRotatesSecret, CodeDrift, CodeDeferred, CodeRecordOnly, CodeNewerVersion, CodeClientSideApply,
-	CodeOrphaned, CodeAmbiguousValue, CodeIrreversible,
+	CodeOrphaned, CodeAmbiguousValue, CodeIrreversible, CodeUnknownValue, CodeUnknownDefaults,
 }
 
 // An Allowance is the code of a finding that the user accepts.

@@ -4,7 +4,8 @@ package plan
 
 import (
 	"slices"
-	"strings"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
 
 // FormatVersion is the version of the plan's JSON.
@@ -83,10 +84,36 @@ type Release struct {
 	Needs  []ID    `json:"needs,omitempty"`
 	Values []Field `json:"values"`
 	// UnchangedValues counts the keys that Values leaves out.
-	UnchangedValues int       `json:"unchangedValues"`
-	Objects         []Object  `json:"objects"`
-	Hooks           []Hook    `json:"hooks"`
-	Findings        []Finding `json:"findings"`
+	UnchangedValues int `json:"unchangedValues"`
+	// Computed holds the changes to the values over the chart's defaults.
+	Computed []Field   `json:"computedValues,omitempty"`
+	Objects  []Object  `json:"objects"`
+	Hooks    []Hook    `json:"hooks"`
+	Findings []Finding `json:"findings"`
+}
+
+// Only returns the release with just the given parts of its objects and hooks.
+func (r *Release) Only(parts map[Key][]diff.Path) *Release {
+	within := func(fields []Field, paths []diff.Path) []Field {
+		return slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return !slices.ContainsFunc(paths, f.Path.Overlaps) })
+	}
+	only := *r
+	only.Objects, only.Hooks = nil, nil
+	for _, o := range r.Objects {
+		paths, whole := parts[o.Key()], len(o.Fields) == 0
+		o.Fields = within(o.Fields, paths)
+		if len(o.Fields) > 0 || whole && len(paths) > 0 {
+			only.Objects = append(only.Objects, o)
+		}
+	}
+	for _, hook := range r.Hooks {
+		for key, paths := range parts {
+			if fields := within(hook.Fields, paths); key.Kind == hook.Kind && key.Name == hook.Name && len(fields) > 0 {
+				only.Hooks = append(only.Hooks, Hook{Kind: hook.Kind, Name: hook.Name, Event: hook.Event, Fields: fields})
+			}
+		}
+	}
+	return &only
 }
 
 // Chart is a release's chart, and its version before and after.
@@ -104,79 +131,4 @@ type Revision struct {
 	To   int `json:"to,omitempty"`
 	// Restores is the revision that a rollback brings back.
 	Restores int `json:"restores,omitempty"`
-}
-
-// A Ref identifies a Kubernetes object.
-type Ref struct {
-	APIVersion string `json:"apiVersion"`
-	Kind       string `json:"kind"`
-	Namespace  string `json:"namespace,omitempty"`
-	Name       string `json:"name"`
-}
-
-func (r Ref) String() string { return r.Kind + " " + r.Name }
-
-// Group returns the API group, which is empty for the core group.
-func (r Ref) Group() string {
-	if group, _, found := strings.Cut(r.APIVersion, "/"); found {
-		return group
-	}
-	return ""
-}
-
-// A Key is what the Refs of one object share, whatever their API version.
-type Key struct {
-	Group     string `json:"group"`
-	Kind      string `json:"kind"`
-	Namespace string `json:"namespace"`
-	Name      string `json:"name"`
-}
-
-// Key returns the object's identity.
-func (r Ref) Key() Key { return Key{r.Group(), r.Kind, r.Namespace, r.Name} }
-
-// Is reports whether the object is of one of the kinds in group.
-func (r Ref) Is(group string, kinds ...string) bool {
-	return r.Group() == group && slices.Contains(kinds, r.Kind)
-}
-
-// IsCRD reports whether the object is a CustomResourceDefinition.
-func (r Ref) IsCRD() bool { return r.Is("apiextensions.k8s.io", "CustomResourceDefinition") }
-
-// ObjectAction is what happens to an object.
-type ObjectAction string
-
-// The actions on an object.
-const (
-	Create   ObjectAction = "create"
-	Update   ObjectAction = "update"
-	Recreate ObjectAction = "recreate"
-	Adopt    ObjectAction = "adopt"
-	Delete   ObjectAction = "delete"
-	Keep     ObjectAction = "keep"
-)
-
-// An Object is the plan of one Kubernetes object.
-type Object struct {
-	Ref
-	Action ObjectAction `json:"action"`
-	// Drift marks an object that is created because someone deleted it.
-	Drift bool `json:"drift,omitempty"`
-	// Reason says why an object is kept, or where an adopted one comes from.
-	Reason string  `json:"reason,omitempty"`
-	Fields []Field `json:"fields"`
-
-	// Index is the object's place in the release's facts.
-	Index int `json:"-"`
-	// Excused marks a write that may be refused until others have taken effect.
-	Excused bool `json:"-"`
-}
-
-// A Hook is an object that Helm creates at an event, and waits for.
-type Hook struct {
-	Kind  string `json:"kind"`
-	Name  string `json:"name"`
-	Event string `json:"event"`
-	// Fields is how the hook differs from the deployed revision's.
-	Fields []Field `json:"fields,omitempty"`
 }

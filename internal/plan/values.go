@@ -11,22 +11,38 @@ import (
 // each with its source.
 func ValueFields(from, to map[string]any, sources []ValueSource, secrets *mask.Set, rules mask.Rules) []Field {
 	fields := []Field{}
-	var add func(changes []diff.Change)
-	add = func(changes []diff.Change) {
-		for _, change := range changes {
-			if parts := change.Split(); len(parts) > 0 {
-				add(parts)
-				continue
-			}
-			var field Field
-			if field.Change, field.Sensitive = secrets.Change(change, rules); change.Op != diff.OpRemove {
-				field.Source = sourceOf(change.Path, sources).Place
-			}
-			fields = append(fields, field)
+	for _, change := range leaves(diff.Trees(from, to)) {
+		fields = append(fields, valueField(change, sources, secrets, rules))
+	}
+	return fields
+}
+
+// leaves splits added and removed maps, since each key has its own source.
+func leaves(changes []diff.Change) []diff.Change {
+	var split []diff.Change
+	for _, change := range changes {
+		if parts := change.Split(); len(parts) > 0 {
+			split = append(split, leaves(parts)...)
+		} else {
+			split = append(split, change)
 		}
 	}
-	add(diff.Trees(from, to))
-	return fields
+	return split
+}
+
+func valueField(change diff.Change, sources []ValueSource, secrets *mask.Set, rules mask.Rules) Field {
+	var field Field
+	field.Change, field.Sensitive = secrets.Change(change, rules)
+	if change.Op == diff.OpRemove {
+		return field
+	}
+	field.Source = sourceOf(change.Path, sources).Place
+	for _, source := range sources {
+		if source.Path.Is(change.Path) && source.Place != field.Source {
+			field.Overrides = source.Place
+		}
+	}
+	return field
 }
 
 // sourceOf returns the last source that set the path, or else a part or a parent of it.

@@ -70,13 +70,16 @@ func contextRows(lines []string, first, last bool) []Row {
 	return slices.Concat(rows[:head], []Row{gap}, rows[len(rows)-tail:])
 }
 
-var marks = map[Role]Span{Added: {Added, "+"}, Removed: {Removed, "-"}}
+var (
+	marks = map[Role]Span{Added: {Added, "+"}, Removed: {Removed, "-"}}
+	sides = map[Role]Side{Added: After, Removed: Before, Faint: Both, Plain: Both}
+)
 
 func markedRows(role Role, lines []string) []Row {
 	rows := make([]Row, len(lines))
 	for i, line := range lines {
 		text := strings.TrimLeft(line, " ")
-		rows[i] = Row{Mark: marks[role], Indent: len(line) - len(text), Spans: []Span{role.Of(text)}}
+		rows[i] = Row{Mark: marks[role], Side: sides[role], Indent: len(line) - len(text), Spans: []Span{role.Of(text)}}
 	}
 	return rows
 }
@@ -129,10 +132,13 @@ func treeRows(fields []plan.Field, parents Role, note func(plan.Field) Span) []R
 			if depth < len(shown) && shown[:depth+1].Is(parent[:depth+1]) {
 				continue
 			}
-			rows = append(rows, Row{Mark: marks[parents], Indent: 2 * depth, Spans: []Span{parents.Of(stepLabel(step))}})
+			rows = append(rows, Row{Mark: marks[parents], Side: sides[parents], Indent: 2 * depth, Spans: []Span{parents.Of(stepLabel(step))}})
 		}
 		shown = parent
-		rows = append(rows, Indented(2*len(parent), fieldRows(f, note(f)))...)
+		for _, row := range Indented(2*len(parent), fieldRows(f, note(f))) {
+			row.Value = &f
+			rows = append(rows, row)
+		}
 	}
 	return rows
 }
@@ -156,7 +162,8 @@ func pathRows(fields []plan.Field) []Row {
 	for _, f := range fields {
 		parent, indent := f.Path[:len(f.Path)-1].String(), 0
 		if parent != "" {
-			if indent = 2; parent != shown {
+			indent = 2
+			if parent != shown {
 				rows = append(rows, Line(Faint.Of(strings.ReplaceAll(parent, `\.`, ".")+":")))
 			}
 		}

@@ -36,13 +36,18 @@ func ObjectLine(r *plan.Release, o plan.Object) Row {
 	return row
 }
 
-// Objects shows each object's changes. New objects and long changes to CRDs
-// start folded.
+// Objects shows each object's changes, after those that several share. New objects
+// and long changes to CRDs start folded.
 func Objects(r *plan.Release) []Row {
-	rows := make([]Row, len(r.Objects))
-	for i, o := range r.Objects {
-		rows[i] = withFields(ObjectLine(r, o), o.Fields, o.Action == plan.Create)
-		rows[i].Folded = rows[i].Folded || o.IsCRD() && len(rows[i].Children) > maxOpenCRDRows
+	repeats, rest := separateRepeats(r.Objects)
+	rows := repeatRows(r, repeats, rest)
+	for i, o := range rest {
+		if len(o.Fields) == 0 && len(r.Objects[i].Fields) > 0 {
+			continue
+		}
+		row := withFields(ObjectLine(r, o), o.Fields, o.Action == plan.Create)
+		row.Folded = row.Folded || o.IsCRD() && len(row.Children) > maxOpenCRDRows
+		rows = append(rows, row)
 	}
 	return rows
 }

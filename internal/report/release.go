@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
@@ -28,25 +29,34 @@ func Glyph(r *plan.Release) Span {
 
 // Headline says what happens to a release.
 func Headline(r *plan.Release) []Span {
-	action := string(r.Action)
-	switch {
-	case r.Action == plan.Rollback:
-		action = fmt.Sprintf("rollback to %d", r.Revision.Restores)
-	case r.Action == plan.None && r.Chart.Name == "":
-		action = "not installed"
-	case r.Action == plan.None:
-		action = "unchanged"
-	}
-	spans := []Span{Strong.Of(r.ID.String()), actionGlyphs[r.Action].Role.Of("  " + action)}
-	if chart := r.Chart; chart.FromName != "" {
-		spans = append(spans, Plain.Sprintf("  %s %s → %s %s", chart.FromName, chart.From, chart.Name, chart.To))
-	} else if chart.Name != "" {
-		spans = append(spans, Plain.Of("  "+chart.Name+" "+transition(chart.From, chart.To)))
+	spans := []Span{Strong.Of(r.ID.String()), actionGlyphs[r.Action].Role.Of("  " + actionWords(r))}
+	if chart := chartWords(r.Chart); chart != "" {
+		spans = append(spans, Plain.Of("  "+chart))
 	}
 	if revision := transition(r.Revision.From, r.Revision.To); revision != "0" {
 		spans = append(spans, Faint.Of("  revision "+revision))
 	}
 	return spans
+}
+
+func actionWords(r *plan.Release) string {
+	switch {
+	case r.Action == plan.Rollback:
+		return fmt.Sprintf("rollback to %d", r.Revision.Restores)
+	case r.Action == plan.None && r.Chart.Name == "":
+		return "not installed"
+	case r.Action == plan.None:
+		return "unchanged"
+	default:
+		return string(r.Action)
+	}
+}
+
+func chartWords(chart plan.Chart) string {
+	if chart.FromName != "" {
+		return fmt.Sprintf("%s %s → %s %s", chart.FromName, chart.From, chart.Name, chart.To)
+	}
+	return strings.TrimSpace(chart.Name + " " + transition(chart.From, chart.To))
 }
 
 func transition[T comparable](from, to T) string {
@@ -98,24 +108,6 @@ func Findings(r *plan.Release, severities ...plan.Severity) []Row {
 		lines := Paragraph(Plain, 0, f.Message)
 		lines[0].Mark, lines[0].Spans = glyph, append([]Span{glyph.Role.Of(label + ": ")}, lines[0].Spans...)
 		rows = append(rows, lines...)
-	}
-	return rows
-}
-
-// Values shows how the values that a release passes to its chart change.
-func Values(r *plan.Release) []Row {
-	rows := treeRows(r.Values, Plain, func(f plan.Field) Span { return Faint.Of(f.Source) })
-	if len(rows) > 0 && r.UnchangedValues > 0 {
-		rows = append(rows, Line(Faint.Of("⋯ "+Count(r.UnchangedValues, "unchanged key"))))
-	}
-	return rows
-}
-
-// ValueListing shows values as a file would hold them, each with its source.
-func ValueListing(fields []plan.Field) []Row {
-	rows := treeRows(fields, Plain, func(f plan.Field) Span { return Faint.Of(f.Source) })
-	for i := range rows {
-		rows[i].Spans[0].Role = Plain
 	}
 	return rows
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
 // A Role says what a span means. A Theme gives it a look.
@@ -27,6 +29,7 @@ const (
 	Danger
 	Caution
 	Selected
+	Match
 	roleCount
 )
 
@@ -76,12 +79,28 @@ type Row struct {
 	// Prose rows may wrap between words.
 	Prose bool
 
+	// Side says on which side of a diff the row stands, if it is a line of one.
+	Side Side
+	// Value and Revision are what the row is about, if it is about either.
+	Value    *plan.Field
+	Revision int
+
 	Children []Row
 	// Folded hides the children until they are asked for.
 	Folded bool
 	// Gap marks a row that stands in for its children, and goes when they show.
 	Gap bool
 }
+
+// A Side is where a line of a diff stands. The zero Side is none.
+type Side uint8
+
+// The sides of a diff.
+const (
+	Before Side = iota + 1
+	After
+	Both
+)
 
 // Line returns a row of spans.
 func Line(spans ...Span) Row { return Row{Spans: spans} }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -28,23 +29,9 @@ func (p Printer) Plan(whole *plan.Plan) error {
 			continue
 		}
 		rows = append(rows, Row{Mark: Glyph(r), Spans: Headline(r)})
-		for _, section := range []struct {
-			title string
-			rows  []Row
-		}{
-			{"Findings", Findings(r, plan.Blocker, plan.Warning, plan.Note)},
-			{"Values", Values(r)},
-			{"Objects", Objects(r)},
-			{"Hooks", Hooks(r)},
-		} {
-			if len(section.rows) > 0 {
-				rows = append(append(rows, Row{}, Line(Accent.Of(section.title))), Indented(2, section.rows)...)
-			}
-			for _, row := range section.rows {
-				folded = folded || row.Folded && !row.Gap
-			}
-		}
-		rows = append(rows, Row{})
+		changes := changeSections(r)
+		rows = slices.Concat(rows, section("Findings", Findings(r, plan.Blocker, plan.Warning, plan.Note)), changes, []Row{{}})
+		folded = folded || slices.ContainsFunc(changes, hasFold)
 	}
 	if folded && !p.Full {
 		rows = append(rows, Line(Faint.Of("Add --full to print what is folded (⋯).")))
@@ -53,6 +40,22 @@ func (p Printer) Plan(whole *plan.Plan) error {
 		return err
 	}
 	return p.Line(Verdict(whole)...)
+}
+
+func changeSections(r *plan.Release) []Row {
+	return slices.Concat(section("Images", Images(r)), section("Values", Values(r)), section("Objects", Objects(r)), section("Hooks", Hooks(r)))
+}
+
+func section(title string, rows []Row) []Row {
+	if len(rows) == 0 {
+		return nil
+	}
+	return append([]Row{{}, Line(Accent.Of(title))}, Indented(2, rows)...)
+}
+
+// hasFold reports whether a row hides a change, as opposed to unchanged lines.
+func hasFold(row Row) bool {
+	return row.Folded && (!row.Gap || row.Children[0].Side != Both) || slices.ContainsFunc(row.Children, hasFold)
 }
 
 // Verdict sums a plan up in one line.

@@ -33,6 +33,7 @@ func NewTheme(profile termenv.Profile) *Theme {
 		Changed:     plain.Foreground(yellow),
 		Danger:      plain.Foreground(red).Bold(true),
 		Caution:     plain.Foreground(yellow).Bold(true),
+		Match:       plain.Foreground(yellow).Reverse(true),
 		Selected:    plain.Foreground(cyan).Bold(true),
 	}
 	var t Theme

@@ -2,6 +2,7 @@
 package suggest
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -31,4 +32,15 @@ func DidYouMean(word string, candidates []string) string {
 		return " Did you mean " + nearest + "?"
 	}
 	return ""
+}
+
+// Close reports whether two words differ by no more than a slip of the hand: one
+// letter, or in a long word two.
+func Close(a, b string) bool {
+	const longWord = 6
+	a, b = Fold(a), Fold(b)
+	distance := levenshtein.ComputeDistance(a, b)
+	sorted := func(word string) []byte { return slices.Sorted(slices.Values([]byte(word))) }
+	swapped := distance == 2 && slices.Equal(sorted(a), sorted(b))
+	return distance == 0 || len(a) > 2 && (distance == 1 || swapped) || len(a) > longWord && distance == 2
 }

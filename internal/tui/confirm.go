@@ -37,12 +37,8 @@ func newConfirm(r *review, releases []plan.Release) *confirm {
 		listed = append(listed, report.Row{Mark: report.Glyph(release), Spans: report.Headline(release), Prose: true})
 		dangers = append(dangers, report.Findings(release, plan.Blocker)...)
 		warnings = append(warnings, report.Findings(release, plan.Warning)...)
-		for _, id := range release.Needs {
-			if need := r.proposal.Plan().Release(id); need.Action != plan.None && !r.chosen[id] {
-				dangers = append(dangers, report.Row{Mark: report.Caution.Of("⚠"), Prose: true, Spans: []report.Span{
-					report.Plain.Sprintf("%s needs %s, whose %s is not chosen.", release.Name, need.Name, need.Action),
-				}})
-			}
+		for _, gap := range r.unchosenNeeds(release) {
+			dangers = append(dangers, report.Row{Mark: report.Caution.Of("⚠"), Prose: true, Spans: []report.Span{report.Plain.Of(gap)}})
 		}
 	}
 	if len(c.toType) > maxTypedNames {

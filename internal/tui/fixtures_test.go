@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -91,9 +92,9 @@ func (s *stubPlanner) Plan(_ context.Context, only []plan.ID, progress func(plan
 	return stubProposal{s, next}, nil
 }
 
-func (s *stubPlanner) PlanRevert(_ context.Context, target plan.ID, _ func(plan.Event)) (Proposal, error) {
+func (s *stubPlanner) PlanRevert(_ context.Context, target plan.ID, to int, _ func(plan.Event)) (Proposal, error) {
 	rollback := release(target.Name, plan.Rollback)
-	rollback.Revision.Restores = 6
+	rollback.Revision.Restores = cmp.Or(to, 6)
 	return stubProposal{s, planOf(rollback)}, nil
 }
 
@@ -123,4 +124,12 @@ func (s stubProposal) Apply(_ context.Context, approval plan.Approval, progress 
 
 func (s *stubPlanner) PlanUndo(ctx context.Context, progress func(plan.Event)) (Proposal, error) {
 	return s.Plan(ctx, nil, progress)
+}
+
+func (*stubPlanner) History(_ context.Context, id plan.ID) ([]plan.Record, error) {
+	return []plan.Record{{ID: id, Revision: 5, Status: "superseded"}, {ID: id, Revision: 7, Status: "deployed"}}, nil
+}
+
+func (s stubProposal) Trace(id plan.ID, _ diff.Path) (*plan.Release, error) {
+	return s.plan.Release(id), nil
 }

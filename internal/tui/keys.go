@@ -16,6 +16,8 @@ var keys = struct {
 	nextTab, previousTab                    key.Binding
 	choose, chooseAll, apply, revert        key.Binding
 	replan, yes, back, help, quit           key.Binding
+	search, next, previous, filter          key.Binding
+	computed, split, trace, edit            key.Binding
 	undo, interrupt                         key.Binding
 }{
 	up:          bind("↑ k", "move up", "up", "k"),
@@ -36,6 +38,14 @@ var keys = struct {
 	revert:      bind("r", "plan a revert of the release", "r"),
 	replan:      bind("p", "plan again", "p"),
 	undo:        bind("u", "plan taking a failed run back", "u", "r"),
+	search:      bind("/", "search the plan, folds included", "/"),
+	next:        bind("n", "go to the next match, or the next change", "n"),
+	previous:    bind("N", "go to the previous one", "N"),
+	filter:      bind("f", "filter the list by name", "f"),
+	computed:    bind("c", "show your values, or the computed ones", "c"),
+	split:       bind("s", "show diffs side by side, or unified", "s"),
+	trace:       bind("t", "trace the value under the cursor to the objects", "t"),
+	edit:        bind("e", "edit that value's file, and plan again", "e"),
 	yes:         bind("y", "go on", "y"),
 	back:        bind("esc", "go back", "esc"),
 	help:        bind("?", "show this help", "?"),
@@ -46,6 +56,7 @@ var keys = struct {
 // reviewKeys are the bindings of the review screen, in the order of its help.
 var reviewKeys = []key.Binding{
 	keys.choose, keys.chooseAll, keys.apply, keys.revert, keys.replan, keys.nextTab, keys.previousTab,
+	keys.search, keys.next, keys.previous, keys.filter, keys.computed, keys.split, keys.trace, keys.edit,
 	keys.up, keys.down, keys.enter, keys.leave, keys.pageUp, keys.pageDown, keys.top, keys.bottom,
 	keys.fold, keys.unfoldAll, keys.help, keys.quit,
 }

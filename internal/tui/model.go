@@ -63,6 +63,14 @@ type (
 		by      *progress
 		outcome plan.Outcome
 	}
+	rowsMsg struct {
+		to   *pager
+		rows []report.Row
+	}
+	editedMsg struct {
+		from *review
+		err  error
+	}
 	interruptMsg struct{}
 	tickMsg      time.Time
 )
@@ -92,6 +100,13 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		if m.screen == screen(msg.by) {
 			return m, m.planned(msg)
 		}
+	case rowsMsg:
+		msg.to.show(msg.rows)
+	case editedMsg:
+		if msg.err == nil {
+			return m, m.planAll(msg.from)
+		}
+		msg.from.message = "The editor failed: " + msg.err.Error()
 	case appliedMsg:
 		return m, m.applied(msg)
 	}
@@ -167,9 +182,9 @@ func (m *model) planAll(back screen, only ...plan.ID) tea.Cmd {
 	}})
 }
 
-func (m *model) planRevert(back *review, id plan.ID) tea.Cmd {
+func (m *model) planRevert(back *review, id plan.ID, to int) tea.Cmd {
 	return m.startPlanning(&planning{back: back, aside: true, make: func(ctx context.Context, progress func(plan.Event)) (Proposal, error) {
-		return m.options.Planner.PlanRevert(ctx, id, progress)
+		return m.options.Planner.PlanRevert(ctx, id, to, progress)
 	}})
 }
 
@@ -198,6 +213,9 @@ func (m *model) planned(msg plannedMsg) tea.Cmd {
 	}
 	r := newReview(msg.proposal, nil)
 	m.screen, r.unfolded = r, m.options.Unfolded
+	if earlier, ok := msg.by.back.(*review); ok && !msg.by.aside {
+		r.resume(earlier)
+	}
 	if msg.by.aside {
 		r.parent = msg.by.back
 	} else {

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"regexp"
 
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
@@ -9,15 +10,22 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
 
-// A pager scrolls and folds rows. It lays them out when they or its width
-// change, and paints only what shows, so a keystroke costs the same on any diff.
+// A pager scrolls, folds and searches rows. It lays them out when they or its
+// width change, and paints only what shows, so a keystroke costs the same on any
+// diff.
 type pager struct {
 	rows []report.Row
 	// toggled holds the rows that the user opened or closed.
-	toggled  map[*report.Row]bool
-	unfolded bool
+	toggled         map[*report.Row]bool
+	unfolded, split bool
+	pattern         *regexp.Regexp
+	matches         map[*report.Row]bool
 
-	lines         []pagerLine
+	lines []pagerLine
+	// changeStops and matchStops are the lines that n goes to.
+	changeStops, matchStops []int
+	// seekMatch moves the cursor to a match once the lines are laid out.
+	seekMatch     bool
 	width, height int
 	top, cursor   int
 	// hasCursor says whether keys move a cursor, or the page.
@@ -26,44 +34,112 @@ type pager struct {
 
 type pagerLine struct {
 	spans []report.Span
+	row   *report.Row
 	// fold is the row that enter opens or closes here, and head its first line.
 	fold *report.Row
 	head int
 }
 
-func (p *pager) show(rows []report.Row) { p.rows, p.toggled, p.lines = rows, nil, nil }
+func (p *pager) show(rows []report.Row) {
+	p.rows, p.toggled, p.lines, p.pattern, p.matches = rows, nil, nil, nil, nil
+}
+
+func (p *pager) setSplit(split bool) {
+	if split != p.split {
+		p.split, p.lines = split, nil
+	}
+}
 
 func (p *pager) folded(row *report.Row) bool {
 	return len(row.Children) > 0 && (row.Folded && !p.unfolded) != p.toggled[row]
 }
 
+func (p *pager) flip(row *report.Row) {
+	if p.toggled == nil {
+		p.toggled = map[*report.Row]bool{}
+	}
+	p.toggled[row], p.lines = !p.toggled[row], nil
+}
+
 func (p *pager) layOut(rows []report.Row, parent pagerLine) {
-	for i := range rows {
-		row, line := &rows[i], parent
+	for len(rows) > 0 {
+		if before, after, taken := takeSides(rows); p.split && p.width >= minSplitWidth && taken > 0 {
+			for n := range max(len(before), len(after)) {
+				lines, row := sideBySide(before, after, n, p.width-2)
+				p.addLines(lines, row, parent, p.matches[row] || n < len(before) && p.matches[&before[n]])
+			}
+			rows = rows[taken:]
+			continue
+		}
+		row, line := &rows[0], parent
 		if len(row.Children) > 0 {
 			line = pagerLine{fold: row, head: len(p.lines)}
 		}
 		folded := p.folded(row)
 		if folded || !row.Gap {
-			for _, line.spans = range wrap(row, folded, p.width-2) {
-				p.lines = append(p.lines, line)
-			}
+			p.addLines(wrap(row, folded, p.width-2), row, line, p.matches[row])
 		}
 		if !folded {
 			p.layOut(row.Children, line)
 		}
+		rows = rows[1:]
+	}
+}
+
+func (p *pager) addLines(lines [][]report.Span, row *report.Row, line pagerLine, matches bool) {
+	n := len(p.lines)
+	if matches {
+		p.matchStops = append(p.matchStops, n)
+	}
+	// A change starts at its first line, or at an object that has no lines open.
+	isChange := row.Side == report.Before || row.Side == report.After
+	continues := n > 0 && (p.lines[n-1].row.Side == report.Before || p.lines[n-1].row.Side == report.After) && p.lines[n-1].row.Value == row.Value
+	if isChange && !continues || row.Side == 0 && row.Mark.Text != "" && (len(row.Children) == 0 || p.folded(row)) {
+		p.changeStops = append(p.changeStops, n)
+	}
+	line.row = row
+	for _, line.spans = range lines {
+		p.lines = append(p.lines, line)
 	}
 }
 
 func (p *pager) settle() {
 	if p.lines == nil && p.width > 0 {
+		p.changeStops, p.matchStops = nil, nil
 		p.layOut(p.rows, pagerLine{})
+	}
+	if p.seekMatch && p.width > 0 {
+		p.seekMatch, p.hasCursor, p.cursor = false, true, p.cursor-1
+		p.jump(p.matchStops, true)
 	}
 	p.cursor = max(min(p.cursor, len(p.lines)-1), 0)
 	if p.hasCursor {
 		p.top = max(min(p.top, p.cursor), p.cursor-p.height+1)
 	}
 	p.top = max(min(p.top, len(p.lines)-p.height), 0)
+}
+
+// next goes to the next match, or without a search to the next change.
+func (p *pager) next(forward bool) {
+	p.settle()
+	if !p.hasCursor && forward {
+		p.cursor = p.top - 1
+	}
+	p.hasCursor = true
+	if len(p.matchStops) > 0 {
+		p.jump(p.matchStops, forward)
+	} else {
+		p.jump(p.changeStops, forward)
+	}
+}
+
+// row returns the row under the cursor, if there is a cursor.
+func (p *pager) row() *report.Row {
+	p.settle()
+	if !p.hasCursor || len(p.lines) == 0 {
+		return nil
+	}
+	return p.lines[p.cursor].row
 }
 
 func (p *pager) view(c canvas, width, height int, withCursor bool) []string {
@@ -78,7 +154,7 @@ func (p *pager) view(c canvas, width, height int, withCursor bool) []string {
 
 	var painted []string
 	for i := p.top; i < min(p.top+height, len(p.lines)); i++ {
-		painted = append(painted, c.line(width, append([]report.Span{pointer(withCursor && i == p.cursor)}, p.lines[i].spans...)...))
+		painted = append(painted, c.line(width, append([]report.Span{pointer(withCursor && i == p.cursor)}, highlight(p.lines[i].spans, p.pattern)...)...))
 	}
 	return painted
 }
@@ -136,12 +212,9 @@ func (p *pager) step(by int) {
 func (p *pager) scroll(by int) { p.top, p.cursor = p.top+by, p.cursor+by }
 
 func (p *pager) toggle() {
-	if len(p.lines) == 0 || p.lines[p.cursor].fold == nil {
-		return
+	if len(p.lines) > 0 && p.lines[p.cursor].fold != nil {
+		line := p.lines[p.cursor]
+		p.flip(line.fold)
+		p.cursor = line.head
 	}
-	if p.toggled == nil {
-		p.toggled = map[*report.Row]bool{}
-	}
-	line := p.lines[p.cursor]
-	p.toggled[line.fold], p.cursor, p.lines = !p.toggled[line.fold], line.head, nil
 }

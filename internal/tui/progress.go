@@ -93,7 +93,8 @@ func (p *progress) view(c canvas) frame {
 			title, f.hints = report.Caution.Of("Stopping"), []hint{hintFor(keys.interrupt, "leave at once, which may leave a release pending")}
 		}
 	case p.count(plan.Failed) > 0:
-		if title = report.Danger.Of("Failed"); p.canUndo() {
+		title = report.Danger.Of("Failed")
+		if p.canUndo() {
 			f.hints = slices.Insert(f.hints, 0, hintFor(keys.undo, "plan taking the run back"))
 		}
 	case p.count(plan.Refused) > 0:

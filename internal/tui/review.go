@@ -2,8 +2,11 @@ package tui
 
 import (
 	"cmp"
+	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
@@ -17,42 +20,73 @@ type review struct {
 	proposal Proposal
 	// parent is the screen from which this one was opened, if any.
 	parent screen
-	// releases has the changed ones first.
-	releases []*plan.Release
-	chosen   map[plan.ID]bool
+	// all has the blocked releases first and the unchanged ones last. releases are
+	// those that pass the filter.
+	all, releases []*plan.Release
+	filter        string
+	chosen        map[plan.ID]bool
 
 	cursor, listTop int
 	tab             tab
 	// tabPicked says that the user chose the tab, so it holds across releases.
-	tabPicked bool
-	inDetails bool
-	pagers    map[page]*pager
-	unfolded  bool
+	tabPicked                 bool
+	inDetails                 bool
+	pagers                    map[page]*pager
+	unfolded, split, computed bool
+	pattern                   *regexp.Regexp
+	historyAsked              map[plan.ID]bool
 	// message says why the last key did nothing.
 	message string
 }
 
 type page struct {
-	release int
-	tab     tab
+	release  plan.ID
+	tab      tab
+	computed bool
 }
 
 func newReview(proposal Proposal, parent screen) *review {
-	r := &review{proposal: proposal, parent: parent, chosen: map[plan.ID]bool{}, pagers: map[page]*pager{}}
+	r := &review{proposal: proposal, parent: parent, chosen: map[plan.ID]bool{}, pagers: map[page]*pager{}, historyAsked: map[plan.ID]bool{}}
 	for i := range proposal.Plan().Releases {
 		release := &proposal.Plan().Releases[i]
-		r.releases, r.chosen[release.ID] = append(r.releases, release), whyNotChoosable(release) == ""
+		r.all, r.chosen[release.ID] = append(r.all, release), whyNotChoosable(release) == ""
 	}
-	slices.SortStableFunc(r.releases, func(a, b *plan.Release) int { return cmp.Compare(rank(a), rank(b)) })
-	r.moveTo(0)
+	slices.SortStableFunc(r.all, func(a, b *plan.Release) int { return cmp.Compare(rank(a), rank(b)) })
+	r.setFilter("")
 	return r
 }
 
 func rank(r *plan.Release) int {
-	if r.Action == plan.None {
+	switch {
+	case r.Blocked:
+		return 0
+	case r.Action != plan.None:
 		return 1
+	default:
+		return 2
 	}
-	return 0
+}
+
+func (r *review) setFilter(text string) {
+	r.filter = text
+	r.releases = slices.DeleteFunc(slices.Clone(r.all), func(release *plan.Release) bool {
+		return !strings.Contains(release.ID.String(), strings.ToLower(text))
+	})
+	r.moveTo(0)
+}
+
+// resume carries the user's place and choices over from the plan before. What was
+// left out stays out.
+func (r *review) resume(earlier *review) {
+	r.split, r.computed = earlier.split, earlier.computed
+	for _, release := range earlier.all {
+		if whyNotChoosable(release) == "" && !earlier.chosen[release.ID] {
+			r.chosen[release.ID] = false
+		}
+	}
+	if len(earlier.releases) > 0 {
+		r.moveTo(slices.IndexFunc(r.releases, func(release *plan.Release) bool { return release.ID == earlier.current().ID }))
+	}
 }
 
 func whyNotChoosable(r *plan.Release) string {
@@ -75,16 +109,32 @@ func (r *review) moveTo(index int) {
 func (r *review) current() *plan.Release { return r.releases[r.cursor] }
 
 func (r *review) details() *pager {
-	at := page{r.cursor, r.tab}
-	if r.pagers[at] == nil {
-		r.pagers[at] = &pager{rows: r.tab.rows(r.current()), unfolded: r.unfolded}
+	at := page{r.current().ID, r.tab, r.computed && r.tab == valuesTab}
+	p := r.pagers[at]
+	if p == nil {
+		p = &pager{rows: r.tab.rows(r.current(), at.computed), unfolded: r.unfolded}
+		r.pagers[at] = p
 	}
-	return r.pagers[at]
+	p.setSplit(r.split)
+	p.search(r.pattern)
+	return p
 }
 
 func (r *review) press(m *model, pressed tea.KeyMsg) tea.Cmd {
 	r.message = ""
+	if len(r.releases) > 0 {
+		if command, handled := r.explore(m, pressed); handled {
+			return command
+		}
+	}
 	switch {
+	case key.Matches(pressed, keys.back) && r.pattern != nil:
+		r.pattern = nil
+	case key.Matches(pressed, keys.back) && r.filter != "" && !r.inDetails:
+		r.setFilter("")
+	case key.Matches(pressed, keys.filter):
+		r.inDetails = false
+		m.screen = &prompt{review: r, label: "filter: ", changed: r.setFilter, entered: r.setFilter}
 	case key.Matches(pressed, keys.quit):
 		return m.quit()
 	case key.Matches(pressed, keys.back) && r.parent != nil && !r.inDetails:
@@ -102,19 +152,42 @@ func (r *review) press(m *model, pressed tea.KeyMsg) tea.Cmd {
 		}
 	case key.Matches(pressed, keys.revert):
 		if r.current().Revision.From > 0 {
-			return m.planRevert(r, r.current().ID)
+			return m.planRevert(r, r.current().ID, 0)
 		}
 		r.message = r.current().Name + " is not installed, so there is nothing to revert."
 	case key.Matches(pressed, keys.choose):
-		if r.message = whyNotChoosable(r.current()); r.message == "" {
-			r.chosen[r.current().ID] = !r.chosen[r.current().ID]
-		}
+		r.toggleChoice()
 	case key.Matches(pressed, keys.chooseAll):
 		r.chooseAll()
 	default:
 		r.navigate(pressed)
 	}
-	return nil
+	return r.loadHistory(m)
+}
+
+func (r *review) toggleChoice() {
+	release := r.current()
+	r.message = whyNotChoosable(release)
+	if r.message != "" {
+		return
+	}
+	r.chosen[release.ID] = !r.chosen[release.ID]
+	for _, chosen := range r.approved() {
+		if gaps := r.unchosenNeeds(&chosen); len(gaps) > 0 && (chosen.ID == release.ID || slices.Contains(chosen.Needs, release.ID)) {
+			r.message = gaps[0]
+		}
+	}
+}
+
+// unchosenNeeds words each changed release that one needs and that is left out.
+func (r *review) unchosenNeeds(release *plan.Release) []string {
+	var gaps []string
+	for _, id := range release.Needs {
+		if need := r.proposal.Plan().Release(id); need.Action != plan.None && !r.chosen[id] {
+			gaps = append(gaps, fmt.Sprintf("%s needs %s, whose %s is not chosen.", release.Name, need.Name, need.Action))
+		}
+	}
+	return gaps
 }
 
 func (r *review) navigate(pressed tea.KeyMsg) {
@@ -153,7 +226,7 @@ func (r *review) chooseAll() {
 
 func (r *review) approved() []plan.Release {
 	var approved []plan.Release
-	for _, release := range r.releases {
+	for _, release := range r.all {
 		if r.chosen[release.ID] {
 			approved = append(approved, *release)
 		}
@@ -166,10 +239,14 @@ func (r *review) footer() ([]report.Span, []hint) {
 		return []report.Span{report.Caution.Of(r.message)}, nil
 	}
 	apply := hintFor(keys.apply, "apply "+strconv.Itoa(len(r.approved())))
-	hints := []hint{hintFor(keys.choose, "select"), apply, hintFor(keys.revert, "revert"), hintFor(keys.nextTab, "view"), {"enter", "read"}}
+	hints := []hint{hintFor(keys.choose, "select"), apply, hintFor(keys.revert, "revert"), hintFor(keys.nextTab, "view"), {"enter", "read"}, hintFor(keys.search, "search")}
 	switch {
+	case r.inDetails && r.tab == valuesTab:
+		hints = []hint{hintFor(keys.back, "list"), hintFor(keys.next, "next"), hintFor(keys.trace, "trace"), hintFor(keys.edit, "edit"), hintFor(keys.computed, "computed"), apply, hintFor(keys.nextTab, "view"), hintFor(keys.split, "split")}
+	case r.inDetails && r.tab == historyTab:
+		hints = []hint{hintFor(keys.back, "list"), hintFor(keys.fold, "plan going back to it"), hintFor(keys.nextTab, "view")}
 	case r.inDetails:
-		hints = []hint{hintFor(keys.back, "list"), apply, hintFor(keys.nextTab, "view"), hintFor(keys.fold, "fold"), hintFor(keys.unfoldAll, "all folds")}
+		hints = []hint{hintFor(keys.back, "list"), hintFor(keys.next, "next"), hintFor(keys.fold, "fold"), hintFor(keys.search, "search"), hintFor(keys.split, "split"), apply, hintFor(keys.nextTab, "view"), hintFor(keys.unfoldAll, "all folds")}
 	case r.parent != nil:
 		hints = []hint{hintFor(keys.apply, "apply"), hintFor(keys.back, "back"), hintFor(keys.nextTab, "view"), {"enter", "read"}}
 	}

@@ -41,6 +41,9 @@ func (r *review) listPane(c canvas, width int) []string {
 	height := c.height - 2
 	r.listTop = max(min(r.listTop, r.cursor, len(r.releases)-height), r.cursor-height+1, 0)
 	list := box{width: width, title: []report.Span{report.Strong.Of("Releases")}, focused: !r.inDetails}
+	if r.filter != "" {
+		list.title = []report.Span{report.Strong.Of("Filter "), report.Accent.Of(r.filter)}
+	}
 	for i := r.listTop; i < min(r.listTop+height, len(r.releases)); i++ {
 		right := append(badge(r.releases[i]), space(1))
 		list.lines = append(list.lines, c.line(width-2-widthOf(right), r.entry(r.releases[i], i == r.cursor)...)+c.theme.Paint(right...))
@@ -92,6 +95,6 @@ func hasDrift(r *plan.Release) bool {
 
 func (r *review) detailPane(c canvas, width int) []string {
 	details := r.details()
-	lines := append([]string{c.line(width-2, r.tab.bar(r.current())...), c.line(width - 2)}, details.view(c, width-2, c.height-4, r.inDetails)...)
+	lines := append([]string{c.line(width-2, r.tab.bar(r.current(), r.computed, width-2)...), c.line(width - 2)}, details.view(c, width-2, c.height-4, r.inDetails)...)
 	return c.draw(box{width: width, title: report.Headline(r.current()), lines: lines, focused: r.inDetails, position: details.position()})
 }

@@ -15,6 +15,7 @@ const (
 	valuesTab
 	objectsTab
 	hooksTab
+	historyTab
 	tabCount
 )
 
@@ -32,39 +33,57 @@ func firstTab(r *plan.Release) tab {
 	}
 }
 
-func (t tab) bar(r *plan.Release) []report.Span {
+// bar names the tabs, with their counts if there is room.
+func (t tab) bar(r *plan.Release, computed bool, width int) []report.Span {
+	names := [tabCount]string{"Summary", "Values", "Objects", "Hooks", "History"}
 	counts := [tabCount]int{valuesTab: len(r.Values), objectsTab: len(r.Objects), hooksTab: len(r.Hooks)}
-	spans := []report.Span{space(1)}
-	for i, name := range [tabCount]string{"Summary", "Values", "Objects", "Hooks"} {
-		if counts[i] > 0 {
-			name += " " + strconv.Itoa(counts[i])
-		}
-		if tab(i) == t {
-			spans = append(spans, report.Selected.Of("["+name+"]"))
-		} else {
-			spans = append(spans, report.Faint.Of(" "+name+" "))
-		}
+	if computed {
+		names[valuesTab], counts[valuesTab] = "Computed", len(r.Computed)
 	}
-	return spans
+	draw := func(counts [tabCount]int) []report.Span {
+		spans := []report.Span{space(1)}
+		for i, name := range names {
+			if counts[i] > 0 {
+				name += " " + strconv.Itoa(counts[i])
+			}
+			if tab(i) == t {
+				spans = append(spans, report.Selected.Of("["+name+"]"))
+			} else {
+				spans = append(spans, report.Faint.Of(" "+name+" "))
+			}
+		}
+		return spans
+	}
+	if spans := draw(counts); widthOf(spans) <= width {
+		return spans
+	}
+	return draw([tabCount]int{})
 }
 
-func (t tab) rows(r *plan.Release) []report.Row {
-	orElse := func(rows []report.Row, nothing string) []report.Row {
-		if len(rows) == 0 {
-			return report.Paragraph(report.Faint, 0, nothing)
-		}
-		return rows
-	}
-	switch t {
-	case valuesTab:
+func (t tab) rows(r *plan.Release, computed bool) []report.Row {
+	switch {
+	case t == valuesTab && computed:
+		return orElse(report.ComputedValues(r), "No computed value changes.")
+	case t == valuesTab:
 		return sections(orElse(report.Values(r), "No value changes."), report.Findings(r, plan.Blocker, plan.Warning))
-	case objectsTab:
+	case t == objectsTab:
 		return orElse(report.Objects(r), "No object changes.")
-	case hooksTab:
+	case t == hooksTab:
 		return orElse(report.Hooks(r), "No hook will run.")
+	case t == historyTab && r.Revision.From == 0:
+		return orElse(nil, "It has no revisions yet.")
+	case t == historyTab:
+		return orElse(nil, "Reading its revisions…")
 	default:
 		return summary(r)
 	}
+}
+
+func orElse(rows []report.Row, nothing string) []report.Row {
+	if len(rows) == 0 {
+		return report.Paragraph(report.Faint, 0, nothing)
+	}
+	return rows
 }
 
 func summary(r *plan.Release) []report.Row {
@@ -77,7 +96,7 @@ func summary(r *plan.Release) []report.Row {
 	}
 	// The pane's title may be cut short, so the headline stands here in full.
 	headline := []report.Row{{Mark: report.Glyph(r), Spans: report.Headline(r), Prose: true}}
-	return sections(headline, report.Findings(r, plan.Blocker, plan.Warning), objects, hooks, report.Findings(r, plan.Note))
+	return sections(headline, report.Findings(r, plan.Blocker), report.Images(r), report.Findings(r, plan.Warning), objects, hooks, report.Findings(r, plan.Note))
 }
 
 // sections joins groups of rows with an empty line between them.

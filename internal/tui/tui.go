@@ -10,6 +10,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
 
@@ -17,7 +18,9 @@ import (
 type Planner interface {
 	// Plan plans what the command asked for, or only the given releases of it.
 	Plan(ctx context.Context, only []plan.ID, progress func(plan.Event)) (Proposal, error)
-	PlanRevert(ctx context.Context, release plan.ID, progress func(plan.Event)) (Proposal, error)
+	// PlanRevert plans going back to a revision, or for 0 to the last good one.
+	PlanRevert(ctx context.Context, release plan.ID, to int, progress func(plan.Event)) (Proposal, error)
+	History(ctx context.Context, release plan.ID) ([]plan.Record, error)
 	// PlanUndo plans taking back what was applied since the last Plan of everything.
 	PlanUndo(ctx context.Context, progress func(plan.Event)) (Proposal, error)
 }
@@ -25,6 +28,8 @@ type Planner interface {
 // A Proposal is a plan that can be applied.
 type Proposal interface {
 	Plan() *plan.Plan
+	// Trace returns the part of a release's plan that one value brings about.
+	Trace(release plan.ID, value diff.Path) (*plan.Release, error)
 	Apply(ctx context.Context, approval plan.Approval, progress func(plan.Event)) plan.Outcome
 }
 

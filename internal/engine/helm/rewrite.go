@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"text/template/parse"
@@ -98,4 +99,18 @@ func appendCalls(calls []int, function string, nodes ...parse.Node) []int {
 		}
 	}
 	return calls
+}
+
+// actions iterates over what stands between {{ and }} in a text.
+func actions(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for {
+			_, after, opened := strings.Cut(text, "{{")
+			var action string
+			action, text, _ = strings.Cut(after, "}}")
+			if !opened || !yield(action) {
+				return
+			}
+		}
+	}
 }

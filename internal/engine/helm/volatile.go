@@ -2,7 +2,6 @@ package helm
 
 import (
 	"regexp"
-	"strings"
 )
 
 // volatileWords matches whatever can make two renders differ. It may also match
@@ -14,14 +13,8 @@ var volatileWords = regexp.MustCompile(`\b(now|ago|rand[A-Z]\w*|uuidv4|shuffle|h
 func (in Input) Volatile() bool {
 	found := in.Opaque
 	search := func(text string) string {
-		for rest := text; !found; {
-			_, after, opened := strings.Cut(rest, "{{")
-			if !opened {
-				break
-			}
-			var action string
-			action, rest, _ = strings.Cut(after, "}}")
-			found = volatileWords.MatchString(action)
+		for action := range actions(text) {
+			found = found || volatileWords.MatchString(action)
 		}
 		return text
 	}

@@ -89,16 +89,25 @@ func (s *Set) AddObject(object map[string]any) {
 	}
 }
 
-// AddLanded learns the values that have landed in one of the known Secrets, and
-// returns their paths.
-func (s *Set) AddLanded(values map[string]any) []diff.Path {
+// Landed returns the paths of the values that have landed in a known Secret.
+func (s *Set) Landed(values map[string]any) []diff.Path {
 	var paths []diff.Path
 	diff.Walk(nil, values, func(path diff.Path, scalar any) {
 		if text, ok := secretText(scalar); ok && s.inPayload(path, text) {
-			s.learn(text, suspected)
 			paths = append(paths, path)
 		}
 	})
+	return paths
+}
+
+// AddLanded is Landed, and learns those values too.
+func (s *Set) AddLanded(values map[string]any) []diff.Path {
+	paths := s.Landed(values)
+	for _, path := range paths {
+		scalar, _ := path.In(values)
+		text, _ := secretText(scalar)
+		s.learn(text, suspected)
+	}
 	return paths
 }
 

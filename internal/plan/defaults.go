@@ -1,0 +1,82 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
+)
+
+// The sources of a computed value that the user does not set.
+const (
+	SourceNewDefault = "new chart default"
+	SourceDefault    = "chart default"
+)
+
+// Defaults are a chart's own values, with those of its subcharts.
+type Defaults struct {
+	Old, New map[string]any
+	// Unknown names the subcharts whose old defaults were not stored.
+	Unknown []string
+}
+
+// computed returns what templates see: the values over the defaults, where a
+// null removes a default.
+func computed(defaults, values map[string]any) map[string]any {
+	result := map[string]any{}
+	maps.Copy(result, defaults)
+	for key, value := range values {
+		below, hasDefault := result[key]
+		above, isMap := value.(map[string]any)
+		if fields, ok := below.(map[string]any); ok && isMap {
+			result[key] = computed(fields, above)
+		} else if value == nil && hasDefault {
+			delete(result, key)
+		} else {
+			result[key] = value
+		}
+	}
+	return result
+}
+
+// planComputed shows the changes as templates see them. A default that the user
+// overrides anyway is no change there.
+func (b *builder) planComputed() {
+	old, unknown := b.Defaults.Old, b.Defaults.Unknown
+	if old == nil { // A first install changes nothing but what the user sets.
+		old, unknown = b.Defaults.New, nil
+	}
+	old = computed(old, nil)
+	for _, subchart := range unknown {
+		old[subchart] = b.Defaults.New[subchart]
+	}
+	if len(unknown) > 0 {
+		b.report(Note, CodeUnknownDefaults, nil, "The old defaults of %s were not stored, so their changes show only in the objects.", strings.Join(unknown, ", "))
+	}
+	from, to := computed(old, b.OldValues), computed(b.Defaults.New, b.NewValues)
+	rules := mask.Rules{Declared: slices.Concat(b.Sensitive, b.secrets.Landed(from), b.secrets.Landed(to))}
+	yours := diff.Trees(b.OldValues, b.NewValues)
+	for _, change := range leaves(diff.Trees(from, to)) {
+		field := valueField(change, b.ValueSources, b.secrets, rules)
+		switch _, isSet := change.Path.In(b.NewValues); {
+		case !slices.ContainsFunc(yours, func(c diff.Change) bool { return touches(c, change.Path) }):
+			field.Source, field.Overrides = SourceNewDefault, ""
+		case !isSet:
+			field.Source, field.Overrides = SourceDefault, ""
+		}
+		b.out.Computed = append(b.out.Computed, field)
+	}
+}
+
+// touches reports whether a change to the user's values reaches a path.
+func touches(change diff.Change, path diff.Path) bool {
+	parts := leaves([]diff.Change{change})
+	return change.Path.Overlaps(path) && slices.ContainsFunc(parts, func(part diff.Change) bool { return part.Path.Overlaps(path) })
+}
+
+// NewDefaults returns the values that change because the chart's defaults do.
+func (r *Release) NewDefaults() []Field {
+	return slices.DeleteFunc(slices.Clone(r.Computed), func(f Field) bool { return f.Source != SourceNewDefault })
+}

@@ -1,0 +1,17 @@
+package plan
+
+import "time"
+
+// A Record describes one stored revision of a release. Its text is masked.
+type Record struct {
+	ID
+	Revision    int       `json:"revision,omitempty"`
+	Status      string    `json:"status"`
+	Chart       string    `json:"chart,omitempty"`
+	Version     string    `json:"version,omitempty"`
+	AppVersion  string    `json:"appVersion,omitempty"`
+	Updated     time.Time `json:"updated,omitzero"`
+	Description string    `json:"description,omitempty"`
+	Owner       string    `json:"owner,omitempty"`
+	Commit      string    `json:"commit,omitempty"`
+}

@@ -1,0 +1,91 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+// A repeat is one change to a label or an annotation that several objects share.
+type repeat struct {
+	field   plan.Field
+	objects []int
+}
+
+// repeatKey tells the changes that are the same apart from their place, or
+// returns "" for one that must be seen in its place.
+func repeatKey(o plan.Object, f plan.Field) string {
+	n := len(f.Path)
+	if o.Action != plan.Update || f.Drift || n < 3 || f.Path[n-3].Field != "metadata" {
+		return ""
+	}
+	return fmt.Sprintf("%q %q %s %#v %#v", f.Path[n-2].Field, f.Path[n-1].Field, f.Op, f.From, f.To)
+}
+
+// separateRepeats returns the changes that recur across objects, and the objects
+// without them.
+func separateRepeats(objects []plan.Object) (repeats []*repeat, rest []plan.Object) {
+	byKey := map[string]*repeat{}
+	for i, o := range objects {
+		for _, f := range o.Fields {
+			key := repeatKey(o, f)
+			if key == "" {
+				continue
+			}
+			if byKey[key] == nil {
+				f.Path = diff.Fields(f.Path[len(f.Path)-2].Field, f.Path.LastField())
+				byKey[key] = &repeat{field: f}
+				repeats = append(repeats, byKey[key])
+			}
+			if !slices.Contains(byKey[key].objects, i) {
+				byKey[key].objects = append(byKey[key].objects, i)
+			}
+		}
+	}
+	rest = slices.Clone(objects)
+	for i, o := range objects {
+		rest[i].Fields = slices.DeleteFunc(slices.Clone(o.Fields), func(f plan.Field) bool {
+			shared := byKey[repeatKey(o, f)]
+			return shared != nil && len(shared.objects) > 1
+		})
+	}
+	return slices.DeleteFunc(repeats, func(r *repeat) bool { return len(r.objects) < 2 }), rest
+}
+
+// repeatRows shows each repeat once, and folds below them every object that has
+// any, in full.
+func repeatRows(r *plan.Release, repeats []*repeat, rest []plan.Object) []Row {
+	if len(repeats) == 0 {
+		return nil
+	}
+	head := Row{Mark: Changed.Of("~"), Spans: []Span{Strong.Of("In several objects")}}
+	slices.SortStableFunc(repeats, func(a, b *repeat) int { return strings.Compare(b.field.Path[0].Field, a.field.Path[0].Field) })
+	for i, shared := range repeats {
+		if section := shared.field.Path[0].Field; i == 0 || section != repeats[i-1].field.Path[0].Field {
+			head.Children = append(head.Children, Line(Faint.Of(section+":")))
+		}
+		head.Children = append(head.Children, Indented(2, fieldRows(shared.field, Faint.Of("in "+Count(len(shared.objects), "object"))))...)
+	}
+
+	var places []Row
+	var only int
+	for i, o := range r.Objects {
+		if len(rest[i].Fields) == len(o.Fields) {
+			continue
+		}
+		o.Fields = slices.DeleteFunc(slices.Clone(o.Fields), func(f plan.Field) bool {
+			return slices.ContainsFunc(rest[i].Fields, func(own plan.Field) bool { return own.Path.Is(f.Path) })
+		})
+		places = append(places, withFields(ObjectLine(r, o), o.Fields, false))
+		if len(rest[i].Fields) == 0 {
+			only++
+		}
+	}
+	label := fmt.Sprintf("⋯ %s, of which %d with no other change", Count(len(places), "object"), only)
+	head.Children = append(head.Children, Row{Spans: []Span{Faint.Of(label)}, Children: places, Folded: true, Gap: true})
+	Indented(2, head.Children)
+	return []Row{head}
+}

@@ -1,0 +1,53 @@
+package tui
+
+import (
+	"slices"
+
+	"github.com/kubectlrelease/kubectl-release/internal/report"
+)
+
+// minSplitWidth is the narrowest pane in which two sides can be read.
+const minSplitWidth = 48
+
+// takeSides takes from rows one unchanged line of a diff, or a run of removed
+// lines with the added ones that follow. It takes nothing from any other row.
+func takeSides(rows []report.Row) (before, after []report.Row, taken int) {
+	run := func(side report.Side) []report.Row {
+		start := taken
+		for taken < len(rows) && rows[taken].Side == side {
+			taken++
+		}
+		return rows[start:taken]
+	}
+	if rows[0].Side == report.Both {
+		return rows[:1], rows[:1], 1
+	}
+	before = run(report.Before)
+	after = run(report.After)
+	return before, after, taken
+}
+
+// sideBySide lays the n-th old row out beside the n-th new one.
+func sideBySide(before, after []report.Row, n, width int) (lines [][]report.Span, row *report.Row) {
+	half := (width - 1) / 2
+	var left, right [][]report.Span
+	if n < len(before) {
+		row = &before[n]
+		left = wrap(row, false, half-1)
+	}
+	if n < len(after) {
+		row = &after[n]
+		right = wrap(row, false, width-half-1)
+	}
+	for i := range max(len(left), len(right)) {
+		var l, r []report.Span
+		if i < len(left) {
+			l = left[i]
+		}
+		if i < len(right) {
+			r = right[i]
+		}
+		lines = append(lines, slices.Concat(l, []report.Span{space(half - widthOf(l)), report.Faint.Of("│")}, r))
+	}
+	return lines, row
+}
