@@ -1,0 +1,3 @@
+replicaCount: 3
+compression: true
+cacheFor: 24h
