@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -57,6 +58,9 @@ func (f *manifestFlags) registerValues(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.latest, "latest", false, "Move to the newest chart version within each range")
 }
 
+// yamlName matches the names of YAML files that are not hidden, as .sops.yaml is.
+var yamlName = regexp.MustCompile(`(?i)^[^.].*\.ya?ml$`)
+
 // paths returns the manifest's files. A folder stands for its release.yaml, or
 // without one for all of its YAML files.
 func (f *manifestFlags) paths() []string {
@@ -68,7 +72,7 @@ func (f *manifestFlags) paths() []string {
 		entries, err := os.ReadDir(path)
 		var found []string
 		for _, entry := range entries {
-			if extension := filepath.Ext(entry.Name()); !entry.IsDir() && (extension == ".yaml" || extension == ".yml") {
+			if !entry.IsDir() && yamlName.MatchString(entry.Name()) {
 				found = append(found, filepath.Join(path, entry.Name()))
 			}
 		}

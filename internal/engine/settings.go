@@ -57,13 +57,17 @@ func (p *planner) settings() helm.Settings {
 // revision's stamp. A release that Helm wrote has none to be wrong.
 func (p *planner) outdatedSettings(wanted helm.Stamp) []string {
 	stored, _ := helm.StampOf(p.history.Base())
+	newPath := func(path diff.Path) bool { return !diff.AnyContains(stored.Sensitive, path) }
+	newField := func(f helm.SensitiveField) bool {
+		return !diff.AnyContains(sensitiveIn(stored.SensitiveFields, f.Kind, f.Name), f.Path)
+	}
 	var outdated []string
 	for name, differs := range map[string]bool{
 		"owner":                     stored.Owner != wanted.Owner,
 		"keepResources":             stored.KeepResources != wanted.KeepResources,
 		"keepHistory":               stored.KeepHistory != wanted.KeepHistory,
 		"impersonateServiceAccount": stored.ServiceAccount != wanted.ServiceAccount,
-		"sensitive paths":           slices.ContainsFunc(wanted.Sensitive, func(path diff.Path) bool { return !diff.AnyContains(stored.Sensitive, path) }),
+		"sensitive paths":           slices.ContainsFunc(wanted.Sensitive, newPath) || slices.ContainsFunc(wanted.SensitiveFields, newField),
 	} {
 		if differs && stored.Version > 0 {
 			outdated = append(outdated, name)
@@ -78,7 +82,8 @@ func (p *planner) outdatedSettings(wanted helm.Stamp) []string {
 func (p *planner) restamp(wanted helm.Stamp) error {
 	deployed := *p.history.Base()
 	stored, _ := helm.StampOf(&deployed)
-	stored.Settings, stored.Sensitive, stored.Commit = wanted.Settings, wanted.Sensitive, cmp.Or(wanted.Commit, stored.Commit)
+	stored.Settings, stored.Commit = wanted.Settings, cmp.Or(wanted.Commit, stored.Commit)
+	stored.Sensitive, stored.SensitiveFields = wanted.Sensitive, wanted.SensitiveFields
 	p.facts.Action, p.draft, p.goal.NoHooks, p.goal.RecreatePods = plan.Upgrade, &deployed, true, false
 	return stored.Attach(p.draft)
 }

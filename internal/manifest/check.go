@@ -1,8 +1,9 @@
 package manifest
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -13,14 +14,11 @@ import (
 // maxNameLength is Helm's limit on a release's name.
 const maxNameLength = 53
 
+var accountName = regexp.MustCompile(`^([^/:]+/)?[^/:]+$`)
+
 // check finds the faults that no single key shows, and completes the releases.
 func (d *decoder) check(m *Manifest) {
 	d.checkRepositories(m.Repositories)
-	for name := range m.Namespaces {
-		if !validNamespace(name) {
-			d.fail(m.At("namespaces"), "namespace %q must be at most 63 lower-case letters, digits and dashes", name)
-		}
-	}
 
 	seen := map[plan.ID]yamlfile.Position{}
 	for i := range m.Releases {
@@ -65,8 +63,10 @@ func (d *decoder) checkRelease(r *Release) {
 	case r.Name != "" && !validName(r.Name):
 		d.fail(r.At("name"), "name %q must be at most %d lower-case letters, digits, dashes and dots", r.Name, maxNameLength)
 	}
-	if !validNamespace(r.Namespace) {
-		d.fail(r.At("namespace"), "namespace %q must be at most 63 lower-case letters, digits and dashes", r.Namespace)
+	if r.has("namespace") {
+		d.checkNamespace(r.At("namespace"), r.Namespace)
+	} else {
+		d.checkNamespace(cmp.Or(d.namespaceAt, r.at), r.Namespace)
 	}
 	if r.State != Present || d.settings.NamesOnly || r.Chart != "" || r.has("chart") && d.failedAt(r.At("chart")) {
 		return
@@ -78,6 +78,12 @@ func (d *decoder) checkRelease(r *Release) {
 		if r.has(key) && len(r.Manifests) > 0 {
 			d.fail(r.At(key), "%s needs a chart: manifests are not templates, and take only ${var.NAME}", key)
 		}
+	}
+}
+
+func (d *decoder) checkNamespace(at yamlfile.Position, name string) {
+	if !validNamespace(name) {
+		d.fail(at, "namespace %q must be at most 63 lower-case letters, digits and dashes", name)
 	}
 }
 
@@ -99,7 +105,7 @@ func (d *decoder) checkOptions(r *Release) {
 			d.fail(awaited.at, "an item of waitFor needs a kind and a name")
 		}
 	}
-	if account := r.ImpersonateServiceAccount; strings.Count(account, "/") > 1 || strings.Contains(account, ":") {
+	if account := r.ImpersonateServiceAccount; account != "" && !accountName.MatchString(account) {
 		d.fail(r.At("impersonateServiceAccount"), "impersonateServiceAccount must be name or namespace/name, not %q", account)
 	}
 }

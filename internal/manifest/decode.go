@@ -26,8 +26,12 @@ type decoder struct {
 
 	vars        Vars
 	readingVars bool
-	// defaults is what each release starts from.
-	defaults Defaults
+	// unresolved holds those of the faults that say a variable has no value.
+	unresolved []error
+	// defaults is what each release starts from, and namespaceAt where they name
+	// a namespace.
+	defaults    Defaults
+	namespaceAt yamlfile.Position
 }
 
 // dir is what relative paths start from.
@@ -87,7 +91,7 @@ func (d *decoder) decode(key string, node *yaml.Node, out reflect.Value) {
 	}
 	if node.Kind == yaml.ScalarNode {
 		var ok bool
-		if node, ok = d.expand(key, node); !ok {
+		if node, ok = d.expand(key, node); !ok || yamlfile.IsNull(node) {
 			return
 		}
 	}
@@ -126,7 +130,12 @@ func (d *decoder) fields(key string, node *yaml.Node, target any, later ...strin
 		if index, ok := known[name.Value]; !ok {
 			d.unknownKey(name, keysOf(out.Type()))
 		} else if !slices.Contains(later, name.Value) {
-			d.decode(name.Value, value, out.FieldByIndex(index))
+			field := out.FieldByIndex(index)
+			if decode := func() { d.decode(name.Value, value, field) }; !d.mayLack(target, name.Value) {
+				decode()
+			} else if d.attempt(decode) != nil && field.Kind() == reflect.Slice {
+				field.SetZero() // Its items are incomplete.
+			}
 		}
 	})
 	if located, ok := target.(interface{ origin() *Origin }); ok {
@@ -202,7 +211,7 @@ func (d *decoder) scalar(key string, node *yaml.Node, out reflect.Value) {
 	switch out.Kind() {
 	case reflect.Bool:
 		// A reference gives a string, so quotes make no difference.
-		if (&yaml.Node{Kind: yaml.ScalarNode, Value: node.Value}).Decode(out.Addr().Interface()) != nil || node.Value == "" {
+		if bare := (&yaml.Node{Kind: yaml.ScalarNode, Value: node.Value}); yamlfile.IsNull(bare) || bare.Decode(out.Addr().Interface()) != nil {
 			d.fail(d.at(node), "%s must be true or false, not %q", key, node.Value)
 		}
 	case reflect.Int:

@@ -67,7 +67,6 @@ func (d *decoder) readVars(parts []part) {
 		}
 	}
 
-	// References come second, since their paths may hold variables.
 	winners := map[string]part{}
 	for _, p := range parts {
 		if d.file = p.file; p.node != nil && d.expect(yaml.MappingNode, "vars", p.node) {
@@ -86,18 +85,33 @@ func (d *decoder) readVars(parts []part) {
 		winners[name] = part{"--var", yamlfile.Typed(Escape(text))}
 	}
 	d.readingVars = true
-	for _, scalars := range []bool{true, false} {
-		for name, p := range winners {
-			if d.file = p.file; scalars == (p.node.Kind == yaml.ScalarNode) {
-				var value Value
-				if value.decode(d, "variable "+name, p.node); value.Scalar == nil && value.Reference == nil {
-					value.Scalar = yamlfile.String("", 0) // Its fault has been reported.
-				}
-				d.vars[name] = value
-			}
-		}
+	for _, name := range slices.Sorted(maps.Keys(winners)) {
+		d.define(name, winners, nil)
 	}
 	d.readingVars = false
+}
+
+// define reads a variable after those that it uses, which a reference's path needs.
+func (d *decoder) define(name string, written map[string]part, trail []string) {
+	p, known := written[name]
+	if _, defined := d.vars[name]; defined || !known {
+		return
+	}
+	if slices.Contains(trail, name) {
+		d.vars[name] = Value{fault: yamlfile.Position{File: p.file, Line: p.node.Line}.Errorf("variable %s is defined by itself", name)}
+		return
+	}
+	varsIn(p.node, func(used string, _ *yaml.Node) { d.define(used, written, append(trail, name)) })
+	if _, circular := d.vars[name]; circular {
+		return
+	}
+	var value Value
+	d.file = p.file
+	fault := d.attempt(func() { value.decode(d, "variable "+name, p.node) })
+	if value.fault = fault; value.Scalar == nil && value.Reference == nil {
+		value.Scalar = yamlfile.String("", 0) // Its fault has been reported, or will be.
+	}
+	d.vars[name] = value
 }
 
 // applyOverrides decodes each environment's changes over the releases they name.

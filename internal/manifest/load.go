@@ -3,7 +3,6 @@ package manifest
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"reflect"
 	"slices"
 
@@ -142,11 +141,19 @@ func (d *decoder) readSettings(m *Manifest, roots, environments []part) {
 		if m.Namespaces == nil {
 			m.Namespaces, m.Origin = map[string]Namespace{}, own.Origin
 		}
-		maps.Copy(m.Namespaces, own.Namespaces)
+		for name, namespace := range own.Namespaces {
+			d.checkNamespace(own.At("namespaces"), name)
+			m.Namespaces[name] = namespace
+		}
 	}
 	for _, environment := range environments {
 		into(d, "context", environment.child("context"), &m.Context)
 		into(d, "defaults", environment.child("defaults"), &m.Defaults)
+	}
+	for _, p := range slices.Concat(roots, environments) {
+		if namespace := p.child("defaults").child("namespace"); namespace.node != nil {
+			d.namespaceAt = yamlfile.Position{File: p.file, Line: namespace.node.Line}
+		}
 	}
 	if m.Owner = m.Name; m.Name != "" && d.settings.Environment != "" {
 		m.Owner += "/" + d.settings.Environment

@@ -123,7 +123,7 @@ func TestSelect(t *testing.T) {
 		{"web api", "tier!=front", "a/api"},
 		{"db", "", "db could be a/db or b/db; write it with its namespace"},
 		{"idle", "", "release idle has enabled: false in the manifest"},
-		{"wbe", "", `the manifest has no release "wbe". Did you mean web?`},
+		{"webb", "", `the manifest has no release "webb". Did you mean web?`},
 		{"", "tier=side", `no release has labels that match "tier=side"`},
 	} {
 		chosen, err := m.Select(strings.Fields(c.names), c.selector)
@@ -139,7 +139,7 @@ func TestSelect(t *testing.T) {
 
 func TestNamesOnlyNeedsNothingButWhatIdentifiesARelease(t *testing.T) {
 	const text = `
-vars: {unset: {env: KUBECTL_RELEASE_UNSET}}
+vars: {unset: {env: KUBECTL_RELEASE_UNSET}, indirect: {file: "${var.unset}"}}
 namespaces:
   shop: {labels: {commit: "${var.unset}"}}
 releases:
@@ -156,6 +156,7 @@ releases:
 	}
 	for _, identity := range []string{
 		`    namespace: ${var.unset}`,
+		`    namespace: ${var.indirect}`,
 		`    keepResources: ${var.unset}`,
 		`    labels: {tier: "${var.unset}"}`,
 		`    needs: ["${var.unset}"]`,

@@ -32,11 +32,6 @@ var ErrMissing = errors.New("does not exist")
 // Placeholder stands in for a value that was left out.
 const Placeholder = "placeholder"
 
-// Value returns the scalar that v stands for, and whether it is secret.
-func (r Resolver) Value(v Value) (scalar *yaml.Node, sensitive bool, err error) {
-	return r.value(v, nil)
-}
-
 // Text is Value for what can only be a string. A Value that is not set gives "".
 func (r Resolver) Text(v Value) (string, error) {
 	if v.Scalar == nil && v.Reference == nil {
@@ -49,12 +44,16 @@ func (r Resolver) Text(v Value) (string, error) {
 	return scalar.Value, nil
 }
 
-func (r Resolver) value(v Value, trail []string) (*yaml.Node, bool, error) {
+// Value returns the scalar that v stands for, and whether it is secret.
+func (r Resolver) Value(v Value) (scalar *yaml.Node, sensitive bool, err error) {
+	if v.fault != nil {
+		return nil, false, v.fault
+	}
 	ref := v.Reference
 	if ref == nil {
-		return r.expand(v.At.File, v.Scalar, trail)
+		return r.Expand(v.At.File, v.Scalar)
 	}
-	sensitive := ref.Sensitive || ref.Sops != "" || ref.Secret != nil
+	sensitive = ref.Sensitive || ref.Sops != "" || ref.Secret != nil
 	text, err := r.read(ref)
 	switch {
 	case err == nil:

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -64,10 +65,14 @@ type File struct {
 }
 
 func (f *File) decode(d *decoder, key string, node *yaml.Node) {
+	faults := len(d.faults)
 	if node.Kind == yaml.ScalarNode {
 		f.at = d.at(node)
 		f.Path.decode(d, key, node)
-	} else if d.fields(key, node, f); !f.has("path") {
+	} else {
+		d.fields(key, node, f)
+	}
+	if f.Path == "" && len(d.faults) == faults && (!f.Optional || !f.has("path")) {
 		d.fail(d.at(node), "%s needs a path", key)
 	}
 }
@@ -80,17 +85,28 @@ type Objects struct {
 }
 
 func (o *Objects) decode(d *decoder, key string, node *yaml.Node) {
-	if o.At = d.at(node); node.Kind == yaml.ScalarNode {
-		o.Path.decode(d, key, node)
-	} else {
+	if o.At = d.at(node); node.Kind != yaml.ScalarNode {
 		o.Inline.decode(d, key, node)
+		return
 	}
+	var file File
+	file.decode(d, key, node)
+	o.Path = file.Path
 }
 
 // PatchText is a patch as text, however it was written.
 type PatchText string
 
 func (p *PatchText) decode(d *decoder, key string, node *yaml.Node) {
+	if strings.Contains(node.Value, "${var.") { // Text is parsed first, so that no variable becomes structure.
+		// The blank lines give its parts their lines in the file.
+		documents, err := yamlfile.ParseBytes(d.file, []byte(strings.Repeat("\n", node.Line)+node.Value))
+		if err != nil || len(documents) != 1 {
+			d.add(cmp.Or[error](err, d.at(node).Errorf("a patch with variables must be one YAML document")))
+			return
+		}
+		node = documents[0]
+	}
 	node, ok := d.expandAll(key, node)
 	if !ok {
 		return

@@ -14,6 +14,9 @@ type Value struct {
 	At        yamlfile.Position
 	Scalar    *yaml.Node
 	Reference *Reference
+
+	// fault is why a variable has no value, for whatever uses it to report.
+	fault error
 }
 
 // A Reference stands for a string that is kept outside the manifest.
@@ -49,17 +52,18 @@ func (v *Value) decode(d *decoder, key string, node *yaml.Node) {
 		d.fail(v.At, "%s must be a single value, or a reference with one of env, file, sops and secretKeyRef; lists and maps go under values", key)
 		return
 	}
-	r := &Reference{}
-	d.fields(key, node, r)
-	switch {
+	r, faults := &Reference{}, len(d.faults)
+	switch d.fields(key, node, r); {
+	case len(d.faults) > faults:
 	case r.has("key") && !r.has("sops"):
 		d.fail(r.At("key"), "key goes with sops only")
 	case r.has("secretKeyRef") && (r.Secret == nil || r.Secret.Name == "" || r.Secret.Key == ""):
 		d.fail(r.At("secretKeyRef"), "secretKeyRef needs a name and a key")
-	case r.Env == "" && r.File == "" && r.Sops == "" && r.Secret == nil && !d.settings.NamesOnly:
+	case r.Env == "" && r.File == "" && r.Sops == "" && r.Secret == nil:
 		d.fail(v.At, "the reference of %s is empty", key)
+	default:
+		v.Reference = r
 	}
-	v.Reference = r
 }
 
 // Assignments are the entries of a set map, in the order written.

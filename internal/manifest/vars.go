@@ -22,19 +22,14 @@ var varUse = regexp.MustCompile(`\$\$\{var\.|\$\{var\.([^}]*)\}`)
 func Escape(text string) string { return strings.ReplaceAll(text, "${var.", "$${var.") }
 
 // Expand replaces the variables in a scalar of a file. One that is a single
-// variable takes that variable's type.
-func (r Resolver) Expand(file string, scalar *yaml.Node) (expanded *yaml.Node, sensitive bool, err error) {
-	return r.expand(file, scalar, nil)
-}
-
-func (r Resolver) expand(file string, scalar *yaml.Node, trail []string) (*yaml.Node, bool, error) {
+// variable takes that variable's type, unless it is tagged !!str.
+func (r Resolver) Expand(file string, scalar *yaml.Node) (_ *yaml.Node, anySensitive bool, _ error) {
 	if !strings.Contains(scalar.Value, "${var.") {
 		return scalar, false, nil
 	}
 	at := yamlfile.Position{File: file, Line: scalar.Line}
 	var text strings.Builder
 	var copied int
-	var anySensitive bool
 	for _, use := range varUse.FindAllStringSubmatchIndex(scalar.Value, -1) {
 		text.WriteString(scalar.Value[copied:use[0]])
 		if copied = use[1]; use[2] < 0 {
@@ -45,17 +40,17 @@ func (r Resolver) expand(file string, scalar *yaml.Node, trail []string) (*yaml.
 		if err := r.Vars.check(at, name); err != nil {
 			return nil, false, err
 		}
-		if slices.Contains(trail, name) {
-			return nil, false, at.Errorf("variable %s is defined by itself", name)
-		}
-		value, sensitive, err := r.value(r.Vars[name], append(trail, name))
+		value, sensitive, err := r.Value(r.Vars[name])
 		if err != nil {
 			return nil, false, err
 		}
-		if use[1]-use[0] == len(scalar.Value) {
+		if use[1]-use[0] == len(scalar.Value) && (scalar.Style&yaml.TaggedStyle == 0 || scalar.Tag != "!!str") {
 			whole := *value
 			whole.Line = scalar.Line
 			return &whole, sensitive, nil
+		}
+		if yamlfile.IsNull(value) {
+			continue
 		}
 		if text.WriteString(value.Value); text.Len() > maxExpansion {
 			return nil, false, at.Errorf("with its variables expanded, this value is longer than the limit of %d MiB", maxExpansion>>20)
@@ -74,36 +69,63 @@ func (v Vars) check(at yamlfile.Position, name string) error {
 	return at.Errorf("unknown variable %q; define it under vars or with --var.%s", name, suggest.DidYouMean(name, slices.Sorted(maps.Keys(v))))
 }
 
-// checkVars reports the unknown variables in a tree that is expanded later.
-func (d *decoder) checkVars(node *yaml.Node) {
-	if d.readingVars {
-		return
-	}
+// varsIn calls visit for each variable that a tree uses.
+func varsIn(node *yaml.Node, visit func(name string, user *yaml.Node)) {
 	for _, use := range varUse.FindAllStringSubmatch(node.Value, -1) {
-		if err := d.vars.check(d.at(node), use[1]); err != nil && use[0] != "$${var." && !d.settings.NamesOnly {
-			d.add(err)
+		if use[0] != "$${var." {
+			visit(use[1], node)
 		}
 	}
 	for _, child := range node.Content {
-		d.checkVars(child)
+		varsIn(child, visit)
 	}
 }
 
-// identityKeys say which releases a manifest has, and as whom to reach them.
-var identityKeys = []string{"name", "namespace", "context", "enabled", "state", "needs", "labels", "impersonateServiceAccount", "keepResources", "keepHistory"}
+// checkVars reports the unknown variables in a tree that is expanded later.
+func (d *decoder) checkVars(node *yaml.Node) {
+	if !d.readingVars && !d.settings.NamesOnly {
+		varsIn(node, func(name string, user *yaml.Node) { d.add(d.vars.check(d.at(user), name)) })
+	}
+}
+
+// identityKeys say which releases a manifest has, and how to reach and remove them.
+var identityKeys = []string{
+	"defaults", "name", "namespace", "context", "enabled", "state", "needs", "labels",
+	"impersonateServiceAccount", "keepResources", "keepHistory", "noHooks",
+}
+
+// mayLack reports whether the command can do without a key of what target points to.
+func (d *decoder) mayLack(target any, key string) bool {
+	switch target.(type) {
+	case *Manifest, *Defaults, *Release:
+		return d.settings.NamesOnly && !slices.Contains(identityKeys, key)
+	default:
+		return false
+	}
+}
+
+// attempt runs decode. If that meets a variable with no value, its faults are
+// taken back and that cause is returned.
+func (d *decoder) attempt(decode func()) (cause error) {
+	faults, unresolved := len(d.faults), len(d.unresolved)
+	if decode(); len(d.unresolved) > unresolved {
+		cause, d.faults, d.unresolved = d.unresolved[unresolved], d.faults[:faults], d.unresolved[:unresolved]
+	}
+	return cause
+}
 
 // expand replaces the variables in a scalar of the manifest's own structure.
 func (d *decoder) expand(key string, scalar *yaml.Node) (_ *yaml.Node, ok bool) {
 	resolver := Resolver{Vars: d.vars, Lenient: d.settings.OnLeftOut != nil, OnLeftOut: d.settings.OnLeftOut}
 	expanded, sensitive, err := resolver.Expand(d.file, scalar)
-	name, _, _ := strings.Cut(strings.TrimPrefix(key, itemOf), ".")
 	switch {
-	case err == nil && sensitive:
-		d.fail(d.at(scalar), "%s would show a sensitive variable; those can only be used in values, manifests and credentials", key)
-	case err == nil:
-		return expanded, true
-	case !d.settings.NamesOnly || slices.Contains(identityKeys, name):
+	case err != nil:
 		d.add(err)
+		d.unresolved = append(d.unresolved, err)
+	case sensitive:
+		d.fail(d.at(scalar), "%s would show a sensitive variable; those can only be used in values, manifests and credentials", key)
+	default:
+		return expanded, true
 	}
 	return nil, false
 }

@@ -76,15 +76,28 @@ func (r *reader) readMap(path diff.Path, node *yaml.Node) (map[string]any, error
 		if sensitive {
 			return nil, r.at(key).Errorf("a key cannot hold a sensitive variable, since keys are not masked")
 		}
-		name := key.Value
-		if typed, _ := r.readScalar(key); typed == true || typed == false { // Helm reads the key `on` as "true".
-			name = fmt.Sprint(typed)
-		}
+		name := keyName(key)
 		if fields[name], err = r.read(path.Child(name), key, child); err != nil {
 			return nil, err
 		}
 	}
 	return fields, nil
+}
+
+// keyName spells a key as Helm does, which reads on as "true" and 0x10 as "16".
+func keyName(key *yaml.Node) string {
+	var read map[string]any
+	if !isText(key) && helmyaml.Unmarshal([]byte(key.Value+":"), &read) == nil {
+		for name := range read {
+			return name
+		}
+	}
+	return key.Value
+}
+
+// isText reports whether an untagged scalar is surely a string to Helm.
+func isText(node *yaml.Node) bool {
+	return node.Style != 0 || node.Tag == "!!str" && !oldBoolean.MatchString(node.Value)
 }
 
 // oldBoolean matches the strings that YAML 1.1, and so Helm, reads as booleans.
@@ -96,7 +109,7 @@ func (r *reader) readScalar(node *yaml.Node) (any, error) {
 	switch {
 	case node.Style&yaml.TaggedStyle != 0:
 		text = fmt.Sprintf("%s %q", node.Tag, text)
-	case node.Style != 0, node.Tag == "!!str" && !oldBoolean.MatchString(text):
+	case isText(node):
 		return text, nil
 	}
 	var value any

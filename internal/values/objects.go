@@ -6,7 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
@@ -33,7 +35,7 @@ type Object struct {
 func Objects(r *manifest.Release, resolver manifest.Resolver) ([]Object, error) {
 	var objects []Object
 	add := func(file string, documents []*yaml.Node, err error) error {
-		for _, document := range documents {
+		for _, document := range withoutLists(documents) {
 			reader := reader{file: file, resolver: resolver, expands: true}
 			if document.Kind != yaml.MappingNode {
 				return reader.at(document).Errorf("this is not a Kubernetes object")
@@ -65,6 +67,26 @@ func Objects(r *manifest.Release, resolver manifest.Resolver) ([]Object, error) 
 	return objects, errors.Join(errs...)
 }
 
+// withoutLists puts its items in the place of each List, so that each has its
+// own sensitive fields.
+func withoutLists(documents []*yaml.Node) (objects []*yaml.Node) {
+	for _, document := range documents {
+		var list struct {
+			Kind  string
+			Items yaml.Node
+		}
+		if document.Decode(&list) == nil && strings.HasSuffix(list.Kind, "List") && list.Items.Kind == yaml.SequenceNode {
+			objects = append(objects, withoutLists(list.Items.Content)...)
+		} else {
+			objects = append(objects, document)
+		}
+	}
+	return objects
+}
+
+// objectsFile matches the names of YAML and JSON files that are not hidden.
+var objectsFile = regexp.MustCompile(`(?i)^[^.].*\.(ya?ml|json)$`)
+
 // walkObjects reads the YAML and JSON files below root, and builds each folder
 // that has a kustomization.
 func walkObjects(root string, add func(file string, documents []*yaml.Node, err error) error) error {
@@ -79,7 +101,7 @@ func walkObjects(root string, add func(file string, documents []*yaml.Node, err 
 		switch {
 		case err != nil:
 			return err
-		case !entry.IsDir() && (path == root || slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(path))):
+		case !entry.IsDir() && (path == root || objectsFile.MatchString(entry.Name())):
 			documents, err := yamlfile.Read(path)
 			return add(path, documents, err)
 		case !entry.IsDir():

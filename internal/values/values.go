@@ -115,6 +115,9 @@ func (m *Merged) addKey(kind string, ref *manifest.KeyRef, at yamlfile.Position)
 	}
 	name := fmt.Sprintf("%s %s, %s", kind, source.Name, source.Key)
 	documents, err := yamlfile.ParseBytes(name, []byte(text))
+	if fault, located := errors.AsType[*yamlfile.Error](err); located && kind == "Secret" {
+		return fault.Errorf("not valid YAML") // The parser's words may quote a secret.
+	}
 	return errors.Join(err, m.add(reader{file: name, secret: kind == "Secret"}, documents...))
 }
 

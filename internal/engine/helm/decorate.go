@@ -1,6 +1,8 @@
 package helm
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -8,10 +10,10 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// podTemplates says where each workload keeps the template of its pods.
-var podTemplates = map[string][]string{
-	"Deployment": {"spec", "template"}, "StatefulSet": {"spec", "template"}, "DaemonSet": {"spec", "template"},
-	"ReplicaSet": {"spec", "template"}, "Job": {"spec", "template"}, "CronJob": {"spec", "jobTemplate", "spec", "template"},
+// podOwners says where each workload keeps its selector and its pods' template.
+var podOwners = map[string][]string{
+	"apps/v1 Deployment": {"spec"}, "apps/v1 StatefulSet": {"spec"}, "apps/v1 DaemonSet": {"spec"},
+	"apps/v1 ReplicaSet": {"spec"}, "batch/v1 Job": {"spec"}, "batch/v1 CronJob": {"spec", "jobTemplate", "spec"},
 }
 
 // decorate adds the common labels and annotations to one document.
@@ -35,18 +37,27 @@ func (o Options) decorateObject(object map[string]any) {
 		}
 		return
 	}
-	kind, _ := object["kind"].(string)
+	owner := podOwners[fmt.Sprint(object["apiVersion"], " ", object["kind"])]
 	for key, value := range o.Annotations {
 		nestedMap(object, "metadata", "annotations")[key] = value
 	}
 	for key, value := range o.Labels {
 		nestedMap(object, "metadata", "labels")[key] = value
 		// A pod must go on matching its workload's selector.
-		_, selected, _ := unstructured.NestedFieldNoCopy(object, "spec", "selector", "matchLabels", key)
-		if template := podTemplates[kind]; template != nil && !selected {
-			nestedMap(nestedMap(object, template...), "metadata", "labels")[key] = value
+		if spec := nestedMap(object, owner...); owner != nil && !selectsBy(spec, key) {
+			nestedMap(spec, "template", "metadata", "labels")[key] = value
 		}
 	}
+}
+
+// selectsBy reports whether the selector in a workload's spec looks at a label.
+func selectsBy(spec map[string]any, label string) bool {
+	_, matched, _ := unstructured.NestedFieldNoCopy(spec, "selector", "matchLabels", label)
+	expressions, _, _ := unstructured.NestedSlice(spec, "selector", "matchExpressions")
+	return matched || slices.ContainsFunc(expressions, func(expression any) bool {
+		fields, _ := expression.(map[string]any)
+		return fields["key"] == label
+	})
 }
 
 // nestedMap returns the map at a path, which it makes if need be.
