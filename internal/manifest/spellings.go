@@ -113,6 +113,7 @@ func (p *PatchText) decode(d *decoder, key string, node *yaml.Node) {
 	}
 	text := []byte(node.Value)
 	if node.Kind != yaml.ScalarNode {
+		node.Style = 0               // kustomize takes whatever starts with [ for JSON.
 		text, _ = yaml.Marshal(node) // It was parsed from YAML.
 	}
 	*p = PatchText(text)
