@@ -35,6 +35,8 @@ type manifestFlags struct {
 
 	// piped is standard input, which can be read only once.
 	piped []byte
+	// leftOut holds what was reported, since each use and each reading meets it again.
+	leftOut []string
 }
 
 func newManifestFlags(a *app, flags *pflag.FlagSet) *manifestFlags {
@@ -123,6 +125,14 @@ func (f *manifestFlags) parse(settings manifest.Settings) (*manifest.Manifest, e
 		sources = append(sources, source)
 	}
 	settings.DefaultNamespace = f.app.kube.namespaceIn
+	if report := settings.OnLeftOut; report != nil {
+		settings.OnLeftOut = func(what string) {
+			if !slices.Contains(f.leftOut, what) {
+				f.leftOut = append(f.leftOut, what)
+				report(what)
+			}
+		}
+	}
 	return manifest.Parse(sources, settings)
 }
 

@@ -21,6 +21,8 @@ type reader struct {
 	resolver manifest.Resolver
 	// expands says that the file may use variables, and secret that all of it is.
 	expands, secret bool
+	// exact keeps whole numbers whole, which Helm's values round beyond 2^53.
+	exact bool
 
 	sources   []plan.ValueSource
 	sensitive []diff.Path
@@ -111,6 +113,9 @@ func (r *reader) readScalar(node *yaml.Node) (any, error) {
 		text = fmt.Sprintf("%s %q", node.Tag, text)
 	case isText(node):
 		return text, nil
+	}
+	if number, err := strconv.ParseInt(text, 0, 64); err == nil && r.exact {
+		return number, nil
 	}
 	var value any
 	if helmyaml.Unmarshal([]byte(text), &value) != nil {

@@ -36,7 +36,7 @@ func Objects(r *manifest.Release, resolver manifest.Resolver) ([]Object, error) 
 	var objects []Object
 	add := func(file string, documents []*yaml.Node, err error) error {
 		for _, document := range withoutLists(documents) {
-			reader := reader{file: file, resolver: resolver, expands: true}
+			reader := reader{file: file, resolver: resolver, expands: true, exact: true}
 			if document.Kind != yaml.MappingNode {
 				return reader.at(document).Errorf("this is not a Kubernetes object")
 			}

@@ -45,6 +45,14 @@ func TestItemsOfAListAreObjectsWithTheirOwnSecrets(t *testing.T) {
 	wantJSON(t, objects, `[{"File":"release.yaml","Fields":{"apiVersion":"v1","data":{"a":"hidden","b":"{{ .b }}"},"kind":"ConfigMap"},"Sensitive":["data.a"]}]`)
 }
 
+func TestObjectsKeepLargeNumbers(t *testing.T) {
+	objects, err := values.Objects(release(t, "manifests: [{apiVersion: a/v1, kind: A, spec: [9007199254740993, 0644, 1.5]}]"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantJSON(t, objects[0].Fields["spec"], `[9007199254740993,420,1.5]`)
+}
+
 func TestObjectsFaults(t *testing.T) {
 	for files, want := range map[string]string{
 		"-- k8s/a.yaml --\n- a":                              "a.yaml:1: this is not a Kubernetes object",
