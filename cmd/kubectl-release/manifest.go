@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,6 +35,8 @@ type manifestFlags struct {
 
 	// piped is standard input, which can be read only once.
 	piped []byte
+	// leftOut holds what was reported, since each use and each reading meets it again.
+	leftOut []string
 }
 
 func newManifestFlags(a *app, flags *pflag.FlagSet) *manifestFlags {
@@ -57,6 +60,9 @@ func (f *manifestFlags) registerValues(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.latest, "latest", false, "Move to the newest chart version within each range")
 }
 
+// yamlName matches the names of YAML files that are not hidden, as .sops.yaml is.
+var yamlName = regexp.MustCompile(`(?i)^[^.].*\.ya?ml$`)
+
 // paths returns the manifest's files. A folder stands for its release.yaml, or
 // without one for all of its YAML files.
 func (f *manifestFlags) paths() []string {
@@ -68,7 +74,7 @@ func (f *manifestFlags) paths() []string {
 		entries, err := os.ReadDir(path)
 		var found []string
 		for _, entry := range entries {
-			if extension := filepath.Ext(entry.Name()); !entry.IsDir() && (extension == ".yaml" || extension == ".yml") {
+			if !entry.IsDir() && yamlName.MatchString(entry.Name()) {
 				found = append(found, filepath.Join(path, entry.Name()))
 			}
 		}
@@ -119,6 +125,14 @@ func (f *manifestFlags) parse(settings manifest.Settings) (*manifest.Manifest, e
 		sources = append(sources, source)
 	}
 	settings.DefaultNamespace = f.app.kube.namespaceIn
+	if report := settings.OnLeftOut; report != nil {
+		settings.OnLeftOut = func(what string) {
+			if !slices.Contains(f.leftOut, what) {
+				f.leftOut = append(f.leftOut, what)
+				report(what)
+			}
+		}
+	}
 	return manifest.Parse(sources, settings)
 }
 
