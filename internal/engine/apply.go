@@ -133,7 +133,9 @@ func (r *run) apply(ctx context.Context, j *job, after []plan.ID) plan.Event {
 		event.Notes = e.config.Secrets.Text(j.Draft.Info.Notes)
 	}
 	event.Revision, event.Status = e.recorded(ctx, j.ID)
-	j.wrote = event.Stage != plan.Refused && (event.Revision != j.Head.Revision || j.Action == plan.Uninstall && event.Status != j.Head.Status)
+	// What a rival wrote is not ours to take back.
+	ours := event.Stage != plan.Refused && event.Revision <= j.Head.Revision+1
+	j.wrote = ours && (event.Revision != j.Head.Revision || j.Action == plan.Uninstall && event.Status != j.Head.Status)
 	if event.Stage == plan.Failed && j.Atomic && j.wrote {
 		event.Message += "\n" + r.undoAtomically(ctx, j)
 		event.Revision, event.Status = e.recorded(ctx, j.ID)
@@ -152,13 +154,18 @@ func (r *run) failure(ctx context.Context, err error) plan.Event {
 	return event
 }
 
+const statusUnknown = "unknown"
+
 // recorded returns what the store says of a release, whatever Helm reported.
 func (e *Engine) recorded(ctx context.Context, id plan.ID) (revision int, status string) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
-	head, err := e.store.Head(ctx, id)
-	if err != nil {
-		return 0, "unknown"
+	var head helm.Entry
+	if persist(ctx, func() (err error) {
+		head, err = e.store.Head(ctx, id)
+		return err
+	}) != nil {
+		return 0, statusUnknown
 	}
 	return head.Revision, cmp.Or(head.Status, StatusNotInstalled)
 }
