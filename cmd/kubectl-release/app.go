@@ -6,6 +6,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"sync/atomic"
 
 	"github.com/muesli/termenv"
 	"golang.org/x/term"
@@ -22,6 +23,8 @@ type app struct {
 	in, out, err *os.File
 	// abandon ends at the second signal.
 	abandon context.Context
+	// mayWrite says that the command handles the first signal itself.
+	mayWrite atomic.Bool
 
 	kube    *kubeFlags
 	color   choiceFlag

@@ -13,8 +13,9 @@ import (
 
 func newApplyCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "apply [NAME...]",
-		Short: "Plan, and apply what is approved",
+		Use:        "apply [NAME...]",
+		SuggestFor: []string{"install", "upgrade", "sync", "deploy"},
+		Short:      "Plan, and apply what is approved",
 		Long: `Plan, and apply what is approved: each release after those it needs, the others
 in parallel. An unchanged release gets no new revision.
 
@@ -55,6 +56,9 @@ func refusePlanningFlags(cmd *cobra.Command, names []string) error {
 			names = append(names, "--"+flag.Name)
 		}
 	})
+	if cmd.Flags().Changed("namespace") {
+		names = append(names, "--namespace")
+	}
 	if len(names) > 0 {
 		return fmt.Errorf("a saved plan is applied as it is; give %s to plan --out instead", strings.Join(names, " "))
 	}

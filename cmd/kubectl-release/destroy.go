@@ -12,8 +12,9 @@ import (
 
 func newDestroyCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "destroy (NAME... | --all | -l SELECTOR)",
-		Short: "Uninstall releases",
+		Use:        "destroy (NAME... | --all | -l SELECTOR)",
+		SuggestFor: []string{"uninstall", "delete", "remove"},
+		Short:      "Uninstall releases",
 		Long: `Plan the removal of releases, and apply it once approved. A release goes before
 those it needs. Namespaces, and CRDs from a chart's crds folder, stay.`,
 		Example: a.examples(
@@ -31,8 +32,9 @@ those it needs. Namespaces, and CRDs from a chart's crds folder, stay.`,
 		releases, err := releasesToDestroy(s.manifest, flags.Args(), *all)
 		for _, release := range releases {
 			release.State = manifest.Absent
-			request.Goals = append(request.Goals, engine.Goal{Release: release})
+			request.Goals = append(request.Goals, engine.Goal{Release: release, Expected: flags.NArg() > 0})
 		}
+		request.Ownership.Owner = s.manifest.owner
 		return err
 	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return s.start(cmd.Context()) }

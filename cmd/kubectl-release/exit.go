@@ -50,7 +50,8 @@ func (a *app) exitCode(stop context.Context, err error) int {
 	}
 	lead := report.Danger.Of("error: ")
 	for line := range strings.Lines(exit.message) {
-		if line = strings.TrimRight(line, "\r\n"); line != "" {
+		line = strings.TrimRight(line, "\r\n")
+		if line != "" {
 			_ = a.stderr().Line(lead, report.Plain.Of(strings.ReplaceAll(line, "\t", "  ")))
 			lead = report.Plain.Of("       ")
 		}
@@ -67,13 +68,12 @@ func outcomeError(outcome plan.Outcome, interrupted bool) error {
 		}
 	}
 	failed, refused := len(outcome.In(plan.Failed)), len(outcome.In(plan.Refused))
-	wrote := failed > 0 || len(outcome.In(plan.Applied)) > 0
 	switch {
 	case len(running) > 0:
 		return &exitError{exitInterrupted, "left in the middle of " + strings.Join(running, ", ") + ", which may stay pending; the next plan says how to go on"}
 	case interrupted && (len(outcome) == 0 || slices.ContainsFunc(outcome, func(e plan.Event) bool { return e.Stage != plan.Applied })):
 		return errInterrupted
-	case refused > 0 && !wrote:
+	case refused > 0 && !outcome.Wrote():
 		return refusef("nothing was applied")
 	case failed+refused > 0:
 		return fmt.Errorf("%d of %s did not succeed", len(outcome)-len(outcome.In(plan.Applied)), report.Count(len(outcome), "release"))

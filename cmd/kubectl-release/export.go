@@ -49,6 +49,7 @@ plans as no change.`,
 		for _, gap := range export.Gaps {
 			a.warn("%s", gap)
 		}
+		a.inform("Secrets were told by their keys and by where they land. Read the values before you commit them.")
 		if *dir != "" {
 			a.inform("Wrote %s.", filepath.Join(*dir, defaultManifest))
 		}

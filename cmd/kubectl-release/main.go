@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+	"time"
 )
 
 func main() {
@@ -20,8 +21,31 @@ func main() {
 
 	stop, abandon := watchSignals()
 	a := newApp(abandon)
-	root := newRootCommand(a)
-	os.Exit(a.exitCode(stop, root.ExecuteContext(stop)))
+	ended := make(chan error, 1)
+	go func() { ended <- newRootCommand(a).ExecuteContext(stop) }()
+	os.Exit(a.exitCode(stop, a.await(stop, ended)))
+}
+
+// await returns the command's error. Only one that may write is waited for after a
+// signal, and after the second only while it says what it left.
+func (a *app) await(stop context.Context, ended <-chan error) error {
+	select {
+	case err := <-ended:
+		return err
+	case <-stop.Done():
+	}
+	if !a.mayWrite.Load() {
+		return errInterrupted
+	}
+	const lastWords = 2 * time.Second
+	overdue := make(chan struct{})
+	context.AfterFunc(a.abandon, func() { time.AfterFunc(lastWords, func() { close(overdue) }) })
+	select {
+	case err := <-ended:
+		return err
+	case <-overdue:
+		return errInterrupted
+	}
 }
 
 // watchSignals returns a context for each of the first two signals. The first

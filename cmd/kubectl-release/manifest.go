@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/kubectlrelease/kubectl-release/internal/engine"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
@@ -35,6 +37,9 @@ type manifestFlags struct {
 
 	// piped is standard input, which can be read only once.
 	piped []byte
+	// owner is that of the manifest that was last loaded.
+	owner  string
+	warned []string
 	// leftOut holds what was reported, since each use and each reading meets it again.
 	leftOut []string
 }
@@ -112,6 +117,9 @@ func (f *manifestFlags) read(path string) (source manifest.Source, err error) {
 	}
 	defer file.Close()
 	content, err := yamlfile.ReadAll(path, file)
+	if engine.IsSavedPlan(content) {
+		return source, fmt.Errorf("%s is a saved plan, not a manifest; use apply --plan %[1]s", path)
+	}
 	return manifest.Source{Name: path, Content: content}, err
 }
 
@@ -144,21 +152,47 @@ func (f *manifestFlags) load(namesOnly bool) (*manifest.Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, doubt := range m.Doubts {
+		f.warnOnce(doubt)
+	}
+	f.owner = m.Owner
 	return m, f.app.kube.useContext(m.Context)
 }
 
-// selected returns the chosen releases, for a command that reads no values.
+// warnOnce keeps planning again from writing over the terminal UI.
+func (f *manifestFlags) warnOnce(warning string) {
+	if !slices.Contains(f.warned, warning) {
+		f.warned = append(f.warned, warning)
+		f.app.warn("%s", warning)
+	}
+}
+
+// selected returns the chosen releases, for a command that reads no values. With
+// -n, only those in that namespace are meant.
 func (f *manifestFlags) selected(names []string) ([]manifest.Release, error) {
 	m, err := f.load(true)
 	if err != nil {
 		return nil, err
 	}
-	return m.Select(names, f.selector)
+	releases, err := m.Select(names, f.selector)
+	namespace := *f.app.kube.Namespace
+	if err != nil || namespace == "" {
+		return releases, err
+	}
+	releases = slices.DeleteFunc(releases, func(r manifest.Release) bool { return r.Namespace != namespace })
+	if len(releases) == 0 {
+		return nil, fmt.Errorf("none of the chosen releases is in namespace %s; leave out -n, or choose an environment with -e", namespace)
+	}
+	return releases, nil
 }
 
 // choose returns the chosen releases, with the command line's values on top.
 func (f *manifestFlags) choose(m *manifest.Manifest, names []string) ([]manifest.Release, error) {
 	releases, err := m.Select(names, f.selector)
+	namespace := *f.app.kube.Namespace
+	if namespace != "" && len(releases) > 0 && !slices.ContainsFunc(releases, func(r manifest.Release) bool { return r.Namespace == namespace }) {
+		f.warnOnce("-n " + namespace + " has no effect, since the manifest names the namespace of each release")
+	}
 	if err != nil || len(f.valuesFiles)+len(f.overrides.SetFlags)+len(f.overrides.SetStringFlags) == 0 {
 		return releases, err
 	}
@@ -177,7 +211,8 @@ func (f *manifestFlags) choose(m *manifest.Manifest, names []string) ([]manifest
 func (f *manifestFlags) charts() (loader *charts.Loader, err error) {
 	loader = charts.NewLoader()
 	loader.Latest = f.latest
-	if loader.Lock, err = charts.ReadLock(filepath.Join(f.dir(), lockFile)); loader.Lock != nil && f.latest {
+	loader.Lock, err = charts.ReadLock(filepath.Join(f.dir(), lockFile))
+	if loader.Lock != nil && f.latest {
 		err = fmt.Errorf("%s decides the versions; move them with %s lock --latest", lockFile, f.app.name())
 	}
 	return loader, err
@@ -197,7 +232,7 @@ func (f *manifestFlags) find(names ...string) (releases []manifest.Release, err 
 		if namespace := *f.app.kube.Namespace; namespace != "" && !strings.Contains(name, "/") {
 			name = namespace + "/" + name
 		}
-		found, err := m.FindOrAssume(name, f.app.kube.namespaceIn(""))
+		found, err := m.FindOrAssume(name, cmp.Or(m.Defaults.Namespace, f.app.kube.namespaceIn("")))
 		if err != nil {
 			return nil, err
 		}

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,8 +13,9 @@ import (
 
 func newPlanCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "plan [NAME...]",
-		Short: "Show what applying the manifest would change",
+		Use:        "plan [NAME...]",
+		SuggestFor: []string{"diff"},
+		Short:      "Show what applying the manifest would change",
 		Long: `Show what applying the manifest would change. Planning writes nothing.
 
 On a terminal the plan opens for review, and can be approved and applied there.
@@ -39,6 +42,8 @@ Anywhere else it is printed.`,
 			return fmt.Errorf("plan never applies without asking; use %s apply --yes", a.name())
 		case s.saveAs == "-", strings.HasPrefix(s.saveAs, "/dev/"), err == nil && !info.Mode().IsRegular():
 			return errors.New("a saved plan holds secrets, so --out takes only a file")
+		case err == nil && slices.Contains([]string{".yaml", ".yml", ".lock", ".tgz"}, filepath.Ext(s.saveAs)):
+			return fmt.Errorf("--out would overwrite %s; give the plan a name of its own, such as shop.plan", s.saveAs)
 		case s.saveAs != "" && a.secrets.Reveal:
 			return errors.New("a saved plan is shown again when it is applied, so it cannot be made with --show-secrets")
 		}

@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +24,12 @@ and options.`,
 			"# Go back to the last earlier revision that succeeded", "revert web",
 			"# Print what going back to revision 3 would change", "revert shop/web --to 3 --dry-run",
 		),
-		Args: oneRelease,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 2 && strings.Trim(args[1], "0123456789") == "" {
+				return fmt.Errorf("give the revision with --to, as in %s %s --to %s", cmd.CommandPath(), args[0], args[1])
+			}
+			return oneRelease(cmd, args)
+		},
 	}
 	flags := cmd.Flags()
 	s := newSession(a, flags)

@@ -58,7 +58,8 @@ func blockedError(p *plan.Plan) error {
 	var blocked []string
 	for _, id := range p.Blocked() {
 		first := p.Release(id).Findings[0]
-		if blocked = append(blocked, id.String()+" ("+string(first.Code)+")"); first.Code == plan.CodePending {
+		blocked = append(blocked, id.String()+" ("+string(first.Code)+")")
+		if first.Code == plan.CodePending {
 			blocked[len(blocked)-1] += ": " + first.Message
 		}
 	}
@@ -69,10 +70,12 @@ func blockedError(p *plan.Plan) error {
 func (s *session) applyInRounds(ctx context.Context, proposal *engine.Proposal) (plan.Outcome, error) {
 	var all plan.Outcome
 	for {
+		s.run = append(s.run, proposal)
 		outcome := s.apply(ctx, proposal)
 		all = append(all, outcome...)
 		deferred := outcome.In(plan.Postponed)
-		if len(deferred) == 0 || ctx.Err() != nil || s.revertOnFailure && len(outcome.In(plan.Failed)) > 0 {
+		interrupted := ctx.Err() != nil
+		if len(deferred) == 0 || interrupted || s.revertOnFailure && all.HalfDone() {
 			return all, nil
 		}
 		var err error
@@ -109,7 +112,7 @@ func (s *session) undo(ctx context.Context) error {
 		}
 	}
 	if len(lost) > 0 {
-		return fmt.Errorf("the run was not wholly taken back: nothing is left of %s to go back to", strings.Join(lost, ", "))
+		return fmt.Errorf("the run was not wholly taken back: %s cannot be, as its plan says", strings.Join(lost, ", "))
 	}
 	return fmt.Errorf("%s taken back", report.Count(len(outcome), "release"))
 }

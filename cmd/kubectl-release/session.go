@@ -3,7 +3,10 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/spf13/pflag"
 
@@ -35,9 +38,13 @@ type session struct {
 	// request is the last one that was asked, and fresh says that it is unplanned.
 	request engine.Request
 	fresh   bool
-	// run holds the proposals of the current run: one, and one more for each round
-	// of deferred releases.
+	// planning keeps a plan that the user left from running beside the next one.
+	planning sync.Mutex
+	// run holds the proposals that the current run has applied: one, and one more
+	// for each round of deferred releases.
 	run []*engine.Proposal
+	// wrote says that any of the terminal UI's runs has written something.
+	wrote atomic.Bool
 }
 
 // defaultMaxBytes is a little under GitHub's limit on a comment.
@@ -108,6 +115,7 @@ func (s *session) start(ctx context.Context) (err error) {
 	if s.engine, err = s.connect(driver, s.concurrency); err != nil {
 		return err
 	}
+	s.mayWrite.Store(true)
 	if s.yes || s.printOnly || s.output.given || s.detailedExitCode || s.saveAs != "" || s.debug || !s.canShowUI() {
 		return s.runScript(ctx)
 	}
@@ -118,6 +126,11 @@ func (s *session) askAgain(ctx context.Context) error {
 	request := s.flagged
 	if err := s.ask(ctx, &request); err != nil {
 		return err
+	}
+	if s.engine != nil {
+		if _, context, _ := s.kube.restConfig(); context != s.engine.Context() {
+			return fmt.Errorf("the context is no longer %s; leave, and run the command again", s.engine.Context())
+		}
 	}
 	s.request, s.fresh = request, true
 	return nil
@@ -139,9 +152,6 @@ func (s *session) planAll(ctx context.Context, progress func(plan.Event)) (propo
 		s.fresh = false
 		proposal, err = s.engine.Plan(ctx, s.request, progress)
 	}
-	if err == nil {
-		s.run = []*engine.Proposal{proposal}
-	}
 	return proposal, err
 }
 
@@ -155,9 +165,5 @@ func (s *session) planDeferred(ctx context.Context, ids []plan.ID, progress func
 	request := s.request
 	request.Goals = slices.DeleteFunc(slices.Clone(request.Goals), func(g engine.Goal) bool { return !slices.Contains(ids, g.ID()) })
 	request.Ownership.Listed = nil // Orphans were part of the first round.
-	proposal, err := s.engine.Plan(ctx, request, progress)
-	if err == nil {
-		s.run = append(s.run, proposal)
-	}
-	return proposal, err
+	return s.engine.Plan(ctx, request, progress)
 }

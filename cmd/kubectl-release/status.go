@@ -17,8 +17,9 @@ import (
 
 func newStatusCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "status [NAME...]",
-		Short: "Show the revision and state of releases",
+		Use:        "status [NAME...]",
+		SuggestFor: []string{"list", "ls"},
+		Short:      "Show the revision and state of releases",
 		Long: `Show the revision, state, chart and age of the manifest's releases. Without a
 manifest, show those of the namespace.`,
 		Example: a.examples("status", "status --all-namespaces -o json"),

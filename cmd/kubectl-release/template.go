@@ -43,7 +43,8 @@ cluster cannot overwrite a password. --show-secrets prints them.`,
 			}
 			rendered, err := offline.Render(&releases[i])
 			a.reportLeftOut(releases[i].ID().String(), rendered.LeftOut)
-			if errs = append(errs, err); rendered.Masked {
+			errs = append(errs, err)
+			if rendered.Masked {
 				a.warn("%s: secrets are masked, so do not apply this output; --show-secrets prints them", releases[i].ID())
 			}
 			text.WriteString(rendered.Text)

@@ -36,6 +36,9 @@ func (s *session) runUI(ctx context.Context) error {
 		return err
 	}
 	if err := outcomeError(result.Outcome, result.Interrupted); err != nil {
+		if exit, ok := errors.AsType[*exitError](err); ok && exit.code == exitRefused && s.wrote.Load() {
+			return errors.New("the last plan was refused, and what was written before it stays")
+		}
 		return err
 	}
 	if result.Undone {
@@ -51,19 +54,46 @@ func (s *session) runUI(ctx context.Context) error {
 	return nil
 }
 
+// A round is a proposal that joins the session's run if it is applied.
+type round struct {
+	*engine.Proposal
+	session *session
+	// first says that it starts a new run.
+	first bool
+}
+
+// Apply implements tui.Proposal.
+func (r round) Apply(ctx context.Context, approval plan.Approval, progress func(plan.Event)) plan.Outcome {
+	if r.first {
+		r.session.run = nil
+	}
+	r.session.run = append(r.session.run, r.Proposal)
+	outcome := r.Proposal.Apply(ctx, approval, progress)
+	if outcome.Wrote() {
+		r.session.wrote.Store(true)
+	}
+	return outcome
+}
+
 // Plan implements tui.Planner.
 func (s *session) Plan(ctx context.Context, only []plan.ID, progress func(plan.Event)) (tui.Proposal, error) {
+	s.planning.Lock()
+	defer s.planning.Unlock()
 	if only != nil {
-		return s.planDeferred(ctx, only, progress)
+		proposal, err := s.planDeferred(ctx, only, progress)
+		return round{proposal, s, false}, err
 	}
 	if s.saved != nil && s.run != nil {
 		return nil, errSavedPlanEnds
 	}
-	return s.planAll(ctx, progress)
+	proposal, err := s.planAll(ctx, progress)
+	return round{proposal, s, true}, err
 }
 
 // PlanRevert implements tui.Planner.
 func (s *session) PlanRevert(ctx context.Context, id plan.ID, to int, progress func(plan.Event)) (tui.Proposal, error) {
+	s.planning.Lock()
+	defer s.planning.Unlock()
 	release, err := manifest.Assume(id.String(), "")
 	if err != nil {
 		return nil, err
@@ -74,10 +104,7 @@ func (s *session) PlanRevert(ctx context.Context, id plan.ID, to int, progress f
 	request := s.flagged
 	request.Goals = []engine.Goal{{Release: release, Revert: true, RevertTo: to}}
 	proposal, err := s.engine.Plan(ctx, request, progress)
-	if err == nil {
-		s.run = append(s.run, proposal)
-	}
-	return proposal, err
+	return round{proposal, s, true}, err
 }
 
 // PlanUndo implements tui.Planner.

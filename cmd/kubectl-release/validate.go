@@ -76,7 +76,8 @@ func (f *manifestFlags) eachEnvironment(visit func(label string, m *manifest.Man
 	seen := map[string]bool{}
 	for _, environment := range environments {
 		settings, label := f.settings, f.paths()[0]
-		if settings.Environment = environment; environment != "" {
+		settings.Environment = environment
+		if environment != "" {
 			label = "environment " + environment
 		}
 		m, err := f.parse(settings)
@@ -86,7 +87,8 @@ func (f *manifestFlags) eachEnvironment(visit func(label string, m *manifest.Man
 		if err == nil || seen[err.Error()] {
 			continue
 		}
-		if seen[err.Error()] = true; environment != "" {
+		seen[err.Error()] = true
+		if environment != "" {
 			err = fmt.Errorf("in %s: %w", label, err)
 		}
 		errs = append(errs, err)

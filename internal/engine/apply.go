@@ -55,7 +55,7 @@ func (r *run) end(j *job, event plan.Event) {
 func (r *run) refuse(ctx context.Context) (refused bool) {
 	errs := make([]error, len(r.chosen))
 	_ = forEach(r.chosen, func(j *job) error {
-		errs[slices.Index(r.chosen, j)] = r.check(ctx, j)
+		errs[slices.Index(r.chosen, j)] = guarded(func() error { return r.check(ctx, j) })
 		return nil
 	})
 	if errors.Join(errs...) == nil {
@@ -85,23 +85,31 @@ func (r *run) check(ctx context.Context, j *job) error {
 	if err != nil {
 		return err
 	}
-	return e.nameRival(ctx, j.ID, e.checkFresh(ctx, j))
+	return e.nameRival(ctx, j.ID, e.checkFresh(ctx, j, r.pending(j)))
 }
+
+// pending reports whether releases that j needs are still to be applied in this run.
+func (r *run) pending(j *job) bool { return len(r.predecessors(j)) > 0 }
 
 // predecessors returns the chosen releases that must end before j starts.
 func (r *run) predecessors(j *job) []plan.ID {
 	var ids []plan.ID
 	for _, other := range r.chosen {
 		earlier, later := other, j
-		if j.Action == plan.Uninstall || r.reverse {
+		if r.dependantsFirst(j) {
 			earlier, later = j, other
 		}
-		alike := r.reverse || (j.Action == plan.Uninstall) == (other.Action == plan.Uninstall)
-		if alike && slices.Contains(r.plan.Release(later.ID).Needs, earlier.ID) {
+		if r.dependantsFirst(j) == r.dependantsFirst(other) && slices.Contains(r.plan.Release(later.ID).Needs, earlier.ID) {
 			ids = append(ids, other.ID)
 		}
 	}
 	return ids
+}
+
+// dependantsFirst reports whether a job comes after those that need its release.
+// An undo turns the order round, unless it brings back what was uninstalled.
+func (r *run) dependantsFirst(j *job) bool {
+	return j.Action == plan.Uninstall || r.reverse && j.Head.Status != plan.StatusUninstalled
 }
 
 func (r *run) apply(ctx context.Context, j *job, after []plan.ID) plan.Event {
@@ -133,9 +141,11 @@ func (r *run) apply(ctx context.Context, j *job, after []plan.ID) plan.Event {
 		event.Notes = e.config.Secrets.Text(j.Draft.Info.Notes)
 	}
 	event.Revision, event.Status = e.recorded(ctx, j.ID)
-	// What a rival wrote is not ours to take back.
+	// What a rival wrote is not ours to take back. If the store cannot be read, the
+	// undo will see whether the planned revision is there.
+	unknown := event.Status == statusUnknown
 	ours := event.Stage != plan.Refused && event.Revision <= j.Head.Revision+1
-	j.wrote = ours && (event.Revision != j.Head.Revision || j.Action == plan.Uninstall && event.Status != j.Head.Status)
+	j.wrote = ours && (unknown || event.Revision != j.Head.Revision || j.Action == plan.Uninstall && event.Status != j.Head.Status)
 	if event.Stage == plan.Failed && j.Atomic && j.wrote {
 		event.Message += "\n" + r.undoAtomically(ctx, j)
 		event.Revision, event.Status = e.recorded(ctx, j.ID)

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"errors"
 	"path"
 	"strings"
@@ -68,7 +67,13 @@ func (a assembler) assemble() (*assembly, error) {
 		}
 		out.input.Chart, out.newer = loaded.Chart, loaded.Newer
 	}
-	return out, cmp.Or(out.addObjects(objects), addRewrites(&out.input.Options, &r.Options), helm.Prepare(out.input.Chart, merged.Tree))
+	if err := out.addObjects(objects); err != nil {
+		return nil, err
+	}
+	if err := addRewrites(&out.input.Options, &r.Options); err != nil {
+		return nil, err
+	}
+	return out, helm.Prepare(out.input.Chart, merged.Tree)
 }
 
 func (a *assembly) addObjects(objects []values.Object) error {

@@ -13,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
-	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
@@ -74,7 +73,8 @@ func (x *executor) await(goals ...awaited) error {
 		vigils[i] = &vigil{executor: x, awaited: goal}
 	}
 	errs := []error{forEach(vigils, func(v *vigil) error {
-		if v.err = v.keep(ctx); v.err != nil {
+		v.err = v.keep(ctx)
+		if v.err != nil {
 			stop(errOtherFailed)
 		}
 		return nil
@@ -207,13 +207,4 @@ func (v *vigil) culprit(what string) error {
 		v.addEvidence(title, text)
 	}
 	return fmt.Errorf("%s %s: %s", v.Ref, what, v.state())
-}
-
-// awaitsKind reports whether a waitFor names an object's kind, or a CRD of its group.
-func awaitsKind(waits []manifest.WaitFor, object plan.Ref) bool {
-	return slices.ContainsFunc(waits, func(w manifest.WaitFor) bool {
-		kind, _, _ := strings.Cut(strings.ToLower(w.Kind), ".")
-		_, group, _ := strings.Cut(w.Name, ".")
-		return kind == strings.ToLower(object.Kind) || strings.HasPrefix(kind, "customresourcedefinition") && group == object.Group()
-	})
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
 
@@ -82,4 +83,13 @@ func (p *planner) futureAPIs() []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// awaitsKind reports whether a waitFor names an object's kind, or a CRD of its group.
+func awaitsKind(waits []manifest.WaitFor, object plan.Ref) bool {
+	return slices.ContainsFunc(waits, func(w manifest.WaitFor) bool {
+		kind, _, _ := strings.Cut(strings.ToLower(w.Kind), ".")
+		_, group, _ := strings.Cut(w.Name, ".")
+		return kind == strings.ToLower(object.Kind) || strings.HasPrefix(kind, "customresourcedefinition") && group == object.Group()
+	})
 }

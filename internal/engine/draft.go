@@ -62,16 +62,12 @@ func (p *planner) draftFromChart(ctx context.Context) error {
 func (p *planner) prepare(ctx context.Context, r *rendering) error {
 	a, err := assembler{
 		release: &p.goal.Release, charts: p.request.Charts, secrets: p.config.Secrets, deployed: p.history.Base(),
-		resolver: manifest.Resolver{ReadKey: keyReader(p.facts.Namespace, r.lookups.record)},
+		resolver: manifest.Resolver{ReadKey: keyReader(p.facts.Namespace, r.lookups.recordData)},
 	}.assemble()
 	if err != nil {
 		return err
 	}
-	sensitive := a.merged.Sensitive
-	if p.goal.ReuseValues { // Those that are kept stay secret.
-		kept, _ := helm.StampOf(p.history.Base())
-		sensitive = append(sensitive, slices.DeleteFunc(kept.Sensitive, func(path diff.Path) bool { return diff.AnyContains(a.merged.Sensitive, path) })...)
-	}
+	sensitive := p.stillSensitive(a.merged)
 	p.facts.ValueSources, p.facts.NewerVersion = a.merged.Sources, a.newer
 	p.facts.Sensitive, p.sensitiveFields = append(p.facts.Sensitive, sensitive...), append(p.sensitiveFields, a.sensitiveFields...)
 	p.config.Secrets.AddValues(a.merged.Tree, p.facts.Sensitive)

@@ -67,6 +67,9 @@ type Goal struct {
 	// RevertTo is that revision. 0 means the last earlier one that succeeded.
 	RevertTo int
 
+	// Expected says that the user takes the release to be installed.
+	Expected bool
+
 	// orphan marks a release that the manifest wrote and no longer lists.
 	orphan bool
 	// undoes is the job that the goal takes back, if any.

@@ -33,6 +33,7 @@ type executor struct {
 	hookNames map[string]string
 	// converging says that the writes of the release's own objects have begun.
 	converging bool
+	checked    bool
 
 	mu sync.Mutex
 	// evidence holds events and logs, which are too long for a release's record.
@@ -59,7 +60,7 @@ func (e *Engine) execute(ctx context.Context, j *job, progress func(plan.Event))
 
 func (x *executor) apply() error {
 	j := x.job
-	if err := x.persist(func() error { return x.checkFresh(x.ctx, j) }); err != nil {
+	if err := x.checkFreshOnce(); err != nil {
 		return err
 	}
 	if err := x.writeAll(j.Prerequisites); err != nil {
@@ -78,6 +79,15 @@ func (x *executor) apply() error {
 		return errors.Join(err, x.cleanUp())
 	}
 	return err
+}
+
+// checkFreshOnce checks the job before its first write, and not after it.
+func (x *executor) checkFreshOnce() error {
+	if x.checked {
+		return nil
+	}
+	x.checked = true
+	return x.persist(func() error { return x.checkFresh(x.ctx, x.job, false) })
 }
 
 // cleanUp deletes what a failed upgrade or rollback added to the release.

@@ -22,7 +22,7 @@ import (
 type clusterInput struct {
 	Query plan.Ref `json:"query"`
 	// Content and Status are digests of the answer. A busy cluster changes the
-	// second all the time.
+	// second all the time. Content is empty where only Data counts.
 	Content string `json:"content"`
 	Status  string `json:"status"`
 	// Foreseen marks an answer that came from the plan of a needed release.
@@ -37,6 +37,9 @@ func (l *lookups) inputs(own map[plan.Key]bool) []clusterInput {
 		if !own[query.Key()] {
 			input := newClusterInput(l.planner.facts.ID, query, l.answers[query])
 			_, input.Foreseen = l.foreseen[query]
+			if !l.templated[query] {
+				input.Content = ""
+			}
 			inputs = append(inputs, input)
 		}
 	}

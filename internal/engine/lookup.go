@@ -23,6 +23,8 @@ type lookups struct {
 	answers map[plan.Ref]map[string]any
 	// seen holds the queries of the real render, as opposed to a probe's.
 	seen map[plan.Ref]bool
+	// templated holds those that a template made, which may read more than data.
+	templated map[plan.Ref]bool
 	// foreseen holds the queries that a need's plan answered, and unknowable
 	// those whose answer depends on what the server makes of a need's writes.
 	foreseen, unknowable map[plan.Ref]plan.ID
@@ -33,7 +35,7 @@ func (p *planner) newLookups(ctx context.Context) *lookups {
 	return &lookups{
 		planner: p,
 		read:    func(query plan.Ref) (map[string]any, error) { return p.read(ctx, query) },
-		answers: map[plan.Ref]map[string]any{}, seen: map[plan.Ref]bool{},
+		answers: map[plan.Ref]map[string]any{}, seen: map[plan.Ref]bool{}, templated: map[plan.Ref]bool{},
 		foreseen: map[plan.Ref]plan.ID{}, unknowable: map[plan.Ref]plan.ID{},
 	}
 }
@@ -55,6 +57,12 @@ func (l *lookups) scoped(query plan.Ref) plan.Ref {
 
 // record is the real render's Lookup.
 func (l *lookups) record(query plan.Ref) (map[string]any, error) {
+	l.templated[l.scoped(query)] = true
+	return l.recordData(query)
+}
+
+// recordData is the Lookup of values that come from the cluster.
+func (l *lookups) recordData(query plan.Ref) (map[string]any, error) {
 	l.seen[l.scoped(query)] = true
 	return l.answer(query)
 }

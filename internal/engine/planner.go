@@ -49,7 +49,7 @@ type planner struct {
 
 func newPlanner(e *Engine, request *Request, goal Goal) *planner {
 	return &planner{Engine: e, request: request, goal: goal, facts: &plan.Facts{
-		ID: goal.ID(), Action: plan.None, Orphan: goal.orphan, Sensitive: slices.Clone(goal.SensitivePaths),
+		ID: goal.ID(), Action: plan.None, Orphan: goal.orphan, Expected: goal.Expected, Sensitive: slices.Clone(goal.SensitivePaths),
 		Policy: plan.Policy{
 			Allow:               slices.Concat(goal.Allow, request.Allow),
 			TakeOwnership:       goal.TakeOwnership,
@@ -81,6 +81,10 @@ func (p *planner) gather(ctx context.Context) (err error) {
 	}
 	if undone := p.goal.undoes; undone != nil {
 		p.facts.Policy.Spare = undone.Undo.Spare
+		if head := p.history.Head().Revision; head != undone.lastRevision() {
+			p.facts.Overtaken = head != undone.Head.Revision
+			return nil
+		}
 	}
 	switch {
 	case p.goal.Revert:
@@ -119,6 +123,9 @@ func (p *planner) readHistory(ctx context.Context) (err error) {
 	if base := p.history.Base(); base != nil {
 		p.facts.Head.Age = time.Since(p.history.Recent[0].Info.LastDeployed.Time)
 		p.startFrom(base)
+		if stamp, _ := helm.StampOf(base); stamp.Owner != p.request.Ownership.Owner && !p.goal.Revert && (p.request.Ownership.Owner != "" || p.goal.State == manifest.Present) {
+			p.facts.OtherOwner = stamp.Owner
+		}
 	}
 	return nil
 }

@@ -107,7 +107,7 @@ func (p *planner) observeHooks(ctx context.Context) error {
 			if before[i] != nil {
 				hook.Changes = diff.Trees(before[i], document.Object)
 			}
-			hooks, replaces[hook] = append(hooks, hook), run.Replaces()
+			hooks, replaces[hook] = append(hooks, hook), run.Replaces() || p.history.LeftBehind(run.Hook)
 			p.define([]*object{hook})
 		}
 	}
@@ -160,4 +160,29 @@ func (p *planner) observeRecord(ctx context.Context) (err error) {
 		return p.store.TryWrites(ctx, p.facts.ID, head.Revision, p.facts.Action == plan.Uninstall && !p.goal.KeepHistory)
 	})
 	return err
+}
+
+// observeDoomedPods lists the pods that recreatePods will delete.
+func (p *planner) observeDoomedPods(ctx context.Context) error {
+	if !p.goal.RecreatePods || p.facts.Action != plan.Upgrade && p.facts.Action != plan.Rollback {
+		return nil
+	}
+	for _, o := range p.members {
+		if o.Desired == nil || o.Group() != "apps" {
+			continue
+		}
+		pods, err := p.cluster.Pods(ctx, o.Ref, o.Live)
+		if err != nil {
+			return err
+		}
+		for _, pod := range pods {
+			doomed := &object{uid: string(pod.UID), ObjectFacts: plan.ObjectFacts{Ref: plan.Ref{APIVersion: "v1", Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name}}}
+			if err := p.tryDelete(ctx, doomed); err != nil {
+				return err
+			}
+			p.doomedPods = append(p.doomedPods, doomed)
+		}
+	}
+	p.facts.DoomedPods = factsOf(p.doomedPods)
+	return nil
 }

@@ -72,7 +72,7 @@ type step struct {
 	Changes    string `json:"changes"`
 	Autoscaled bool   `json:"autoscaled"`
 	// Shared marks what other releases may write too, and Unreadable what the
-	// user may not read. Neither is checked for staleness.
+	// user may not read.
 	Shared     bool `json:"shared"`
 	Unreadable bool `json:"unreadable"`
 	// Excused is the refusal of its dry run, which earlier writes will lift.

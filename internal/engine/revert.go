@@ -25,7 +25,7 @@ func (p *planner) draftRollback(ctx context.Context) error {
 		p.startFrom(p.history.Recent[0])
 		p.facts.Defaults = helm.DefaultsOf(p.history.Recent[0].Chart, target.Chart)
 	}
-	p.facts.Action, p.facts.Restores = plan.Rollback, target.Version
+	p.facts.Action, p.facts.Restores, p.facts.RestoresFailed = plan.Rollback, target.Version, target.Info.Status == release.StatusFailed
 	p.aimAt(target)
 	p.noteLasting()
 	p.keepPasswords(target, wanted)

@@ -23,7 +23,8 @@ func (p *planner) observeHolder(ctx context.Context) error {
 		return err
 	}
 	p.facts.Head.Holder = holder.Name
-	if p.facts.Head.HolderDead, err = p.cluster.IsDead(ctx, head.ID, holder); p.facts.Head.HolderDead {
+	p.facts.Head.HolderDead, err = p.cluster.IsDead(ctx, head.ID, holder)
+	if p.facts.Head.HolderDead {
 		p.deadLease = holder.Version
 	}
 	return err
@@ -39,6 +40,9 @@ func (x *executor) lock() (held context.Context, unlock func(), err error) {
 	}
 	acquire := func() error { return x.cluster.Acquire(x.ctx, j.ID, lease, j.DeadLease) }
 	if err = x.persist(acquire); apierrors.IsNotFound(err) { // The namespace is still to be made.
+		if err := x.checkFreshOnce(); err != nil {
+			return nil, nil, err
+		}
 		if err := x.writeAll(j.namespaceSteps()); err != nil {
 			return nil, nil, err
 		}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
@@ -67,6 +68,12 @@ func (p *Proposal) Save(ctx context.Context, path string) error {
 		return err
 	}
 	return atomicfile.Write(path, file.Bytes(), 0o600)
+}
+
+// IsSavedPlan reports whether a file starts as a saved plan does.
+func IsSavedPlan(content []byte) bool {
+	start, _, _ := strings.Cut(savedHeader, "%")
+	return bytes.HasPrefix(content, []byte(start))
 }
 
 // ReadSavedPlan reads what Save wrote.

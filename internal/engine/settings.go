@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/values"
 )
 
 // as returns an engine that acts as a service account, given as name or
@@ -88,27 +88,13 @@ func (p *planner) restamp(wanted helm.Stamp) error {
 	return stored.Attach(p.draft)
 }
 
-// observeDoomedPods lists the pods that recreatePods will delete.
-func (p *planner) observeDoomedPods(ctx context.Context) error {
-	if !p.goal.RecreatePods || p.facts.Action != plan.Upgrade && p.facts.Action != plan.Rollback {
-		return nil
-	}
-	for _, o := range p.members {
-		if o.Desired == nil || o.Group() != "apps" {
-			continue
-		}
-		pods, err := p.cluster.Pods(ctx, o.Ref, o.Live)
-		if err != nil {
-			return err
-		}
-		for _, pod := range pods {
-			doomed := &object{uid: string(pod.UID), ObjectFacts: plan.ObjectFacts{Ref: plan.Ref{APIVersion: "v1", Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name}}}
-			if err := p.tryDelete(ctx, doomed); err != nil {
-				return err
-			}
-			p.doomedPods = append(p.doomedPods, doomed)
-		}
-	}
-	p.facts.DoomedPods = factsOf(p.doomedPods)
-	return nil
+// stillSensitive returns the declared paths, and those that were declared before
+// and hold the same value.
+func (p *planner) stillSensitive(merged *values.Merged) []diff.Path {
+	stored, _ := helm.StampOf(p.history.Base())
+	return slices.Concat(merged.Sensitive, slices.DeleteFunc(stored.Sensitive, func(path diff.Path) bool {
+		before, _ := path.In(p.facts.OldValues)
+		now, _ := path.In(merged.Tree)
+		return diff.AnyContains(merged.Sensitive, path) || !diff.Equal(before, now)
+	}))
 }

@@ -83,7 +83,8 @@ func (p *planner) differsByChance(r *rendering) bool {
 			first, second = probe(asFirst), asFirst
 		}
 		for ref, volatile := range compare(stored, first, probe(second.Elsewhen())) {
-			if unexplained[ref] = plan.Unexplained(unexplained[ref], volatile); len(unexplained[ref]) == 0 {
+			unexplained[ref] = plan.Unexplained(unexplained[ref], volatile)
+			if len(unexplained[ref]) == 0 {
 				delete(unexplained, ref)
 			}
 		}

@@ -19,7 +19,8 @@ func stale(format string, args ...any) error {
 }
 
 // checkFresh returns a refusal if the cluster has left what the job was planned on.
-func (e *Engine) checkFresh(ctx context.Context, j *job) error {
+// With needsPending, what they will write is not looked at.
+func (e *Engine) checkFresh(ctx context.Context, j *job, needsPending bool) error {
 	switch head, err := e.store.Head(ctx, j.ID); {
 	case err != nil:
 		return err
@@ -30,25 +31,36 @@ func (e *Engine) checkFresh(ctx context.Context, j *job) error {
 	case head != j.Head:
 		return stale("the release is now at revision %d, %s", head.Revision, head.Status)
 	}
-	if err := forEach(j.Inputs, func(input clusterInput) error { return e.checkInput(ctx, j.ID, input) }); err != nil {
+	if err := forEach(j.Inputs, func(input clusterInput) error {
+		if input.Foreseen && needsPending {
+			return nil
+		}
+		return e.checkInput(ctx, j.ID, input)
+	}); err != nil {
 		return err
 	}
 	return forEach(slices.Concat(j.Prerequisites, j.Steps), func(s *step) error { return e.checkStep(ctx, j.ID, s) })
 }
 
 func (e *Engine) checkInput(ctx context.Context, reader plan.ID, input clusterInput) error {
-	if input.Foreseen || !e.cluster.APIs().Serves(input.Query) {
+	if !e.cluster.APIs().Serves(input.Query) {
 		return nil
 	}
 	answer, err := e.read(ctx, input.Query)
-	if err == nil && newClusterInput(reader, input.Query, answer).Content != input.Content {
+	switch now := newClusterInput(reader, input.Query, answer); {
+	case err != nil:
+		return err
+	case input.Foreseen && now.Data != input.Data:
+		return stale("%s, which the release reads, is not as the plan of a release it needs would leave it", input.Query)
+	case now.Data != input.Data, !input.Foreseen && input.Content != "" && now.Content != input.Content:
 		return stale("%s, which the release reads, has changed", input.Query)
+	default:
+		return nil
 	}
-	return err
 }
 
 func (e *Engine) checkStep(ctx context.Context, id plan.ID, s *step) error {
-	if s.Shared || s.Unreadable || s.Action == plan.Keep || s.Action == "" && s.Changes == "" {
+	if s.Shared && s.Action != plan.Update || s.Unreadable || s.Action == plan.Keep || s.Action == "" && s.Changes == "" {
 		return nil
 	}
 	live, err := e.cluster.Get(ctx, s.Ref)
@@ -64,6 +76,10 @@ func (e *Engine) checkStep(ctx context.Context, id plan.ID, s *step) error {
 		return stale("%s was created by someone else", s.Ref)
 	case uid != s.UID:
 		return stale("%s was replaced", s.Ref)
+	case s.Action == plan.Delete && plan.MarkedToKeep(live):
+		return stale("%s is now marked to be kept", s.Ref)
+	case s.Shared && len(s.merge(live).Estimate()) == 0: // Another release has made the same write.
+		return nil
 	case s.Changes != "" && !s.NewSchema && s.digest(s.merge(live)) != s.Changes:
 		return stale("%s was changed in fields that release %s sets", s.Ref, id.Name)
 	default:

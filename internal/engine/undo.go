@@ -33,6 +33,14 @@ func (p *planner) undoing() undoing {
 	return u
 }
 
+// lastRevision returns the newest revision once the job has written.
+func (j *job) lastRevision() int {
+	if j.Action.MakesRevision() {
+		return j.Head.Revision + 1
+	}
+	return j.Head.Revision
+}
+
 // undoGoal returns the goal that takes a job back. A repair has nothing to take
 // back, and an uninstall that kept no history has nothing to go back to.
 func (j *job) undoGoal() (_ Goal, possible bool) {
@@ -84,15 +92,19 @@ func (r *run) undoAtomically(ctx context.Context, j *job) string {
 	if err != nil {
 		return fmt.Sprintf("It could not be undone: %v", err)
 	}
+	if len(undo.plan.Changed()) == 0 {
+		return "It was not undone: its revision is not the newest."
+	}
 	outcome := undo.Apply(ctx, plan.Approval{Releases: []plan.ID{j.ID}}, func(event plan.Event) {
 		if event.Stage == plan.Working {
 			r.progress(event)
 		}
 	})
-	if len(outcome) > 0 && outcome[0].Stage != plan.Applied {
+	if outcome[0].Stage != plan.Applied {
 		return "It could not be undone: " + outcome[0].Message
 	}
-	if j.wrote = false; goal.Revert {
+	j.wrote = false
+	if goal.Revert {
 		return fmt.Sprintf("It was rolled back to revision %d, since it is atomic.", goal.RevertTo)
 	}
 	return "It was uninstalled, since it is atomic."

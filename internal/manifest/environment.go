@@ -18,7 +18,8 @@ func (d *decoder) chooseEnvironments(m *Manifest, roots []part) []part {
 	m.Environments = map[string]Environment{}
 	for _, root := range roots {
 		all := root.child("environments")
-		if d.file = root.file; all.node == nil || !d.expect(yaml.MappingNode, "environments", all.node) {
+		d.file = root.file
+		if all.node == nil || !d.expect(yaml.MappingNode, "environments", all.node) {
 			continue
 		}
 		d.eachKey(all.node, func(name, node *yaml.Node) {
@@ -54,7 +55,7 @@ func (d *decoder) chooseEnvironments(m *Manifest, roots []part) []part {
 }
 
 // readVars reads the variables of the parts, and then those of the command line.
-func (d *decoder) readVars(parts []part) {
+func (d *decoder) readVars(m *Manifest, parts []part) {
 	d.vars["env"] = Value{Scalar: yamlfile.String(d.settings.Environment, 0)}
 	for i, p := range parts {
 		parts[i] = p.child("vars")
@@ -69,18 +70,24 @@ func (d *decoder) readVars(parts []part) {
 
 	winners := map[string]part{}
 	for _, p := range parts {
-		if d.file = p.file; p.node != nil && d.expect(yaml.MappingNode, "vars", p.node) {
+		d.file = p.file
+		if p.node != nil && d.expect(yaml.MappingNode, "vars", p.node) {
 			d.eachKey(p.node, func(name, value *yaml.Node) {
-				if winners[name.Value] = (part{p.file, value}); name.Value == "env" {
+				winners[name.Value] = (part{p.file, value})
+				if name.Value == "env" {
 					d.fail(d.at(name), "the variable env is the environment's name, and is set with -e")
 				}
 			})
 		}
 	}
+	declared := slices.Sorted(maps.Keys(winners))
 	for _, assignment := range d.settings.Vars {
 		name, text, ok := strings.Cut(assignment, "=")
 		if !ok || name == "" || name == "env" {
 			d.fail(yamlfile.Position{File: "--var"}, "write NAME=VALUE, with any name but env")
+		}
+		if nearest, _ := suggest.Nearest(name, declared); nearest != name && suggest.Close(name, nearest) {
+			m.Doubts = append(m.Doubts, "--var "+name+" is not one of the manifest's vars. Did you mean "+nearest+"?")
 		}
 		winners[name] = part{"--var", yamlfile.Typed(Escape(text))}
 	}
@@ -108,7 +115,8 @@ func (d *decoder) define(name string, written map[string]part, trail []string) {
 	var value Value
 	d.file = p.file
 	fault := d.attempt(func() { value.decode(d, "variable "+name, p.node) })
-	if value.fault = fault; value.Scalar == nil && value.Reference == nil {
+	value.fault = fault
+	if value.Scalar == nil && value.Reference == nil {
 		value.Scalar = yamlfile.String("", 0) // Its fault has been reported, or will be.
 	}
 	d.vars[name] = value
@@ -118,7 +126,8 @@ func (d *decoder) define(name string, written map[string]part, trail []string) {
 func (d *decoder) applyOverrides(m *Manifest, environments []part) {
 	for _, environment := range environments {
 		overrides := environment.child("releases")
-		if d.file = overrides.file; overrides.node == nil || !d.expect(yaml.MappingNode, "an environment's releases", overrides.node) {
+		d.file = overrides.file
+		if overrides.node == nil || !d.expect(yaml.MappingNode, "an environment's releases", overrides.node) {
 			continue
 		}
 		d.eachKey(overrides.node, func(name, node *yaml.Node) {

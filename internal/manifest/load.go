@@ -71,7 +71,7 @@ func Parse(sources []Source, settings Settings) (*Manifest, error) {
 	if len(d.faults) > 0 && settings.Environment != "" && environments == nil {
 		return nil, d.report()
 	}
-	d.readVars(slices.Concat(roots, environments))
+	d.readVars(m, slices.Concat(roots, environments))
 	d.readSettings(m, roots, environments)
 	if m.Defaults.Namespace == "" {
 		m.Defaults.Namespace = settings.DefaultNamespace(m.Context)
@@ -155,7 +155,8 @@ func (d *decoder) readSettings(m *Manifest, roots, environments []part) {
 			d.namespaceAt = yamlfile.Position{File: p.file, Line: namespace.node.Line}
 		}
 	}
-	if m.Owner = m.Name; m.Name != "" && d.settings.Environment != "" {
+	m.Owner = m.Name
+	if m.Name != "" && d.settings.Environment != "" {
 		m.Owner += "/" + d.settings.Environment
 	}
 }

@@ -28,6 +28,8 @@ type Manifest struct {
 
 	// Owner names the manifest and its environment, or is empty without a name.
 	Owner string `yaml:"-"`
+	// Doubts are what is allowed, and most likely not meant.
+	Doubts []string `yaml:"-"`
 	// Disabled lists the releases that enabled: false has taken out of Releases.
 	Disabled []Release `yaml:"-"`
 }

@@ -68,7 +68,7 @@ func (r Resolver) Value(v Value) (scalar *yaml.Node, sensitive bool, err error) 
 	default:
 		return nil, false, v.At.Errorf("%v", err)
 	}
-	if sensitive && r.OnSecret != nil {
+	if sensitive && text != Placeholder && r.OnSecret != nil {
 		r.OnSecret(text)
 	}
 	return yamlfile.String(text, v.At.Line), sensitive, nil

@@ -85,7 +85,8 @@ type Objects struct {
 }
 
 func (o *Objects) decode(d *decoder, key string, node *yaml.Node) {
-	if o.At = d.at(node); node.Kind != yaml.ScalarNode {
+	o.At = d.at(node)
+	if node.Kind != yaml.ScalarNode {
 		o.Inline.decode(d, key, node)
 		return
 	}

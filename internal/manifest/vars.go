@@ -32,7 +32,8 @@ func (r Resolver) Expand(file string, scalar *yaml.Node) (_ *yaml.Node, anySensi
 	var copied int
 	for _, use := range varUse.FindAllStringSubmatchIndex(scalar.Value, -1) {
 		text.WriteString(scalar.Value[copied:use[0]])
-		if copied = use[1]; use[2] < 0 {
+		copied = use[1]
+		if use[2] < 0 {
 			text.WriteString("${var.")
 			continue
 		}

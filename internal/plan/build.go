@@ -49,6 +49,7 @@ func (b *builder) build() {
 		b.planValues()
 		b.planComputed()
 		b.checkValues()
+		b.checkReferences()
 		b.checkKeys(nil, b.NewValues, b.Defaults.New)
 	}
 	for i, o := range b.Objects {
@@ -119,6 +120,7 @@ func (b *builder) planObject(index int, o *ObjectFacts) {
 		planned.Excused = b.checkTrial(o, o.Trial)
 	}
 	b.checkDataLoss(o, planned.Action)
+	b.checkClaims(o, planned.Action)
 	b.checkWorkload(o, planned.Action)
 	b.checkRotation(o, planned)
 	planned.Name = b.secrets.Name(planned.Name)

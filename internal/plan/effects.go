@@ -42,6 +42,20 @@ func (b *builder) checkDataLoss(o *ObjectFacts, action ObjectAction) {
 		"%s will be deleted, with %s. To go on, confirm in the terminal UI or pass --allow data-loss; to keep it, %s.", o.Ref, lost, way)
 }
 
+// checkClaims says what becomes of the claims that a StatefulSet has made.
+func (b *builder) checkClaims(o *ObjectFacts, action ObjectAction) {
+	templates := diff.Fields("spec", "volumeClaimTemplates")
+	if _, has := templates.In(o.Live); !has || !o.Is("apps", "StatefulSet") || lostWith(o.Ref, o.Live) != "" {
+		return
+	}
+	switch {
+	case action == Delete:
+		b.report(Note, CodeKeepsClaims, &o.Ref, "The claims of %s stay, with their data. Delete them yourself once you are sure.", o.Ref)
+	case action == Recreate && slices.ContainsFunc(o.Changes, func(c diff.Change) bool { return templates.Overlaps(c.Path) }):
+		b.report(Warning, CodeKeepsClaims, &o.Ref, "The claims that %s already has keep their size and class. Change each of them too.", o.Ref)
+	}
+}
+
 func (b *builder) checkWorkload(o *ObjectFacts, action ObjectAction) {
 	if o.Live == nil || o.Desired == nil {
 		return
@@ -101,6 +115,9 @@ func (b *builder) checkDoomedPods() {
 
 // checkLasting says what going back does not bring back.
 func (b *builder) checkLasting() {
+	if b.Overtaken {
+		b.report(Warning, CodeIrreversible, nil, "Someone has changed the release since this run did, so it is left as it is.")
+	}
 	if len(b.Lasting.Hooks) > 0 {
 		b.report(Warning, CodeIrreversible, nil, "What these hooks did, such as a migration, is not undone: %s. Check that the earlier state works with it.", enumerate(b.Lasting.Hooks))
 	}

@@ -64,6 +64,14 @@ func (o Outcome) In(stage Stage) []ID {
 	return ids
 }
 
+// Wrote reports whether the run may have changed the cluster.
+func (o Outcome) Wrote() bool {
+	return slices.ContainsFunc(o, func(e Event) bool { return e.Stage == Applied || e.Stage == Failed || e.Stage == Interrupted })
+}
+
+// HalfDone reports whether the run wrote something and then could not go on.
+func (o Outcome) HalfDone() bool { return o.Wrote() && len(o.In(Failed))+len(o.In(Refused)) > 0 }
+
 // An Approval is the reviewer's consent to part of a plan.
 type Approval struct {
 	Releases []ID

@@ -18,14 +18,21 @@ type Facts struct {
 	DeferredBy string
 	// Orphan marks a release that the manifest wrote and no longer lists.
 	Orphan bool
+	// Expected says that the user takes the release to be installed.
+	Expected bool
+	// Overtaken says that the revision to take back is no longer the newest.
+	Overtaken bool
+	// OtherOwner is the manifest that last applied it, if that is another one.
+	OtherOwner string
 	// NewSettings names what an upgrade records, if that is all it does.
 	NewSettings []string
 	Policy      Policy
 
 	// Head is the newest revision, if there is one.
-	Head     *Head
-	Chart    Chart
-	Restores int
+	Head           *Head
+	Chart          Chart
+	Restores       int
+	RestoresFailed bool
 	// NewerVersion is a chart version that the range admits and the plan skips.
 	NewerVersion string
 

@@ -59,6 +59,9 @@ const (
 	CodeOrphaned        Code = "orphaned"
 	CodeAmbiguousValue  Code = "ambiguous-value"
 	CodeIrreversible    Code = "irreversible"
+	CodeNotInstalled    Code = "not-installed"
+	CodeChangesHands    Code = "changes-hands"
+	CodeKeepsClaims     Code = "keeps-claims"
 	CodeUnknownValue    Code = "unknown-value"
 	CodeUnknownDefaults Code = "unknown-defaults"
 )
@@ -70,6 +73,7 @@ var Codes = []Code{
 	CodeTooLarge, CodeDataLoss, CodePending, CodeUnfinished, CodeRestartsPods, CodeResetsReplicas,
 	CodeRotatesSecret, CodeDrift, CodeDeferred, CodeRecordOnly, CodeNewerVersion, CodeClientSideApply,
 	CodeOrphaned, CodeAmbiguousValue, CodeIrreversible, CodeUnknownValue, CodeUnknownDefaults,
+	CodeNotInstalled, CodeChangesHands, CodeKeepsClaims,
 }
 
 // An Allowance is the code of a finding that the user accepts.

@@ -26,8 +26,17 @@ func (b *builder) checkRecord() {
 	} else if b.Orphan {
 		b.report(Note, CodeOrphaned, nil, "This manifest installed the release and no longer lists it.")
 	}
+	if b.Expected && action == None {
+		b.report(Warning, CodeNotInstalled, nil, "Namespace %s has no release %s to remove. If you expected one, check its name, -n and -e.", b.Namespace, b.Name)
+	}
 	if action == None || action == Deferred {
 		return
+	}
+	if b.OtherOwner != "" {
+		b.report(Warning, CodeChangesHands, nil, "This release was applied by another manifest or environment, %s. Check that its name and namespace are the ones you mean.", b.OtherOwner)
+	}
+	if b.RestoresFailed {
+		b.report(Warning, CodeUnfinished, nil, "Revision %d failed when it was applied, and may again.", b.Restores)
 	}
 	b.checkHead()
 	if action == Repair {

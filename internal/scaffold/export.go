@@ -48,7 +48,8 @@ func NewExport(releases []*engine.LiveRelease, locate Locator, valuesFiles bool)
 		if live.Owner != "" {
 			e.gap(live, "it belongs to the manifest %s; applying another takes it over", live.Owner)
 		}
-		if r.Values = e.separate(live, &r); valuesFiles && len(r.Values) > 0 {
+		r.Values = e.separate(live, &r)
+		if valuesFiles && len(r.Values) > 0 {
 			file := path.Join("values", live.Namespace, live.Name+".yaml")
 			content, err := encode(r.Values)
 			if err != nil {
@@ -95,7 +96,8 @@ func (e *Export) separate(live *engine.LiveRelease, r *release) map[string]any {
 				break
 			}
 			// From a file Helm prints 1000000 as 1e+06, and from --set it does not.
-			if scalar = int64(value); math.Abs(value) >= 1e6 && !diff.AnyContains(live.Secret, at) && !strings.Contains(live.Manifest, fmt.Sprint(value)) {
+			scalar = int64(value)
+			if math.Abs(value) >= 1e6 && !diff.AnyContains(live.Secret, at) && !strings.Contains(live.Manifest, fmt.Sprint(value)) {
 				r.Set[setKey(at)] = int64(value)
 			}
 		}
@@ -125,7 +127,8 @@ func withoutMoved(tree any) any {
 		for key, child := range tree {
 			fields, _ := child.(map[string]any)
 			hadFields := len(fields) > 0
-			if tree[key] = withoutMoved(child); child == (moved{}) || hadFields && len(fields) == 0 {
+			tree[key] = withoutMoved(child)
+			if child == (moved{}) || hadFields && len(fields) == 0 {
 				delete(tree, key)
 			}
 		}

@@ -41,7 +41,8 @@ func Value(path, key string) (value string, found bool, err error) {
 	}
 	node := documents[0]
 	for _, step := range steps {
-		if node = child(node, step); node == nil {
+		node = child(node, step)
+		if node == nil {
 			return "", false, nil
 		}
 	}

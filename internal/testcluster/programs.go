@@ -96,8 +96,9 @@ func findConda() string {
 func installWithConda(ctx context.Context, conda, spec, prefix string) error {
 	verb := "install"
 	if !exists(filepath.Join(prefix, "conda-meta")) {
-		if verb = "create"; os.RemoveAll(prefix) != nil {
-			return fmt.Errorf("cannot clear %s", prefix)
+		verb = "create"
+		if err := os.RemoveAll(prefix); err != nil {
+			return err
 		}
 	}
 	output, err := exec.CommandContext(ctx, conda, verb, "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", spec).CombinedOutput()

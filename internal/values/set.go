@@ -1,6 +1,7 @@
 package values
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -59,8 +60,8 @@ func (m *Merged) addFlags(layer manifest.Layer) error {
 			own := map[string]any{}
 			// Helm's message may quote a part of a password.
 			if flag.parse(text, own) != nil || flag.parse(text, m.Tree) != nil {
-				key, _, _ := strings.Cut(text, "=")
-				return fmt.Errorf(`cannot apply %s for %s; write KEY=VALUE, with \ before a comma in the value`, flag.name, key)
+				key := text[:max(strings.IndexAny(text, "=: "), 0)]
+				return fmt.Errorf(`cannot apply %s for %s; write KEY=VALUE, with \ before a comma in the value`, flag.name, cmp.Or(key, "one of its keys"))
 			}
 			diff.Walk(nil, own, func(path diff.Path, _ any) {
 				m.Sources = append(m.Sources, plan.ValueSource{Path: path, Place: flag.name})

@@ -125,10 +125,18 @@ func Typed(text string) *yaml.Node {
 // IsNull reports whether the node is null or left empty.
 func IsNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
 
-var (
-	parserMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
-	tabIndent     = regexp.MustCompile(`(?m)^ *\t`)
-)
+var parserMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+
+// slips are common faults whose cause the parser's message does not name.
+var slips = []struct {
+	text, symptom *regexp.Regexp
+	cause         string
+}{
+	{regexp.MustCompile(`(?m)^ *\t`), regexp.MustCompile(`tab|cannot start any token`), "this line is indented with a tab; use spaces"},
+	{regexp.MustCompile("(?m)^```"), regexp.MustCompile(`cannot start any token`), "this line is a markdown fence; remove it"},
+	{regexp.MustCompile(`:\x{a0}`), regexp.MustCompile(`mapping values|expected ':'|expected key`), "a no-break space follows the colon; type a plain one"},
+	{regexp.MustCompile(`[\[{][^\n"']*\$\{var\.`), regexp.MustCompile(`expected ','`), `inside [ ] or { }, write a variable in quotes: "${var.NAME}"`},
+}
 
 func syntaxError(name string, data []byte, err error) error {
 	at, message := Position{File: name}, err.Error()
@@ -136,12 +144,14 @@ func syntaxError(name string, data []byte, err error) error {
 		at.Line, _ = strconv.Atoi(parts[1]) // Without a line, 0 is right.
 		message = parts[2]
 	}
-	switch tab := tabIndent.FindIndex(data); {
-	case tab != nil && (strings.Contains(message, "tab") || strings.Contains(message, "cannot start any token")):
-		at.Line = bytes.Count(data[:tab[0]], []byte("\n")) + 1
-		message = "this line is indented with a tab; use spaces"
-	case strings.Contains(message, "UTF-8"), strings.Contains(message, "control characters"):
+	if strings.Contains(message, "UTF-8") || strings.Contains(message, "control characters") {
 		message += "; save the file as UTF-8"
+	}
+	for _, slip := range slips {
+		if found := slip.text.FindIndex(data); found != nil && slip.symptom.MatchString(message) {
+			at.Line, message = bytes.Count(data[:found[0]], []byte("\n"))+1, slip.cause
+			break
+		}
 	}
 	return at.Errorf("not valid YAML: %s", message)
 }

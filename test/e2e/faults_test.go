@@ -231,7 +231,8 @@ func checkReport(s *sandbox, got result, records []*release.Release) {
 	}
 	want := plan.Event{Stage: plan.Applied, Status: "not installed"}
 	if got.code != 0 {
-		if want.Stage = plan.Failed; !strings.Contains(report.Message, "injected fault") {
+		want.Stage = plan.Failed
+		if !strings.Contains(report.Message, "injected fault") {
 			s.t.Errorf("the report does not give the cause: %q", report.Message)
 		}
 	}

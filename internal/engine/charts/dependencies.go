@@ -27,13 +27,17 @@ func (l *Loader) addDependencies(c *chart.Chart, parent Request, depth int) erro
 			continue
 		}
 		request := Request{Version: wanted.Version, FetchDependencies: true, Resolver: parent.Resolver}
-		if path, local := strings.CutPrefix(wanted.Repository, "file://"); !local {
+		path, local := strings.CutPrefix(wanted.Repository, "file://")
+		switch {
+		case !local:
 			repository := strings.TrimPrefix(strings.TrimPrefix(wanted.Repository, "@"), "alias:")
 			request.ChartSource = manifest.InRepository(repository, wanted.Name, parent.Repositories)
-		} else if parent.Remote() {
+		case parent.Remote():
 			return fmt.Errorf("chart %s was published without its local dependency %s", c.Name(), wanted.Name)
-		} else if request.Path, request.Repositories = path, parent.Repositories; !filepath.IsAbs(path) {
-			request.Path = filepath.Join(parent.Path, path)
+		case filepath.IsAbs(path):
+			request.ChartSource = manifest.ChartSource{Path: path, Repositories: parent.Repositories}
+		default:
+			request.ChartSource = manifest.ChartSource{Path: filepath.Join(parent.Path, path), Repositories: parent.Repositories}
 		}
 		if c.Lock != nil {
 			if i := slices.IndexFunc(c.Lock.Dependencies, func(d *chart.Dependency) bool { return d.Name == wanted.Name && request.fits(d.Version) }); i >= 0 {

@@ -48,7 +48,8 @@ func (c *Client) Diagnose(ctx context.Context, ref plan.Ref, object map[string]a
 		if !runsImagesOf(&pod, object) { // It belongs to an earlier revision.
 			continue
 		}
-		if subjects = append(subjects, string(pod.UID)); d.Reason == "" {
+		subjects = append(subjects, string(pod.UID))
+		if d.Reason == "" {
 			d = diagnosePod(&pod)
 		}
 	}
@@ -136,7 +137,8 @@ func (c *Client) Log(ctx context.Context, d Diagnosis) (title, text string) {
 	content, err := c.Typed.CoreV1().Pods(d.crashed.namespace).GetLogs(d.crashed.pod, &corev1.PodLogOptions{
 		Container: d.crashed.container, Previous: d.crashed.restarted, TailLines: new(int64(maxLogLines)), LimitBytes: new(int64(16 << 10)),
 	}).DoRaw(ctx)
-	if title = fmt.Sprintf("The log of container %s of pod %s", d.crashed.container, d.crashed.pod); err != nil {
+	title = fmt.Sprintf("The log of container %s of pod %s", d.crashed.container, d.crashed.pod)
+	if err != nil {
 		return title + " cannot be read:", err.Error()
 	}
 	return title + " ends with:", string(content)

@@ -38,7 +38,8 @@ func Ready(object map[string]any) Verdict {
 		return Verdict{Done: true}
 	}
 	verdict := Verdict{Done: result.Status == status.CurrentStatus, Failed: result.Status == status.FailedStatus}
-	if verdict.Message = result.Message; !verdict.Failed {
+	verdict.Message = result.Message
+	if !verdict.Failed {
 		verdict.Message = cmp.Or(podCount(object, verdict.Done), result.Message)
 	}
 	// A pod in a crash loop or without a node can still come up.

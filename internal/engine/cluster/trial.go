@@ -40,7 +40,8 @@ type warningCollector struct{}
 func (warningCollector) HandleWarningHeaderWithContext(ctx context.Context, _ int, _, warning string) {
 	trial, trying := ctx.Value(trialKey{}).(*plan.Trial)
 	field, unknown := strings.CutPrefix(warning, "unknown field ")
-	if field = strings.Trim(field, `"`); trying && unknown && !slices.Contains(trial.UnknownFields, field) {
+	field = strings.Trim(field, `"`)
+	if trying && unknown && !slices.Contains(trial.UnknownFields, field) {
 		trial.UnknownFields = append(trial.UnknownFields, field)
 	}
 }

@@ -54,7 +54,8 @@ func (c *Client) follow(ctx context.Context, ref plan.Ref, done func(map[string]
 		if !ok || event.Type == watch.Error {
 			break
 		}
-		if object = changed.Object; event.Type == watch.Deleted {
+		object = changed.Object
+		if event.Type == watch.Deleted {
 			object = nil
 		}
 		if done(object) {

@@ -38,6 +38,9 @@ func (d *approvedRecords) Create(key string, r *release.Release) error {
 		return d.failure
 	}
 	r.Chart, r.Config, r.Manifest, r.Info.Notes = draft.Chart, draft.Config, draft.Manifest, draft.Info.Notes
+	if d.op.Action == plan.Rollback && d.op.Description != "" { // Helm's rollback takes none.
+		r.Info.Description += ": " + d.op.Description
+	}
 	r.Labels, r.Hooks = d.labels(r.Labels), nil
 	for _, approved := range draft.Hooks {
 		hook := *approved

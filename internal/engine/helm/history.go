@@ -45,7 +45,8 @@ func (s *Store) History(ctx context.Context, id plan.ID) (*History, error) {
 		if err != nil {
 			return nil, err
 		}
-		if h.Recent = append(h.Recent, r); succeeded(r) || entry.Status == plan.StatusUninstalling && !anyDeployed {
+		h.Recent = append(h.Recent, r)
+		if succeeded(r) || entry.Status == plan.StatusUninstalling && !anyDeployed {
 			break
 		}
 	}
@@ -122,7 +123,7 @@ func (h *History) Revision(number int) (*release.Release, error) {
 	return nil, fmt.Errorf("there is no revision %d; the history goes from %d to %d", number, oldest, newest)
 }
 
-var rollbackTo = regexp.MustCompile(`^Rollback to (\d+)$`)
+var rollbackTo = regexp.MustCompile(`^Rollback to (\d+)(?:$|: )`)
 
 // RenderedAs returns what the templates of a revision were told, which for a
 // rollback is what those of its original were.

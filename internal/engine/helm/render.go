@@ -132,7 +132,8 @@ func (o Options) join(files map[string]string) (hooks []*release.Hook, manifest 
 		}
 		fmt.Fprintf(&joined, "---\n# Source: %s\n%s\n", document.Name, content)
 	}
-	if manifest = joined.String(); o.Rewrite != nil {
+	manifest = joined.String()
+	if o.Rewrite != nil {
 		manifest, err = o.Rewrite(manifest)
 	}
 	return hooks, manifest, err

@@ -69,7 +69,7 @@ func (r *Result) mergeList(at place, want, live []any) []any {
 		if n := slices.Index(liveIDs, id); n >= 0 {
 			step, counterpart, livePositions = liveSteps[n], live[n], append(livePositions, n)
 		}
-		item := place{path: at.path.With(step), schema: at.schema, meta: at.meta, stored: stored[id]}
+		item := place{path: at.path.With(step), schema: at.schema, meta: at.meta, stored: stored[id], lapsed: at.lapsed || len(stored[id]) < len(at.stored)}
 		merged[i] = r.merge(item, want[i], counterpart)
 	}
 	if !slices.IsSorted(livePositions) && at.unchanged(want) {

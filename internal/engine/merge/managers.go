@@ -49,7 +49,8 @@ func owns(set map[string]any, live any, path diff.Path) bool {
 		if step.IsItem {
 			member, found = findItem(set, live)
 		}
-		if set, _ = member.(map[string]any); !found || len(set) == 0 {
+		set, _ = member.(map[string]any)
+		if !found || len(set) == 0 {
 			return found // An empty set owns a whole value.
 		}
 	}

@@ -60,6 +60,8 @@ type place struct {
 	meta   strategicpatch.PatchMeta
 	// stored holds the stored values at this position.
 	stored []any
+	// lapsed says that one of the stored revisions has nothing here.
+	lapsed bool
 }
 
 func (p place) field(name string, want any) place {
@@ -69,6 +71,7 @@ func (p place) field(name string, want any) place {
 			child.stored = append(child.stored, value)
 		}
 	}
+	child.lapsed = p.lapsed || len(child.stored) < len(p.stored)
 	if p.schema == nil {
 		return child
 	}
@@ -88,7 +91,7 @@ func (p place) has(strategy string) bool {
 
 // unchanged reports whether the release has always wanted this value here.
 func (p place) unchanged(want any) bool {
-	return len(p.stored) > 0 && !slices.ContainsFunc(p.stored, func(stored any) bool { return !diff.Equal(stored, want) })
+	return len(p.stored) > 0 && !p.lapsed && !slices.ContainsFunc(p.stored, func(stored any) bool { return !diff.Equal(stored, want) })
 }
 
 func (r *Result) merge(at place, want, live any) any {

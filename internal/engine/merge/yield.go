@@ -75,7 +75,8 @@ func (r *Result) restoreIgnored(path diff.Path, merged, live any) any {
 	restored := map[string]any{}
 	maps.Copy(restored, fields)
 	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(fields)), maps.Keys(liveFields)) {
-		if restored[name] = r.restoreIgnored(path.Child(name), fields[name], liveFields[name]); restored[name] == nil {
+		restored[name] = r.restoreIgnored(path.Child(name), fields[name], liveFields[name])
+		if restored[name] == nil {
 			delete(restored, name)
 		}
 	}

@@ -33,7 +33,8 @@ func ParsePath(text string) (Path, error) {
 		rest = after
 		for strings.HasPrefix(rest, "[") {
 			var selector string
-			if selector, rest = readUntil(rest[1:], "]"); rest == "" {
+			selector, rest = readUntil(rest[1:], "]")
+			if rest == "" {
 				return nil, fmt.Errorf("path %q has a [ without its ]", text)
 			}
 			step, err := parseItem(selector)

@@ -89,7 +89,8 @@ func apply(node any, path diff.Path, change diff.Change) any {
 	removes := len(path) == 1 && change.Op == diff.OpRemove
 	if fields, isMap := node.(tree); isMap {
 		fields = maps.Clone(fields)
-		if fields[step.Field] = apply(child, path[1:], change); removes {
+		fields[step.Field] = apply(child, path[1:], change)
+		if removes {
 			delete(fields, step.Field)
 		}
 		return fields

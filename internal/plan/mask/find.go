@@ -100,6 +100,7 @@ func (s *Set) encoded(text string, isName bool, layers int) []span {
 
 var (
 	urlPassword = regexp.MustCompile(`://[^\s/:@]*:([^\s/"]+)@`)
+	dsnPassword = regexp.MustCompile(`\w:([^\s:"]+)@(?:tcp|unix)\(`)
 	privateKey  = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----(.*?)(?:-----END|$)`)
 	// assignment and assigned match the two halves of key=value. Only a credential's
 	// value is read, so that a long line takes linear time.
@@ -123,7 +124,7 @@ func (s *Set) spelledOut(text string) []span {
 	if !strings.ContainsAny(text, ":=\n") {
 		return nil
 	}
-	for _, pattern := range []*regexp.Regexp{urlPassword, privateKey} {
+	for _, pattern := range []*regexp.Regexp{urlPassword, dsnPassword, privateKey} {
 		for _, at := range pattern.FindAllStringSubmatchIndex(text, -1) {
 			add(at[2], at[3])
 		}

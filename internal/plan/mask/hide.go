@@ -103,7 +103,8 @@ func (s *Set) predecessors(path diff.Path, old string, successor any, rules Rule
 			var start int
 			for line := range strings.Lines(old) {
 				middle, leads := strings.CutPrefix(strings.TrimSuffix(line, "\n"), lead)
-				if middle = strings.TrimSuffix(middle, trail); leads && middle != "" && !strings.Contains(text, strings.TrimSuffix(line, "\n")) {
+				middle = strings.TrimSuffix(middle, trail)
+				if leads && middle != "" && !strings.Contains(text, strings.TrimSuffix(line, "\n")) {
 					spans = append(spans, span{start + len(lead), start + len(lead) + len(middle)})
 				}
 				start += len(line)
