@@ -17,9 +17,10 @@ demo: build ## Show the plugin on a throwaway cluster
 picture: ## Take the README's picture of the demo
 	$(MAKE) demo PICTURE=docs/review.svg
 
-# The end-to-end tests build the plugin, which Go's test cache cannot see.
+# The end-to-end tests build the plugin, which Go's test cache cannot see. Vetting
+# is left to lint, so that every dependency is not analysed twice.
 test: ## Run all tests, those on a real control plane included
-	go test -count=1 -parallel=6 -timeout=20m ./...
+	go test -count=1 -vet=off -parallel=6 -timeout=20m ./...
 
 test-faults: ## Break every write of an apply in every way
 	go test -count=1 -parallel=6 -timeout=30m ./test/e2e -run Fault -all-faults

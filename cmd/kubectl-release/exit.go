@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
@@ -43,6 +44,8 @@ func (a *app) exitCode(stop context.Context, err error) int {
 	exit, explicit := errors.AsType[*exitError](err)
 	switch {
 	case explicit:
+	case errors.Is(err, syscall.EPIPE): // The reader, such as head, has seen enough.
+		exit = &exitError{code: exitFailed}
 	case stop.Err() != nil:
 		exit = errInterrupted
 	default:

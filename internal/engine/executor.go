@@ -87,7 +87,7 @@ func (x *executor) checkFreshOnce() error {
 		return nil
 	}
 	x.checked = true
-	return x.persist(func() error { return x.checkFresh(x.ctx, x.job, false) })
+	return x.retryWrite(func() error { return x.checkFresh(x.ctx, x.job, false) })
 }
 
 // cleanUp deletes what a failed upgrade or rollback added to the release.
@@ -96,7 +96,7 @@ func (x *executor) cleanUp() error {
 		if s.Action != plan.Create || len(s.Stored) > 0 {
 			return nil
 		}
-		return x.blame(s.Ref, x.persist(func() error {
+		return x.blame(s.Ref, x.retryWrite(func() error {
 			live, err := x.cluster.Get(x.ctx, s.Ref)
 			if owner, _ := plan.Owner(live); err != nil || owner != x.job.ID {
 				return err
@@ -181,7 +181,7 @@ func (x *executor) CreateHook(hook helm.Document) error {
 		object.SetName(ref.Name)
 	}
 	var uncertain bool
-	return x.blame(ref, x.persist(func() error {
+	return x.blame(ref, x.retryWrite(func() error {
 		_, err := x.cluster.Writer().Create(x.ctx, ref, object.Object)
 		if uncertain && apierrors.IsAlreadyExists(err) { // The first try arrived.
 			return nil

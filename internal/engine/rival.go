@@ -39,14 +39,14 @@ func (x *executor) lock() (held context.Context, unlock func(), err error) {
 		lease.Inherit(j.Head.Revision, j.Head.Run)
 	}
 	acquire := func() error { return x.cluster.Acquire(x.ctx, j.ID, lease, j.DeadLease) }
-	if err = x.persist(acquire); apierrors.IsNotFound(err) { // The namespace is still to be made.
+	if err = x.retryWrite(acquire); apierrors.IsNotFound(err) { // The namespace is still to be made.
 		if err := x.checkFreshOnce(); err != nil {
 			return nil, nil, err
 		}
 		if err := x.writeAll(j.namespaceSteps()); err != nil {
 			return nil, nil, err
 		}
-		err = x.persist(acquire)
+		err = x.retryWrite(acquire)
 	}
 	if rival, taken := errors.AsType[*cluster.HeldError](err); taken {
 		return nil, nil, &refusal{rival.Error()}

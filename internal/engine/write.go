@@ -91,7 +91,7 @@ func (x *executor) write(s *step) error {
 	case plan.Keep:
 		return nil
 	case plan.Delete:
-		return x.persist(func() error { return x.delete(s) })
+		return x.retryWrite(func() error { return x.delete(s) })
 	case "":
 		// Only a hook can have removed it since the plan was checked.
 		if s.Desired == nil || s.Shared || s.Unreadable || len(x.job.HookRuns()) == 0 {
@@ -108,10 +108,10 @@ func (x *executor) write(s *step) error {
 			return err
 		}
 	}
-	if err := x.persist(func() error { return x.put(x.ctx, x.cluster.Writer(), s) }); err != nil || !x.job.ServerSide || s.Shared {
+	if err := x.retryWrite(func() error { return x.put(x.ctx, x.cluster.Writer(), s) }); err != nil || !x.job.ServerSide || s.Shared {
 		return err
 	}
-	return x.persist(func() error { return x.cluster.HandBackToApply(x.ctx, s.Ref) })
+	return x.retryWrite(func() error { return x.cluster.HandBackToApply(x.ctx, s.Ref) })
 }
 
 // put creates the object, or patches the one that is there.
@@ -155,7 +155,7 @@ func (x *executor) delete(s *step) error {
 
 // remove deletes an object and waits until it is gone.
 func (x *executor) remove(ref plan.Ref, uid types.UID) error {
-	if err := x.persist(func() error { return x.cluster.Writer().Delete(x.ctx, ref, uid) }); err != nil {
+	if err := x.retryWrite(func() error { return x.cluster.Writer().Delete(x.ctx, ref, uid) }); err != nil {
 		return err
 	}
 	return x.await(awaited{ref, func(object map[string]any) cluster.Verdict {
@@ -166,7 +166,7 @@ func (x *executor) remove(ref plan.Ref, uid types.UID) error {
 	}})
 }
 
-func (x *executor) persist(request func() error) error { return persist(x.ctx, request) }
+func (x *executor) retryWrite(request func() error) error { return persist(x.ctx, request) }
 
 // persist repeats a request through conflicts and passing faults.
 func persist(ctx context.Context, request func() error) error {

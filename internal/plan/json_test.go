@@ -44,6 +44,7 @@ func TestPlanAsJSON(t *testing.T) {
 		"revision": {"from": 7, "to": 8},
 		"values": [{"path": "image.tag", "op": "change", "from": "1.4.2", "to": "1.5.0", "source": "values/web.yaml:12"}],
 		"unchangedValues": 1,
+		"computedValues": [{"path": "image.tag", "op": "change", "from": "1.4.2", "to": "1.5.0", "source": "values/web.yaml:12"}],
 		"objects": [{"apiVersion": "apps/v1", "kind": "Deployment", "namespace": "shop", "name": "web", "action": "update",
 			"fields": [{"path": "spec.replicas", "op": "change", "from": 5, "to": 3, "drift": true, "manager": "kubectl"}]}],
 		"hooks": [{"kind": "Job", "name": "migrate", "event": "pre-upgrade"}],

@@ -42,8 +42,11 @@ func NewExport(releases []*engine.LiveRelease, locate Locator, valuesFiles bool)
 		}
 		if name, url := locate(live.Chart, live.Version); name == "" {
 			e.gap(live, "chart %s %s is in none of Helm's repositories; put it in %s, or correct its chart", live.Chart, live.Version, r.Chart)
-		} else if r.Chart = name + "/" + live.Chart; !slices.Contains(d.Repositories, repository{name, url}) {
-			d.Repositories = append(d.Repositories, repository{name, url})
+		} else {
+			r.Chart = name + "/" + live.Chart
+			if !slices.Contains(d.Repositories, repository{name, url}) {
+				d.Repositories = append(d.Repositories, repository{name, url})
+			}
 		}
 		if live.Owner != "" {
 			e.gap(live, "it belongs to the manifest %s; applying another takes it over", live.Owner)

@@ -282,6 +282,8 @@ func TestTUINeverShowsASecret(t *testing.T) {
 	tm.press(keyTab)
 	tm.await("[Objects 1]", "db://", "@host")
 	tm.press(keyTab + keyTab)
+	tm.await("[History]", "Install complete")
+	tm.press(keyTab)
 	tm.await("[Summary]")
 	tm.approve("1 release")
 	tm.await("Log in with")

@@ -144,5 +144,5 @@ func (s *Store) fail(r *release.Release, cause error) error {
 }
 
 func (s *Store) update(r *release.Release) error {
-	return persist(func() error { return storage.Init(s.driver(r.Namespace)).Update(r) })
+	return retryStore(func() error { return storage.Init(s.driver(r.Namespace)).Update(r) })
 }

@@ -48,7 +48,7 @@ func (d *approvedRecords) Create(key string, r *release.Release) error {
 		r.Hooks = append(r.Hooks, &hook)
 	}
 
-	err := persist(func() error { return d.Driver.Create(key, r) })
+	err := retryStore(func() error { return d.Driver.Create(key, r) })
 	if err != nil && d.holds(r) { // The write arrived, and its answer did not.
 		err = nil
 	}
@@ -97,7 +97,7 @@ func (d *approvedRecords) Query(labels map[string]string) ([]*release.Release, e
 }
 
 func (d *approvedRecords) Get(key string) (found *release.Release, err error) {
-	err = persist(func() error {
+	err = retryStore(func() error {
 		found, err = d.Driver.Get(key)
 		return err
 	})
@@ -105,7 +105,7 @@ func (d *approvedRecords) Get(key string) (found *release.Release, err error) {
 }
 
 func (d *approvedRecords) query(labels map[string]string) (found []*release.Release, err error) {
-	err = persist(func() error {
+	err = retryStore(func() error {
 		found, err = d.Driver.Query(labels)
 		return err
 	})
@@ -121,11 +121,11 @@ func (d *approvedRecords) Update(key string, r *release.Release) error {
 	}
 	update := func() error { return d.Driver.Update(key, r) }
 	if status != release.StatusUninstalled && (r != d.created || status != release.StatusDeployed) {
-		return persist(update)
+		return retryStore(update)
 	}
 	err := d.supersedeBefore(r)
 	if err == nil {
-		err = persist(update)
+		err = retryStore(update)
 	}
 	if err != nil {
 		d.failure = fmt.Errorf("everything was applied, but revision %d could not be marked as %s: %w", r.Version, status, err)
@@ -157,7 +157,7 @@ func (d *approvedRecords) Delete(key string) (deleted *release.Release, err erro
 	if d.unfinished() {
 		return nil, d.client.failure
 	}
-	err = persist(func() error {
+	err = retryStore(func() error {
 		deleted, err = d.Driver.Delete(key)
 		return err
 	})
@@ -167,7 +167,7 @@ func (d *approvedRecords) Delete(key string) (deleted *release.Release, err erro
 	return deleted, err
 }
 
-// persist repeats a request to the store through a passing fault.
-func persist(request func() error) error {
+// retryStore repeats a request to the store through a passing fault.
+func retryStore(request func() error) error {
 	return retry.OnError(wait.Backoff{Steps: 5, Duration: 100 * time.Millisecond, Factor: 2}, cluster.Transient, request)
 }
