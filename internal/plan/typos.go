@@ -33,7 +33,7 @@ func (b *builder) checkKeys(path diff.Path, values, defaults map[string]any) {
 		case key == "global", values[key] == nil:
 		case !known:
 			b.checkKey(at, slices.Sorted(maps.Keys(defaults)))
-		case len(fields) > 0 && len(defaultFields) > 0 && !b.Vocabulary.Whole[key]:
+		case len(fields) > 0 && len(defaultFields) > 0:
 			b.checkKeys(at, fields, defaultFields)
 		}
 	}
@@ -48,8 +48,12 @@ func (b *builder) checkKey(path diff.Path, siblings []string) {
 	}
 	_, wasKnown := path.In(b.Defaults.Old)
 	nearest, likely := suggest.Nearest(key, siblings)
+	// A map that may be passed on whole can hold any key. Only beside a key that the
+	// chart names by its path is a stranger suspect.
+	passedOn := slices.ContainsFunc(path[:len(path)-1], func(step diff.Step) bool { return b.Vocabulary.Whole[step.Field] })
 	switch {
-	case wasKnown && !words[parent+"."+key] && !words["Values."+key]:
+	case passedOn && !words[parent+"."+nearest]:
+	case !passedOn && wasKnown && !words[parent+"."+key] && !words["Values."+key]:
 		b.report(Warning, CodeUnknownValue, nil, "%s: the new chart no longer has %s, so it will have no effect. See the chart's upgrade notes.", place, path)
 	// db2 beside db1 is an entry of a free-form map, and no typo.
 	case !words[key] && likely && suggest.Close(key, nearest) && strings.TrimRight(key, digits) != strings.TrimRight(nearest, digits):

@@ -9,8 +9,13 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
 
-// contextLines is how many unchanged lines stay visible beside a change.
-const contextLines = 2
+const (
+	// contextLines is how many unchanged lines stay visible beside a change.
+	contextLines = 2
+	// maxOpenLine is the length in bytes above which a line of an object, such as a
+	// dashboard's JSON, folds its field.
+	maxOpenLine = 2000
+)
 
 // fieldRows shows a field's old and new value as a diff of lines.
 func fieldRows(f plan.Field, note Span) []Row {
@@ -31,6 +36,9 @@ func fieldRows(f plan.Field, note Span) []Row {
 	}
 	noted := slices.IndexFunc(rows, func(r Row) bool { return r.Mark.Role == Added })
 	rows[max(noted, 0)].Note = note
+	for i := range rows {
+		rows[i].Value = &f
+	}
 	return rows
 }
 
@@ -118,7 +126,14 @@ func wordSpans(words []diff.Edit, side diff.Op, kept, changed Role) []Span {
 		}
 		run.WriteString(word.Text)
 	}
-	return append(spans, role.Of(run.String()))
+	spans = append(spans, role.Of(run.String()))
+	// One character between two changes, as in a version, is part of them.
+	for i := 1; i < len(spans)-1; i++ {
+		if spans[i].Role == kept && len(spans[i].Text) == 1 {
+			spans[i].Role = changed
+		}
+	}
+	return spans
 }
 
 // treeRows shows fields below the keys that lead to them, as in a values file.
@@ -135,10 +150,7 @@ func treeRows(fields []plan.Field, parents Role, note func(plan.Field) Span) []R
 			rows = append(rows, Row{Mark: marks[parents], Side: sides[parents], Indent: 2 * depth, Spans: []Span{parents.Of(stepLabel(step))}})
 		}
 		shown = parent
-		for _, row := range Indented(2*len(parent), fieldRows(f, note(f))) {
-			row.Value = &f
-			rows = append(rows, row)
-		}
+		rows = append(rows, Indented(2*len(parent), fieldRows(f, note(f)))...)
 	}
 	return rows
 }
@@ -168,9 +180,26 @@ func pathRows(fields []plan.Field) []Row {
 			}
 		}
 		shown = parent
-		rows = append(rows, Indented(indent, fieldRows(f, fieldNote(f)))...)
+		rows = append(rows, Indented(indent, foldLongLines(f, fieldRows(f, fieldNote(f))))...)
 	}
 	return rows
+}
+
+func foldLongLines(f plan.Field, rows []Row) []Row {
+	var longest int
+	for _, row := range rows {
+		var length int
+		for _, span := range row.Spans {
+			length += len(span.Text)
+		}
+		longest = max(longest, length)
+	}
+	if longest <= maxOpenLine {
+		return rows
+	}
+	mark := map[diff.Op]Span{diff.OpAdd: marks[Added], diff.OpRemove: marks[Removed], diff.OpChange: Changed.Of("~")}[f.Op]
+	label := []Span{mark.Role.Of(stepLabel(f.Path[len(f.Path)-1])), Faint.Sprintf("  ⋯ %s of up to %d kB", Count(len(rows), "line"), longest/1000)}
+	return []Row{{Mark: mark, Spans: label, Prose: true, Note: fieldNote(f), Children: rows, Folded: true, Gap: true}}
 }
 
 func fieldNote(f plan.Field) Span {

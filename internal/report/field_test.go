@@ -105,6 +105,29 @@ func TestChangedWordsStandOut(t *testing.T) {
 	}
 }
 
+func TestAChangedVersionStandsOutAsOne(t *testing.T) {
+	var got string
+	for _, span := range values(tree{"tag": "v0.28.1-slim"}, tree{"tag": "v0.34.0-slim"})[1].Spans {
+		if span.Role == report.AddedWord {
+			got += span.Text
+		}
+	}
+	if want := "34.0"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestValuesNameTheirSourcesAndFoldNewDefaults(t *testing.T) {
+	r := &plan.Release{Values: fields(tree{"tag": "v1"}, tree{"tag": "v2"}), Computed: fields(nil, tree{"port": 80.0})}
+	r.Values[0].Source, r.Values[0].Overrides, r.Computed[0].Source = "--set", "web.yaml:3", plan.SourceNewDefault
+	wantText(t, report.Values(r), `
+- tag: v1
++ tag: v2   # --set, over web.yaml:3
+~ 1 changed default of the chart  ⋯ 1 line
+`)
+	wantText(t, report.ComputedValues(r), "+ port: 80   # new chart default\n")
+}
+
 func TestDifferentValuesLookDifferent(t *testing.T) {
 	value := rapid.OneOf(
 		rapid.StringMatching(`[a1 \n\t\r"]{0,3}`).AsAny(),

@@ -9,13 +9,17 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
 
-// Images lists the images that change, each once, with the objects that run it.
-// A first install changes none.
+// Images lists the images that change, each once, with the objects and hooks that
+// run it. A first install changes none.
 func Images(r *plan.Release) []Row {
 	type move struct{ from, to string }
 	var moves []move
-	users := map[move][]string{}
-	for _, o := range r.Objects {
+	users := map[move][]plan.Ref{}
+	objects := slices.Clone(r.Objects)
+	for _, hook := range r.Hooks {
+		objects = append(objects, plan.Object{Ref: plan.Ref{Kind: hook.Kind, Name: hook.Name}, Fields: hook.Fields})
+	}
+	for _, o := range objects {
 		if o.IsCRD() || r.Action == plan.Install {
 			continue
 		}
@@ -25,13 +29,13 @@ func Images(r *plan.Release) []Row {
 			slices.Sort(places)
 			for _, place := range places {
 				m := move{from[place], to[place]}
-				if m.from == m.to || slices.Contains(users[m], o.Name) {
+				if m.from == m.to || slices.Contains(users[m], o.Ref) {
 					continue
 				}
 				if users[m] == nil {
 					moves = append(moves, m)
 				}
-				users[m] = append(users[m], o.Name)
+				users[m] = append(users[m], o.Ref)
 			}
 		}
 	}
@@ -39,7 +43,7 @@ func Images(r *plan.Release) []Row {
 	rows := make([]Row, len(moves))
 	for i, m := range moves {
 		rows[i] = imageRow(m.from, m.to)
-		rows[i].Note = Faint.Of(users[m][0])
+		rows[i].Note = Faint.Of(users[m][0].Name)
 		if n := len(users[m]); n > 1 {
 			rows[i].Note = Faint.Of("in " + Count(n, "object"))
 		}

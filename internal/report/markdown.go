@@ -15,8 +15,7 @@ import (
 func Markdown(p *plan.Plan, maxBytes int, full bool) string {
 	var summary strings.Builder
 	fmt.Fprintf(&summary, "### %s\n", escape((&Theme{}).Paint(Verdict(p)...)))
-	var blockers, optional []block
-	var diffs []block
+	var blockers, optional, diffs []block
 	for i := range p.Releases {
 		r := &p.Releases[i]
 		if r.Action == plan.None && len(r.Findings) == 0 {
@@ -92,7 +91,7 @@ func tableRow(r *plan.Release) string {
 func appendFindings(blocks []block, r *plan.Release, severity plan.Severity) []block {
 	for _, f := range r.Findings {
 		if f.Severity == severity {
-			message := Plain.Of(f.Message).Text
+			message := Plain.Of(strings.ReplaceAll(f.Message, "\n", " ")).Text
 			ticks := fence(message, 1)
 			blocks = append(blocks, block{string(severity), fmt.Sprintf("\n- **%s** %s, %s: %s %s %[4]s\n", severity, escape(r.ID.String()), f.Code, ticks, message)})
 		}

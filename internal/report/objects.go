@@ -26,7 +26,7 @@ func ObjectLine(r *plan.Release, o plan.Object) Row {
 	if o.Namespace != "" && o.Namespace != r.Namespace {
 		name = o.Namespace + "/" + name
 	}
-	row := Row{Mark: glyph, Spans: []Span{Strong.Of(o.Kind + " " + name), glyph.Role.Of("  " + string(o.Action))}}
+	row := Row{Mark: glyph, Prose: true, Spans: []Span{Strong.Of(o.Kind + " " + name), glyph.Role.Of("  " + string(o.Action))}}
 	switch {
 	case o.Drift:
 		row.Note = Caution.Of("drift: it was deleted")
@@ -52,19 +52,27 @@ func Objects(r *plan.Release) []Row {
 	return rows
 }
 
-// Hooks lists the hooks that will run, in order, with what changed in each.
+// Hooks lists the hooks that will run, in order, with what changed in each. New
+// ones, and those in which only labels change, start folded.
 func Hooks(r *plan.Release) []Row {
 	rows := make([]Row, len(r.Hooks))
 	for i, hook := range r.Hooks {
-		isNew := !slices.ContainsFunc(hook.Fields, func(f plan.Field) bool { return f.Op != diff.OpAdd }) && r.Action == plan.Install
-		rows[i] = withFields(HookLine(hook), hook.Fields, isNew)
+		isNew := slices.ContainsFunc(hook.Fields, func(f plan.Field) bool { return f.Op == diff.OpAdd && f.Path.Is(diff.Fields("metadata")) })
+		rows[i] = withFields(HookLine(hook), hook.Fields, isNew || r.Action == plan.Install)
+		switch {
+		case r.Action == plan.Install:
+		case isNew:
+			rows[i].Note = Faint.Of("new")
+		case len(hook.Fields) > 0 && !slices.ContainsFunc(hook.Fields, func(f plan.Field) bool { return metadataSection(f.Path) != "labels" }):
+			rows[i].Folded, rows[i].Note = true, Faint.Of("only labels change")
+		}
 	}
 	return rows
 }
 
 // HookLine says when a hook runs.
 func HookLine(hook plan.Hook) Row {
-	return Row{Mark: Accent.Of("»"), Spans: []Span{Strong.Of(hook.Kind + " " + hook.Name), Accent.Of("  " + hook.Event)}}
+	return Row{Mark: Accent.Of("»"), Prose: true, Spans: []Span{Strong.Of(hook.Kind + " " + hook.Name), Accent.Of("  " + hook.Event)}}
 }
 
 func withFields(row Row, fields []plan.Field, isNew bool) Row {

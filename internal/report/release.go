@@ -67,25 +67,31 @@ func transition[T comparable](from, to T) string {
 	return fmt.Sprintf("%v → %v", from, to)
 }
 
-// Tally counts releases by action.
+// Tally counts releases by action, so that the counts add up. Those that are
+// blocked follow in brackets.
 func Tally(releases []plan.Release) []Span {
 	var spans []Span
-	count := func(role Role, label string, matches func(r *plan.Release) bool) {
-		var n int
+	for _, action := range []plan.Action{plan.Install, plan.Upgrade, plan.Repair, plan.Rollback, plan.Uninstall, plan.Deferred, plan.None} {
+		var n, blocked int
 		for i := range releases {
-			if matches(&releases[i]) {
-				n++
+			if releases[i].Action != action {
+				continue
+			}
+			if n++; releases[i].Blocked {
+				blocked++
 			}
 		}
+		label := string(action)
+		if action == plan.None {
+			label = "unchanged"
+		}
 		if n > 0 {
-			spans = append(spans, Faint.Of(", "), role.Sprintf("%d %s", n, label))
+			spans = append(spans, Faint.Of(", "), actionGlyphs[action].Role.Sprintf("%d %s", n, label))
+		}
+		if blocked > 0 {
+			spans = append(spans, Danger.Sprintf(" (%d blocked)", blocked))
 		}
 	}
-	for _, action := range []plan.Action{plan.Install, plan.Upgrade, plan.Repair, plan.Rollback, plan.Uninstall, plan.Deferred} {
-		count(actionGlyphs[action].Role, string(action), func(r *plan.Release) bool { return r.Action == action })
-	}
-	count(Danger, "blocked", func(r *plan.Release) bool { return r.Blocked })
-	count(Faint, "unchanged", func(r *plan.Release) bool { return r.Action == plan.None })
 	if len(spans) == 0 {
 		return []Span{Faint.Of("no releases")}
 	}

@@ -18,11 +18,20 @@ type repeat struct {
 // repeatKey tells the changes that are the same apart from their place, or
 // returns "" for one that must be seen in its place.
 func repeatKey(o plan.Object, f plan.Field) string {
-	n := len(f.Path)
-	if o.Action != plan.Update || f.Drift || n < 3 || f.Path[n-3].Field != "metadata" {
+	section := metadataSection(f.Path)
+	if o.Action != plan.Update || f.Drift || section == "" {
 		return ""
 	}
-	return fmt.Sprintf("%q %q %s %#v %#v", f.Path[n-2].Field, f.Path[n-1].Field, f.Op, f.From, f.To)
+	return fmt.Sprintf("%q %q %s %#v %#v", section, f.Path.LastField(), f.Op, f.From, f.To)
+}
+
+// metadataSection returns "labels" for the path of a label, "annotations" for that
+// of an annotation, and else "".
+func metadataSection(path diff.Path) string {
+	if n := len(path); n >= 3 && path[n-3].Field == "metadata" && (path[n-2].Field == "labels" || path[n-2].Field == "annotations") {
+		return path[n-2].Field
+	}
+	return ""
 }
 
 // separateRepeats returns the changes that recur across objects, and the objects
@@ -84,7 +93,10 @@ func repeatRows(r *plan.Release, repeats []*repeat, rest []plan.Object) []Row {
 			only++
 		}
 	}
-	label := fmt.Sprintf("⋯ %s, of which %d with no other change", Count(len(places), "object"), only)
+	label := "⋯ " + Count(len(places), "object")
+	if only > 0 {
+		label += fmt.Sprintf(", %d with no other change", only)
+	}
 	head.Children = append(head.Children, Row{Spans: []Span{Faint.Of(label)}, Children: places, Folded: true, Gap: true})
 	Indented(2, head.Children)
 	return []Row{head}

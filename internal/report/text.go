@@ -55,7 +55,7 @@ func section(title string, rows []Row) []Row {
 
 // hasFold reports whether a row hides a change, as opposed to unchanged lines.
 func hasFold(row Row) bool {
-	return row.Folded && (!row.Gap || row.Children[0].Side != Both) || slices.ContainsFunc(row.Children, hasFold)
+	return row.Folded && (!row.Gap || row.Mark.Text != "" || row.Children[0].Side != Both) || slices.ContainsFunc(row.Children, hasFold)
 }
 
 // Verdict sums a plan up in one line.

@@ -2,7 +2,6 @@
 package suggest
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -19,11 +18,24 @@ func Nearest(word string, candidates []string) (nearest string, likely bool) {
 	word = Fold(word)
 	best := -1
 	for _, candidate := range candidates {
-		if distance := levenshtein.ComputeDistance(word, Fold(candidate)); best < 0 || distance < best {
-			nearest, best = candidate, distance
+		if n := slips(word, Fold(candidate)); best < 0 || n < best {
+			nearest, best = candidate, n
 		}
 	}
-	return nearest, best >= 0 && best <= max(2, len(word)/3)
+	halfIsRight := 2*best <= max(len(word), len(Fold(nearest)))
+	return nearest, best >= 0 && best <= max(2, len(word)/3) && halfIsRight
+}
+
+// slips counts the letters that are wrong, missing or too many. Two neighbours
+// that changed places are one slip, if they are the only one.
+func slips(a, b string) int {
+	distance := levenshtein.ComputeDistance(a, b)
+	for i := 1; distance == 2 && i < len(a); i++ {
+		if a[:i-1]+a[i:i+1]+a[i-1:i]+a[i+1:] == b {
+			return 1
+		}
+	}
+	return distance
 }
 
 // DidYouMean returns " Did you mean x?" if word is a likely typo of a candidate.
@@ -39,8 +51,6 @@ func DidYouMean(word string, candidates []string) string {
 func Close(a, b string) bool {
 	const longWord = 6
 	a, b = Fold(a), Fold(b)
-	distance := levenshtein.ComputeDistance(a, b)
-	sorted := func(word string) []byte { return slices.Sorted(slices.Values([]byte(word))) }
-	swapped := distance == 2 && slices.Equal(sorted(a), sorted(b))
-	return distance == 0 || len(a) > 2 && (distance == 1 || swapped) || len(a) > longWord && distance == 2
+	n := slips(a, b)
+	return n == 0 || len(a) > 2 && n == 1 || len(a) > longWord && n == 2
 }

@@ -30,6 +30,8 @@ func TestNearest(t *testing.T) {
 	}{
 		{"none", nil, "", false},
 		{"far off", []string{"website-backend"}, "website-backend", false},
+		{"swapped letters are one slip", []string{"db", "ewb"}, "ewb", true},
+		{"too little is left of a short word", []string{"db"}, "db", false},
 		{"the first of equals", []string{"wed", "wet"}, "wed", true},
 	}
 	for _, tt := range tests {

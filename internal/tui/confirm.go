@@ -79,9 +79,12 @@ func (c *confirm) apply(m *model) tea.Cmd {
 }
 
 func (c *confirm) view(cv canvas) frame {
-	f := frame{body: cv.page(&c.pager,
-		report.Strong.Of("Apply "+report.Count(len(c.releases), "release")+" to "),
-		report.Caution.Of(c.review.proposal.Plan().Context), report.Strong.Of("?"))}
+	count := report.Count(len(c.releases), "release")
+	question := "Uninstall " + count + " from "
+	if slices.ContainsFunc(c.releases, func(r plan.Release) bool { return r.Action != plan.Uninstall }) {
+		question = "Apply " + count + " to "
+	}
+	f := frame{body: cv.page(&c.pager, report.Strong.Of(question), report.Caution.Of(c.review.proposal.Plan().Context), report.Strong.Of("?"))}
 	if len(c.toType) == 0 {
 		f.hints = []hint{hintFor(keys.yes, "apply"), {"any other key", "back"}}
 		return f

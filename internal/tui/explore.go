@@ -24,15 +24,17 @@ func (r *review) explore(m *model, pressed tea.KeyMsg) (_ tea.Cmd, handled bool)
 	case key.Matches(pressed, keys.search):
 		m.screen = &prompt{review: r, label: "/", entered: func(text string) {
 			r.pattern = searchFor(text)
-			r.findMatch()
+			r.findMatch(0, 1)
 		}}
-	case key.Matches(pressed, keys.next, keys.previous):
-		r.inDetails = true
-		r.details().next(key.Matches(pressed, keys.next))
+	case key.Matches(pressed, keys.next):
+		r.next(1)
+	case key.Matches(pressed, keys.previous):
+		r.next(-1)
 	case key.Matches(pressed, keys.computed):
 		r.computed, r.tab, r.tabPicked = !r.computed, valuesTab, true
 	case key.Matches(pressed, keys.split):
 		r.split = !r.split
+		r.inDetails = r.inDetails || r.split
 	case key.Matches(pressed, keys.trace):
 		return r.trace(m), true
 	case key.Matches(pressed, keys.edit):
@@ -47,26 +49,36 @@ func (r *review) explore(m *model, pressed tea.KeyMsg) (_ tea.Cmd, handled bool)
 	return nil, true
 }
 
-// findMatch goes to the first tab that has a match, starting here and going on
-// through the other releases.
-func (r *review) findMatch() {
+// findMatch goes through the tabs of all releases, in steps of 1 or -1, to the
+// first that has a match. It starts skip steps from here.
+func (r *review) findMatch(skip, step int) {
 	if r.pattern == nil {
 		return
 	}
-	cursor, shown := r.cursor, r.tab
-	for i := range len(r.releases) * int(historyTab) {
-		r.cursor, r.tab = (cursor+i/int(historyTab))%len(r.releases), (shown+tab(i))%historyTab
+	const tabs = int(historyTab) // History is no part of the plan.
+	cursor, shown, pages := r.cursor, r.tab, len(r.releases)*tabs
+	for i := range pages {
+		at := (cursor*tabs + min(int(shown), tabs-1) + (skip+i)*step + pages) % pages
+		r.cursor, r.tab = at/tabs, tab(at%tabs)
 		if details := r.details(); len(details.matches) > 0 {
-			r.inDetails, r.tabPicked, details.seekMatch = true, true, true
+			r.inDetails, r.tabPicked, details.seek = true, true, step
 			return
 		}
 	}
 	r.cursor, r.tab, r.pattern, r.message = cursor, shown, nil, "Nothing in this plan matches."
 }
 
+// next goes to the next change of this tab, or to the next match of any.
+func (r *review) next(step int) {
+	r.inDetails = true
+	if !r.details().next(step > 0) {
+		r.findMatch(1, step)
+	}
+}
+
 // value returns the changed value under the cursor, or says how to get to one.
 func (r *review) value() *plan.Field {
-	if row := r.details().row(); r.tab == valuesTab && row != nil && row.Value != nil {
+	if row := r.details().row(); r.inDetails && r.tab == valuesTab && row != nil && row.Value != nil {
 		return row.Value
 	}
 	r.message = "Put the cursor on a changed value first: Values, then enter or n."

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
@@ -46,6 +47,8 @@ func shop() *plan.Plan {
 	})
 	web.Needs, web.UnchangedValues = []plan.ID{id("cache")}, 31
 	web.Values = fields(tree{"image": tree{"tag": "1.4.2"}, "replicas": 2.0}, tree{"image": tree{"tag": "1.5.0"}, "replicas": 3.0, "title": "商店"})
+	web.Computed = append(fields(tree{"port": 80.0}, tree{"port": 8080.0}), web.Values...)
+	web.Computed[0].Source = plan.SourceNewDefault
 	web.Objects = []plan.Object{
 		{Ref: plan.Ref{Kind: "Service", Name: "web"}, Action: plan.Create, Fields: fields(nil, tree{"spec": tree{"type": "NodePort"}})},
 		{Ref: plan.Ref{Kind: "Deployment", Name: "web"}, Action: plan.Update, Fields: fields(tree{"spec": tree{"replicas": 2.0}}, tree{"spec": tree{"replicas": 3.0}})},
@@ -127,7 +130,11 @@ func (s *stubPlanner) PlanUndo(ctx context.Context, progress func(plan.Event)) (
 }
 
 func (*stubPlanner) History(_ context.Context, id plan.ID) ([]plan.Record, error) {
-	return []plan.Record{{ID: id, Revision: 5, Status: "superseded"}, {ID: id, Revision: 7, Status: "deployed"}}, nil
+	daysAgo := func(n int) time.Time { return time.Now().Add(-time.Duration(n) * 24 * time.Hour) }
+	return []plan.Record{
+		{ID: id, Revision: 5, Status: "superseded", Version: "1.4.0", Description: "Install complete", Updated: daysAgo(30)},
+		{ID: id, Revision: 7, Status: "deployed", Version: "1.4.2", Description: "Upgrade complete", Updated: daysAgo(9)},
+	}, nil
 }
 
 func (s stubProposal) Trace(id plan.ID, _ diff.Path) (*plan.Release, error) {

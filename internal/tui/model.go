@@ -224,7 +224,7 @@ func (m *model) planned(msg plannedMsg) tea.Cmd {
 	if msg.by.undoes {
 		m.undo = msg.proposal
 	}
-	return nil
+	return r.loadHistory(m)
 }
 
 func (m *model) apply(proposal Proposal, approval plan.Approval) tea.Cmd {

@@ -24,8 +24,9 @@ type pager struct {
 	lines []pagerLine
 	// changeStops and matchStops are the lines that n goes to.
 	changeStops, matchStops []int
-	// seekMatch moves the cursor to a match once the lines are laid out.
-	seekMatch     bool
+	// seek moves the cursor to the first match, or if negative to the last, once
+	// the lines are laid out.
+	seek          int
 	width, height int
 	top, cursor   int
 	// hasCursor says whether keys move a cursor, or the page.
@@ -63,7 +64,8 @@ func (p *pager) flip(row *report.Row) {
 
 func (p *pager) layOut(rows []report.Row, parent pagerLine) {
 	for len(rows) > 0 {
-		if before, after, taken := takeSides(rows); p.split && p.width >= minSplitWidth && taken > 0 {
+		if p.split && p.width >= minSplitWidth && rows[0].Side != 0 {
+			before, after, taken := takeSides(rows)
 			for n := range max(len(before), len(after)) {
 				lines, row := sideBySide(before, after, n, p.width-2)
 				p.addLines(lines, row, parent, p.matches[row] || n < len(before) && p.matches[&before[n]])
@@ -108,9 +110,10 @@ func (p *pager) settle() {
 		p.changeStops, p.matchStops = nil, nil
 		p.layOut(p.rows, pagerLine{})
 	}
-	if p.seekMatch && p.width > 0 {
-		p.seekMatch, p.hasCursor, p.cursor = false, true, p.cursor-1
-		p.jump(p.matchStops, true)
+	if p.seek != 0 && p.width > 0 {
+		p.hasCursor, p.cursor = true, -1
+		p.jump(p.matchStops, p.seek > 0)
+		p.seek = 0
 	}
 	p.cursor = max(min(p.cursor, len(p.lines)-1), 0)
 	if p.hasCursor {
@@ -119,18 +122,20 @@ func (p *pager) settle() {
 	p.top = max(min(p.top, len(p.lines)-p.height), 0)
 }
 
-// next goes to the next match, or without a search to the next change.
-func (p *pager) next(forward bool) {
+// next goes to the next match, or without a search to the next change. It reports
+// whether there was one, short of going round.
+func (p *pager) next(forward bool) bool {
 	p.settle()
 	if !p.hasCursor && forward {
 		p.cursor = p.top - 1
 	}
 	p.hasCursor = true
-	if len(p.matchStops) > 0 {
-		p.jump(p.matchStops, forward)
-	} else {
-		p.jump(p.changeStops, forward)
+	from, stops := p.cursor, p.changeStops
+	if p.pattern != nil {
+		stops = p.matchStops
 	}
+	p.jump(stops, forward)
+	return p.cursor != from && (p.cursor > from) == forward
 }
 
 // row returns the row under the cursor, if there is a cursor.

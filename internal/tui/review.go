@@ -84,8 +84,16 @@ func (r *review) resume(earlier *review) {
 			r.chosen[release.ID] = false
 		}
 	}
-	if len(earlier.releases) > 0 {
-		r.moveTo(slices.IndexFunc(r.releases, func(release *plan.Release) bool { return release.ID == earlier.current().ID }))
+	if len(earlier.releases) == 0 {
+		return
+	}
+	i := slices.IndexFunc(r.releases, func(release *plan.Release) bool { return release.ID == earlier.current().ID })
+	r.moveTo(i)
+	// A release that has become blocked stays on the tab that says why.
+	if i >= 0 && earlier.inDetails && !r.current().Blocked {
+		r.tab, r.tabPicked, r.inDetails = earlier.tab, earlier.tabPicked, true
+		was, details := earlier.details(), r.details()
+		details.top, details.cursor, details.hasCursor = was.top, was.cursor, true
 	}
 }
 
@@ -241,6 +249,8 @@ func (r *review) footer() ([]report.Span, []hint) {
 	apply := hintFor(keys.apply, "apply "+strconv.Itoa(len(r.approved())))
 	hints := []hint{hintFor(keys.choose, "select"), apply, hintFor(keys.revert, "revert"), hintFor(keys.nextTab, "view"), {"enter", "read"}, hintFor(keys.search, "search")}
 	switch {
+	case r.inDetails && r.pattern != nil:
+		hints = []hint{hintFor(keys.next, "next match"), hintFor(keys.previous, "previous"), hintFor(keys.back, "end the search"), hintFor(keys.nextTab, "view")}
 	case r.inDetails && r.tab == valuesTab:
 		hints = []hint{hintFor(keys.back, "list"), hintFor(keys.next, "next"), hintFor(keys.trace, "trace"), hintFor(keys.edit, "edit"), hintFor(keys.computed, "computed"), apply, hintFor(keys.nextTab, "view"), hintFor(keys.split, "split")}
 	case r.inDetails && r.tab == historyTab:

@@ -35,15 +35,15 @@ func TestOnlyWhatIsConfirmedIsApplied(t *testing.T) {
 		want []plan.Approval
 	}{
 		{"all that can be", shop(), "a y", approvalOf(false, "web", "cache")},
-		{"one left out", shop(), "space a y", approvalOf(false, "cache")},
-		{"blocked and unchanged ones cannot be chosen", shop(), "j j space j space a y", approvalOf(false, "web", "cache")},
+		{"one left out", shop(), "j space a y", approvalOf(false, "cache")},
+		{"blocked and unchanged ones cannot be chosen", shop(), "space G space a y", approvalOf(false, "web", "cache")},
 		{"none chosen", shop(), "A a y", nil},
 		{"y alone", shop(), "y", nil},
 		{"enter is no yes", shop(), "a enter y", nil},
 		{"declined", shop(), "a n y", nil},
 		{"keys that follow q", shop(), "qay", nil},
 		{"an empty plan", planOf(), "space a y r enter", nil},
-		{"a revert", shop(), "r a y", approvalOf(false, "web")},
+		{"a revert", shop(), "j r a y", approvalOf(false, "web")},
 		{"y does not uninstall", removing("db"), "a y enter", nil},
 		{"the name uninstalls", removing("jog"), "a jox backspace g enter", approvalOf(false, "jog")},
 		{"one of two names", removing("db", "web"), "a db enter enter", nil},
@@ -74,17 +74,17 @@ func TestPastedTextPressesNoKey(t *testing.T) {
 
 func TestKeysLeadToWhatTheyPromise(t *testing.T) {
 	for pressed, want := range map[string]string{
-		"j j space":       "search is blocked by rejected",
-		"G space":         "db has nothing to apply",
-		"j r":             "cache is not installed",
-		"j space a":       "web needs cache, whose install is not chosen",
-		"a esc":           "Nothing was applied",
-		"r":               "rollback to 6",
-		"space r esc":     "apply 1",
-		"tab j":           "No object changes",
-		"tab enter enter": "type: NodePort",
-		"tab o":           "type: NodePort",
-		"?":               "plan again",
+		"space":             "search is blocked by rejected",
+		"G space":           "db has nothing to apply",
+		"j j r":             "cache is not installed",
+		"j j space a":       "web needs cache, whose install is not chosen",
+		"a esc":             "Nothing was applied",
+		"r":                 "rollback to 6",
+		"j space r esc":     "apply 1",
+		"j tab j":           "No object changes",
+		"j tab enter enter": "type: NodePort",
+		"j tab o":           "type: NodePort",
+		"?":                 "plan again",
 	} {
 		t.Run(pressed, func(t *testing.T) { start(t, 80, 24, shop()).press(strings.Fields(pressed)...).shows(want) })
 	}

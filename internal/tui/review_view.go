@@ -7,8 +7,9 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
 
-// minTwoPanes is the width below which the list and the details take turns.
-const minTwoPanes = 70
+// Below these widths the list and the details take turns. Two sides of a diff need
+// more room than one.
+const minTwoPanes, minTwoPanesSplit = 70, 140
 
 func (r *review) view(c canvas) frame {
 	f := frame{status: report.Tally(r.proposal.Plan().Releases)}
@@ -16,7 +17,7 @@ func (r *review) view(c canvas) frame {
 	switch {
 	case len(r.releases) == 0, c.width < minTwoPanes && !r.inDetails:
 		f.body = r.listPane(c, c.width)
-	case c.width < minTwoPanes:
+	case c.width < minTwoPanes, c.width < minTwoPanesSplit && r.split && r.inDetails:
 		f.body = r.detailPane(c, c.width)
 	default:
 		listWidth := r.listWidth(c.width)
@@ -46,7 +47,10 @@ func (r *review) listPane(c canvas, width int) []string {
 	}
 	for i := r.listTop; i < min(r.listTop+height, len(r.releases)); i++ {
 		right := append(badge(r.releases[i]), space(1))
-		list.lines = append(list.lines, c.line(width-2-widthOf(right), r.entry(r.releases[i], i == r.cursor)...)+c.theme.Paint(right...))
+		entry, room := r.entry(r.releases[i], i == r.cursor), width-2-widthOf(right)
+		name := &entry[len(entry)-1]
+		name.Text = cutMiddle(name.Text, room-widthOf(entry[:len(entry)-1]))
+		list.lines = append(list.lines, c.line(room, entry...)+c.theme.Paint(right...))
 	}
 	if len(r.releases) > height {
 		list.position = report.Faint.Sprintf(" %d of %d ", r.cursor+1, len(r.releases)).Text
@@ -69,7 +73,7 @@ func (r *review) entry(release *plan.Release, underCursor bool) []report.Span {
 	if slices.ContainsFunc(r.releases, func(other *plan.Release) bool { return other != release && other.Name == name }) {
 		name = release.ID.String()
 	}
-	return []report.Span{pointer(underCursor), checkbox, report.Glyph(release), role.Of(" " + name)}
+	return []report.Span{pointer(underCursor), checkbox, report.Glyph(release), space(1), role.Of(name)}
 }
 
 func badge(r *plan.Release) []report.Span {
@@ -77,7 +81,7 @@ func badge(r *plan.Release) []report.Span {
 	case r.Obstacle() != nil:
 		return []report.Span{report.Danger.Of(" blocked")}
 	case r.LosesData():
-		return []report.Span{report.Danger.Of(" data")}
+		return []report.Span{report.Danger.Of(" data loss")}
 	case warnings > 0:
 		return []report.Span{report.Caution.Sprintf(" ⚠ %d", warnings)}
 	case hasDrift(r):
@@ -96,5 +100,9 @@ func hasDrift(r *plan.Release) bool {
 func (r *review) detailPane(c canvas, width int) []string {
 	details := r.details()
 	lines := append([]string{c.line(width-2, r.tab.bar(r.current(), r.computed, width-2)...), c.line(width - 2)}, details.view(c, width-2, c.height-4, r.inDetails)...)
-	return c.draw(box{width: width, title: report.Headline(r.current()), lines: lines, focused: r.inDetails, position: details.position()})
+	title := report.Headline(r.current())
+	if widthOf(title[:2]) > width-4 { // The action matters more than the namespace.
+		title[0] = report.Strong.Of(r.current().Name)
+	}
+	return c.draw(box{width: width, title: title, lines: lines, focused: r.inDetails, position: details.position()})
 }

@@ -10,11 +10,11 @@ import (
 const minSplitWidth = 48
 
 // takeSides takes from rows one unchanged line of a diff, or a run of removed
-// lines with the added ones that follow. It takes nothing from any other row.
+// lines with the added ones of the same field that follow.
 func takeSides(rows []report.Row) (before, after []report.Row, taken int) {
 	run := func(side report.Side) []report.Row {
 		start := taken
-		for taken < len(rows) && rows[taken].Side == side {
+		for taken < len(rows) && rows[taken].Side == side && rows[taken].Value == rows[0].Value {
 			taken++
 		}
 		return rows[start:taken]

@@ -26,11 +26,21 @@ var update = flag.Bool("update", false, "rewrite the screens in testdata")
 func tour(d *driver) string {
 	var screens strings.Builder
 	record := func(title string) { fmt.Fprintf(&screens, "-- %s --\n%s\n", title, d.screen) }
-	record("values")
-	d.press("tab")
-	record("objects")
-	d.press("a")
-	record("question")
+	for _, step := range [][2]string{
+		{"blocked", ""},
+		{"values", "j"},
+		{"computed, side by side", "c s"},
+		{"trace", "c s n t"},
+		{"objects", "esc esc tab"},
+		{"search", "/ nodeport enter"},
+		{"history", "esc tab tab"},
+		{"filter", "f cac"},
+		{"help", "esc ?"},
+		{"question", "esc a"},
+	} {
+		d.press(strings.Fields(step[1])...)
+		record(step[0])
+	}
 	d.update(keyOf("y"))
 	d.deliver()
 	d.deliver()
@@ -86,7 +96,7 @@ func awkward() *plan.Plan {
 
 func TestNoScreenExceedsItsWindow(t *testing.T) {
 	plans := []*plan.Plan{awkward(), planOf(release(strings.Repeat("界", 30), plan.Uninstall)), planOf()}
-	names := append(slices.Sorted(maps.Keys(namedKeys)), strings.Fields("a y ay A r p o g G ? 界")...)
+	names := append(slices.Sorted(maps.Keys(namedKeys)), strings.Fields("a y ay A r p o g G ? 界 / n N f c s t e")...)
 	theme := report.NewTheme(termenv.ANSI)
 	rapid.Check(t, func(t *rapid.T) {
 		d := start(t, 80, 24, rapid.SampledFrom(plans).Draw(t, "plan"))
@@ -130,12 +140,18 @@ func TestWrappingLosesNoText(t *testing.T) {
 
 func BenchmarkKeystroke(b *testing.B) {
 	for _, lines := range []int{100, 100_000} {
-		b.Run(fmt.Sprint(lines, " lines"), func(b *testing.B) {
-			d := start(b, 120, 40, withValue(numbered(lines))).press("enter")
-			d.model.options.Theme = report.NewTheme(termenv.ANSI)
-			for b.Loop() {
-				d.update(keyOf("down"))
-			}
-		})
+		for _, mode := range []struct{ name, setUp, key string }{
+			{"scroll", "enter", "down"},
+			{"search", "/ line enter", "n"},
+			{"split", "enter s", "down"},
+		} {
+			b.Run(fmt.Sprintf("%s/%d lines", mode.name, lines), func(b *testing.B) {
+				d := start(b, 120, 40, withValue(numbered(lines))).press(strings.Fields(mode.setUp)...)
+				d.model.options.Theme = report.NewTheme(termenv.ANSI)
+				for b.Loop() {
+					d.update(keyOf(mode.key))
+				}
+			})
+		}
 	}
 }

@@ -71,3 +71,14 @@ func fit(text string, width int) (part string, cells int) {
 	}
 	return text[:n], cells
 }
+
+// cutMiddle shortens a name to width cells. It keeps both ends, since names often
+// differ only at one.
+func cutMiddle(name string, width int) string {
+	total := ansi.StringWidth(name)
+	if total <= width {
+		return name
+	}
+	head, cells := fit(name, (width-1)/2)
+	return head + "…" + ansi.TruncateLeft(name, total-(width-1-cells), "")
+}
