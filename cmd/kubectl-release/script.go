@@ -58,7 +58,8 @@ func blockedError(p *plan.Plan) error {
 	var blocked []string
 	for _, id := range p.Blocked() {
 		first := p.Release(id).Findings[0]
-		if blocked = append(blocked, id.String()+" ("+string(first.Code)+")"); first.Code == plan.CodePending {
+		blocked = append(blocked, id.String()+" ("+string(first.Code)+")")
+		if first.Code == plan.CodePending {
 			blocked[len(blocked)-1] += ": " + first.Message
 		}
 	}
@@ -69,10 +70,12 @@ func blockedError(p *plan.Plan) error {
 func (s *session) applyInRounds(ctx context.Context, proposal *engine.Proposal) (plan.Outcome, error) {
 	var all plan.Outcome
 	for {
+		s.run = append(s.run, proposal)
 		outcome := s.apply(ctx, proposal)
 		all = append(all, outcome...)
 		deferred := outcome.In(plan.Postponed)
-		if len(deferred) == 0 || ctx.Err() != nil || s.revertOnFailure && len(outcome.In(plan.Failed)) > 0 {
+		interrupted := ctx.Err() != nil
+		if len(deferred) == 0 || interrupted || s.revertOnFailure && all.HalfDone() {
 			return all, nil
 		}
 		var err error
@@ -97,8 +100,19 @@ func (s *session) undo(ctx context.Context) error {
 	_ = s.printPlan(proposal.Plan())
 	outcome := s.apply(ctx, proposal)
 	s.printOutcome(outcome)
-	if err := outcomeError(outcome, ctx.Err() != nil); err != nil {
-		return fmt.Errorf("the run was not wholly taken back: %s", err.Error())
+	if err := outcomeError(outcome, ctx.Err() != nil); err != nil && ctx.Err() != nil {
+		return err
+	} else if err != nil {
+		return fmt.Errorf("the run was not wholly taken back: %s", err.Error()) // A refusal's exit code would say that nothing was written.
+	}
+	var lost []string
+	for _, release := range proposal.Plan().Releases {
+		if release.Action == plan.None && slices.ContainsFunc(release.Findings, func(f plan.Finding) bool { return f.Code == plan.CodeIrreversible }) {
+			lost = append(lost, release.ID.String())
+		}
+	}
+	if len(lost) > 0 {
+		return fmt.Errorf("the run was not wholly taken back: %s cannot be, as its plan says", strings.Join(lost, ", "))
 	}
 	return fmt.Errorf("%s taken back", report.Count(len(outcome), "release"))
 }

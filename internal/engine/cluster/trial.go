@@ -3,6 +3,9 @@ package cluster
 import (
 	"context"
 	"errors"
+	"io"
+	"net"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -37,7 +40,8 @@ type warningCollector struct{}
 func (warningCollector) HandleWarningHeaderWithContext(ctx context.Context, _ int, _, warning string) {
 	trial, trying := ctx.Value(trialKey{}).(*plan.Trial)
 	field, unknown := strings.CutPrefix(warning, "unknown field ")
-	if field = strings.Trim(field, `"`); trying && unknown && !slices.Contains(trial.UnknownFields, field) {
+	field = strings.Trim(field, `"`)
+	if trying && unknown && !slices.Contains(trial.UnknownFields, field) {
 		trial.UnknownFields = append(trial.UnknownFields, field)
 	}
 }
@@ -48,5 +52,14 @@ func Transient(err error) bool {
 	return apierrors.IsInternalError(err) || apierrors.IsServiceUnavailable(err) || apierrors.IsTooManyRequests(err) ||
 		apierrors.IsServerTimeout(err) || apierrors.IsTimeout(err) || apierrors.IsUnexpectedServerError(err) ||
 		utilnet.IsProbableEOF(err) || utilnet.IsConnectionReset(err) || utilnet.IsConnectionRefused(err) ||
-		utilnet.IsHTTP2ConnectionLost(err)
+		utilnet.IsHTTP2ConnectionLost(err) || brokeOff(err)
+}
+
+// brokeOff knows the ways to lose a connection that client-go has no name for.
+// net/http does not export the errors of the last two.
+func brokeOff(err error) bool {
+	_, network := errors.AsType[*net.OpError](err)
+	_, transport := errors.AsType[*url.Error](err)
+	return network || errors.Is(err, io.ErrUnexpectedEOF) ||
+		transport && (strings.Contains(err.Error(), "stream error") || strings.Contains(err.Error(), "server closed idle connection"))
 }

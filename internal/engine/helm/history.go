@@ -35,6 +35,8 @@ func (s *Store) History(ctx context.Context, id plan.ID) (*History, error) {
 		return nil, err
 	}
 	h := &History{Entries: entries, store: s, id: id}
+	// An uninstall overwrites its revision's status, which may have been failed.
+	anyDeployed := slices.ContainsFunc(entries, func(e Entry) bool { return e.Status == plan.StatusDeployed })
 	for _, entry := range entries {
 		if entry.Status == plan.StatusUninstalled {
 			break
@@ -43,7 +45,8 @@ func (s *Store) History(ctx context.Context, id plan.ID) (*History, error) {
 		if err != nil {
 			return nil, err
 		}
-		if h.Recent = append(h.Recent, r); succeeded(r) || entry.Status == plan.StatusUninstalling {
+		h.Recent = append(h.Recent, r)
+		if succeeded(r) || entry.Status == plan.StatusUninstalling && !anyDeployed {
 			break
 		}
 	}
@@ -90,6 +93,16 @@ func (h *History) NeedsInstall() bool {
 	return stamp.Install || !slices.ContainsFunc(h.Entries, func(e Entry) bool { return e.Status == plan.StatusSuperseded })
 }
 
+// LeftBehind reports whether an unfinished run started a hook that is deleted only
+// on success. Its object would stand in the way of every later run.
+func (h *History) LeftBehind(hook *release.Hook) bool {
+	return hook.Kind != "CustomResourceDefinition" && slices.ContainsFunc(h.Recent, func(r *release.Release) bool {
+		return !succeeded(r) && slices.ContainsFunc(r.Hooks, func(ran *release.Hook) bool {
+			return ran.Kind == hook.Kind && ran.Name == hook.Name && !ran.LastRun.StartedAt.IsZero() && slices.Contains(ran.DeletePolicies, release.HookSucceeded)
+		})
+	})
+}
+
 // Revision reads a revision, or for 0 the last earlier one that succeeded.
 func (h *History) Revision(number int) (*release.Release, error) {
 	if len(h.Entries) == 0 {
@@ -110,7 +123,7 @@ func (h *History) Revision(number int) (*release.Release, error) {
 	return nil, fmt.Errorf("there is no revision %d; the history goes from %d to %d", number, oldest, newest)
 }
 
-var rollbackTo = regexp.MustCompile(`^Rollback to (\d+)$`)
+var rollbackTo = regexp.MustCompile(`^Rollback to (\d+)(?:$|: )`)
 
 // RenderedAs returns what the templates of a revision were told, which for a
 // rollback is what those of its original were.
