@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	columns, lines        = 104, 20
+	columns, lines        = 104, 23
 	cellWidth, cellHeight = 9, 19
 
 	background, foreground = "#1c2128", "#d0d7de"
@@ -58,12 +58,11 @@ func drawing(screen *vt.Emulator) string {
 			var text strings.Builder
 			var places []string
 			for ; x < columns && screen.CellAt(x, y).Style.Equal(&style); x++ {
-				if content := screen.CellAt(x, y).Content; strings.TrimSpace(content) != "" {
-					text.WriteString(content)
-					places = append(places, fmt.Sprint(x*cellWidth))
-				}
+				// SVG drops plain spaces, and not every viewer obeys the places.
+				text.WriteString(strings.ReplaceAll(screen.CellAt(x, y).Content, " ", "\u00a0"))
+				places = append(places, fmt.Sprint(x*cellWidth))
 			}
-			if len(places) > 0 {
+			if strings.TrimSpace(text.String()) != "" {
 				attributes := paint(&svg, style, start, x, y)
 				fmt.Fprintf(&svg, `<text x="%s" y="%d" %s>%s</text>`+"\n", strings.Join(places, " "), (y+1)*cellHeight, attributes, html.EscapeString(text.String()))
 			}
@@ -87,7 +86,7 @@ func paint(svg *strings.Builder, style uv.Style, start, end, y int) string {
 		attributes += ` font-weight="bold"`
 	}
 	if style.Attrs&uv.AttrFaint != 0 {
-		attributes += ` opacity="0.55"`
+		attributes += ` fill-opacity="0.55"`
 	}
 	return attributes
 }

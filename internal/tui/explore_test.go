@@ -45,7 +45,7 @@ func TestExploringKeys(t *testing.T) {
 func TestSideBySidePairsOnlyLinesOfOneField(t *testing.T) {
 	web := release("web", plan.Upgrade)
 	web.Values = fields(tree{"gone": 1.0}, tree{"new": 1.0})
-	start(t, 100, 24, planOf(web)).press("s", "n", "t").shows("What gone changes")
+	start(t, 100, 24, planOf(web)).press("s", "t").shows("What gone changes")
 }
 
 func TestEditorIsToldTheLine(t *testing.T) {
