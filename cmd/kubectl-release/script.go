@@ -74,9 +74,11 @@ func (s *session) applyInRounds(ctx context.Context, proposal *engine.Proposal) 
 		outcome := s.apply(ctx, proposal)
 		all = append(all, outcome...)
 		deferred := outcome.In(plan.Postponed)
-		interrupted := ctx.Err() != nil
-		if len(deferred) == 0 || interrupted || s.revertOnFailure && all.HalfDone() {
+		if len(deferred) == 0 || s.revertOnFailure && all.HalfDone() {
 			return all, nil
+		}
+		if ctx.Err() != nil {
+			return all, errInterrupted
 		}
 		var err error
 		if proposal, err = s.planDeferred(ctx, deferred, ignoreEvent); errors.Is(err, errSavedPlanEnds) {

@@ -38,7 +38,7 @@ func (r *review) explore(m *model, pressed tea.KeyMsg) (_ tea.Cmd, handled bool)
 	case key.Matches(pressed, keys.trace):
 		return r.trace(m), true
 	case key.Matches(pressed, keys.edit):
-		return r.edit(m), true
+		return r.edit(), true
 	case r.tab == historyTab && r.inDetails && key.Matches(pressed, keys.fold, keys.revert):
 		if row := r.details().row(); row != nil && row.Revision > 0 {
 			return m.planRevert(r, r.current().ID, row.Revision), true
@@ -118,7 +118,7 @@ func (r *review) loadHistory(m *model) tea.Cmd {
 	}
 }
 
-func (r *review) edit(m *model) tea.Cmd {
+func (r *review) edit() tea.Cmd {
 	value := r.value()
 	if value == nil {
 		return nil

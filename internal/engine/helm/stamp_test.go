@@ -81,3 +81,19 @@ func TestFingerprint(t *testing.T) {
 		}
 	}
 }
+
+// Stored revisions hold fingerprints. If the same input gave another one, every
+// release with random values would plan as an upgrade and rotate them.
+func TestFingerprintStaysWhatRevisionsHold(t *testing.T) {
+	in := inputOf(map[string]string{"files/a": "a", "templates/a": "a"})
+	in.Chart.AddDependency(chartOf("sub", map[string]string{"templates/b": "b"}))
+	in.Values = map[string]any{"size": int64(1000000), "ratio": 0.5, "hosts": []any{"a", nil}, "tls": map[string]any{"on": true}}
+	in.Options = helm.Options{
+		DNS: true, SubchartNotes: true, RewriteID: "patches",
+		Labels: map[string]string{"a": "b"}, Annotations: map[string]string{"c": "d"}, Plain: map[string]string{"manifests/a.yaml": "kind: A"},
+	}
+	const want = "4c71e0c965fb38ec99f35299e062a4be2287b7258091ee76f520e7de20fca9fd"
+	if got := in.Fingerprint(); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
