@@ -42,9 +42,9 @@ func (s *session) runUI(ctx context.Context) error {
 		return err
 	}
 	if result.Undone {
-		return errors.New("the run failed, and was taken back")
+		return errors.New("the run failed; the releases above were taken back")
 	}
-	declined := len(result.Outcome) == 0 && (result.Plan == nil || len(result.Plan.Changed()) > 0)
+	declined := !s.wrote.Load() && (result.Plan == nil || len(result.Plan.Changed()) > 0)
 	if declined {
 		_ = s.stdout().Line(report.Plain.Of("Nothing was applied."))
 	}

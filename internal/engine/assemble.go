@@ -73,7 +73,9 @@ func (a assembler) assemble() (*assembly, error) {
 	if err := addRewrites(&out.input.Options, &r.Options); err != nil {
 		return nil, err
 	}
-	return out, helm.Prepare(out.input.Chart, merged.Tree)
+	err := helm.Prepare(out.input.Chart, merged.Tree)
+	a.secrets.AddDefaults(out.input.Chart.Values, merged.Sensitive)
+	return out, err
 }
 
 func (a *assembly) addObjects(objects []values.Object) error {

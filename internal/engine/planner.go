@@ -145,6 +145,7 @@ func (p *planner) learnFrom(r *release.Release) (*contents, error) {
 	}
 	p.facts.Sensitive, p.sensitiveFields = append(p.facts.Sensitive, stamp.Sensitive...), append(p.sensitiveFields, stamp.SensitiveFields...)
 	p.config.Secrets.AddValues(r.Config, p.facts.Sensitive)
+	p.config.Secrets.AddDefaults(r.Chart.Values, p.facts.Sensitive)
 	return parseContents(r)
 }
 

@@ -32,7 +32,9 @@ func (e *Engine) checkFresh(ctx context.Context, j *job, needsPending bool) erro
 		return stale("the release is now at revision %d, %s", head.Revision, head.Status)
 	}
 	if err := forEach(j.Inputs, func(input clusterInput) error {
-		if input.Foreseen && needsPending {
+		// Another release of this run may have made what both would make.
+		shared := slices.ContainsFunc(j.Prerequisites, func(s *step) bool { return s.Shared && s.Action != "" && matches(input.Query, s.Ref) })
+		if shared || input.Foreseen && needsPending {
 			return nil
 		}
 		return e.checkInput(ctx, j.ID, input)

@@ -18,10 +18,15 @@ type undoing struct {
 	Needs        []plan.ID             `json:"needs"`
 	IgnoreFields []manifest.IgnoreRule `json:"ignoreFields"`
 	Recreate     bool                  `json:"recreate"`
+	// Allow is what let the job through, and so may be needed on the way back.
+	Allow []plan.Allowance `json:"allow"`
 }
 
 func (p *planner) undoing() undoing {
-	u := undoing{Needs: p.facts.Needs, IgnoreFields: p.goal.IgnoreFields, Recreate: p.facts.Policy.RecreateImmutable}
+	u := undoing{Needs: p.facts.Needs, IgnoreFields: p.goal.IgnoreFields, Recreate: p.facts.Policy.RecreateImmutable, Allow: p.facts.Policy.Allow}
+	if p.request.NoPreflight { // Its dry runs may be refused where the writes are not.
+		u.Allow = append(slices.Clip(u.Allow), plan.Allowance(plan.CodeRejected))
+	}
 	if p.history.Base() != nil && !p.history.NeedsInstall() {
 		u.RevertTo = p.history.Base().Version
 	}
@@ -54,7 +59,7 @@ func (j *job) undoGoal() (_ Goal, possible bool) {
 		o.OnImmutable = manifest.ImmutableRecreate
 	}
 	// What the run found is spared, so the only data at stake is what it made.
-	o.Allow = []plan.Allowance{plan.Allowance(plan.CodeDataLoss)}
+	o.Allow = append(slices.Clip(j.Undo.Allow), plan.Allowance(plan.CodeDataLoss))
 	goal := Goal{Release: release, Revert: j.Undo.RevertTo > 0, RevertTo: j.Undo.RevertTo, undoes: j}
 	return goal, j.Action.MakesRevision() || j.Action == plan.Uninstall && j.KeepHistory && goal.Revert
 }

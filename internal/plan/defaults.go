@@ -59,6 +59,9 @@ func (b *builder) planComputed() {
 	rules := mask.Rules{Declared: slices.Concat(b.Sensitive, b.secrets.Landed(from), b.secrets.Landed(to))}
 	yours := diff.Trees(b.OldValues, b.NewValues)
 	for _, change := range leaves(diff.Trees(from, to)) {
+		if inherited(change.Path, from) || inherited(change.Path, to) {
+			continue
+		}
 		field := valueField(change, b.ValueSources, b.secrets, rules)
 		switch _, isSet := change.Path.In(b.NewValues); {
 		case !slices.ContainsFunc(yours, func(c diff.Change) bool { return touches(c, change.Path) }):
@@ -68,6 +71,17 @@ func (b *builder) planComputed() {
 		}
 		b.out.Computed = append(b.out.Computed, field)
 	}
+}
+
+// inherited reports whether a path is a subchart's copy of a global value, which
+// the global itself stands for.
+func inherited(path diff.Path, values map[string]any) bool {
+	i := slices.IndexFunc(path, func(step diff.Step) bool { return step.Field == "global" })
+	if i < 1 {
+		return false
+	}
+	_, global := path[i:].In(values)
+	return global
 }
 
 // touches reports whether a change to the user's values reaches a path.

@@ -250,7 +250,8 @@ func (m *model) applied(msg appliedMsg) tea.Cmd {
 	if m.options.UndoOnFailure && msg.by.canUndo() {
 		return m.planUndo(msg.by)
 	}
-	if deferred := msg.outcome.In(plan.Postponed); len(deferred) > 0 {
+	// A failure stays on the screen, and p goes on from it.
+	if deferred := msg.outcome.In(plan.Postponed); len(deferred) > 0 && !msg.by.halfDone() {
 		return m.planAll(nil, deferred...)
 	}
 	return nil

@@ -69,7 +69,15 @@ func (p *progress) press(m *model, pressed tea.KeyMsg) tea.Cmd {
 	return nil
 }
 
-func (p *progress) canUndo() bool { return p.count(plan.Failed) > 0 && !p.undoes }
+func (p *progress) halfDone() bool {
+	outcome := make(plan.Outcome, len(p.releases))
+	for i, r := range p.releases {
+		outcome[i] = r.last
+	}
+	return outcome.HalfDone()
+}
+
+func (p *progress) canUndo() bool { return p.halfDone() && !p.undoes }
 
 func (p *progress) count(stages ...plan.Stage) int {
 	var n int
@@ -92,7 +100,7 @@ func (p *progress) view(c canvas) frame {
 		if p.stopping {
 			title, f.hints = report.Caution.Of("Stopping"), []hint{hintFor(keys.interrupt, "leave at once, which may leave a release pending")}
 		}
-	case p.count(plan.Failed) > 0:
+	case p.halfDone():
 		title = report.Danger.Of("Failed")
 		if p.canUndo() {
 			f.hints = slices.Insert(f.hints, 0, hintFor(keys.undo, "plan taking the run back"))

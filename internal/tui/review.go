@@ -24,7 +24,9 @@ type review struct {
 	// those that pass the filter.
 	all, releases []*plan.Release
 	filter        string
-	chosen        map[plan.ID]bool
+	// leftOut holds what the user has taken out, in this plan or an earlier one.
+	leftOut map[plan.ID]bool
+	chosen  map[plan.ID]bool
 
 	cursor, listTop int
 	tab             tab
@@ -46,7 +48,7 @@ type page struct {
 }
 
 func newReview(proposal Proposal, parent screen) *review {
-	r := &review{proposal: proposal, parent: parent, chosen: map[plan.ID]bool{}, pagers: map[page]*pager{}, historyAsked: map[plan.ID]bool{}}
+	r := &review{proposal: proposal, parent: parent, chosen: map[plan.ID]bool{}, leftOut: map[plan.ID]bool{}, pagers: map[page]*pager{}, historyAsked: map[plan.ID]bool{}}
 	for i := range proposal.Plan().Releases {
 		release := &proposal.Plan().Releases[i]
 		r.all, r.chosen[release.ID] = append(r.all, release), whyNotChoosable(release) == ""
@@ -79,10 +81,12 @@ func (r *review) setFilter(text string) {
 // left out stays out.
 func (r *review) resume(earlier *review) {
 	r.split, r.computed = earlier.split, earlier.computed
-	for _, release := range earlier.all {
-		if whyNotChoosable(release) == "" && !earlier.chosen[release.ID] {
-			r.chosen[release.ID] = false
-		}
+	if parent, ok := earlier.parent.(*review); ok { // It is a revert's, opened from the plan.
+		earlier = parent
+	}
+	r.leftOut = earlier.leftOut
+	for id := range r.leftOut {
+		r.chosen[id] = false
 	}
 	if len(earlier.releases) == 0 {
 		return
@@ -173,13 +177,20 @@ func (r *review) press(m *model, pressed tea.KeyMsg) tea.Cmd {
 	return r.loadHistory(m)
 }
 
+func (r *review) setChosen(id plan.ID, chosen bool) {
+	r.chosen[id], r.leftOut[id] = chosen, true
+	if chosen {
+		delete(r.leftOut, id)
+	}
+}
+
 func (r *review) toggleChoice() {
 	release := r.current()
 	r.message = whyNotChoosable(release)
 	if r.message != "" {
 		return
 	}
-	r.chosen[release.ID] = !r.chosen[release.ID]
+	r.setChosen(release.ID, !r.chosen[release.ID])
 	for _, chosen := range r.approved() {
 		if gaps := r.unchosenNeeds(&chosen); len(gaps) > 0 && (chosen.ID == release.ID || slices.Contains(chosen.Needs, release.ID)) {
 			r.message = gaps[0]
@@ -228,7 +239,9 @@ func (r *review) chooseAll() {
 		return !r.chosen[release.ID] && whyNotChoosable(release) == ""
 	})
 	for _, release := range r.releases {
-		r.chosen[release.ID] = choose && whyNotChoosable(release) == ""
+		if whyNotChoosable(release) == "" {
+			r.setChosen(release.ID, choose)
+		}
 	}
 }
 

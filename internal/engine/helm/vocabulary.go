@@ -85,15 +85,32 @@ func DefaultsOf(stored, c *chart.Chart) plan.Defaults {
 		return defaults
 	}
 	defaults.Old = withSubcharts(stored)
+	// A subchart that is switched on or off has no defaults that change.
+	switched := func(name string) bool { return declares(stored, name) != declares(c, name) }
+	for _, dependency := range slices.Concat(stored.Metadata.Dependencies, c.Metadata.Dependencies) {
+		if !switched(dependency.Name) {
+			continue
+		}
+		delete(defaults.Old, dependency.Name)
+		if now, has := defaults.New[dependency.Name]; has {
+			defaults.Old[dependency.Name] = now
+		}
+	}
 	for _, subchart := range c.Dependencies() {
 		// Helm stores the defaults of the declared subcharts in use among their
 		// parent's, and then gives each its globals.
-		if own, _ := stored.Values[subchart.Name()].(map[string]any); own["global"] == nil && len(subchart.Templates) > 0 && subchart.Metadata.Type != "library" {
+		own, _ := stored.Values[subchart.Name()].(map[string]any)
+		if own["global"] == nil && !switched(subchart.Name()) && len(subchart.Templates) > 0 && subchart.Metadata.Type != "library" {
 			defaults.Unknown = append(defaults.Unknown, subchart.Name())
 		}
 	}
 	slices.Sort(defaults.Unknown)
 	return defaults
+}
+
+// declares reports whether a prepared chart uses a subchart of its Chart.yaml.
+func declares(c *chart.Chart, name string) bool {
+	return slices.ContainsFunc(c.Metadata.Dependencies, func(d *chart.Dependency) bool { return d.Name == name })
 }
 
 func withSubcharts(c *chart.Chart) map[string]any {
