@@ -30,6 +30,7 @@ func isolate(dir string) (namespace string, env []string, err error) {
 	env = []string{
 		"PATH=" + binDir + string(os.PathListSeparator) + os.Getenv("PATH"),
 		"HOME=" + dir, "KUBECONFIG=" + kubeconfig, "NS=" + namespace,
+		"GORACE=halt_on_error=1", // Else a race goes unseen where the plugin exits with an error.
 	}
 	return namespace, env, errors.Join(err, testcluster.WriteKubeconfig(kubeconfig, contextName, namespace, cluster.Config))
 }
