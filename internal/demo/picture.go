@@ -53,19 +53,19 @@ func drawing(screen *vt.Emulator) string {
 	fmt.Fprintf(&svg, `<rect width="100%%" height="100%%" rx="6" fill="%s"/>`+"\n", background)
 	for y := range lines {
 		for x := 0; x < columns; {
-			// Each character is placed by itself, since fonts differ in width.
+			// Each word is placed by itself, since fonts and viewers differ over spaces.
 			start, style := x, screen.CellAt(x, y).Style
-			var text strings.Builder
-			var places []string
-			for ; x < columns && screen.CellAt(x, y).Style.Equal(&style); x++ {
-				// SVG drops plain spaces, and not every viewer obeys the places.
-				text.WriteString(strings.ReplaceAll(screen.CellAt(x, y).Content, " ", "\u00a0"))
-				places = append(places, fmt.Sprint(x*cellWidth))
+			var word strings.Builder
+			for ; x < columns && screen.CellAt(x, y).Style.Equal(&style) && screen.CellAt(x, y).Content != " "; x++ {
+				word.WriteString(screen.CellAt(x, y).Content)
 			}
-			if strings.TrimSpace(text.String()) != "" {
-				attributes := paint(&svg, style, start, x, y)
-				fmt.Fprintf(&svg, `<text x="%s" y="%d" %s>%s</text>`+"\n", strings.Join(places, " "), (y+1)*cellHeight, attributes, html.EscapeString(text.String()))
+			if x == start {
+				x++
+				continue
 			}
+			attributes := paint(&svg, style, start, x, y)
+			fmt.Fprintf(&svg, `<text x="%d" y="%d" textLength="%d" %s>%s</text>`+"\n",
+				start*cellWidth, (y+1)*cellHeight, (x-start)*cellWidth, attributes, html.EscapeString(word.String()))
 		}
 	}
 	return svg.String() + "</svg>\n"
