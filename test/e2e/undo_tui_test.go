@@ -38,7 +38,7 @@ func TestTUITakesAFailedRunBack(t *testing.T) {
 	tm.await("Done")
 	tm.press("q")
 	tm.awaitExit(1)
-	tm.await("the run failed, and was taken back")
+	tm.await("the run failed; the releases above were taken back")
 	s.wantText("db", "old")
 	s.wantText("web", "old")
 	s.wantHistory("web", "superseded failed deployed")

@@ -55,21 +55,26 @@ func (s *Set) Add(secret string) { s.learn(secret, certain) }
 // AddValues learns the values that stand at a declared path or under a key
 // named like a credential.
 func (s *Set) AddValues(values map[string]any, declared []diff.Path) {
-	s.addValues(values, declared, certain)
+	s.addValues(values, declared, func(level certainty, _ string) certainty { return level })
 }
 
 // AddDefaults is AddValues for a chart's own values. Under such keys those are
-// often the names of Secrets or of their keys, so they are only suspected.
+// often the names of Secrets or of their keys, so they count for one step less.
 func (s *Set) AddDefaults(values map[string]any, declared []diff.Path) {
-	s.addValues(values, declared, suspected)
+	s.addValues(values, declared, func(level certainty, text string) certainty {
+		if level == suspected && couldBeName(text) {
+			return public
+		}
+		return min(level, suspected)
+	})
 }
 
-func (s *Set) addValues(values map[string]any, declared []diff.Path, byName certainty) {
+func (s *Set) addValues(values map[string]any, declared []diff.Path, byName func(level certainty, text string) certainty) {
 	diff.Walk(nil, values, func(path diff.Path, scalar any) {
 		text, _ := secretText(scalar)
 		level := certain
 		if !diff.AnyContains(declared, path) {
-			level = min(byName, s.judgePlace(path, scalar))
+			level = byName(s.judgePlace(path, scalar), text)
 		}
 		s.learn(text, level)
 		if number, isFloat := scalar.(float64); isFloat { // Templates print 1.2345678e+07.
