@@ -55,32 +55,29 @@ func (s *Set) Add(secret string) { s.learn(secret, certain) }
 // AddValues learns the values that stand at a declared path or under a key
 // named like a credential.
 func (s *Set) AddValues(values map[string]any, declared []diff.Path) {
-	s.addValues(values, declared, func(level certainty, _ string) certainty { return level })
+	diff.Walk(nil, values, func(path diff.Path, scalar any) { s.learnValue(path, scalar, declared) })
 }
 
-// AddDefaults is AddValues for a chart's own values. Under such keys those are
-// often the names of Secrets or of their keys, so they count for one step less.
+// AddDefaults is AddValues for a chart's own values. Words and names among those
+// are placeholders, or the names of Secrets and their keys, and are not followed.
 func (s *Set) AddDefaults(values map[string]any, declared []diff.Path) {
-	s.addValues(values, declared, func(level certainty, text string) certainty {
-		if level == suspected && couldBeName(text) {
-			return public
+	diff.Walk(nil, values, func(path diff.Path, scalar any) {
+		if text, _ := secretText(scalar); !isWord(text) && !isPlainName(text) {
+			s.learnValue(path, scalar, declared)
 		}
-		return min(level, suspected)
 	})
 }
 
-func (s *Set) addValues(values map[string]any, declared []diff.Path, byName func(level certainty, text string) certainty) {
-	diff.Walk(nil, values, func(path diff.Path, scalar any) {
-		text, _ := secretText(scalar)
-		level := certain
-		if !diff.AnyContains(declared, path) {
-			level = byName(s.judgePlace(path, scalar), text)
-		}
-		s.learn(text, level)
-		if number, isFloat := scalar.(float64); isFloat { // Templates print 1.2345678e+07.
-			s.learn(fmt.Sprint(number), level)
-		}
-	})
+func (s *Set) learnValue(path diff.Path, scalar any, declared []diff.Path) {
+	text, _ := secretText(scalar)
+	level := certain
+	if !diff.AnyContains(declared, path) {
+		level = s.judgePlace(path, scalar)
+	}
+	s.learn(text, level)
+	if number, isFloat := scalar.(float64); isFloat { // Templates print 1.2345678e+07.
+		s.learn(fmt.Sprint(number), level)
+	}
 }
 
 // AddObject learns a Secret's data, and the credentials that any other object
@@ -152,7 +149,10 @@ func (s *Set) learnPayload(key, payload string) {
 	s.payloads[payload] = true
 	s.mu.Unlock()
 
-	s.learn(payload, max(suspected, s.judgeName(key)))
+	// A user called root or admin would blot that word out of every script.
+	if !isWord(payload) || !userName.MatchString(snakeCase(key)) {
+		s.learn(payload, max(suspected, s.judgeName(key)))
+	}
 	if !known {
 		for _, found := range s.spelledOut(payload) {
 			s.learn(payload[found.start:found.end], suspected)

@@ -24,6 +24,7 @@ var (
 		`(password|passwd|passphrase|token|(^|_)(pass|pwd)|` +
 			`(private|secret|access|api|encryption|signing|license|master|auth)_?key)s?(_?[0-9]+|_(base(_?64)?|b64|ro|rw|pem|hash|value|data|txt|plain|old|new))*$|^authorization$`)
 	secretName = regexp.MustCompile(`(secret|credentials?)$`)
+	userName   = regexp.MustCompile(`user(_?name)?$`)
 	// referenceName matches keys that point to a credential or switch one on.
 	referenceName = regexp.MustCompile(
 		`(^|_)(existing|use|create|automount|projected)_|(^|_)(proxy|fastcgi|uwsgi|grpc)_pass$|` +
