@@ -97,6 +97,9 @@ func (p *planner) gather(ctx context.Context) (err error) {
 	if err != nil || p.facts.Action == plan.None || p.facts.Action == plan.Deferred {
 		return err
 	}
+	if err := p.forgiveRival(ctx); err != nil {
+		return err
+	}
 	if err := p.observeHooks(ctx); err != nil {
 		return err
 	}

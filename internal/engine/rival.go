@@ -98,3 +98,20 @@ func (e *Engine) nameRival(ctx context.Context, id plan.ID, err error) error {
 	}
 	return err
 }
+
+// forgiveRival drops the refusal of an object that appeared between its read and
+// its dry run, if another run has begun a revision meanwhile. The chart is not at
+// fault then: the plan is stale, and applying it says so and names that run.
+func (p *planner) forgiveRival(ctx context.Context) error {
+	for _, o := range p.objects() {
+		if o.Trial.Refusal == nil || o.Trial.Refusal.Reason != "AlreadyExists" {
+			continue
+		}
+		head, err := p.store.Head(ctx, p.facts.ID)
+		if err != nil || head == p.history.Head() {
+			return err
+		}
+		o.Trial = plan.Trial{Skipped: "another run is applying the release"}
+	}
+	return nil
+}
