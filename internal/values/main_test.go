@@ -1,9 +1,7 @@
 package values_test
 
 import (
-	"flag"
 	"fmt"
-	"log"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,15 +10,11 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
+	"github.com/kubectlrelease/kubectl-release/internal/proptest"
 )
 
-// TestMain makes the property tests repeatable. -rapid.seed=0 explores afresh.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			log.Fatal(err)
-		}
-	}
+	proptest.Seed()
 	m.Run()
 }
 
