@@ -5,6 +5,7 @@ package e2e
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -25,7 +26,10 @@ var (
 	binDir string
 )
 
+var prebuilt = flag.String("plugin", "", "the absolute path of a build of the plugin to test, in place of this source")
+
 func TestMain(m *testing.M) {
+	flag.Parse()
 	if err := withCluster(m); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
@@ -50,11 +54,21 @@ func withCluster(m *testing.M) (err error) {
 	return errors.Join(err, cluster.Stop())
 }
 
-func installPrograms(ctx context.Context) error {
+func installPlugin(ctx context.Context) error {
+	if *prebuilt != "" {
+		return os.Symlink(*prebuilt, filepath.Join(binDir, "kubectl-release"))
+	}
 	build := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", binDir, "./cmd/kubectl-release")
 	build.Dir = projectRoot
 	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building the plugin: %w\n%s", err, output)
+	}
+	return nil
+}
+
+func installPrograms(ctx context.Context) error {
+	if err := installPlugin(ctx); err != nil {
+		return err
 	}
 	for _, program := range []testcluster.Program{testcluster.Kubectl, testcluster.Helm3, testcluster.Helm4, testcluster.Sops, testcluster.AgeKeygen} {
 		path, err := testcluster.Find(ctx, program)
