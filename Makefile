@@ -2,7 +2,7 @@ PLUGIN := bin/kubectl-release
 PREFIX ?= $(HOME)/.local
 VERSION := $(shell sed -n 's/^version: *//p' plugin.yaml)
 
-.PHONY: build install uninstall dist demo picture bench test test-faults test-race fuzz lint docs clean
+.PHONY: build install uninstall dist demo picture bench test test-faults test-losses test-leaks test-race fuzz lint docs clean
 
 build: ## Build the plugin
 	go build -o $(PLUGIN) ./cmd/kubectl-release
@@ -37,6 +37,13 @@ test: ## Run all tests, those on a real control plane included
 
 test-faults: ## Break every write of an apply in every way
 	go test -count=1 -parallel=6 -timeout=30m ./test/e2e -run Fault -all-faults
+
+SEEDS ?= 200
+test-losses: ## Look for unnamed deletions in SEEDS random histories
+	go test -count=1 -vet=off -parallel=4 -timeout=2h ./test/e2e -run NothingIsLost -loss-seeds $(SEEDS)
+
+test-leaks: ## Look for printed secrets in SEEDS random charts
+	go test -count=1 -vet=off -parallel=4 -timeout=2h ./test/e2e -run NoSecretIsPrinted -leak-seeds $(SEEDS)
 
 # Through GOFLAGS, the plugin that the tests build gets the detector too.
 test-race: ## Run all tests under the race detector

@@ -18,7 +18,7 @@ func (f *manifestFlags) selected(names []string) ([]manifest.Release, error) {
 	if err != nil {
 		return nil, err
 	}
-	releases, err := m.Select(names, f.selector)
+	releases, err := m.Select(names, f.selector.value)
 	namespace := *f.app.kube.Namespace
 	if err != nil || namespace == "" {
 		return releases, err
@@ -32,7 +32,7 @@ func (f *manifestFlags) selected(names []string) ([]manifest.Release, error) {
 
 // choose returns the chosen releases, with the command line's values on top.
 func (f *manifestFlags) choose(m *manifest.Manifest, names []string) ([]manifest.Release, error) {
-	releases, err := m.Select(names, f.selector)
+	releases, err := m.Select(names, f.selector.value)
 	namespace := *f.app.kube.Namespace
 	if namespace != "" && len(releases) > 0 && !slices.ContainsFunc(releases, func(r manifest.Release) bool { return r.Namespace == namespace }) {
 		f.warnOnce("-n " + namespace + " has no effect, since the manifest names the namespace of each release")

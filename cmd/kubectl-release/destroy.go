@@ -35,7 +35,7 @@ those it needs. Namespaces, and CRDs from a chart's crds folder, stay.`,
 			release.State = manifest.Absent
 			request.Goals = append(request.Goals, engine.Goal{Release: release, Expected: flags.NArg() > 0})
 		}
-		request.Ownership.Owner = s.manifest.owner
+		request.Ownership = s.manifest.ownership()
 		return err
 	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return s.start(cmd.Context()) }
@@ -43,10 +43,10 @@ those it needs. Namespaces, and CRDs from a chart's crds folder, stay.`,
 }
 
 func releasesToDestroy(flags *manifestFlags, names []string, all bool) ([]manifest.Release, error) {
-	if all == (len(names) > 0 || flags.selector != "") {
+	if all == (len(names) > 0 || flags.selector.value != "") {
 		return nil, errors.New("say what to remove, in one way: by name, with -l, or with --all")
 	}
-	if all || flags.selector != "" {
+	if all || flags.selector.value != "" {
 		return flags.selected(names)
 	}
 	return flags.find(names...)

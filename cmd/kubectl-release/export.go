@@ -34,7 +34,7 @@ plans as no change.`,
 		if err != nil {
 			return err
 		}
-		export, err := scaffold.NewExport(releases, charts.NewLoader().Locate, *dir != "")
+		export, err := scaffold.NewExport(a.kube.contextName(), releases, charts.NewLoader().Locate, *dir != "")
 		if err != nil {
 			return err
 		}

@@ -31,6 +31,23 @@ func (f *choiceFlag) Set(value string) error {
 	return nil
 }
 
+// A lastFlag is a string of which the last counts. It remembers the others.
+type lastFlag struct {
+	value   string
+	dropped []string
+}
+
+func (f *lastFlag) String() string { return f.value }
+func (*lastFlag) Type() string     { return "string" }
+
+func (f *lastFlag) Set(value string) error {
+	if f.value != "" && f.value != value {
+		f.dropped = append(f.dropped, f.value)
+	}
+	f.value = value
+	return nil
+}
+
 // An allowFlag collects the codes of findings.
 type allowFlag []plan.Allowance
 

@@ -106,6 +106,15 @@ func (k *kubeFlags) namespaceOrAll(all bool) string {
 	return k.namespaceIn("")
 }
 
+// contextName returns the context that leads to the chosen cluster, or "" if none does.
+func (k *kubeFlags) contextName() string {
+	if *k.APIServer != "" || *k.ClusterName != "" {
+		return ""
+	}
+	raw, _ := k.ToRawKubeConfigLoader().RawConfig() // restConfig reports what is wrong.
+	return cmp.Or(*k.Context, raw.CurrentContext)
+}
+
 // restConfig returns how to reach the cluster, and its name for the user.
 func (k *kubeFlags) restConfig() (config *rest.Config, context string, err error) {
 	raw, err := k.ToRawKubeConfigLoader().RawConfig()

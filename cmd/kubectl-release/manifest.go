@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -30,7 +31,7 @@ type manifestFlags struct {
 	app      *app
 	files    []string
 	settings manifest.Settings
-	selector string
+	selector lastFlag
 
 	valuesFiles []string
 	overrides   manifest.Layer
@@ -38,9 +39,10 @@ type manifestFlags struct {
 
 	// piped is standard input, which can be read only once.
 	piped []byte
-	// owner is that of the manifest that was last loaded.
-	owner  string
-	warned []string
+	// owner and environmentNames are those of the manifest that was last loaded.
+	owner            string
+	environmentNames []string
+	warned           []string
 	// leftOut holds what was reported, since each use and each reading meets it again.
 	leftOut []string
 }
@@ -56,7 +58,12 @@ func newManifestFlags(a *app, cmd *cobra.Command) *manifestFlags {
 }
 
 func (f *manifestFlags) registerSelector(flags *pflag.FlagSet) {
-	flags.StringVarP(&f.selector, "selector", "l", "", "Take the releases whose labels match, as in tier=front")
+	flags.VarP(&f.selector, "selector", "l", "Take the releases whose labels match, as in tier=front or name!=db")
+}
+
+// ownership says which releases are those of the manifest that was last loaded.
+func (f *manifestFlags) ownership() engine.Ownership {
+	return engine.Ownership{Owner: f.owner, Environment: f.settings.Environment, Environments: f.environmentNames}
 }
 
 // registerValues adds the flags of the commands that render charts.
@@ -124,6 +131,10 @@ func (f *manifestFlags) read(path string) (source manifest.Source, err error) {
 }
 
 func (f *manifestFlags) parse(settings manifest.Settings) (*manifest.Manifest, error) {
+	if dropped := f.selector.dropped; len(dropped) > 0 {
+		f.warnOnce(fmt.Sprintf("only the last -l counts, so %s is ignored; for releases that match all, write -l a=1,b=2, "+
+			"and for either of two values -l 'a in (1,2)'", strings.Join(dropped, " and ")))
+	}
 	var sources []manifest.Source
 	for _, path := range f.paths() {
 		source, err := f.read(path)
@@ -155,7 +166,7 @@ func (f *manifestFlags) load(namesOnly bool) (*manifest.Manifest, error) {
 	for _, doubt := range m.Doubts {
 		f.warnOnce(doubt)
 	}
-	f.owner = m.Owner
+	f.owner, f.environmentNames = m.Owner, slices.Collect(maps.Keys(m.Environments))
 	return m, f.app.kube.useContext(m.Context)
 }
 

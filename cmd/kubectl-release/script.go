@@ -107,8 +107,9 @@ func (s *session) undo(ctx context.Context) error {
 	} else if err != nil {
 		return fmt.Errorf("the run was not wholly taken back: %s", err.Error()) // A refusal's exit code would say that nothing was written.
 	}
-	var lost []string
+	var lost, left []string
 	for _, release := range proposal.Plan().Releases {
+		left = append(left, release.NotUndone()...)
 		if release.Action == plan.None && slices.ContainsFunc(release.Findings, func(f plan.Finding) bool { return f.Code == plan.CodeIrreversible }) {
 			lost = append(lost, release.ID.String())
 		}
@@ -116,7 +117,11 @@ func (s *session) undo(ctx context.Context) error {
 	if len(lost) > 0 {
 		return fmt.Errorf("the run was not wholly taken back: %s cannot be, as its plan says", strings.Join(lost, ", "))
 	}
-	return fmt.Errorf("%s taken back", report.Count(len(outcome), "release"))
+	taken := report.Count(len(outcome), "release") + " taken back"
+	if len(left) > 0 {
+		taken += ", but not wholly:\n" + strings.Join(left, "\n")
+	}
+	return errors.New(taken)
 }
 
 // apply returns early, with what is known so far, if the run is abandoned.

@@ -86,7 +86,8 @@ func (s *session) askForManifest(flags *pflag.FlagSet) {
 		for _, release := range releases {
 			request.Goals = append(request.Goals, engine.Goal{Release: release})
 		}
-		request.Ownership.Owner, request.Ownership.Listed = m.Owner, m.Listed()
+		request.Ownership = s.manifest.ownership()
+		request.Ownership.Listed, request.Ownership.Prune = m.Listed(), s.flagged.Ownership.Prune
 		request.Namespaces, request.Commit = m.Namespaces, sync.OnceValue(func() string { return commitOf(context.WithoutCancel(ctx), s.manifest.dir()) })
 		request.Charts, err = s.manifest.charts()
 		return err

@@ -47,13 +47,13 @@ manifest, show those of the namespace.`,
 }
 
 func (a *app) releasesToShow(ctx context.Context, source *manifestFlags, names []string, everywhere bool) (*engine.Engine, []plan.ID, error) {
-	if source.selector != "" && (everywhere || !source.present()) || everywhere && len(names) > 0 {
+	if source.selector.value != "" && (everywhere || !source.present()) || everywhere && len(names) > 0 {
 		return nil, nil, errors.New("-l chooses among a manifest's releases, and --all-namespaces takes neither it nor names")
 	}
 	var releases []manifest.Release
 	var err error
 	listed := len(names) > 0 || source.present() && !everywhere
-	if len(names) > 0 && source.selector == "" || !listed {
+	if len(names) > 0 && source.selector.value == "" || !listed {
 		releases, err = source.find(names...)
 	} else {
 		releases, err = source.selected(names)

@@ -30,7 +30,7 @@ placeholder. What that leaves out is reported.`,
 		}
 		source.settings.OnLeftOut = func(what string) { a.reportLeftOut("the manifest", []string{what}) }
 		return source.eachEnvironment(func(label string, m *manifest.Manifest) error {
-			releases, err := selectEnabled(m, names, source.selector)
+			releases, err := selectEnabled(m, names, source.selector.value)
 			errs := []error{err}
 			for i := range releases {
 				if releases[i].State == manifest.Present {
@@ -51,7 +51,6 @@ placeholder. What that leaves out is reported.`,
 // selectEnabled chooses among all releases, and then drops those that this
 // environment disables: another may enable them.
 func selectEnabled(m *manifest.Manifest, names []string, selector string) ([]manifest.Release, error) {
-	all := manifest.Manifest{Releases: slices.Concat(m.Releases, m.Disabled)}
-	releases, err := all.Select(names, selector)
+	releases, err := m.WithDisabled().Select(names, selector)
 	return slices.DeleteFunc(releases, func(r manifest.Release) bool { return !r.Enabled }), err
 }

@@ -17,6 +17,8 @@ rules:
   - {apiGroups: [""], resources: [configmaps, secrets, services, serviceaccounts, persistentvolumeclaims], verbs: [get]}
   - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [get]}
   - {apiGroups: [batch], resources: [jobs], verbs: [get]}
+  # Optional: to name the claims that go with a StatefulSet, and to spare them in an undo.
+  - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list]}
   # Optional: to tell an autoscaler from drift, and a live run from a dead one.
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get]}

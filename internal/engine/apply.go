@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
+	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
@@ -20,6 +22,7 @@ func (p *Proposal) Apply(ctx context.Context, approval plan.Approval, progress f
 	r := &run{Proposal: p, approval: approval, progress: serialized(progress)}
 	for _, j := range p.jobs {
 		if j.Action != plan.None && slices.Contains(approval.Releases, j.ID) {
+			j.losesData, j.peers = p.plan.Release(j.ID).LosesData(), approval.Releases
 			r.chosen = append(r.chosen, j)
 		}
 	}
@@ -60,6 +63,9 @@ func (r *run) refuse(ctx context.Context) (refused bool) {
 		checking.Go(func() { errs[i] = guarded(func() error { return r.check(ctx, j) }) })
 	}
 	checking.Wait()
+	if errors.Join(errs...) == nil {
+		errs = r.checkLosses(ctx)
+	}
 	if errors.Join(errs...) == nil {
 		return false
 	}
@@ -142,6 +148,9 @@ func (r *run) apply(ctx context.Context, j *job, after []plan.ID) plan.Event {
 	} else if j.Action.MakesRevision() {
 		event.Notes = e.config.Secrets.Text(j.Draft.Info.Notes)
 	}
+	if left := r.plan.Release(j.ID).NotUndone(); len(left) > 0 && event.Stage == plan.Applied {
+		event.Message = strings.Join(left, "\n")
+	}
 	event.Revision, event.Status = e.recorded(ctx, j.ID)
 	// What a rival wrote is not ours to take back. If the store cannot be read, the
 	// undo will see whether the planned revision is there.
@@ -173,7 +182,7 @@ func (e *Engine) recorded(ctx context.Context, id plan.ID) (revision int, status
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
 	var head helm.Entry
-	if persist(ctx, func() (err error) {
+	if cluster.Retry(ctx, func() (err error) {
 		head, err = e.store.Head(ctx, id)
 		return err
 	}) != nil {

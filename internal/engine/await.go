@@ -28,7 +28,7 @@ func (j *job) goals() []awaited {
 	var goals []awaited
 	for _, s := range j.Steps {
 		switch {
-		case !j.Wait, s.Unreadable, s.Action == "" && j.Action == plan.Repair:
+		case !j.Wait, s.Unreadable, s.Action == plan.Keep, s.Action == "" && j.Action == plan.Repair:
 		case s.Action == plan.Delete && j.Action == plan.Uninstall:
 			goals = append(goals, awaited{s.Ref, cluster.Gone})
 		case s.Desired != nil && s.Is("batch", "Job") && j.WaitForJobs:

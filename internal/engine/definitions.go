@@ -17,13 +17,11 @@ func (p *planner) observeCRDs(ctx context.Context, c *chart.Chart) error {
 	if p.goal.CRDs == manifest.CRDsSkip {
 		return nil
 	}
-	files, err := mapEach(c.CRDObjects(), func(file chart.CRD) ([]helm.Document, error) {
-		return helm.Parse(string(file.File.Data), file.Filename)
-	})
+	documents, err := parseCRDs(c)
 	if err != nil {
 		return err
 	}
-	for _, document := range slices.Concat(files...) {
+	for _, document := range documents {
 		ref := p.locate(document.Ref)
 		if slices.ContainsFunc(p.prerequisites, func(o *object) bool { return o.Key() == ref.Key() }) {
 			continue
@@ -38,6 +36,13 @@ func (p *planner) observeCRDs(ctx context.Context, c *chart.Chart) error {
 	}
 	p.define(p.prerequisites)
 	return nil
+}
+
+func parseCRDs(c *chart.Chart) ([]helm.Document, error) {
+	files, err := mapEach(c.CRDObjects(), func(file chart.CRD) ([]helm.Document, error) {
+		return helm.Parse(string(file.File.Data), file.Filename)
+	})
+	return slices.Concat(files...), err
 }
 
 // define notes the kinds that the release's own CRDs bring.

@@ -13,6 +13,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
 )
 
 // A rendering is a chart rendered for the next revision.
@@ -21,7 +22,8 @@ type rendering struct {
 	lookups  *lookups
 	revision *helm.Output
 	*contents
-	stamp helm.Stamp
+	tracer *tracer
+	stamp  helm.Stamp
 }
 
 func (p *planner) draftFromChart(ctx context.Context) error {
@@ -91,15 +93,21 @@ func (p *planner) prepare(ctx context.Context, r *rendering) error {
 	return nil
 }
 
-func (p *planner) render(r *rendering) (err error) {
-	if r.revision, err = helm.Render(r.input); err != nil {
+func (p *planner) render(r *rendering) error {
+	out, err := helm.Render(r.input)
+	again := r.input
+	again.Lookup = r.lookups.answer
+	r.tracer = newTracer(p.config.Secrets, p.facts.Sensitive, again, readsSecrets(r.lookups.ofTemplates()))
+	var parsed *contents
+	if err == nil {
+		parsed, err = parseContents(p.parser, out.Release)
+	}
+	if err != nil {
+		r.tracer.learnFailure(out, err)
 		return err
 	}
-	parsed, err := parseContents(p.parser, r.revision.Release)
-	if err == nil {
-		r.contents = parsed
-	}
-	return err
+	r.revision, r.contents = out, parsed
+	return nil
 }
 
 func (p *planner) postpone(reason string) {
@@ -150,6 +158,10 @@ func (p *planner) takesOverDrift(r *rendering) bool {
 
 func (p *planner) finishRepair(ctx context.Context, r *rendering) error {
 	p.facts.NewSettings = p.outdatedSettings(r.stamp)
+	// The deployed revision's stamp may not say what its chart made of the secrets.
+	if len(p.facts.NewSettings) > 0 || p.showsFields() {
+		r.stamp.Derived = helm.ExcerptsOf(p.draft, p.traceDeployed(r))
+	}
 	if len(p.facts.NewSettings) > 0 {
 		if p.goal.Drift != manifest.DriftRepair {
 			p.members = nil
@@ -159,6 +171,29 @@ func (p *planner) finishRepair(ctx context.Context, r *rendering) error {
 		}
 	}
 	return p.observeNamespaces(ctx)
+}
+
+func (p *planner) showsFields() bool {
+	return slices.ContainsFunc(p.members, func(o *object) bool { return len(o.Changes) > 0 })
+}
+
+// traceDeployed returns the parts of the deployed revision that derive from secrets.
+// It renders only if that has not been done, and if there are any.
+func (p *planner) traceDeployed(r *rendering) []string {
+	stamp, _ := helm.StampOf(p.draft)
+	derived := stamp.Derived.In(p.draft)
+	if r.revision == nil {
+		in := r.input
+		in.Lookup = r.lookups.answer
+		r.tracer = newTracer(p.config.Secrets, p.facts.Sensitive, in, readsSecrets(stamp.Lookups))
+		if _, hasSecrets := r.tracer.withStandIns(mask.StandIns[0]); !hasSecrets {
+			return derived
+		}
+		if r.revision, _ = helm.Execute(in); r.revision == nil { // The stamp has proven the render needless.
+			return derived
+		}
+	}
+	return append(derived, r.tracer.learnOutput(r.revision)...)
 }
 
 func (p *planner) draftRevision(ctx context.Context, r *rendering) error {
@@ -174,6 +209,7 @@ func (p *planner) draftRevision(ctx context.Context, r *rendering) error {
 	p.facts.Defaults = helm.DefaultsOf(stored, r.input.Chart)
 	p.facts.Vocabulary = sync.OnceValue(func() *plan.Vocabulary { return helm.Vocabulary(r.input.Chart) })
 	p.draft, r.stamp.Commit = r.revision.Release, p.request.Commit()
+	r.stamp.Derived = helm.ExcerptsOf(p.draft, r.tracer.learnOutput(r.revision))
 	if err := r.stamp.Attach(p.draft); err != nil {
 		return err
 	}

@@ -112,8 +112,8 @@ type Request struct {
 	PlanOnly bool
 	Allow    []plan.Allowance
 
-	// undo applies the goals in reverse.
-	undo bool
+	// undo is what the run made that the goals take back. They are applied in reverse.
+	undo *plan.Footprint
 }
 
 // Plan compares the goals with the cluster. It writes nothing. progress is
@@ -131,8 +131,11 @@ func (e *Engine) Plan(ctx context.Context, request Request, progress func(plan.E
 	if failure != nil {
 		return nil, e.config.Secrets.Error(failure)
 	}
+	if err := foreseeLosses(ctx, planners, facts, request.undo); err != nil {
+		return nil, e.config.Secrets.Error(err)
+	}
 	proposal := e.propose(plan.Build(e.config.Context, facts, e.config.Secrets), planners)
-	proposal.reverse, proposal.planners = request.undo, planners
+	proposal.reverse, proposal.planners = request.undo != nil, planners
 	return proposal, nil
 }
 

@@ -83,23 +83,13 @@ func (x *executor) checkFreshOnce() error {
 		return nil
 	}
 	x.checked = true
-	return x.retryWrite(func() error { return x.checkFresh(x.ctx, x.job, false) })
-}
-
-// cleanUp deletes what a failed upgrade or rollback added to the release.
-func (x *executor) cleanUp() error {
-	return forEach(x.job.Steps, func(s *step) error {
-		if s.Action != plan.Create || len(s.Stored) > 0 {
-			return nil
-		}
-		return x.blame(s.Ref, x.retryWrite(func() error {
-			live, err := x.cluster.Get(x.ctx, s.Ref)
-			if owner, _ := plan.Owner(live); err != nil || owner != x.job.ID {
-				return err
-			}
-			return x.cluster.Writer().Delete(x.ctx, s.Ref, cluster.UID(live))
-		}))
-	})
+	if err := x.retryWrite(func() error { return x.checkFresh(x.ctx, x.job, false) }); err != nil {
+		return err
+	}
+	if err := x.checkLosses(x.job.destructiveSteps()...); err != nil {
+		return err
+	}
+	return x.takeFootprint()
 }
 
 func (x *executor) addEvidence(title, text string) {
@@ -126,6 +116,11 @@ func (x *executor) blame(object plan.Ref, err error) error {
 
 // Converge implements helm.Executor.
 func (x *executor) Converge() error {
+	if x.hasWritten() {
+		if err := x.checkLossesAgain(x.job.Steps...); err != nil {
+			return err
+		}
+	}
 	x.converging = true
 	if err := x.writeAll(x.job.Steps); err != nil {
 		return err

@@ -5,9 +5,7 @@ import (
 	"slices"
 
 	"helm.sh/helm/v3/pkg/release"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
@@ -23,7 +21,6 @@ func (p *planner) observeHooks(ctx context.Context) error {
 		deployed = p.stored[len(p.stored)-1].hooks
 	}
 	var hooks []*object
-	replaces := map[*object]bool{}
 	for _, run := range helm.HookRuns(p.draft, p.facts.Action) {
 		documents, err := p.parser.Parse(run.Manifest, run.Path)
 		if err != nil {
@@ -37,36 +34,20 @@ func (p *planner) observeHooks(ctx context.Context) error {
 				Stored: before[i], Desired: inNamespace(document.Object, ref.Namespace).Object,
 				Changes: addition(document.Object), Generated: p.generated[document.Ref],
 			}}
+			hook.Transient = run.Transient()
 			if before[i] != nil {
 				hook.Changes = diff.Trees(before[i], document.Object)
 			}
-			hooks, replaces[hook] = append(hooks, hook), run.Replaces() || p.history.LeftBehind(run.Hook)
+			hook.replace = run.Replaces() || p.history.LeftBehind(run.Hook)
+			hooks = append(hooks, hook)
 			p.define([]*object{hook})
 		}
 	}
-	p.facts.Hooks = factsOf(hooks)
+	p.hooks, p.facts.Hooks = hooks, factsOf(hooks)
 	return forEach(hooks, func(hook *object) error {
-		if err := p.tryCreate(ctx, hook); err != nil || !replaces[hook] {
+		if err := p.tryCreate(ctx, hook); err != nil || !hook.replace {
 			return err
 		}
 		return p.observeDisplaced(ctx, hook)
 	})
-}
-
-// observeDisplaced looks at the object that Helm deletes before it creates a hook.
-func (p *planner) observeDisplaced(ctx context.Context, hook *object) (err error) {
-	taken := hook.Trial.Refusal != nil && hook.Trial.Refusal.Reason == "AlreadyExists"
-	if !taken && hook.Trial.Skipped == "" {
-		return nil
-	}
-	hook.Displaced, err = p.cluster.Get(ctx, hook.Ref)
-	if err != nil && !apierrors.IsForbidden(err) {
-		return err
-	}
-	if !taken {
-		return nil
-	}
-	deletion, err := cluster.Try(ctx, func(ctx context.Context) error { return p.cluster.DryRun().Delete(ctx, hook.Ref, "") })
-	hook.Trial.Refusal = deletion.Refusal
-	return err
 }

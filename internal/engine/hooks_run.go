@@ -33,11 +33,11 @@ const suffixLength = 5
 // CreateHook implements helm.Executor.
 func (x *executor) CreateHook(hook helm.Document) error {
 	ref, err := x.locateHook(hook)
-	if err != nil {
+	if err != nil || x.job.skipsHook(ref) {
 		return err
 	}
 	if slices.Contains(x.job.LeftHooks, plan.Ref{Kind: hook.Kind, Name: hook.Name}) {
-		if err := x.remove(ref, ""); err != nil {
+		if err := x.removeHook(ref); err != nil {
 			return x.blame(ref, err)
 		}
 	}
@@ -50,9 +50,12 @@ func (x *executor) CreateHook(hook helm.Document) error {
 	}
 	var uncertain bool
 	return x.blame(ref, x.retryWrite(func() error {
-		_, err := x.cluster.Writer().Create(x.ctx, ref, object.Object)
+		created, err := x.cluster.Writer().Create(x.ctx, ref, object.Object)
 		if uncertain && apierrors.IsAlreadyExists(err) { // The first try arrived.
-			return nil
+			created, err = x.cluster.Get(x.ctx, ref)
+		}
+		if created != nil {
+			x.job.footprint.Hooks.Insert(cluster.UID(created))
 		}
 		uncertain = err != nil
 		return err
@@ -62,7 +65,7 @@ func (x *executor) CreateHook(hook helm.Document) error {
 // AwaitHook implements helm.Executor.
 func (x *executor) AwaitHook(hook helm.Document) error {
 	ref, err := x.locateHook(hook)
-	if err != nil || !slices.Contains([]string{"Job", "Pod"}, ref.Kind) {
+	if err != nil || x.job.skipsHook(ref) || !slices.Contains([]string{"Job", "Pod"}, ref.Kind) {
 		return err
 	}
 	if err := x.await(awaited{ref, cluster.Finished}); err != nil {
@@ -74,8 +77,8 @@ func (x *executor) AwaitHook(hook helm.Document) error {
 // DeleteHook implements helm.Executor.
 func (x *executor) DeleteHook(hook helm.Document) error {
 	ref, err := x.locateHook(hook)
-	if err != nil {
+	if err != nil || x.job.skipsHook(ref) {
 		return err
 	}
-	return x.blame(ref, x.remove(ref, ""))
+	return x.blame(ref, x.removeHook(ref))
 }

@@ -57,11 +57,11 @@ func (e *Engine) Status(ctx context.Context, ids []plan.ID) ([]plan.Record, erro
 		return nil, err
 	}
 	return mapEach(ids, func(id plan.ID) (plan.Record, error) {
-		head, err := e.store.Head(ctx, id)
-		if head.Revision == 0 {
+		history, err := e.store.Outline(ctx, id)
+		if err != nil || len(history.Entries) == 0 {
 			return plan.Record{ID: id, Status: statusNotInstalled}, err
 		}
-		return e.describe(head), nil
+		return e.describe(history, history.Head()), nil
 	})
 }
 
@@ -70,22 +70,22 @@ func (e *Engine) History(ctx context.Context, id plan.ID) ([]plan.Record, error)
 	if err := e.contact(ctx); err != nil {
 		return nil, err
 	}
-	entries, err := e.store.Entries(ctx, id)
+	history, err := e.store.Outline(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	if len(entries) == 0 {
+	if len(history.Entries) == 0 {
 		return nil, fmt.Errorf("%s: %w", id, helm.ErrNoRelease)
 	}
 	var revisions []plan.Record
-	for _, entry := range slices.Backward(entries) {
-		revisions = append(revisions, e.describe(entry))
+	for _, entry := range slices.Backward(history.Entries) {
+		revisions = append(revisions, e.describe(history, entry))
 	}
 	return revisions, nil
 }
 
 // describe lets a record that cannot be read say so in its own row.
-func (e *Engine) describe(entry helm.Entry) plan.Record {
+func (e *Engine) describe(history *helm.History, entry helm.Entry) plan.Record {
 	revision := plan.Record{ID: entry.ID, Revision: entry.Revision, Status: entry.Status}
 	r, err := e.store.Load(entry.ID, entry.Revision)
 	if err != nil {
@@ -94,22 +94,22 @@ func (e *Engine) describe(entry helm.Entry) plan.Record {
 	}
 	stamp, _ := helm.StampOf(r)
 	if r.Info.Status == release.StatusFailed || r.Info.Status == release.StatusSuperseded {
-		e.learnRevision(r) // Helm describes a failure in the server's words.
+		_, _ = e.learnRevision(history, r) // Helm describes a failure in the server's words.
 	}
 	metadata := r.Chart.Metadata
 	revision.Chart, revision.Version, revision.AppVersion = metadata.Name, metadata.Version, metadata.AppVersion
-	revision.Updated, revision.Description = r.Info.LastDeployed.Time.UTC().Truncate(time.Second), e.config.Secrets.Text(r.Info.Description)
+	revision.Updated, revision.Description = r.Info.LastDeployed.Time.UTC().Truncate(time.Second), e.config.Secrets.Message(r.Info.Description)
 	revision.Owner, revision.Commit = stamp.Owner, stamp.Commit
 	return revision
 }
 
 // learnRevision learns the secrets of a stored revision, and returns the paths of
 // its secret values.
-func (e *Engine) learnRevision(r *release.Release) []diff.Path {
-	stamp, _ := helm.StampOf(r)
-	e.config.Secrets.AddValues(r.Config, stamp.Sensitive)
+func (e *Engine) learnRevision(history *helm.History, r *release.Release) ([]diff.Path, error) {
+	e.config.Secrets.AddValues(r.Config, nil)
+	declared, err := learnDeclared(e.config.Secrets, history, r)
 	if parsed, err := parseContents(nil, r); err == nil {
 		parsed.teach(e.config.Secrets)
 	}
-	return append(stamp.Sensitive, e.config.Secrets.AddLanded(r.Config)...)
+	return append(declared, e.config.Secrets.AddLanded(r.Config)...), err
 }

@@ -38,10 +38,11 @@ func (e *Engine) Live(ctx context.Context, id plan.ID) (*LiveRelease, error) {
 	if r == nil {
 		return nil, nil
 	}
-	stamp, err := helm.StampOf(r) // It says which values are secret.
+	declared, err := e.learnRevision(history, r)
 	if err != nil {
 		return nil, err
 	}
+	stamp, _ := helm.StampOf(r)
 	live := &LiveRelease{
 		ID: id, Chart: r.Chart.Name(), Version: r.Chart.Metadata.Version, HasChart: r.Chart.Metadata.Version != plainVersion || len(r.Chart.Templates) > 0,
 		Values: r.Config, Manifest: r.Manifest, Settings: stamp.Settings,
@@ -49,7 +50,7 @@ func (e *Engine) Live(ctx context.Context, id plan.ID) (*LiveRelease, error) {
 	for _, hook := range r.Hooks {
 		live.Manifest += hook.Manifest
 	}
-	rules := mask.Rules{Declared: e.learnRevision(r)}
+	rules := mask.Rules{Declared: declared}
 	diff.Walk(nil, r.Config, func(path diff.Path, scalar any) {
 		if _, sensitive := e.config.Secrets.Change(diff.Change{Path: path, Op: diff.OpAdd, To: scalar}, rules); sensitive {
 			live.Secret = append(live.Secret, path)

@@ -28,7 +28,7 @@ type object struct {
 	uid string
 	// newSchema says that this plan creates or changes the object's CRD.
 	newSchema bool
-	// replace says that an update overwrites it whole.
+	// replace says that an update overwrites it whole, or that a hook deletes its predecessor.
 	replace bool
 }
 
@@ -70,12 +70,14 @@ func placed(ref plan.Ref, namespaced bool, releaseNamespace string) plan.Ref {
 	return ref
 }
 
+const managedByLabel = "app.kubernetes.io/managed-by"
+
 // asMember returns a document's object with the marks of its release.
 func (p *planner) asMember(document helm.Document, at plan.Ref) map[string]any {
 	object := inNamespace(document.Object, at.Namespace).Object
 	metadata := object["metadata"].(map[string]any) // Parsing found a name in it.
 	for field, marks := range map[string]map[string]any{
-		"labels":      {"app.kubernetes.io/managed-by": "Helm"},
+		"labels":      {managedByLabel: "Helm"},
 		"annotations": {plan.OwnerNameAnnotation: p.facts.Name, plan.OwnerNamespaceAnnotation: p.facts.Namespace},
 	} {
 		if present, isMap := metadata[field].(map[string]any); isMap {

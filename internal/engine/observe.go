@@ -29,12 +29,18 @@ func (p *planner) observeMembers(ctx context.Context, wanted []helm.Document) er
 			p.members[i], crds = crds[0], crds[1:]
 		}
 	}
-	return forEach(p.members, func(o *object) error {
+	if err := forEach(p.members, func(o *object) error {
 		if o.IsCRD() {
 			return nil
 		}
 		return p.observe(ctx, o)
-	})
+	}); err != nil {
+		return err
+	}
+	if err := p.foldAliases(ctx); err != nil {
+		return err
+	}
+	return p.observeStrays(ctx)
 }
 
 // maxLooks bounds how often a busy object is read again for its dry run.
@@ -120,6 +126,9 @@ func (p *planner) foretell(ctx context.Context, o *object) (err error) {
 
 	o.replace = p.goal.ForceReplace && o.Role == plan.RoleMember && p.facts.Action.MakesRevision()
 	o.merge()
+	if p.facts.Action == plan.Upgrade {
+		o.Ignored = o.ignoredEdits()
+	}
 	if slices.ContainsFunc(o.Changes, func(c diff.Change) bool { return c.Path.Is(plan.Replicas) }) {
 		o.Autoscaled = merge.IsAutoscaler(o.merged.Manager(plan.Replicas))
 		if !o.Autoscaled {
@@ -144,6 +153,22 @@ func (p *planner) foretell(ctx context.Context, o *object) (err error) {
 func (o *object) merge() {
 	o.merged = merge.Merge(merge.Input{Stored: o.versions, Desired: o.Desired, Live: o.Live, Ignored: o.ignored, Replace: o.replace})
 	o.Changes, o.Drift = o.merged.Estimate(), o.merged.Drift
+}
+
+// ignoredEdits returns the fields that the chart changes and that keep their live
+// value. A generated one is most likely ignored for being so.
+func (o *object) ignoredEdits() []diff.Path {
+	if len(o.ignored) == 0 || o.Stored == nil {
+		return nil
+	}
+	var paths []diff.Path
+	for _, edit := range plan.Unexplained(plan.Leaves(diff.Trees(o.Stored, o.Desired)), o.Generated) {
+		live, _ := edit.Path.In(o.Live)
+		if diff.AnyContains(o.ignored, edit.Path) && edit.Op != diff.OpRemove && !diff.Equal(live, edit.To) {
+			paths = append(paths, edit.Path)
+		}
+	}
+	return paths
 }
 
 // expires reports whether the cluster removes the object once it has run.

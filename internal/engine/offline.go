@@ -74,6 +74,7 @@ func (o Offline) render(parts assembler, out *Rendered) error {
 	}
 
 	in := a.input
+	in.Parser = helm.Parser{}
 	in.Revision, in.Install, in.APIVersions = 1, true, slices.Concat(chartutil.DefaultVersionSet, o.APIVersions)
 	in.KubeVersion = version.Info{GitVersion: "v" + kube.String(), Major: strconv.FormatUint(kube.Major(), 10), Minor: strconv.FormatUint(kube.Minor(), 10)}
 	in.Lookup = func(query plan.Ref) (map[string]any, error) {
@@ -81,9 +82,15 @@ func (o Offline) render(parts assembler, out *Rendered) error {
 		return nil, nil
 	}
 	revision, err := helm.Render(in)
+	tracer := newTracer(o.Secrets, a.merged.Sensitive, in, false)
+	if err == nil {
+		_, err = parseContents(in.Parser, revision.Release)
+	}
 	if err != nil {
+		tracer.learnFailure(revision, err)
 		return err
 	}
+	tracer.learnOutput(revision)
 	var text strings.Builder
 	for _, crd := range in.Chart.CRDObjects() {
 		if o.IncludeCRDs && r.CRDs != manifest.CRDsSkip {
@@ -100,13 +107,13 @@ func (o Offline) render(parts assembler, out *Rendered) error {
 		}
 	}
 	out.Text = text.String()
-	return o.mask(out, a)
+	return o.mask(out, a, in.Parser)
 }
 
 // mask writes the objects anew if any holds a secret. Their comments go too,
 // since those could hold one.
-func (o Offline) mask(out *Rendered, a *assembly) error {
-	documents, err := helm.Parse(out.Text, "the manifest")
+func (o Offline) mask(out *Rendered, a *assembly, parser helm.Parser) error {
+	documents, err := parser.Parse(out.Text, "the manifest")
 	if err != nil || o.Secrets.Reveal {
 		return err
 	}
@@ -126,7 +133,7 @@ func (o Offline) mask(out *Rendered, a *assembly) error {
 		fmt.Fprintf(&text, "---\n# Source: %s\n%s", document.Template, content)
 		out.Masked = out.Masked || sensitive
 	}
-	if out.Masked || o.Secrets.Name(out.Text) != out.Text {
+	if out.Masked || o.Secrets.Knows(out.Text) {
 		out.Text = text.String()
 	}
 	return nil

@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -15,11 +17,60 @@ import (
 type Ownership struct {
 	// Owner is stored with each revision. Without one, nothing is an orphan.
 	Owner string
+	// Environment is the chosen one, if any, of the manifest's Environments.
+	Environment  string
+	Environments []string
 	// Listed holds every release of the manifest, chosen or not. If it is nil,
 	// orphans are not looked for.
 	Listed []plan.ID
 	// Prune plans the removal of the owner's other releases.
 	Prune bool
+}
+
+// forgottenEnvironment returns the environment of this manifest that wrote a
+// revision, if the run has chosen none.
+func (o Ownership) forgottenEnvironment(stored helm.Settings) string {
+	environment, ours := strings.CutPrefix(stored.Owner, o.Owner+"/")
+	if stored.Owner == "" { // A manifest without a name is known only by its environments.
+		environment, ours = stored.Environment, slices.Contains(o.Environments, stored.Environment)
+	}
+	if !ours || o.Environment != "" {
+		return ""
+	}
+	return environment
+}
+
+// otherOwner returns the manifest or environment that wrote a revision, if that
+// is another one.
+func (o Ownership) otherOwner(stored helm.Settings) string {
+	switch {
+	case stored.Owner != o.Owner:
+		return stored.Owner
+	case stored.Owner == "" && stored.Environment != o.Environment:
+		return stored.Environment
+	default:
+		return ""
+	}
+}
+
+// checkOwner notes who else has applied the release.
+func (p *planner) checkOwner() {
+	ownership := p.request.Ownership
+	if p.goal.Revert || p.goal.undoes != nil {
+		return
+	}
+	if stamp, _ := helm.StampOf(p.history.Base()); ownership.Owner != "" || p.goal.State == manifest.Present {
+		p.facts.OtherOwner = ownership.otherOwner(stamp.Settings)
+	}
+	// To name a release for removal is to mean that one, whoever applied it.
+	if len(p.history.Recent) > 0 && !p.goal.Expected {
+		newest, _ := helm.StampOf(p.history.Recent[0])
+		base, _ := helm.StampOf(p.history.Base())
+		p.facts.ForgottenEnvironment = cmp.Or(
+			ownership.forgottenEnvironment(newest.Settings),
+			ownership.forgottenEnvironment(base.Settings),
+		)
+	}
 }
 
 // orphans returns a goal for each release that the manifest wrote and no longer

@@ -12,6 +12,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
 
 // A planner gathers the facts of one release. Install, upgrade, revert and
@@ -35,11 +36,14 @@ type planner struct {
 	// prerequisites are written before the release's record and hooks.
 	prerequisites []*object
 	members       []*object
+	hooks         []*object
 	doomedPods    []*object
 	inputs        []clusterInput
 	// deadLease is the version of a lease whose holder was found dead.
 	deadLease       string
 	sensitiveFields []helm.SensitiveField
+	// declaredInBase are the secret values of the revision that the plan compares with.
+	declaredInBase []diff.Path
 	// generated is how two renders of the draft differ.
 	generated differences
 	// rendering is what the draft was made from, if from a chart. It serves Trace.
@@ -52,6 +56,7 @@ type planner struct {
 func newPlanner(e *Engine, request *Request, goal Goal) *planner {
 	return &planner{Engine: e, request: request, goal: goal, parser: helm.Parser{}, facts: &plan.Facts{
 		ID: goal.ID(), Action: plan.None, Orphan: goal.orphan, Expected: goal.Expected, Sensitive: slices.Clone(goal.SensitivePaths),
+		Undo: request.undo,
 		Policy: plan.Policy{
 			Allow:               slices.Concat(goal.Allow, request.Allow),
 			TakeOwnership:       goal.TakeOwnership,
@@ -130,9 +135,7 @@ func (p *planner) readHistory(ctx context.Context) (err error) {
 	if base := p.history.Base(); base != nil {
 		p.facts.Head.Age = time.Since(p.history.Recent[0].Info.LastDeployed.Time)
 		p.startFrom(base)
-		if stamp, _ := helm.StampOf(base); stamp.Owner != p.request.Ownership.Owner && !p.goal.Revert && (p.request.Ownership.Owner != "" || p.goal.State == manifest.Present) {
-			p.facts.OtherOwner = stamp.Owner
-		}
+		p.checkOwner()
 	}
 	return nil
 }
@@ -146,11 +149,16 @@ func (p *planner) startFrom(r *release.Release) {
 // learnFrom parses a stored revision, and keeps secret what was declared so when
 // it was written.
 func (p *planner) learnFrom(r *release.Release) (*contents, error) {
-	stamp, err := helm.StampOf(r)
+	declared, err := learnDeclared(p.config.Secrets, p.history, r)
 	if err != nil {
 		return nil, err
 	}
-	p.facts.Sensitive, p.sensitiveFields = append(p.facts.Sensitive, stamp.Sensitive...), append(p.sensitiveFields, stamp.SensitiveFields...)
+	if r == p.history.Base() {
+		p.declaredInBase = declared
+	}
+	stamp, _ := helm.StampOf(r)
+	p.facts.Sensitive = append(p.facts.Sensitive, declared...)
+	p.sensitiveFields = append(p.sensitiveFields, stamp.SensitiveFields...)
 	p.config.Secrets.AddValues(r.Config, p.facts.Sensitive)
 	p.config.Secrets.AddDefaults(r.Chart.Values, p.facts.Sensitive)
 	parsed, err := parseContents(p.parser, r)
@@ -174,6 +182,10 @@ func (p *planner) objects() []*object { return slices.Concat(p.prerequisites, p.
 
 // finish returns the facts, once gathering has ended.
 func (p *planner) finish() *plan.Facts {
+	p.provide()
+	for _, o := range p.objects() {
+		o.Next = o.future()
+	}
 	p.facts.Objects = factsOf(p.objects())
 	for _, o := range slices.Concat(p.facts.Objects, p.facts.Hooks) {
 		o.Sensitive = sensitiveIn(p.sensitiveFields, o.Kind, o.Name)

@@ -46,6 +46,11 @@ type job struct {
 
 	// LeftHooks are hooks whose objects an unfinished run may have left behind.
 	LeftHooks []plan.Ref `json:"leftHooks"`
+	// Displaced holds, for each hook that replaces an object of its name, the
+	// deletion of that object. Its Action is empty if there is none, and Keep if the
+	// hook must not run.
+	Displaced []*step `json:"displaced"`
+	Losses    losses  `json:"losses"`
 
 	Inputs    []clusterInput `json:"inputs"`
 	DeadLease string         `json:"deadLease"`
@@ -55,6 +60,13 @@ type job struct {
 
 	// wrote says that applying it has changed the release's history.
 	wrote bool
+	// losesData says that its plan has a data-loss finding.
+	losesData bool
+	// peers are the releases of its run.
+	peers []plan.ID
+	// footprint is what applying it made, and undone that of the run that it takes back.
+	footprint plan.Footprint
+	undone    *plan.Footprint
 }
 
 // size is a measure of how long it takes.
@@ -87,6 +99,11 @@ type step struct {
 	Excused string `json:"excused"`
 	// NewSchema says that its CRD is written first.
 	NewSchema bool `json:"newSchema"`
+
+	// Only an undo has these, and an undo is never saved. Retains says that a
+	// StatefulSet keeps its claims, and HandBack whose a kept object was.
+	Retains  bool      `json:"-"`
+	HandBack *adoption `json:"-"`
 }
 
 func (e *Engine) propose(built *plan.Plan, planners []*planner) *Proposal {
@@ -112,7 +129,12 @@ func (p *planner) job(planned *plan.Release) *job {
 		Atomic:        o.Atomic && (planned.Action == plan.Install || planned.Action == plan.Upgrade),
 		Prerequisites: steps[:len(p.prerequisites)], Steps: steps[len(p.prerequisites):],
 		Inputs: p.inputs, DeadLease: p.deadLease, Undo: p.undoing(),
+		Losses: p.losses(), undone: p.request.undo,
+		Displaced:  p.displaced(),
 		ServerSide: planned.Action == plan.Repair && p.facts.Head.ServerSide,
+	}
+	if undone := p.goal.undoes; undone != nil {
+		undone.Undo.handBack(steps, planned)
 	}
 	// An earlier revision may not have what the manifest waits for today.
 	if planned.Action != plan.Uninstall && planned.Action != plan.Rollback {
@@ -137,7 +159,8 @@ func newSteps(objects []*object, planned *plan.Release) []*step {
 		steps[i] = &step{
 			Ref: o.Ref, Stored: o.versions, Desired: o.Desired, Ignored: o.ignored, Replace: o.replace,
 			UID: o.uid, Autoscaled: o.Autoscaled, NewSchema: o.newSchema, Unreadable: o.Unreadable,
-			Shared: o.Role != plan.RoleMember || o.Is("", "Namespace") && o.Live == nil,
+			Shared:  o.Role != plan.RoleMember || o.Is("", "Namespace") && o.Live == nil,
+			Retains: o.Write != nil && o.Write.Retains,
 		}
 		if o.merged != nil {
 			steps[i].Changes = steps[i].digest(o.merged)

@@ -17,6 +17,7 @@ func (p *planner) draftRollback(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	p.facts.Sensitive = append(p.facts.Sensitive, p.history.EverDeclared(target)...) // Perhaps only later.
 	wanted, err := p.learnFrom(target)
 	if err != nil {
 		return err

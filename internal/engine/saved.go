@@ -122,7 +122,7 @@ func (s *SavedPlan) unpack(packed []byte) error {
 }
 
 func (s *SavedPlan) lacksParts(j *job) bool {
-	if j == nil || s.content.Plan.Release(j.ID) == nil || slices.Contains(slices.Concat(j.Prerequisites, j.Steps, j.DoomedPods), nil) {
+	if j == nil || s.content.Plan.Release(j.ID) == nil || slices.Contains(slices.Concat(j.Prerequisites, j.Steps, j.DoomedPods, j.Displaced), nil) {
 		return true
 	}
 	return j.Action != plan.Deferred && (j.Draft == nil || j.Draft.Info == nil || j.Draft.Chart == nil || j.Draft.Chart.Metadata == nil)

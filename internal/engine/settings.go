@@ -31,7 +31,7 @@ func (p *planner) inheritSettings() (err error) {
 func (p *planner) settings() helm.Settings {
 	return helm.Settings{
 		Owner: p.request.Ownership.Owner, KeepResources: p.goal.KeepResources, KeepHistory: p.goal.KeepHistory,
-		ServiceAccount: p.goal.ImpersonateServiceAccount,
+		ServiceAccount: p.goal.ImpersonateServiceAccount, Environment: p.request.Ownership.Environment,
 	}
 }
 
@@ -65,7 +65,7 @@ func (p *planner) restamp(wanted helm.Stamp) error {
 	deployed := *p.history.Base()
 	stored, _ := helm.StampOf(&deployed)
 	stored.Settings, stored.Commit = wanted.Settings, cmp.Or(p.request.Commit(), stored.Commit)
-	stored.Sensitive, stored.SensitiveFields = wanted.Sensitive, wanted.SensitiveFields
+	stored.Sensitive, stored.SensitiveFields, stored.Derived = wanted.Sensitive, wanted.SensitiveFields, wanted.Derived
 	p.facts.Action, p.draft, p.goal.NoHooks, p.goal.RecreatePods = plan.Upgrade, &deployed, true, false
 	return stored.Attach(p.draft)
 }
@@ -73,8 +73,7 @@ func (p *planner) restamp(wanted helm.Stamp) error {
 // stillSensitive returns the declared paths, and those that were declared before
 // and hold the same value.
 func (p *planner) stillSensitive(merged *values.Merged) []diff.Path {
-	stored, _ := helm.StampOf(p.history.Base())
-	return slices.Concat(merged.Sensitive, slices.DeleteFunc(stored.Sensitive, func(path diff.Path) bool {
+	return slices.Concat(merged.Sensitive, slices.DeleteFunc(slices.Clone(p.declaredInBase), func(path diff.Path) bool {
 		before, _ := path.In(p.facts.OldValues)
 		now, _ := path.In(merged.Tree)
 		return diff.AnyContains(merged.Sensitive, path) || !diff.Equal(before, now)

@@ -104,9 +104,11 @@ func (p *planner) findGenerated(r *rendering) differences {
 	if !r.input.Volatile() {
 		return nil
 	}
-	other := r.input.Elsewhen()
-	other.Lookup = r.lookups.answer
-	varied, err := r.revision.Vary(other)
+	repeated, err := r.tracer.repeat()
+	if err != nil {
+		return nil
+	}
+	varied, err := r.revision.Vary(r.input, repeated)
 	if err != nil {
 		return nil
 	}

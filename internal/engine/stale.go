@@ -41,6 +41,9 @@ func (e *Engine) checkFresh(ctx context.Context, j *job, needsPending bool) erro
 	}); err != nil {
 		return err
 	}
+	if err := forEach(j.Displaced, func(s *step) error { return e.checkDisplaced(ctx, j, s) }); err != nil {
+		return err
+	}
 	return forEach(slices.Concat(j.Prerequisites, j.Steps), func(s *step) error { return e.checkStep(ctx, j.ID, s) })
 }
 

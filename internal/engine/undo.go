@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -14,7 +15,9 @@ type undoing struct {
 	// RevertTo is the revision that was deployed before, or 0 if none was.
 	RevertTo int `json:"revertTo"`
 	// Spare lists the objects that were there before and were not that revision's.
-	Spare        []plan.Key            `json:"spare"`
+	Spare []plan.Key `json:"spare"`
+	// Adopted holds those of them that were not the release's.
+	Adopted      []adoption            `json:"adopted"`
 	Needs        []plan.ID             `json:"needs"`
 	IgnoreFields []manifest.IgnoreRule `json:"ignoreFields"`
 	Recreate     bool                  `json:"recreate"`
@@ -31,11 +34,26 @@ func (p *planner) undoing() undoing {
 		u.RevertTo = p.history.Base().Version
 	}
 	for _, o := range p.objects() {
-		if o.Role == plan.RoleMember && o.Live != nil && o.Desired != nil {
-			u.Spare = append(u.Spare, o.Key())
+		if o.Role != plan.RoleMember || o.Live == nil {
+			continue
+		}
+		u.Spare = append(u.Spare, o.Key())
+		if was := adoptionOf(o); o.Desired != nil && was.Owner != p.facts.ID {
+			u.Adopted = append(u.Adopted, was)
 		}
 	}
 	return u
+}
+
+// handBack makes the steps of an undo return what the job adopted.
+func (u undoing) handBack(steps []*step, planned *plan.Release) {
+	for _, o := range planned.Objects {
+		s := steps[o.Index]
+		i := slices.IndexFunc(u.Adopted, func(was adoption) bool { return was.Key == s.Key() })
+		if i >= 0 && o.Reason == plan.ReasonSpared {
+			s.HandBack = &u.Adopted[i]
+		}
+	}
 }
 
 // lastRevision returns the newest revision once the job has written.
@@ -58,15 +76,14 @@ func (j *job) undoGoal() (_ Goal, possible bool) {
 	if j.Undo.Recreate {
 		o.OnImmutable = manifest.ImmutableRecreate
 	}
-	// What the run found is spared, so the only data at stake is what it made.
-	o.Allow = append(slices.Clip(j.Undo.Allow), plan.Allowance(plan.CodeDataLoss))
+	o.Allow = j.Undo.Allow
 	goal := Goal{Release: release, Revert: j.Undo.RevertTo > 0, RevertTo: j.Undo.RevertTo, undoes: j}
 	return goal, j.Action.MakesRevision() || j.Action == plan.Uninstall && j.KeepHistory && goal.Revert
 }
 
 // PlanUndo plans taking back what the rounds of a run wrote, last first.
 func (e *Engine) PlanUndo(ctx context.Context, rounds []*Proposal, progress func(plan.Event)) (*Proposal, error) {
-	request := Request{undo: true}
+	request := Request{undo: &plan.Footprint{}}
 	var lost []plan.Release
 	for _, round := range rounds {
 		earlier := request.Goals
@@ -78,6 +95,7 @@ func (e *Engine) PlanUndo(ctx context.Context, rounds []*Proposal, progress func
 					goal.After = append(slices.Clip(goal.After), before.ID())
 				}
 				request.Goals = append(request.Goals, goal)
+				*request.undo = request.undo.With(j.footprint)
 			case j.Action == plan.Uninstall:
 				lost = append(lost, plan.Lost(j.ID))
 			}
@@ -93,7 +111,7 @@ func (e *Engine) PlanUndo(ctx context.Context, rounds []*Proposal, progress func
 // undoAtomically takes a failed job back, and says how that went.
 func (r *run) undoAtomically(ctx context.Context, j *job) string {
 	goal, _ := j.undoGoal()
-	undo, err := r.engine.Plan(ctx, Request{Goals: []Goal{goal}, undo: true}, func(plan.Event) {})
+	undo, err := r.engine.Plan(ctx, Request{Goals: []Goal{goal}, undo: &j.footprint}, func(plan.Event) {})
 	if err != nil {
 		return fmt.Sprintf("It could not be undone: %v", err)
 	}
@@ -109,8 +127,9 @@ func (r *run) undoAtomically(ctx context.Context, j *job) string {
 		return "It could not be undone: " + outcome[0].Message
 	}
 	j.wrote = false
+	done := "It was uninstalled, since it is atomic."
 	if goal.Revert {
-		return fmt.Sprintf("It was rolled back to revision %d, since it is atomic.", goal.RevertTo)
+		done = fmt.Sprintf("It was rolled back to revision %d, since it is atomic.", goal.RevertTo)
 	}
-	return "It was uninstalled, since it is atomic."
+	return strings.TrimSpace(done + "\n" + outcome[0].Message)
 }

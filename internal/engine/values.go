@@ -39,7 +39,10 @@ func (o Offline) Values(ctx context.Context, r *manifest.Release, connect func()
 			return nil, err
 		}
 		if base := history.Base(); base != nil {
-			parts.deployed, live, sensitive = base, base.Config, e.learnRevision(base)
+			parts.deployed, live = base, base.Config
+			if sensitive, err = e.learnRevision(history, base); err != nil {
+				return nil, err
+			}
 		}
 	}
 	parts.resolver = resolverOf(r, o.Secrets, func(query plan.Ref) (map[string]any, error) {

@@ -126,7 +126,7 @@ func (v *vigil) state() string {
 	if v.diagnosis.Reason != "" && !v.verdict.Done {
 		state = strings.TrimRight(state, ".") + "; " + v.diagnosis.Reason
 	}
-	return v.config.Secrets.Text(state)
+	return v.config.Secrets.Message(state)
 }
 
 // culprit words the failure in one line, and leaves the evidence with the executor.

@@ -12,7 +12,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/util/retry"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -87,8 +86,16 @@ func (x *executor) writePatiently(s *step) error {
 }
 
 func (x *executor) write(s *step) error {
+	if s.Retains && (s.Action == plan.Delete || s.Action == plan.Recreate) {
+		if err := x.releaseClaims(s); err != nil {
+			return err
+		}
+	}
 	switch s.Action {
 	case plan.Keep:
+		if s.HandBack != nil {
+			return x.handBack(s)
+		}
 		return nil
 	case plan.Delete:
 		return x.retryWrite(func() error { return x.delete(s) })
@@ -142,11 +149,12 @@ func (x *executor) put(ctx context.Context, writer cluster.Writer, s *step) erro
 	return err
 }
 
-// delete leaves alone an object that has since gone to another release.
+// delete leaves alone an object that has since gone to another release, or that a
+// hook has replaced.
 func (x *executor) delete(s *step) error {
 	if !s.Unreadable {
 		live, err := x.cluster.Get(x.ctx, s.Ref)
-		if owner, owned := plan.Owner(live); err != nil || live == nil || owned && owner != x.job.ID {
+		if owner, owned := plan.Owner(live); err != nil || string(cluster.UID(live)) != s.UID || owned && owner != x.job.ID {
 			return err
 		}
 	}
@@ -166,14 +174,7 @@ func (x *executor) remove(ref plan.Ref, uid types.UID) error {
 	}})
 }
 
-func (x *executor) retryWrite(request func() error) error { return persist(x.ctx, request) }
-
-// persist repeats a request through conflicts and passing faults.
-func persist(ctx context.Context, request func() error) error {
-	return retry.OnError(wait.Backoff{Steps: 6, Duration: 20 * time.Millisecond, Factor: 2.5, Jitter: 0.2}, func(err error) bool {
-		return ctx.Err() == nil && (apierrors.IsConflict(err) || cluster.Transient(err))
-	}, request)
-}
+func (x *executor) retryWrite(request func() error) error { return cluster.Retry(x.ctx, request) }
 
 // awaitKind waits until discovery shows a kind whose CRD was just written.
 func (x *executor) awaitKind(ref plan.Ref) error {

@@ -27,6 +27,7 @@ func (d *decoder) chooseEnvironments(m *Manifest, roots []part) []part {
 			if !yamlfile.IsNull(node) {
 				d.fields(name.Value, node, &own, "context", "vars", "defaults", "releases")
 			}
+			m.overriddenLabels = append(m.overriddenLabels, labelKeys(part{root.file, node}.child("releases"))...)
 			own.Extends = append(m.Environments[name.Value].Extends, own.Extends...)
 			m.Environments[name.Value], parts[name.Value] = own, append(parts[name.Value], part{root.file, node})
 		})
@@ -52,6 +53,15 @@ func (d *decoder) chooseEnvironments(m *Manifest, roots []part) []part {
 		visit(Located{Text: name, At: yamlfile.Position{File: roots[0].file}}, nil)
 	}
 	return chosen
+}
+
+// labelKeys returns the keys of the labels in an environment's releases.
+func labelKeys(overrides part) []string {
+	var keys []string
+	for _, release := range overrides.keys() {
+		keys = append(keys, overrides.child(release).child("labels").keys()...)
+	}
+	return keys
 }
 
 // applyOverrides decodes each environment's changes over the releases they name.

@@ -53,6 +53,17 @@ func (p part) child(name string) part {
 	return part{file: p.file}
 }
 
+// keys returns the keys of a part that is a map.
+func (p part) keys() []string {
+	var keys []string
+	if p.node != nil && p.node.Kind == yaml.MappingNode {
+		for key := range yamlfile.Pairs(p.node) {
+			keys = append(keys, key.Value)
+		}
+	}
+	return keys
+}
+
 // Parse reads and checks the files as one manifest.
 func Parse(sources []Source, settings Settings) (*Manifest, error) {
 	d := &decoder{settings: settings, vars: Vars{}}

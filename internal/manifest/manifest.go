@@ -32,6 +32,9 @@ type Manifest struct {
 	Doubts []string `yaml:"-"`
 	// Disabled lists the releases that enabled: false has taken out of Releases.
 	Disabled []Release `yaml:"-"`
+
+	// overriddenLabels are the keys of the labels that any environment gives a release.
+	overriddenLabels []string
 }
 
 // An Environment is a variation of a manifest.
@@ -79,7 +82,7 @@ type Release struct {
 	State     State             `yaml:"state" doc:"absent uninstalls the release, and needs no chart. Default present."`
 	Enabled   bool              `yaml:"enabled" doc:"false skips the release, and drops any need of it."`
 	Needs     []Located         `yaml:"needs" doc:"Releases to apply first and remove last, as name or namespace/name."`
-	Labels    map[string]string `yaml:"labels" doc:"Labels for -l. They do not reach the cluster."`
+	Labels    map[string]string `yaml:"labels" doc:"Labels for -l, beside name and namespace. They do not reach the cluster."`
 	Layer
 	Defaults
 

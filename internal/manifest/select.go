@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/suggest"
@@ -49,6 +50,9 @@ func (m *Manifest) Select(names []string, selector string) ([]Release, error) {
 	if err != nil {
 		return nil, fmt.Errorf("selector %q: %w", selector, err)
 	}
+	if err := m.checkLabelKeys(matcher); err != nil {
+		return nil, fmt.Errorf("selector %q: %w", selector, err)
+	}
 	named := map[*Release]bool{}
 	for _, name := range names {
 		r, err := m.Find(name)
@@ -59,7 +63,7 @@ func (m *Manifest) Select(names []string, selector string) ([]Release, error) {
 	}
 	var chosen []Release
 	for i := range m.Releases {
-		if r := &m.Releases[i]; (len(names) == 0 || named[r]) && matcher.Matches(labels.Set(r.Labels)) {
+		if r := &m.Releases[i]; (len(names) == 0 || named[r]) && matcher.Matches(r.selectable()) {
 			chosen = append(chosen, *r)
 		}
 	}
@@ -67,6 +71,34 @@ func (m *Manifest) Select(names []string, selector string) ([]Release, error) {
 		return nil, fmt.Errorf("no release has labels that match %q", selector)
 	}
 	return chosen, nil
+}
+
+// selectable returns the release's labels, over the two that every release has.
+func (r *Release) selectable() labels.Set {
+	return labels.Merge(labels.Set{"name": r.Name, "namespace": r.Namespace}, r.Labels)
+}
+
+// checkLabelKeys refuses a key that no release has. Negated, it would choose them all.
+func (m *Manifest) checkLabelKeys(selector labels.Selector) error {
+	known := sets.New("name", "namespace").Insert(m.overriddenLabels...)
+	for _, r := range slices.Concat(m.Releases, m.Disabled) {
+		known = known.Union(sets.KeySet(r.Labels))
+	}
+	requirements, _ := selector.Requirements()
+	for _, requirement := range requirements {
+		if key, keys := requirement.Key(), sets.List(known); !known.Has(key) {
+			return fmt.Errorf("no release has labels with the key %s; they have [%s].%s",
+				key, strings.Join(keys, ", "), suggest.DidYouMean(key, keys))
+		}
+	}
+	return nil
+}
+
+// WithDisabled returns the manifest as if no release had enabled: false.
+func (m *Manifest) WithDisabled() *Manifest {
+	all := *m
+	all.Releases, all.Disabled = slices.Concat(m.Releases, m.Disabled), nil
+	return &all
 }
 
 // Assume returns a release that no manifest describes, with default options.

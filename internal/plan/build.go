@@ -12,6 +12,7 @@ import (
 // should know about it. secrets must have learnt from all of the facts.
 func Build(context string, facts []*Facts, secrets *mask.Set) *Plan {
 	p := &Plan{FormatVersion: FormatVersion, Context: context, Releases: make([]Release, len(facts))}
+	AssignWrites(facts)
 	claims := indexClaims(facts)
 	for i, f := range facts {
 		b := builder{Facts: f, secrets: secrets, claims: claims, out: &p.Releases[i]}
@@ -52,15 +53,14 @@ func (b *builder) build() {
 		b.checkReferences()
 		b.checkKeys(nil, b.NewValues, b.Defaults.New)
 	}
+	if len(b.ValueSources) > 0 { // Even where it is already deployed so.
+		b.checkHelmfileSyntax()
+	}
 	for i, o := range b.Objects {
 		b.planObject(i, o)
 	}
 	for _, hook := range b.Hooks {
-		b.out.Hooks = append(b.out.Hooks, Hook{Kind: hook.Kind, Name: b.secrets.Name(hook.Name), Event: hook.Event, Fields: b.objectFields(hook)})
-		b.checkKind(hook)
-		b.checkSight(hook)
-		b.checkDisplaced(hook)
-		b.checkTrial(hook, hook.Trial)
+		b.planHook(hook)
 	}
 	if b.Action == Repair && len(b.out.Objects) == 0 {
 		b.out.Action = None
@@ -95,8 +95,11 @@ func (b *builder) planRevision() {
 func (b *builder) planObject(index int, o *ObjectFacts) {
 	b.checkRemovedAPI(o)
 	b.checkSight(o)
+	b.checkIgnored(o)
 	planned := Object{Ref: o.Ref, Index: index, Fields: []Field{}}
 	switch {
+	case o.Write.HeldBack():
+		planned.Action, planned.Reason = Keep, "cannot be undone without a loss"
 	case o.Dropped():
 		planned.Action, planned.Reason = b.disposal(o)
 	case o.Desired == nil:
@@ -119,12 +122,33 @@ func (b *builder) planObject(index int, o *ObjectFacts) {
 		b.checkKind(o)
 		planned.Excused = b.checkTrial(o, o.Trial)
 	}
-	b.checkDataLoss(o, planned.Action)
+	planned.AlsoDeletes = b.checkLoss(o)
 	b.checkClaims(o, planned.Action)
-	b.checkWorkload(o, planned.Action)
+	if planned.Action != Keep {
+		b.checkWorkload(o, planned.Action)
+	}
 	b.checkRotation(o, planned)
 	planned.Name = b.secrets.Name(planned.Name)
 	b.out.Objects = append(b.out.Objects, planned)
+}
+
+func (b *builder) planHook(hook *ObjectFacts) {
+	alsoDeletes := b.checkLoss(hook)
+	if hook.Write.HeldBack() {
+		return
+	}
+	b.out.Hooks = append(b.out.Hooks, Hook{
+		Kind:        hook.Kind,
+		Name:        b.secrets.Name(hook.Name),
+		Event:       hook.Event,
+		Fields:      b.objectFields(hook),
+		Replaces:    hook.Displaced != nil,
+		AlsoDeletes: alsoDeletes,
+	})
+	b.checkKind(hook)
+	b.checkSight(hook)
+	b.checkDisplaced(hook)
+	b.checkTrial(hook, hook.Trial)
 }
 
 // arrival decides how an object that the release wants gets there. It returns
@@ -136,7 +160,7 @@ func (b *builder) arrival(o *ObjectFacts) (ObjectAction, string) {
 		return Create, ""
 	case o.Role == RoleCRD && b.LeavesAlone(o):
 		return "", ""
-	case o.Trial.Refusal.Immutable() && b.Policy.RecreateImmutable:
+	case b.recreates(o):
 		return Recreate, "an immutable field changes"
 	case adopted != "":
 		return Adopt, adopted
@@ -145,6 +169,10 @@ func (b *builder) arrival(o *ObjectFacts) (ObjectAction, string) {
 	default:
 		return "", ""
 	}
+}
+
+func (b *builder) recreates(o *ObjectFacts) bool {
+	return o.Live != nil && o.Trial.Refusal.Immutable() && b.Policy.RecreateImmutable
 }
 
 // report adds a finding. Words that are not ours must be masked by the caller.

@@ -58,7 +58,7 @@ func (b *builder) planComputed() {
 	from, to := computed(old, b.OldValues), computed(b.Defaults.New, b.NewValues)
 	rules := mask.Rules{Declared: slices.Concat(b.Sensitive, b.secrets.Landed(from), b.secrets.Landed(to))}
 	yours := diff.Trees(b.OldValues, b.NewValues)
-	for _, change := range leaves(diff.Trees(from, to)) {
+	for _, change := range Leaves(diff.Trees(from, to)) {
 		if inherited(change.Path, from) || inherited(change.Path, to) {
 			continue
 		}
@@ -86,7 +86,7 @@ func inherited(path diff.Path, values map[string]any) bool {
 
 // touches reports whether a change to the user's values reaches a path.
 func touches(change diff.Change, path diff.Path) bool {
-	parts := leaves([]diff.Change{change})
+	parts := Leaves([]diff.Change{change})
 	return change.Path.Overlaps(path) && slices.ContainsFunc(parts, func(part diff.Change) bool { return part.Path.Overlaps(path) })
 }
 

@@ -13,49 +13,6 @@ var Replicas = diff.Fields("spec", "replicas")
 
 var podTemplate = diff.Fields("spec", "template")
 
-// lostWith says what data goes when a live object is deleted, if any does.
-func lostWith(ref Ref, live map[string]any) string {
-	switch {
-	case ref.Is("", "PersistentVolumeClaim", "PersistentVolume"):
-		return "the data on its volume"
-	case ref.Is("", "Namespace"):
-		return "everything in it"
-	case ref.IsCRD():
-		return "every object of its kind"
-	case ref.Is("apps", "StatefulSet") && text(live, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete":
-		return "its pods' volumes"
-	default:
-		return ""
-	}
-}
-
-func (b *builder) checkDataLoss(o *ObjectFacts, action ObjectAction) {
-	lost := lostWith(o.Ref, o.Live)
-	if lost == "" || action != Delete && action != Recreate {
-		return
-	}
-	way := "annotate it " + resourcePolicyAnnotation + "=keep"
-	if action == Recreate {
-		way = "undo the change to its immutable field"
-	}
-	b.report(Blocker, CodeDataLoss, &o.Ref,
-		"%s will be deleted, with %s. To go on, confirm in the terminal UI or pass --allow data-loss; to keep it, %s.", o.Ref, lost, way)
-}
-
-// checkClaims says what becomes of the claims that a StatefulSet has made.
-func (b *builder) checkClaims(o *ObjectFacts, action ObjectAction) {
-	templates := diff.Fields("spec", "volumeClaimTemplates")
-	if _, has := templates.In(o.Live); !has || !o.Is("apps", "StatefulSet") || lostWith(o.Ref, o.Live) != "" {
-		return
-	}
-	switch {
-	case action == Delete:
-		b.report(Note, CodeKeepsClaims, &o.Ref, "The claims of %s stay, with their data. Delete them yourself once you are sure.", o.Ref)
-	case action == Recreate && slices.ContainsFunc(o.Changes, func(c diff.Change) bool { return templates.Overlaps(c.Path) }):
-		b.report(Warning, CodeKeepsClaims, &o.Ref, "The claims that %s already has keep their size and class. Change each of them too.", o.Ref)
-	}
-}
-
 func (b *builder) checkWorkload(o *ObjectFacts, action ObjectAction) {
 	if o.Live == nil || o.Desired == nil {
 		return
@@ -70,6 +27,19 @@ func (b *builder) checkWorkload(o *ObjectFacts, action ObjectAction) {
 	if i := changeAt(Replicas); i >= 0 && o.Autoscaled {
 		b.report(Warning, CodeResetsReplicas, &o.Ref,
 			"An autoscaler has scaled %s to %v, and this resets the count. Add spec.replicas to ignoreFields to leave it alone.", o.Ref, o.Changes[i].From)
+	}
+}
+
+// checkIgnored reports the changes that will not reach the cluster.
+func (b *builder) checkIgnored(o *ObjectFacts) {
+	var paths []string
+	for _, path := range o.Ignored {
+		paths = append(paths, path.String())
+	}
+	if len(paths) > 0 {
+		b.report(Warning, CodeIgnoredChange, &o.Ref,
+			"The new revision changes %s of %s, but ignoreFields keeps the live value. Take it out of ignoreFields to apply that.",
+			enumerate(paths), o.Ref)
 	}
 }
 

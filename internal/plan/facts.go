@@ -25,9 +25,16 @@ type Facts struct {
 	Overtaken bool
 	// OtherOwner is the manifest that last applied it, if that is another one.
 	OtherOwner string
+	// ForgottenEnvironment is the manifest's own that last applied it, if none is chosen.
+	ForgottenEnvironment string
 	// NewSettings names what an upgrade records, if that is all it does.
 	NewSettings []string
 	Policy      Policy
+	// Undo is set if the plan takes back a run, and says what that run made.
+	Undo *Footprint
+	// Unmanaged are objects that the release provides without owning them, with the
+	// reason why: its declared namespaces, and its chart's crds folder.
+	Unmanaged map[Key]string
 
 	// Head is the newest revision, if there is one.
 	Head           *Head
@@ -148,12 +155,20 @@ type ObjectFacts struct {
 	Event string
 	// Lingers says that a hook's object stays once it has succeeded.
 	Lingers bool
+	// Transient says that it is deleted once it has succeeded, or once it has failed.
+	Transient bool
 	// Displaced is the live object that is deleted to make room for a hook.
 	Displaced map[string]any
+	// Stranger says whose that object is, unless it is this release's.
+	Stranger string
 
 	// Stored, Desired and Live are the object in the release's records, in the
 	// wanted state and in the cluster. Each is nil where it does not exist.
 	Stored, Desired, Live map[string]any
+	// Next is the object as it will be sent: Desired, merged into Live.
+	Next map[string]any
+	// Stray says that the revision which made it is no longer in the history.
+	Stray bool
 	// Tentative says that only revisions that did not succeed have stored it.
 	Tentative bool
 	// Unreadable says that Live may not be read, and that Stored stands in for it.
@@ -174,6 +189,11 @@ type ObjectFacts struct {
 	Sensitive []diff.Path
 	// Autoscaled says that an autoscaler decides spec.replicas.
 	Autoscaled bool
+
+	// Ignored are the fields that the chart changes, and ignoreFields keeps.
+	Ignored []diff.Path
+	// Write is set by AssignWrites, if writing the object may destroy something.
+	Write *Write
 
 	Trial Trial
 	// Replacement is the trial of deleting and creating it, if it is immutable.

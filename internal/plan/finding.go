@@ -34,36 +34,39 @@ type Code string
 
 // The codes of findings.
 const (
-	CodeImmutableField  Code = "immutable-field"
-	CodeRejected        Code = "rejected"
-	CodeUnknownField    Code = "unknown-field"
-	CodeForbidden       Code = "forbidden"
-	CodeOwnedElsewhere  Code = "owned-elsewhere"
-	CodeDuplicateObject Code = "duplicate-object"
-	CodeUnknownKind     Code = "unknown-kind"
-	CodeUnverified      Code = "unverified"
-	CodeCRDOutdated     Code = "crd-outdated"
-	CodeRemovedAPI      Code = "removed-api"
-	CodeTooLarge        Code = "too-large"
-	CodeDataLoss        Code = "data-loss"
-	CodePending         Code = "pending"
-	CodeUnfinished      Code = "unfinished"
-	CodeRestartsPods    Code = "restarts-pods"
-	CodeResetsReplicas  Code = "resets-replicas"
-	CodeRotatesSecret   Code = "rotates-secret"
-	CodeDrift           Code = "drift"
-	CodeDeferred        Code = "deferred"
-	CodeRecordOnly      Code = "record-only"
-	CodeNewerVersion    Code = "newer-version"
-	CodeClientSideApply Code = "client-side-apply"
-	CodeOrphaned        Code = "orphaned"
-	CodeAmbiguousValue  Code = "ambiguous-value"
-	CodeIrreversible    Code = "irreversible"
-	CodeNotInstalled    Code = "not-installed"
-	CodeChangesHands    Code = "changes-hands"
-	CodeKeepsClaims     Code = "keeps-claims"
-	CodeUnknownValue    Code = "unknown-value"
-	CodeUnknownDefaults Code = "unknown-defaults"
+	CodeImmutableField    Code = "immutable-field"
+	CodeRejected          Code = "rejected"
+	CodeUnknownField      Code = "unknown-field"
+	CodeForbidden         Code = "forbidden"
+	CodeOwnedElsewhere    Code = "owned-elsewhere"
+	CodeDuplicateObject   Code = "duplicate-object"
+	CodeUnknownKind       Code = "unknown-kind"
+	CodeUnverified        Code = "unverified"
+	CodeCRDOutdated       Code = "crd-outdated"
+	CodeRemovedAPI        Code = "removed-api"
+	CodeTooLarge          Code = "too-large"
+	CodeDataLoss          Code = "data-loss"
+	CodePending           Code = "pending"
+	CodeUnfinished        Code = "unfinished"
+	CodeRestartsPods      Code = "restarts-pods"
+	CodeResetsReplicas    Code = "resets-replicas"
+	CodeRotatesSecret     Code = "rotates-secret"
+	CodeDrift             Code = "drift"
+	CodeDeferred          Code = "deferred"
+	CodeRecordOnly        Code = "record-only"
+	CodeNewerVersion      Code = "newer-version"
+	CodeClientSideApply   Code = "client-side-apply"
+	CodeOrphaned          Code = "orphaned"
+	CodeAmbiguousValue    Code = "ambiguous-value"
+	CodeIrreversible      Code = "irreversible"
+	CodeNotInstalled      Code = "not-installed"
+	CodeChangesHands      Code = "changes-hands"
+	CodeKeepsClaims       Code = "keeps-claims"
+	CodeUnknownValue      Code = "unknown-value"
+	CodeUnknownDefaults   Code = "unknown-defaults"
+	CodeDeletesDependents Code = "deletes-dependents"
+	CodeNotUndone         Code = "not-undone"
+	CodeIgnoredChange     Code = "ignored-change"
 )
 
 // Codes lists every code.
@@ -73,7 +76,8 @@ var Codes = []Code{
 	CodeTooLarge, CodeDataLoss, CodePending, CodeUnfinished, CodeRestartsPods, CodeResetsReplicas,
 	CodeRotatesSecret, CodeDrift, CodeDeferred, CodeRecordOnly, CodeNewerVersion, CodeClientSideApply,
 	CodeOrphaned, CodeAmbiguousValue, CodeIrreversible, CodeUnknownValue, CodeUnknownDefaults,
-	CodeNotInstalled, CodeChangesHands, CodeKeepsClaims,
+	CodeNotInstalled, CodeChangesHands, CodeKeepsClaims, CodeDeletesDependents, CodeNotUndone,
+	CodeIgnoredChange,
 }
 
 // An Allowance is the code of a finding that the user accepts.

@@ -20,6 +20,14 @@ func RefOf(object map[string]any) Ref {
 
 func (r Ref) String() string { return r.Kind + " " + r.Name }
 
+// NameIn returns the name, with its namespace unless that is the given one.
+func (r Ref) NameIn(namespace string) string {
+	if r.Namespace == "" || r.Namespace == namespace {
+		return r.Name
+	}
+	return r.Namespace + "/" + r.Name
+}
+
 // Group returns the API group, which is empty for the core group.
 func (r Ref) Group() string {
 	if group, _, found := strings.Cut(r.APIVersion, "/"); found {
@@ -44,8 +52,13 @@ func (r Ref) Is(group string, kinds ...string) bool {
 	return r.Group() == group && slices.Contains(kinds, r.Kind)
 }
 
+const (
+	crdGroup = "apiextensions.k8s.io"
+	crdKind  = "CustomResourceDefinition"
+)
+
 // IsCRD reports whether the object is a CustomResourceDefinition.
-func (r Ref) IsCRD() bool { return r.Is("apiextensions.k8s.io", "CustomResourceDefinition") }
+func (r Ref) IsCRD() bool { return r.Is(crdGroup, crdKind) }
 
 // ObjectAction is what happens to an object.
 type ObjectAction string
@@ -69,6 +82,8 @@ type Object struct {
 	// Reason says why an object is kept, or where an adopted one comes from.
 	Reason string  `json:"reason,omitempty"`
 	Fields []Field `json:"fields"`
+	// AlsoDeletes are the objects that Kubernetes deletes because of this write.
+	AlsoDeletes []Ref `json:"alsoDeletes,omitempty"`
 
 	// Index is the object's place in the release's facts.
 	Index int `json:"-"`
@@ -83,4 +98,9 @@ type Hook struct {
 	Event string `json:"event"`
 	// Fields is how the hook differs from the deployed revision's.
 	Fields []Field `json:"fields,omitempty"`
+	// Replaces says that an object of its name is there, and is deleted first.
+	Replaces    bool  `json:"replaces,omitempty"`
+	AlsoDeletes []Ref `json:"alsoDeletes,omitempty"`
 }
+
+func (h Hook) String() string { return h.Kind + " " + h.Name }

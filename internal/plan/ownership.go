@@ -1,16 +1,19 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // The metadata by which Helm marks a release's objects.
 const (
 	OwnerNameAnnotation      = "meta.helm.sh/release-name"
 	OwnerNamespaceAnnotation = "meta.helm.sh/release-namespace"
+	HookAnnotation           = "helm.sh/hook"
 	resourcePolicyAnnotation = "helm.sh/resource-policy"
 )
 
@@ -35,28 +38,54 @@ func text(object map[string]any, fields ...string) string {
 	return value
 }
 
-// claims say which of the planned releases want an object, and which drop it.
-type claims struct{ wanted, dropped map[Key][]ID }
+// claims say what the planned releases want with each object.
+type claims struct {
+	wanted, dropped map[identity][]ID
+	unmanaged       map[Key]string
+}
+
+// An identity is an object's UID, which it has in every API group that serves it,
+// or else its key.
+type identity struct {
+	uid types.UID
+	key Key
+}
+
+func (o *ObjectFacts) identity() identity {
+	if uid := uidOf(o.Live); uid != "" {
+		return identity{uid: uid}
+	}
+	return identity{key: o.Key()}
+}
 
 func indexClaims(facts []*Facts) claims {
-	c := claims{wanted: map[Key][]ID{}, dropped: map[Key][]ID{}}
+	c := claims{wanted: map[identity][]ID{}, dropped: map[identity][]ID{}, unmanaged: map[Key]string{}}
 	for _, f := range facts {
+		maps.Copy(c.unmanaged, f.Unmanaged)
 		for _, o := range f.Objects {
-			switch {
-			case o.Role != RoleMember:
-			case o.Desired != nil:
-				c.wanted[o.Key()] = append(c.wanted[o.Key()], f.ID)
-			default:
-				c.dropped[o.Key()] = append(c.dropped[o.Key()], f.ID)
+			if o.Role != RoleMember {
+				continue
+			}
+			claimants := c.dropped
+			if o.Desired != nil {
+				claimants = c.wanted
+			}
+			// Another release may be unable to read it, and know it only by its key.
+			for _, id := range slices.Compact([]identity{o.identity(), {key: o.Key()}}) {
+				claimants[id] = append(claimants[id], f.ID)
 			}
 		}
 	}
 	return c
 }
 
+func claimants(index map[identity][]ID, o *ObjectFacts) []ID {
+	return slices.Concat(index[o.identity()], index[identity{key: o.Key()}])
+}
+
 // rival returns another planned release that wants the object.
 func (b *builder) rival(o *ObjectFacts) (ID, bool) {
-	for _, id := range b.claims.wanted[o.Key()] {
+	for _, id := range claimants(b.claims.wanted, o) {
 		if id != b.ID {
 			return id, true
 		}
@@ -82,7 +111,7 @@ func (b *builder) checkOwner(o *ObjectFacts) (adopted string) {
 	if owned {
 		belongs = "belongs to release " + owner.String()
 	}
-	if slices.Contains(b.claims.dropped[o.Key()], owner) {
+	if slices.Contains(claimants(b.claims.dropped, o), owner) {
 		return "moves here from release " + owner.String()
 	}
 	if !b.Policy.TakeOwnership {
@@ -90,6 +119,9 @@ func (b *builder) checkOwner(o *ObjectFacts) (adopted string) {
 	}
 	return "now " + belongs
 }
+
+// ReasonSpared is why an undo keeps an object that the run adopted.
+const ReasonSpared = "was there before this run"
 
 // disposal decides what becomes of an object that the release no longer wants.
 func (b *builder) disposal(o *ObjectFacts) (ObjectAction, string) {
@@ -106,10 +138,19 @@ func (b *builder) disposal(o *ObjectFacts) (ObjectAction, string) {
 		return Keep, "keepResources"
 	}
 	if slices.Contains(b.Policy.Spare, o.Key()) {
-		return Keep, "was there before this run"
+		return Keep, ReasonSpared
+	}
+	if reason, provided := b.claims.unmanaged[o.Key()]; provided {
+		return Keep, reason
+	}
+	if o.Is("", "Namespace") && o.Name == b.Namespace && b.Action != Uninstall {
+		return Keep, "holds the release"
 	}
 	if MarkedToKeep(o.Live) || MarkedToKeep(o.Stored) {
 		return Keep, resourcePolicyAnnotation + ": keep"
+	}
+	if o.Stray {
+		return Delete, "left by a revision that is no longer in the history"
 	}
 	return Delete, ""
 }
@@ -132,16 +173,12 @@ func (b *builder) checkDuplicates(o *ObjectFacts) {
 		o.Ref, strings.Join(o.Templates, " and "), consequence)
 }
 
-// checkDisplaced reports what is lost when Helm makes room for a hook.
+// checkDisplaced reports an object that Helm would delete to make room for a hook,
+// and that is not the release's.
 func (b *builder) checkDisplaced(hook *ObjectFacts) {
-	if hook.Displaced == nil {
-		return
-	}
-	if owner, owned := Owner(hook.Displaced); owned && owner != b.ID {
-		b.report(Blocker, CodeOwnedElsewhere, &hook.Ref, "A %s hook would replace %s, which belongs to release %s. Rename one of them.", hook.Event, hook.Ref, owner)
-	}
-	if lost := lostWith(hook.Ref, hook.Displaced); lost != "" {
-		b.report(Blocker, CodeDataLoss, &hook.Ref,
-			"%s is a %s hook, so it will be deleted first, with %s. To go on, confirm in the terminal UI or pass --allow data-loss; noHooks: true leaves it alone.", hook.Ref, hook.Event, lost)
+	if hook.Stranger != "" {
+		b.report(Blocker, CodeOwnedElsewhere, &hook.Ref,
+			"A %s hook would replace %s, which %s. Rename one of them, or pass --allow owned-elsewhere to delete it.",
+			hook.Event, hook.Ref, hook.Stranger)
 	}
 }

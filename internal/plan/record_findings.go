@@ -26,10 +26,15 @@ func (b *builder) checkRecord() {
 	if b.Expected && action == None {
 		b.report(Warning, CodeNotInstalled, nil, "Namespace %s has no release %s to remove. If you expected one, check its name, -n and -e.", b.Namespace, b.Name)
 	}
+	if b.ForgottenEnvironment != "" && action != None {
+		b.report(Blocker, CodeChangesHands, nil,
+			"Environment %s last applied this release, and none is chosen. Add -e %[1]s, or pass --allow changes-hands to go on without it.",
+			b.ForgottenEnvironment)
+	}
 	if action == None || action == Deferred {
 		return
 	}
-	if b.OtherOwner != "" {
+	if b.OtherOwner != "" && b.ForgottenEnvironment == "" {
 		b.report(Warning, CodeChangesHands, nil, "This release was applied by another manifest or environment, %s. Check that its name and namespace are the ones you mean.", b.OtherOwner)
 	}
 	if b.RestoresFailed {
@@ -87,7 +92,7 @@ func (b *builder) checkRecordTrial() {
 	case refusal.Reason == "NotFound":
 		advice = "Create the namespace, or set createNamespace: true."
 	}
-	b.report(Blocker, code, nil, "The server refuses %s: %s. %s", subject, b.secrets.Text(refusal.Message), advice)
+	b.report(Blocker, code, nil, "The server refuses %s: %s. %s", subject, b.secrets.Message(refusal.Message), advice)
 }
 
 func (b *builder) checkRecordSize() {

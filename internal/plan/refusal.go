@@ -14,9 +14,11 @@ var (
 	unauthorizedWords = regexp.MustCompile(`cannot \w+ resource|attempting to grant RBAC permissions`)
 )
 
+func (r *Refusal) invalid() bool { return r != nil && r.Reason == "Invalid" }
+
 // Immutable reports whether the object would be accepted only as a new one.
 func (r *Refusal) Immutable() bool {
-	return r != nil && r.Reason == "Invalid" && immutableWords.MatchString(r.Message)
+	return r.invalid() && immutableWords.MatchString(r.Message)
 }
 
 // HeldByPredecessor reports whether a new object was refused for an address, a
@@ -51,7 +53,7 @@ func (b *builder) checkTrial(o *ObjectFacts, trial Trial) (excused bool) {
 		b.leaveUnverified(o.String(), cause)
 		return !b.readOnly()
 	}
-	words := strings.TrimRight(b.secrets.Text(brief(refusal.Message)), ".")
+	words := strings.TrimRight(b.secrets.Message(brief(refusal.Message)), ".")
 	switch {
 	case refusal.unauthorized():
 		b.report(Blocker, CodeForbidden, &o.Ref, "You may not write %s: %s. Ask for that right, or use other credentials.", o.Ref, words)

@@ -11,18 +11,18 @@ import (
 // each with its source.
 func ValueFields(from, to map[string]any, sources []ValueSource, secrets *mask.Set, rules mask.Rules) []Field {
 	fields := []Field{}
-	for _, change := range leaves(diff.Trees(from, to)) {
+	for _, change := range Leaves(diff.Trees(from, to)) {
 		fields = append(fields, valueField(change, sources, secrets, rules))
 	}
 	return fields
 }
 
-// leaves splits added and removed maps, since each key has its own source.
-func leaves(changes []diff.Change) []diff.Change {
+// Leaves splits added and removed maps, since each key has its own source.
+func Leaves(changes []diff.Change) []diff.Change {
 	var split []diff.Change
 	for _, change := range changes {
 		if parts := change.Split(); len(parts) > 0 {
-			split = append(split, leaves(parts)...)
+			split = append(split, Leaves(parts)...)
 		} else {
 			split = append(split, change)
 		}

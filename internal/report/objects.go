@@ -22,11 +22,7 @@ var objectGlyphs = map[plan.ObjectAction]Span{
 // ObjectLine says what happens to an object.
 func ObjectLine(r *plan.Release, o plan.Object) Row {
 	glyph := objectGlyphs[o.Action]
-	name := o.Name
-	if o.Namespace != "" && o.Namespace != r.Namespace {
-		name = o.Namespace + "/" + name
-	}
-	row := Row{Mark: glyph, Prose: true, Spans: []Span{Strong.Of(o.Kind + " " + name), glyph.Role.Of("  " + string(o.Action))}}
+	row := Row{Mark: glyph, Prose: true, Spans: []Span{Strong.Of(o.Kind + " " + o.NameIn(r.Namespace)), glyph.Role.Of("  " + string(o.Action))}}
 	switch {
 	case o.Drift:
 		row.Note = Caution.Of("drift: it was deleted")
@@ -42,12 +38,22 @@ func Objects(r *plan.Release) []Row {
 	repeats, rest := separateRepeats(r.Objects)
 	rows := repeatRows(r, repeats, rest)
 	for i, o := range rest {
-		if len(o.Fields) == 0 && len(r.Objects[i].Fields) > 0 {
+		if len(o.Fields) == 0 && len(r.Objects[i].Fields) > 0 && len(o.AlsoDeletes) == 0 {
 			continue
 		}
 		row := withFields(ObjectLine(r, o), o.Fields, o.Action == plan.Create)
 		row.Folded = row.Folded || o.IsCRD() && len(row.Children) > maxOpenCRDRows
 		rows = append(rows, row)
+		rows = append(rows, Casualties(r, o.Ref.String(), o.AlsoDeletes)...)
+	}
+	return rows
+}
+
+// Casualties lists what Kubernetes deletes because of a write. They never fold.
+func Casualties(r *plan.Release, cause string, casualties []plan.Ref) []Row {
+	rows := make([]Row, len(casualties))
+	for i, ref := range casualties {
+		rows[i] = ObjectLine(r, plan.Object{Ref: ref, Action: plan.Delete, Reason: "through " + cause})
 	}
 	return rows
 }
@@ -55,24 +61,30 @@ func Objects(r *plan.Release) []Row {
 // Hooks lists the hooks that will run, in order, with what changed in each. New
 // ones, and those in which only labels change, start folded.
 func Hooks(r *plan.Release) []Row {
-	rows := make([]Row, len(r.Hooks))
-	for i, hook := range r.Hooks {
+	var rows []Row
+	for _, hook := range r.Hooks {
 		isNew := slices.ContainsFunc(hook.Fields, func(f plan.Field) bool { return f.Op == diff.OpAdd && f.Path.Is(diff.Fields("metadata")) })
-		rows[i] = withFields(HookLine(hook), hook.Fields, isNew || r.Action == plan.Install)
+		row := withFields(HookLine(hook), hook.Fields, isNew || r.Action == plan.Install)
 		switch {
 		case r.Action == plan.Install:
 		case isNew:
-			rows[i].Note = Faint.Of("new")
+			row.Note = Faint.Of("new")
 		case len(hook.Fields) > 0 && !slices.ContainsFunc(hook.Fields, func(f plan.Field) bool { return metadataSection(f.Path) != "labels" }):
-			rows[i].Folded, rows[i].Note = true, Faint.Of("only labels change")
+			row.Folded, row.Note = true, Faint.Of("only labels change")
 		}
+		rows = append(rows, row)
+		rows = append(rows, Casualties(r, hook.String(), hook.AlsoDeletes)...)
 	}
 	return rows
 }
 
 // HookLine says when a hook runs.
 func HookLine(hook plan.Hook) Row {
-	return Row{Mark: Accent.Of("»"), Prose: true, Spans: []Span{Strong.Of(hook.Kind + " " + hook.Name), Accent.Of("  " + hook.Event)}}
+	spans := []Span{Strong.Of(hook.String()), Accent.Of("  " + hook.Event)}
+	if hook.Replaces {
+		spans = append(spans, Removed.Of("  replaces the live one"))
+	}
+	return Row{Mark: Accent.Of("»"), Prose: true, Spans: spans}
 }
 
 func withFields(row Row, fields []plan.Field, isNew bool) Row {

@@ -28,9 +28,10 @@ type Export struct {
 type Locator func(chart, version string) (repository, url string)
 
 // NewExport describes the releases, with their values in place or in files.
-func NewExport(releases []*engine.LiveRelease, locate Locator, valuesFiles bool) (*Export, error) {
+// context is the kubeconfig's for their cluster, if it has one.
+func NewExport(context string, releases []*engine.LiveRelease, locate Locator, valuesFiles bool) (*Export, error) {
 	e := &Export{Files: map[string][]byte{}, variables: map[string]bool{}}
-	d := document{APIVersion: manifest.APIVersion}
+	d := document{APIVersion: manifest.APIVersion, Context: manifest.Escape(context)}
 	for _, live := range releases {
 		if !live.HasChart {
 			e.gap(live, "it is made of plain objects, and is left out; list their files under manifests")

@@ -22,6 +22,7 @@ import (
 type document struct {
 	APIVersion   string       `yaml:"apiVersion"`
 	Name         string       `yaml:"name,omitempty"`
+	Context      string       `yaml:"context,omitempty"`
 	Repositories []repository `yaml:"repositories,omitempty"`
 	Releases     []release    `yaml:"releases"`
 }

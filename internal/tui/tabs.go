@@ -90,9 +90,11 @@ func summary(r *plan.Release) []report.Row {
 	var objects, hooks []report.Row
 	for _, o := range r.Objects {
 		objects = append(objects, report.ObjectLine(r, o))
+		objects = append(objects, report.Casualties(r, o.Ref.String(), o.AlsoDeletes)...)
 	}
 	for _, hook := range r.Hooks {
 		hooks = append(hooks, report.HookLine(hook))
+		hooks = append(hooks, report.Casualties(r, hook.String(), hook.AlsoDeletes)...)
 	}
 	// The pane's title may be cut short, so the headline stands here in full.
 	headline := []report.Row{{Mark: report.Glyph(r), Spans: report.Headline(r), Prose: true}}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -73,6 +74,9 @@ func (m *Merged) addFile(file manifest.File) error {
 	documents, err := yamlfile.Read(string(file.Path))
 	if errors.Is(err, fs.ErrNotExist) && file.Optional {
 		return nil
+	}
+	if _, located := errors.AsType[*yamlfile.Error](err); located && strings.HasSuffix(string(file.Path), ".gotmpl") {
+		return fmt.Errorf("%w\nA values file is plain YAML, and no template in it is run; use ${var.NAME} instead", err)
 	}
 	return errors.Join(err, m.add(reader{file: string(file.Path), expands: true}, documents...))
 }

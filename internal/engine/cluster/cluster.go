@@ -61,6 +61,9 @@ func (c *Client) As(namespace, account string) (*Client, error) {
 	return connect(config, c.apis)
 }
 
+// Impersonated returns the user that the client acts as, or "" for the credentials' own.
+func (c *Client) Impersonated() string { return c.config.Impersonate.UserName }
+
 func connect(config *rest.Config, apis *discovered) (*Client, error) {
 	shared, err := rest.HTTPClientFor(config)
 	if err != nil {

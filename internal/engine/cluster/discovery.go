@@ -27,12 +27,19 @@ type APIs struct {
 	Names []string
 
 	resources map[schema.GroupVersionKind]resource
+	// deletable holds one version of each kind that the garbage collector handles.
+	deletable []resource
 	down      map[schema.GroupVersion]error
 }
 
 type resource struct {
 	schema.GroupVersionResource
+	kind       string
 	namespaced bool
+}
+
+func (r resource) ref() plan.Ref {
+	return plan.Ref{APIVersion: r.GroupVersion().String(), Kind: r.kind}
 }
 
 // Discover asks the server what it serves. Other methods use the last answer.
@@ -66,6 +73,7 @@ func (c *Client) Discover(ctx context.Context) error {
 			apis.Names = append(apis.Names, served.GroupVersion)
 		}
 	}
+	listed := map[schema.GroupResource]bool{}
 	for _, list := range lists {
 		groupVersion, err := schema.ParseGroupVersion(list.GroupVersion)
 		if err != nil {
@@ -73,8 +81,14 @@ func (c *Client) Discover(ctx context.Context) error {
 		}
 		for _, r := range list.APIResources {
 			apis.Names = append(apis.Names, list.GroupVersion+"/"+r.Kind)
-			if !strings.Contains(r.Name, "/") {
-				apis.resources[groupVersion.WithKind(r.Kind)] = resource{groupVersion.WithResource(r.Name), r.Namespaced}
+			if strings.Contains(r.Name, "/") {
+				continue
+			}
+			found := resource{groupVersion.WithResource(r.Name), r.Kind, r.Namespaced}
+			apis.resources[groupVersion.WithKind(r.Kind)] = found
+			if slices.Contains(r.Verbs, "list") && slices.Contains(r.Verbs, "delete") && !listed[found.GroupResource()] {
+				listed[found.GroupResource()] = true
+				apis.deletable = append(apis.deletable, found)
 			}
 		}
 	}

@@ -40,7 +40,7 @@ type HeldError struct{ Holder string }
 func (e *HeldError) Error() string { return "another run is applying it: " + e.Holder }
 
 func (c *Client) leases(id plan.ID) (leases.LeaseInterface, string) {
-	return c.Typed.CoordinationV1().Leases(id.Namespace), "kubectl-release." + id.Name
+	return c.Typed.CoordinationV1().Leases(id.Namespace), plan.LeasePrefix + id.Name
 }
 
 // A Lease is our hold on a release.

@@ -101,9 +101,8 @@ func Condition(wanted string) Judge {
 		if object == nil {
 			return Verdict{Message: "does not exist"}
 		}
-		generation, _, _ := unstructured.NestedInt64(object, "metadata", "generation")
-		if observed, tracked, _ := unstructured.NestedInt64(object, "status", "observedGeneration"); tracked && observed < generation {
-			return Verdict{Message: "its controller has not seen the change"}
+		if _, tracked, _ := unstructured.NestedInt64(object, "status", "observedGeneration"); tracked && !Observed(object).Done {
+			return Observed(object)
 		}
 		found := condition(object, kind)
 		message := kind + " is " + cmp.Or(string(found.Status), "not reported")
@@ -113,6 +112,15 @@ func Condition(wanted string) Judge {
 		done := strings.EqualFold(string(found.Status), cmp.Or(value, "True"))
 		return Verdict{Done: done, Failed: !done && object["kind"] == "Job" && Finished(object).Failed, Message: message}
 	}
+}
+
+// Observed awaits that an object's controller has acted on its latest spec.
+func Observed(object map[string]any) Verdict {
+	generation, _, _ := unstructured.NestedInt64(object, "metadata", "generation")
+	if observed, _, _ := unstructured.NestedInt64(object, "status", "observedGeneration"); observed < generation {
+		return Verdict{Message: "its controller has not seen the change"}
+	}
+	return Verdict{Done: true}
 }
 
 // Gone awaits the end of a deletion.

@@ -1,15 +1,27 @@
 package cluster
 
 import (
+	"context"
 	"errors"
 	"io"
 	"net"
 	"net/url"
 	"strings"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
 )
+
+// Retry repeats a request through conflicts and passing faults.
+func Retry(ctx context.Context, request func() error) error {
+	backoff := wait.Backoff{Steps: 6, Duration: 20 * time.Millisecond, Factor: 2.5, Jitter: 0.2}
+	return retry.OnError(backoff, func(err error) bool {
+		return ctx.Err() == nil && (apierrors.IsConflict(err) || Transient(err))
+	}, request)
+}
 
 // Transient reports whether an error says nothing about the request itself, so
 // that repeating it may succeed. The request may have taken effect.

@@ -45,6 +45,10 @@ func (d *approvedRecords) Create(key string, r *release.Release) error {
 	if d.op.Action == plan.Rollback && d.op.Description != "" { // Helm's rollback takes none.
 		r.Info.Description += ": " + d.op.Description
 	}
+	// Trying an install again goes on from the first try, as Helm's upgrade does.
+	if d.op.Action == plan.Install && d.head != nil && d.head.Info.Status != release.StatusUninstalled {
+		r.Info.FirstDeployed = d.head.Info.FirstDeployed
+	}
 	r.Labels, r.Hooks = d.labels(r.Labels), nil
 	for _, approved := range draft.Hooks {
 		hook := *approved
@@ -73,6 +77,7 @@ func (d *approvedRecords) labels(inherited map[string]string) map[string]string 
 	maps.DeleteFunc(labels, func(name, _ string) bool {
 		return name == ownerLabel || name == runLabel || slices.Contains(driver.GetSystemLabels(), name)
 	})
+	labelSensitive(labels, d.op.Draft)
 	if stamp, _ := StampOf(d.op.Draft); stamp.Owner != "" {
 		labels[ownerLabel] = ownerHash(stamp.Owner)
 	}

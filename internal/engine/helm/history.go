@@ -7,8 +7,11 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
+	"time"
 
 	"helm.sh/helm/v3/pkg/release"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
@@ -26,6 +29,20 @@ type History struct {
 
 	store *Store
 	id    plan.ID
+	// records holds the metadata of Entries.
+	records     []metav1.PartialObjectMetadata
+	lastStamped func() (*release.Release, error)
+}
+
+// Outline returns a History without its Recent revisions, and so reads none.
+func (s *Store) Outline(ctx context.Context, id plan.ID) (*History, error) {
+	records, err := s.listRecords(ctx, id.Namespace, labelsOf(id.Name, nil).String())
+	if err != nil {
+		return nil, err
+	}
+	h := &History{Entries: entriesOf(records), store: s, id: id, records: records}
+	h.lastStamped = sync.OnceValues(h.findStamped)
+	return h, nil
 }
 
 // History reads the state of a release.
@@ -40,11 +57,11 @@ func (s *Store) History(ctx context.Context, id plan.ID) (*History, error) {
 		deployed <- found
 		close(deployed)
 	}()
-	entries, err := s.Entries(ctx, id)
+	h, err := s.Outline(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	h := &History{Entries: entries, store: s, id: id}
+	entries := h.Entries
 	// An uninstall overwrites its revision's status, which may have been failed.
 	anyDeployed := slices.ContainsFunc(entries, func(e Entry) bool { return e.Status == plan.StatusDeployed })
 	for _, entry := range entries {
@@ -125,6 +142,30 @@ func (h *History) LeftBehind(hook *release.Hook) bool {
 			return ran.Kind == hook.Kind && ran.Name == hook.Name && !ran.LastRun.StartedAt.IsZero() && slices.Contains(ran.DeletePolicies, release.HookSucceeded)
 		})
 	})
+}
+
+// RanHook reports whether a recent revision has run a hook of that kind and name.
+func (h *History) RanHook(kind, name string) bool {
+	return slices.ContainsFunc(h.Recent, func(r *release.Release) bool {
+		return slices.ContainsFunc(r.Hooks, func(hook *release.Hook) bool {
+			return hook.Kind == kind && hook.Name == name && !hook.LastRun.StartedAt.IsZero()
+		})
+	})
+}
+
+// TrimmedSince reports whether maxHistory has removed revisions whose objects may
+// be in the cluster, and a time before which none of them began.
+func (h *History) TrimmedSince() (since time.Time, trimmed bool) {
+	base := h.Base()
+	if base == nil {
+		return since, false
+	}
+	since = base.Info.LastDeployed.Time
+	trimmed = h.Recent[0].Version-base.Version >= len(h.Recent)
+	if base.Info.Status != release.StatusUninstalling && !succeeded(base) && len(h.Recent) == len(h.Entries) && base.Version > 1 {
+		since, trimmed = base.Info.FirstDeployed.Time, true
+	}
+	return since.Truncate(time.Second), trimmed // An object's age is in seconds.
 }
 
 // Revision reads a revision, or for 0 the last earlier one that succeeded.

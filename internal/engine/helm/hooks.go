@@ -43,3 +43,8 @@ func (h HookRun) Replaces() bool {
 	return h.Kind != "CustomResourceDefinition" &&
 		(len(h.DeletePolicies) == 0 || slices.Contains(h.DeletePolicies, release.HookBeforeHookCreation))
 }
+
+// Transient reports whether Helm may delete the hook's object once it has run.
+func (h HookRun) Transient() bool {
+	return slices.Contains(h.DeletePolicies, release.HookSucceeded) || slices.Contains(h.DeletePolicies, release.HookFailed)
+}

@@ -74,9 +74,10 @@ type Output struct {
 	files map[string]string
 }
 
-// Render returns the revision that Helm would store for the input.
+// Render returns the revision that Helm would store for the input. If a fault comes
+// after the templates have run, their output is returned beside it.
 func Render(in Input) (*Output, error) {
-	out, err := in.execute()
+	out, err := Execute(in)
 	if err != nil {
 		return nil, err
 	}
@@ -84,22 +85,38 @@ func Render(in Input) (*Output, error) {
 	return out, err
 }
 
-// Vary renders a variation of the output's input. It may leave out the files that
-// come out the same.
-func (o *Output) Vary(in Input) (*release.Release, error) {
-	out, err := in.execute()
-	if err != nil {
-		return nil, err
-	}
+// Vary makes a revision of what Execute gave for a variation of the output's input.
+// It may leave out the files that came out the same.
+func (o *Output) Vary(in Input, varied *Output) (_ *release.Release, err error) {
+	files, revision := maps.Clone(varied.files), *varied.Release
 	if in.Rewrite == nil { // A patch may lead from one file to another.
-		maps.DeleteFunc(out.files, func(name, text string) bool { return text == o.files[name] })
+		maps.DeleteFunc(files, func(name, text string) bool { return text == o.files[name] })
 	}
-	out.Hooks, out.Manifest, err = in.join(out.files)
-	return out.Release, err
+	revision.Hooks, revision.Manifest, err = in.join(files)
+	return &revision, err
 }
 
-// execute runs the templates.
-func (in Input) execute() (*Output, error) {
+// Texts returns what each template gave, the notes included.
+func (o *Output) Texts() map[string]string {
+	texts := maps.Clone(o.files)
+	texts[notesFile] = o.Info.Notes
+	return texts
+}
+
+// Secrets returns those of the templates' documents that parse.
+func (o *Output) Secrets() []Document {
+	var secrets []Document
+	for _, file := range o.files {
+		for text := range splitDocuments(file) {
+			documents, _ := parseDocument(text)
+			secrets = append(secrets, slices.DeleteFunc(documents, func(d Document) bool { return !d.Is("", "Secret") })...)
+		}
+	}
+	return secrets
+}
+
+// Execute runs the templates. Its output has no manifest and no hooks yet.
+func Execute(in Input) (*Output, error) {
 	if wanted := in.Chart.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, in.KubeVersion.GitVersion) {
 		return nil, fmt.Errorf("chart %s needs Kubernetes %s, and the cluster runs %s", in.Chart.Name(), wanted, in.KubeVersion.GitVersion)
 	}

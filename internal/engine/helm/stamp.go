@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"strings"
 
 	"helm.sh/helm/v3/pkg/release"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
 )
 
 const (
@@ -38,6 +40,8 @@ type Stamp struct {
 	// objects.
 	Sensitive       []diff.Path      `json:"sensitive,omitempty"`
 	SensitiveFields []SensitiveField `json:"sensitiveFields,omitempty"`
+	// Derived is where the templates put secrets, in whatever form.
+	Derived Excerpts `json:"derived,omitzero"`
 	// Kept names the release's own Secrets that its chart reads with lookup.
 	Kept []string `json:"kept,omitempty"`
 	// Commit is the manifest's git commit.
@@ -48,6 +52,7 @@ type Stamp struct {
 // Settings are what commands need to know of a release without its manifest.
 type Settings struct {
 	Owner          string `json:"owner,omitempty"`
+	Environment    string `json:"environment,omitempty"`
 	KeepResources  bool   `json:"keepResources,omitempty"`
 	KeepHistory    bool   `json:"keepHistory,omitempty"`
 	ServiceAccount string `json:"serviceAccount,omitempty"`
@@ -58,6 +63,46 @@ type SensitiveField struct {
 	Kind string    `json:"kind"`
 	Name string    `json:"name"`
 	Path diff.Path `json:"path"`
+}
+
+// Excerpts are parts of a revision's manifest, hooks and notes. They are kept as
+// positions, since helm get metadata prints the stamp.
+type Excerpts struct {
+	// Length is that of the whole text, and shows if a tool has since edited it.
+	Length int      `json:"length"`
+	Places [][2]int `json:"places"`
+}
+
+func textOf(r *release.Release) string {
+	texts := []string{r.Manifest}
+	for _, hook := range r.Hooks {
+		texts = append(texts, hook.Manifest)
+	}
+	return strings.Join(append(texts, r.Info.Notes), "\n")
+}
+
+// ExcerptsOf finds parts in a revision.
+func ExcerptsOf(r *release.Release, parts []string) Excerpts {
+	if len(parts) == 0 {
+		return Excerpts{}
+	}
+	text := textOf(r)
+	return Excerpts{Length: len(text), Places: mask.Locate(parts, text)}
+}
+
+// In returns the excerpts' texts.
+func (e Excerpts) In(r *release.Release) []string {
+	if len(e.Places) == 0 {
+		return nil
+	}
+	var parts []string
+	text := textOf(r)
+	for _, at := range e.Places {
+		if len(text) == e.Length && 0 <= at[0] && at[0] <= at[1] && at[1] <= len(text) {
+			parts = append(parts, text[at[0]:at[1]])
+		}
+	}
+	return parts
 }
 
 // StampOf returns a revision's stamp, which is empty if Helm wrote it.

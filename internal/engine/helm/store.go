@@ -94,20 +94,40 @@ func (s *Store) Entries(ctx context.Context, id plan.ID) ([]Entry, error) {
 }
 
 func (s *Store) list(ctx context.Context, namespace, selector string) ([]Entry, error) {
-	records := s.cluster.Metadata.Resource(corev1.SchemeGroupVersion.WithResource(strings.ToLower(s.kind) + "s"))
-	list, err := records.Namespace(namespace).List(ctx, metav1.ListOptions{LabelSelector: selector})
+	records, err := s.listRecords(ctx, namespace, selector)
+	return entriesOf(records), err
+}
+
+// listRecords returns the metadata of records, newest first.
+func (s *Store) listRecords(ctx context.Context, namespace, selector string) ([]metav1.PartialObjectMetadata, error) {
+	client := s.cluster.Metadata.Resource(corev1.SchemeGroupVersion.WithResource(strings.ToLower(s.kind) + "s"))
+	list, err := client.Namespace(namespace).List(ctx, metav1.ListOptions{LabelSelector: selector})
 	if err != nil {
 		return nil, fmt.Errorf("cannot read release records: %w", err)
 	}
+	records := slices.DeleteFunc(list.Items, func(record metav1.PartialObjectMetadata) bool { return revisionOf(record) == 0 })
+	slices.SortFunc(records, func(a, b metav1.PartialObjectMetadata) int { return revisionOf(b) - revisionOf(a) })
+	return records, nil
+}
+
+// revisionOf returns 0 for what only looks like a record.
+func revisionOf(record metav1.PartialObjectMetadata) int {
+	revision, _ := strconv.Atoi(record.Labels["version"])
+	return revision
+}
+
+func entriesOf(records []metav1.PartialObjectMetadata) []Entry {
 	var entries []Entry
-	for _, item := range list.Items {
-		if revision, err := strconv.Atoi(item.Labels["version"]); err == nil {
-			id := plan.ID{Namespace: item.Namespace, Name: item.Labels["name"]}
-			entries = append(entries, Entry{ID: id, Revision: revision, Status: item.Labels["status"], UID: string(item.UID), Run: item.Labels[runLabel]})
-		}
+	for _, record := range records {
+		entries = append(entries, Entry{
+			ID:       plan.ID{Namespace: record.Namespace, Name: record.Labels["name"]},
+			Revision: revisionOf(record),
+			Status:   record.Labels["status"],
+			UID:      string(record.UID),
+			Run:      record.Labels[runLabel],
+		})
 	}
-	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(b.Revision, a.Revision) })
-	return entries, nil
+	return entries
 }
 
 // Head returns the newest revision's entry, which is empty if there is none.

@@ -21,6 +21,9 @@ var (
 
 func isPerson(manager string) bool { return person.MatchString(manager) }
 
+// ByHand reports whether a person last wrote a part of the live object.
+func (in Input) ByHand(path diff.Path) bool { return isPerson(in.Manager(path)) }
+
 // IsAutoscaler reports whether a field manager is one that scales workloads.
 func IsAutoscaler(manager string) bool { return autoscaler.MatchString(manager) }
 

@@ -24,7 +24,7 @@ var (
 
 // spelledOut finds what the text itself shows to be a secret: the password of
 // a URL, a private key, and the value in password=value.
-func (s *Set) spelledOut(text string) []span {
+func (s *Set) spelledOut(text string, in genre) []span {
 	var spans []span
 	add := func(start, end int) {
 		if start >= 0 && !placeholder.MatchString(text[start:end]) {
@@ -46,7 +46,7 @@ func (s *Set) spelledOut(text string) []span {
 		return spans
 	}
 	for _, at := range setting.FindAllStringSubmatchIndex(text, -1) {
-		if s.judgeName(text[at[2]:at[3]]) != public {
+		if s.judgeName(text[at[2]:at[3]]) != public && (in != messages || at[0] > 0) {
 			add(at[4], at[5])
 		}
 	}
@@ -55,8 +55,12 @@ func (s *Set) spelledOut(text string) []span {
 		if at == nil {
 			return spans
 		}
-		key := text[from+at[2] : from+at[3]]
+		key, separator := text[from+at[2]:from+at[3]], text[from+at[3]:from+at[1]]
+		before := text[:from+at[2]]
 		if from += at[1]; s.judgeName(key) == public || strings.HasPrefix(text[from:], "//") {
+			continue
+		}
+		if in == messages && leadsOn(before, separator, text[from:]) {
 			continue
 		}
 		value := assigned.FindStringSubmatchIndex(text[from:])
@@ -69,4 +73,21 @@ func (s *Set) spelledOut(text string) []span {
 			from += value[1]
 		}
 	}
+}
+
+var (
+	// subject matches what precedes the name of a release, a file or an object.
+	subject = regexp.MustCompile(`(/|\b[A-Z][a-z]\w+ )$`)
+	// lastWord matches a value that is quoted, or that no sentence goes on from.
+	lastWord = regexp.MustCompile(`^(["']|\S*[^\s:][,}\]]|\S*[^\s:][ \t\r]*(\n|$))`)
+)
+
+// leadsOn reports whether a colon in a message leads from a subject to what is said
+// of it, as in "shop/api-token: not found", and so assigns nothing.
+func leadsOn(before, separator, after string) bool {
+	const longestKind = 64
+	if !strings.HasPrefix(separator, ":") {
+		return false
+	}
+	return subject.MatchString(before[max(len(before)-longestKind, 0):]) || !lastWord.MatchString(after)
 }

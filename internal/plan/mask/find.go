@@ -1,8 +1,7 @@
 package mask
 
 import (
-	"encoding/base64"
-	"iter"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -10,16 +9,28 @@ import (
 // A span is a secret's place in a text.
 type span struct{ start, end int }
 
+// A genre is what kind of text is searched, which decides how much may be hidden
+// by accident.
+type genre int
+
+const (
+	// names hide only unmistakable secrets.
+	names genre = iota
+	// documents are fields, files, notes and logs.
+	documents
+	// messages are sentences, which may quote any part of a secret.
+	messages
+)
+
 // find returns the secrets in text, in order and without overlaps.
-func (s *Set) find(text string, isName bool) []span {
+func (s *Set) find(text string, in genre) []span {
 	if s.Reveal {
 		return nil
 	}
-	spans := s.known(text, isName)
-	if !isName {
-		spans = append(spans, s.spelledOut(text)...)
+	spans := byLine(text, s.known(text, in))
+	if in != names {
+		spans = append(spans, s.spelledOut(text, in)...)
 	}
-	spans = append(spans, s.encoded(text, isName, maxEncodings)...)
 	return joined(spans)
 }
 
@@ -38,72 +49,79 @@ func joined(spans []span) []span {
 	return merged
 }
 
+// byLine splits spans at line ends, so that what is around them keeps its shape.
+func byLine(text string, spans []span) []span {
+	var split []span
+	for _, at := range spans {
+		start := at.start
+		for line := range strings.Lines(text[at.start:at.end]) {
+			if content := strings.TrimSpace(line); content != "" {
+				offset := start + strings.Index(line, content)
+				split = append(split, span{offset, offset + len(content)})
+			}
+			start += len(line)
+		}
+	}
+	return split
+}
+
+// maxEncodings is how many layers of encoding are looked through.
+const maxEncodings = 6
+
 // known finds the secrets that the set has learnt.
-func (s *Set) known(text string, isName bool) []span {
+func (s *Set) known(text string, in genre) []span {
 	if len(text) < minFollowed {
 		return nil
 	}
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	var spans []span
-	for start := range len(text) - minFollowed + 1 {
-		for _, secret := range s.byStart[startOf(text[start:])] {
-			if !strings.HasPrefix(text[start:], secret) {
-				continue
-			}
-			where, end := s.needles[secret], start+len(secret)
-			if (where.inNames || !isName) && (!where.wholeWord || !continuesWord(text, start-1) && !continuesWord(text, end)) {
-				spans = append(spans, span{start, end})
+	return s.search(text, in, 0)
+}
+
+// search looks at a text that was found under some layers of encoding.
+func (s *Set) search(text string, in genre, layers int) []span {
+	spans := s.spellings.find(text, in == names)
+	if len(s.spellings.needles) == 0 || layers > 0 && !hasText(text) {
+		return spans
+	}
+	plain := unescaped(text)
+	if len(s.skeletons.needles) > 0 {
+		spans = append(spans, s.disguised(text, plain.squeezed(), in, layers)...)
+	}
+	if layers == maxEncodings {
+		return spans
+	}
+	for _, e := range encodings {
+		for at := range e.runs(plain.text) {
+			for decoded := range e.decodings(plain.text[at.start:at.end]) {
+				if len(s.search(decoded, in, layers+1)) > 0 {
+					at.end = len(plain.text) - len(strings.TrimLeft(plain.text[at.end:], "="))
+					spans = append(spans, plain.source(at))
+					break
+				}
 			}
 		}
 	}
 	return spans
 }
 
-func continuesWord(text string, i int) bool {
-	if i < 0 || i >= len(text) {
-		return false
-	}
-	c := text[i]
-	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
-}
-
-// maxEncodings is how many layers of base64 are looked through.
-const maxEncodings = 2
-
-var fromURL = strings.NewReplacer("-", "+", "_", "/", "=", "")
-
-// base64Runs iterates over the stretches of a text that could encode a secret.
-func base64Runs(text string) iter.Seq[span] {
-	const shortest = 6
-	return func(yield func(span) bool) {
-		for start := 0; start < len(text); {
-			end := start
-			for end < len(text) && (continuesWord(text, end) || strings.IndexByte("+/_-", text[end]) >= 0) {
-				end++
-			}
-			padded := len(text) - len(strings.TrimPrefix(strings.TrimPrefix(text[end:], "="), "="))
-			if end-start >= shortest && !yield(span{start, padded}) {
-				return
-			}
-			start = end + 1
-		}
-	}
-}
-
-// encoded finds runs of base64 that hold a known secret. The encoded part may
-// start anywhere in its run, as after a URL's path.
-func (s *Set) encoded(text string, isName bool, layers int) []span {
+// disguised finds secrets, and parts of them, whatever their quoting, wrapping and case.
+func (s *Set) disguised(text string, squeezed view, in genre, layers int) []span {
 	var spans []span
-	for at := range base64Runs(text) {
-		run := fromURL.Replace(text[at.start:at.end])
-		for offset := range 4 {
-			decoded, _ := base64.RawStdEncoding.DecodeString(run[offset:]) // What decodes is enough.
-			if len(s.known(string(decoded), isName)) > 0 || layers > 1 && len(s.encoded(string(decoded), isName, layers-1)) > 0 {
-				spans = append(spans, at)
-				break
-			}
+	for _, at := range s.skeletons.find(squeezed.text, in == names) {
+		spans = append(spans, squeezed.source(at))
+	}
+	for _, found := range s.pieces.find(squeezed.text) {
+		at, length := squeezed.source(found.span), found.end-found.start
+		// A secret may well hold a word or a host name, which is no secret elsewhere.
+		minor := length < minPhrase || 2*length < found.of || in == names
+		if in == messages || layers > 0 || !minor || !ordinaryWords.MatchString(text[at.start:at.end]) {
+			spans = append(spans, at)
 		}
 	}
 	return spans
 }
+
+// ordinaryWords matches words and numbers with separators between them.
+var ordinaryWords = regexp.MustCompile(
+	`^(?:(?:[A-Z]?[a-z]+(?:[A-Z][a-z]{2,})*\d{0,2}|[A-Z]+|\d+)?(?:[\s./:@=,_"'-]+|$))+$`)

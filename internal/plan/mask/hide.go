@@ -18,19 +18,25 @@ const (
 	New    = "(sensitive, new)"
 )
 
-// Text hides every secret in text that someone else wrote.
-func (s *Set) Text(text string) string { return replace(text, s.find(text, false), nil, Hidden) }
+// Text hides every secret in a file, a note or a log.
+func (s *Set) Text(text string) string { return replace(text, s.find(text, documents), nil, Hidden) }
 
 // Name hides only unmistakable secrets, so that a password of "postgres" leaves
 // the names in our own sentences readable.
-func (s *Set) Name(text string) string { return replace(text, s.find(text, true), nil, Hidden) }
+func (s *Set) Name(text string) string { return replace(text, s.find(text, names), nil, Hidden) }
+
+// Message hides every secret in the words of an error.
+func (s *Set) Message(text string) string { return replace(text, s.find(text, messages), nil, Hidden) }
+
+// Knows reports whether a text holds a secret that the set has learnt.
+func (s *Set) Knows(text string) bool { return len(s.known(text, documents)) > 0 }
 
 // Error returns err with its message masked.
 func (s *Set) Error(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &maskedError{message: s.Text(err.Error()), cause: err}
+	return &maskedError{message: s.Message(err.Error()), cause: err}
 }
 
 type maskedError struct {
@@ -170,12 +176,21 @@ func (s *Set) findInField(path diff.Path, scalar any, rules Rules) (string, []sp
 	case !ok, s.Reveal:
 		return "", nil
 	case rules.Schema:
-		return text, joined(s.known(text, true))
+		return text, s.inSchema(text)
 	case diff.AnyContains(rules.Declared, path), s.judgePlace(path, scalar) != public, isChecksum(path, text):
 		return text, []span{{0, len(text)}}
 	}
-	_, isString := scalar.(string)
-	return text, s.find(text, !isString || identifies(path) && !strings.ContainsAny(text, " \n="))
+	if _, isString := scalar.(string); !isString || identifies(path) && !strings.ContainsAny(text, " \n=") {
+		return text, s.find(text, names)
+	}
+	return text, s.find(text, documents)
+}
+
+// inSchema takes no more than a glance, since CRDs run to megabytes of prose.
+func (s *Set) inSchema(text string) []span {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return joined(s.spellings.find(text, true))
 }
 
 var digest = regexp.MustCompile(`^[0-9a-f]{32,128}$`)

@@ -5,8 +5,10 @@ package mask
 import (
 	"encoding/base64"
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
@@ -19,6 +21,8 @@ const (
 	// minEmbedded is the length from which a value found inside a Secret's
 	// data is taken to have landed there.
 	minEmbedded = 8
+	// minPiece is the length from which a part of a secret is hidden.
+	minPiece = 8
 	// minPhrase is the length from which plain letters stop being a word.
 	minPhrase = 12
 )
@@ -29,26 +33,25 @@ type Set struct {
 	// Reveal turns masking off.
 	Reveal bool
 
-	mu      sync.RWMutex
-	needles map[string]needle
-	// byStart holds the needles' texts by how they start, so that a search does not
-	// take longer with each secret.
-	byStart map[[minFollowed]byte][]string
+	mu     sync.RWMutex
+	learnt map[lesson]bool
+	// spellings finds them as templates commonly write them, skeletons whatever
+	// their quoting, wrapping and case, and pieces what is left of one that was cut.
+	spellings, skeletons index
+	pieces               pieceIndex
 	// payloads is the decoded data of every Secret seen.
 	payloads map[string]bool
 	names    sync.Map // key → certainty
 }
 
-// A needle says where a secret's text is hidden.
-type needle struct {
-	// wholeWord limits it to where it stands apart from letters and digits.
-	wholeWord bool
-	// inNames extends it to names, images and references.
-	inNames bool
+// A lesson is a secret, and how it came to be known.
+type lesson struct {
+	text  string
+	level certainty
 }
 
 // Add makes secret known.
-func (s *Set) Add(secret string) { s.learn(secret, certain) }
+func (s *Set) Add(secret string) { s.learn(secret, declared) }
 
 // AddValues learns the values that stand at a declared path or under a key
 // named like a credential.
@@ -66,10 +69,10 @@ func (s *Set) AddDefaults(values map[string]any, declared []diff.Path) {
 	})
 }
 
-func (s *Set) learnValue(path diff.Path, scalar any, declared []diff.Path) {
+func (s *Set) learnValue(path diff.Path, scalar any, paths []diff.Path) {
 	text, _ := secretText(scalar)
-	level := certain
-	if !diff.AnyContains(declared, path) {
+	level := declared
+	if !diff.AnyContains(paths, path) {
 		level = s.judgePlace(path, scalar)
 	}
 	s.learn(text, level)
@@ -84,18 +87,30 @@ func (s *Set) AddObject(object map[string]any) {
 	switch object["kind"] {
 	case "CustomResourceDefinition":
 	case "Secret":
-		for _, field := range []string{"data", "stringData"} {
-			data, _ := object[field].(map[string]any)
-			for key, value := range data {
-				text, _ := secretText(value)
-				if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && field == "data" {
-					text = string(decoded)
-				}
-				s.learnPayload(key, text)
-			}
-		}
+		eachPayload(object, s.learnPayload)
 	default:
 		s.AddValues(object, nil)
+	}
+}
+
+// AddEchoed learns a Secret that a message may quote any part of.
+func (s *Set) AddEchoed(secret map[string]any) {
+	eachPayload(secret, func(_, payload string) {
+		s.AddParts([]string{payload, base64.StdEncoding.EncodeToString([]byte(payload))})
+	})
+}
+
+// eachPayload visits the entries of a Secret, decoded.
+func eachPayload(secret map[string]any, visit func(key, payload string)) {
+	for _, field := range []string{"data", "stringData"} {
+		data, _ := secret[field].(map[string]any)
+		for key, value := range data {
+			text, _ := secretText(value)
+			if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && field == "data" {
+				text = string(decoded)
+			}
+			visit(key, text)
+		}
 	}
 }
 
@@ -152,7 +167,7 @@ func (s *Set) learnPayload(key, payload string) {
 		s.learn(payload, max(suspected, s.judgeName(key)))
 	}
 	if !known {
-		for _, found := range s.spelledOut(payload) {
+		for _, found := range s.spelledOut(payload, documents) {
 			s.learn(payload[found.start:found.end], suspected)
 		}
 	}
@@ -163,25 +178,39 @@ func (s *Set) learn(secret string, level certainty) {
 	if level == public || len(secret) < minFollowed || secret == "true" || secret == "false" {
 		return
 	}
-	weak := isWord(secret)
-	s.remember(needle{wholeWord: weak, inNames: !weak && (level == certain || !couldBeName(secret))}, spellings(secret, level)...)
-}
-
-func (s *Set) remember(found needle, spellings ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.needles == nil {
-		s.needles, s.byStart = map[string]needle{}, map[[minFollowed]byte][]string{}
+	if s.learnt[lesson{secret, level}] {
+		return
 	}
-	for _, spelling := range spellings {
-		before, known := s.needles[spelling]
-		if !known && len(spelling) >= minFollowed {
-			s.byStart[startOf(spelling)] = append(s.byStart[startOf(spelling)], spelling)
-		}
-		if !before.inNames {
-			s.needles[spelling] = found
-		}
+	if s.learnt == nil {
+		s.learnt, s.pieces = map[lesson]bool{}, pieceIndex{}
+	}
+	s.learnt[lesson{secret, level}] = true
+	s.follow(secret, level)
+	// Charts often take a secret in base64.
+	if decoded, err := base64.StdEncoding.DecodeString(secret); err == nil && level == declared && utf8.Valid(decoded) {
+		s.follow(strings.TrimSpace(string(decoded)), traced)
 	}
 }
 
-func startOf(text string) [minFollowed]byte { return [minFollowed]byte([]byte(text[:minFollowed])) }
+// armour matches the lines that all PEM texts share.
+var armour = regexp.MustCompile(`-----(BEGIN|END) [A-Z0-9 ]+-----`)
+
+// follow decides how far a secret is followed. The commoner its text, the less far.
+func (s *Set) follow(secret string, level certainty) {
+	weak, sure := isWord(secret), level == certain || level == declared
+	where := needle{wholeWord: weak, inNames: !weak && (sure || !couldBeName(secret))}
+	for _, spelling := range spellings(secret, sure) {
+		s.spellings.add(spelling, where)
+	}
+	// secretKey: db-password must not hide DB_PASSWORD.
+	guessedName := level == certain && isPlainName(secret) || level == suspected && couldBeName(secret)
+	if weak || guessedName || len(secret) < minPiece {
+		return
+	}
+	s.skeletons.add(skeleton(secret).text, where)
+	if level != suspected {
+		s.pieces.add(skeleton(armour.ReplaceAllString(secret, "")).text)
+	}
+}

@@ -9,14 +9,18 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
 
-// certainty is how sure we are that a value is a secret.
+// certainty is how sure we are that a value is a secret. Saved plans hold its numbers.
 type certainty int
 
 const (
 	public certainty = iota
 	// suspected values may well be names: a Secret's user name, a key called secret.
 	suspected
+	// certain values stand under a key that is named like a credential.
 	certain
+	// traced values are what a template has made of a secret.
+	traced
+	declared
 )
 
 var (

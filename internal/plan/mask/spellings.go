@@ -10,8 +10,8 @@ import (
 )
 
 // spellings lists the ways in which templates and error messages write a
-// secret. Base64 is found by decoding instead: see encoded.
-func spellings(secret string, level certainty) []string {
+// secret. Encodings are found by decoding instead: see search.
+func spellings(secret string, sure bool) []string {
 	quoted := strconv.Quote(secret)
 	inJSON, _ := json.Marshal(secret) // A string always marshals.
 	all := []string{
@@ -27,7 +27,7 @@ func spellings(secret string, level certainty) []string {
 	// Indenting breaks a secret of several lines apart.
 	for line := range strings.Lines(secret) {
 		line = strings.TrimSpace(line)
-		if len(line) >= minPhrase && !strings.HasPrefix(line, "-----") && (level == certain || !strings.ContainsAny(line, " :")) {
+		if len(line) >= minPhrase && !strings.HasPrefix(line, "-----") && (sure || !strings.ContainsAny(line, " :")) {
 			all = append(all, line)
 		}
 	}
@@ -38,14 +38,14 @@ func spellings(secret string, level certainty) []string {
 func isWord(secret string) bool {
 	only := func(alphabet string) bool { return strings.Trim(secret, alphabet) == "" }
 	return len(secret) < minDistinct ||
-		len(secret) < minPhrase && (only("abcdefghijklmnopqrstuvwxyz") || only("0123456789"))
+		len(secret) < minPhrase && (only(lowerCase) || only(digits))
 }
 
 // isPlainName reports whether text is spelt as names and hosts are. A long run
 // without a separator is a key.
 func isPlainName(text string) bool {
 	const longestWord = 15
-	return strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789-./") == "" && (len(text) <= longestWord || strings.ContainsAny(text, "-./"))
+	return strings.Trim(text, lowerCase+digits+"-./") == "" && (len(text) <= longestWord || strings.ContainsAny(text, "-./"))
 }
 
 func couldBeName(text string) bool { return len(text) < minPhrase || isPlainName(text) }

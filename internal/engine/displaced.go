@@ -1,0 +1,144 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/merge"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+// observeDisplaced looks at the object that Helm deletes before it creates a hook.
+func (p *planner) observeDisplaced(ctx context.Context, hook *object) error {
+	if hook.Trial.Refusal == nil && hook.Trial.Skipped == "" { // The dry run found the name free.
+		return nil
+	}
+	live, err := p.cluster.Get(ctx, hook.Ref)
+	if err != nil && !apierrors.IsForbidden(err) {
+		return err
+	}
+	hook.Unreadable = err != nil
+	if live != nil && !cluster.Terminating(live) {
+		hook.Displaced, hook.uid = live, string(cluster.UID(live))
+		if hook.Stranger, err = p.strangerOf(ctx, hook); err != nil {
+			return err
+		}
+	}
+	if refusal := hook.Trial.Refusal; refusal == nil || refusal.Reason != "AlreadyExists" {
+		return nil
+	}
+	deletion, err := cluster.Try(ctx, func(ctx context.Context) error { return p.cluster.DryRun().Delete(ctx, hook.Ref, "") })
+	hook.Trial.Refusal = deletion.Refusal
+	return err
+}
+
+// strangerOf says whose a displaced object is, unless it is this release's. Helm
+// does not mark a hook with its release, so the records must tell. One that none
+// of them knows is from an earlier installation: an uninstall leaves hooks behind.
+func (p *planner) strangerOf(ctx context.Context, hook *object) (string, error) {
+	_, marked := hookMark.In(hook.Desired) // An item of a List is not.
+	switch owner, owned := plan.Owner(hook.Displaced); {
+	case owned && owner != p.facts.ID:
+		return "belongs to release " + owner.String(), nil
+	case owned:
+		return "", nil
+	case !madeByHook(hook.Displaced) && (marked || !p.history.RanHook(hook.Kind, hook.Name)):
+		return "no hook made", nil
+	case p.history.RanHook(hook.Kind, hook.Name):
+		return "", nil
+	}
+	others, err := p.store.Heads(ctx, hook.Namespace, "")
+	if err != nil && !apierrors.IsForbidden(err) {
+		return "", err
+	}
+	ran, err := mapEach(others, func(other helm.Entry) (bool, error) {
+		history, err := p.store.History(ctx, other.ID)
+		return err == nil && history.RanHook(hook.Kind, hook.Name), ctx.Err() // A damaged record tells nothing.
+	})
+	if i := slices.Index(ran, true); i >= 0 {
+		return "a hook of release " + others[i].ID.String() + " made", err
+	}
+	return "", err
+}
+
+var hookMark = diff.Fields("metadata", "annotations", plan.HookAnnotation)
+
+// madeByHook does not count an object that a person copied from a chart.
+func madeByHook(live map[string]any) bool {
+	_, marked := hookMark.In(live)
+	return marked && !merge.Input{Live: live}.ByHand(hookMark)
+}
+
+// displaced returns the steps that make room for the hooks.
+func (p *planner) displaced() []*step {
+	var steps []*step
+	for _, hook := range p.hooks {
+		s := &step{Ref: hook.Ref, UID: hook.uid, Unreadable: hook.Unreadable}
+		switch {
+		case hook.Write.HeldBack():
+			s.Action = plan.Keep
+		case hook.Displaced != nil:
+			s.Action = plan.Delete
+		case !hook.replace:
+			continue
+		}
+		steps = append(steps, s)
+	}
+	return steps
+}
+
+func (j *job) skipsHook(hook plan.Ref) bool {
+	return slices.ContainsFunc(j.Displaced, func(s *step) bool { return s.Action == plan.Keep && s.Key() == hook.Key() })
+}
+
+// mayReplace reports whether a hook may delete the live object of its name.
+func (j *job) mayReplace(live map[string]any) bool {
+	uid := cluster.UID(live)
+	owner, _ := plan.Owner(live)
+	approved := slices.ContainsFunc(j.Displaced, func(s *step) bool { return s.UID == string(uid) })
+	return approved || j.footprint.Hooks.Has(uid) || owner == j.ID || madeByHook(live) || cluster.Terminating(live)
+}
+
+func (e *Engine) checkDisplaced(ctx context.Context, j *job, s *step) error {
+	if s.Action == plan.Keep {
+		return nil
+	}
+	live, err := e.cluster.Get(ctx, s.Ref)
+	switch {
+	case apierrors.IsForbidden(err):
+		return nil
+	case live != nil && !j.mayReplace(live):
+		return stale("%s, which a hook would replace, was created by someone else", s.Ref)
+	default:
+		return err
+	}
+}
+
+// removeHook deletes the object that has a hook's name.
+func (x *executor) removeHook(ref plan.Ref) error {
+	var live map[string]any
+	err := x.retryWrite(func() (err error) {
+		live, err = x.cluster.Get(x.ctx, ref)
+		return err
+	})
+	switch {
+	case apierrors.IsForbidden(err): // The plan has said that it cannot see it.
+		return x.remove(ref, "")
+	case err != nil, live == nil:
+		return err
+	case !x.job.mayReplace(live):
+		return errors.New("someone else created it during this run, and a hook would replace it")
+	}
+	if !x.job.footprint.Hooks.Has(cluster.UID(live)) && x.hasWritten() {
+		if err := x.checkLossesAgain(&step{Ref: ref, Action: plan.Delete}); err != nil {
+			return err
+		}
+	}
+	return x.remove(ref, cluster.UID(live))
+}

@@ -1,0 +1,191 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// A Write is what a run does to one object, as far as that can destroy anything.
+// Plans, hooks, undos and the checks of an apply all learn their losses from
+// Inventory.Foresee.
+type Write struct {
+	Ref
+	// Live and Next are the object before and after. Each is nil where there is none.
+	Live, Next map[string]any
+	// Deletes says that Live is deleted, be it to make room for Next.
+	Deletes bool
+	// IsHook says that Next is sent as it is, or not at all.
+	IsHook bool
+	// Transient says that Next is deleted too, as a hook may be once it has run.
+	Transient bool
+	// Retains says that a StatefulSet is made to keep its claims, whatever its policy.
+	Retains bool
+
+	// Casualties are the other objects that go with it, replaceable ones aside.
+	Casualties []Item
+	// Unlisted are the kinds among which there may be more.
+	Unlisted []Ref
+	// Spared is why an undo holds back from the write, if it does.
+	Spared *Sparing
+}
+
+// Searches returns what must be listed to foresee the write's casualties. Most
+// writes have none.
+func (w *Write) Searches() []Search {
+	var searches []Search
+	if w.Deletes {
+		searches = append(searches, Search{Namespace: w.Namespace}) // Any kind can name it as its owner.
+	}
+	if w.Deletes && w.Is("", "Namespace") {
+		searches = append(searches, Search{Namespace: w.Name}, PodsIn(w.Name))
+	}
+	next := statefulSet(w.Next)
+	if MakesClaims(next) && (next.deletesClaims(WhenScaled) || w.Transient && next.deletesClaims(WhenDeleted)) {
+		searches = append(searches, ClaimsIn(w.Namespace), PodsIn(w.Namespace))
+	}
+	return searches
+}
+
+// Foresee sets the casualties of writes that are all made.
+func (inv Inventory) Foresee(writes []*Write) {
+	g := newGraph(inv.retained(writes))
+	roots := make([][]Item, len(writes))
+	for i, w := range writes {
+		roots[i] = inv.doomedClaims(w)
+		if w.Deletes {
+			roots[i] = append(roots[i], Item{Ref: w.Ref, UID: uidOf(w.Live)})
+		}
+	}
+	// An object with several owners may lose them to several writes.
+	g.doom(slices.Concat(roots...))
+
+	for i, w := range writes {
+		lost := g.reach(roots[i])
+		delete(lost, w.Key())
+		maps.DeleteFunc(lost, func(_ Key, item Item) bool { return item.replaceable() })
+		w.Casualties = slices.SortedFunc(maps.Values(lost), byImportance)
+		w.Unlisted = nil
+		for _, search := range w.Searches() {
+			w.Unlisted = append(w.Unlisted, inv.unlistedIn(search)...)
+		}
+	}
+}
+
+// retained returns the items as they are once the writes have released their claims.
+func (inv Inventory) retained(writes []*Write) []Item {
+	items := slices.Clone(inv.Items)
+	for _, w := range writes {
+		for i := 0; w.Retains && w.Deletes && i < len(items); i++ {
+			items[i].Owners = OwnersBesides(w.Live, items[i])
+		}
+	}
+	return items
+}
+
+func (w *Write) usesClaim(claim Ref) bool {
+	_, before := statefulSet(w.Live).claimOrdinal(claim)
+	_, after := statefulSet(w.Next).claimOrdinal(claim)
+	return w.Is("apps", "StatefulSet") && (before || after)
+}
+
+// byImportance puts data first, since a message names only the first few.
+func byImportance(a, b Item) int {
+	rank := func(item Item) int {
+		if item.HoldsData() {
+			return 0
+		}
+		return 1
+	}
+	return cmp.Or(
+		rank(a)-rank(b),
+		cmp.Compare(a.Resource, b.Resource),
+		cmp.Compare(a.Namespace, b.Namespace),
+		cmp.Compare(a.Name, b.Name),
+	)
+}
+
+// A graph says which objects go with which.
+type graph struct {
+	items map[types.UID]Item
+	// dependents are by their owner, and contents by their namespace or CRD.
+	dependents map[types.UID][]Item
+	contents   map[Key][]Item
+	doomed     map[types.UID]bool
+}
+
+func newGraph(items []Item) *graph {
+	g := &graph{
+		items:      map[types.UID]Item{},
+		dependents: map[types.UID][]Item{},
+		contents:   map[Key][]Item{},
+		doomed:     map[types.UID]bool{},
+	}
+	for _, item := range items {
+		if _, seen := g.items[item.UID]; seen { // Two API groups may serve one object.
+			continue
+		}
+		g.items[item.UID] = item
+		for _, owner := range item.Owners {
+			g.dependents[owner.UID] = append(g.dependents[owner.UID], item)
+		}
+		namespace := Key{Kind: "Namespace", Name: item.Namespace}
+		definition := Key{Group: crdGroup, Kind: crdKind, Name: item.Resource}
+		g.contents[namespace] = append(g.contents[namespace], item)
+		g.contents[definition] = append(g.contents[definition], item)
+	}
+	return g
+}
+
+// doom marks items as deleted, and all that goes with them.
+func (g *graph) doom(items []Item) {
+	for _, item := range items {
+		if g.doomed[item.UID] && item.UID != "" {
+			continue
+		}
+		g.doomed[item.UID] = true
+		g.doom(g.following(item))
+	}
+}
+
+// following returns what the deletion of an item deletes directly.
+func (g *graph) following(item Item) []Item {
+	survives := func(owner metav1.OwnerReference) bool {
+		known, exists := g.items[owner.UID]
+		return exists && !known.Terminating && !g.doomed[owner.UID]
+	}
+	orphaned := slices.DeleteFunc(slices.Clone(g.dependents[item.UID]), func(dependent Item) bool {
+		return slices.ContainsFunc(dependent.Owners, survives)
+	})
+	return append(orphaned, g.contents[item.Key()]...)
+}
+
+// reach returns the roots, and all that goes with them.
+func (g *graph) reach(roots []Item) map[Key]Item {
+	reached := map[Key]Item{}
+	for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
+		item := queue[0]
+		if _, seen := reached[item.Key()]; !seen {
+			reached[item.Key()] = item
+			queue = append(queue, g.following(item)...)
+		}
+	}
+	return reached
+}
+
+// Unforeseen returns the casualties that are not among those approved. What a
+// controller makes comes and goes, and counts only if it holds data. A volume
+// does not count, since its claim does.
+func (w *Write) Unforeseen(approved []types.UID) []Item {
+	named := map[types.UID]bool{}
+	for _, uid := range approved {
+		named[uid] = true
+	}
+	return slices.DeleteFunc(slices.Clone(w.Casualties), func(item Item) bool {
+		_, controlled := item.controller()
+		return named[item.UID] || item.Is("", volumeKind) || controlled && !item.HoldsData()
+	})
+}

@@ -1,0 +1,141 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// LeasePrefix starts the name of the Lease that a run holds on a release.
+const LeasePrefix = "kubectl-release."
+
+// A Search names objects to list.
+type Search struct {
+	// Kind is of the core group. Without one, the search is for all kinds but
+	// those that are numerous and replaceable.
+	Kind string
+	// Namespace is empty for the whole cluster.
+	Namespace string
+}
+
+// ClaimsIn returns the search for a namespace's claims.
+func ClaimsIn(namespace string) Search { return Search{claimKind, namespace} }
+
+// PodsIn returns the search for a namespace's pods.
+func PodsIn(namespace string) Search { return Search{"Pod", namespace} }
+
+var numerousKinds = []string{"Pod", "Event", "Endpoints", "EndpointSlice", "ControllerRevision"}
+
+// Covers reports whether the search is for a kind.
+func (s Search) Covers(kind Ref) bool {
+	if s.Kind != "" {
+		return kind.Is("", s.Kind)
+	}
+	return !kind.isBuiltIn(numerousKinds...)
+}
+
+// isBuiltIn tells Kubernetes' own kinds from custom ones of the same name.
+func (r Ref) isBuiltIn(kinds ...string) bool {
+	group := r.Group()
+	return slices.Contains(kinds, r.Kind) && (!strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io"))
+}
+
+// An Inventory is what some searches found.
+type Inventory struct {
+	Items []Item
+	// Unlisted holds the kinds that could not be listed, each with the namespace
+	// in which it was tried and no name.
+	Unlisted []Ref
+}
+
+// JoinInventories returns one inventory of all that the parts hold.
+func JoinInventories(parts []Inventory) Inventory {
+	var all Inventory
+	for _, part := range parts {
+		all.Items = append(all.Items, part.Items...)
+		all.Unlisted = append(all.Unlisted, part.Unlisted...)
+	}
+	return all
+}
+
+// An Item is a live object, as far as its metadata tells.
+type Item struct {
+	Ref
+	UID types.UID
+	// Resource is its kind as a CRD is named: plural.group.
+	Resource    string
+	Created     time.Time
+	Terminating bool
+	// Owners are those whose deletion takes it along. For a volume that is
+	// deleted with its claim, they include the claim.
+	Owners []metav1.OwnerReference
+	// Release is the one that it says it belongs to.
+	Release ID
+	// IsHook says that it is marked as one.
+	IsHook bool
+	// RecordOf is the release whose revision it stores, if it is a record.
+	RecordOf ID
+}
+
+// NewItem describes an object of a kind.
+func NewItem(kind Ref, resource string, object metav1.Object) Item {
+	kind.Namespace, kind.Name = object.GetNamespace(), object.GetName()
+	annotations := object.GetAnnotations()
+	item := Item{
+		Ref:         kind,
+		UID:         object.GetUID(),
+		Resource:    resource,
+		Created:     object.GetCreationTimestamp().Time,
+		Terminating: object.GetDeletionTimestamp() != nil,
+		Owners:      object.GetOwnerReferences(),
+		IsHook:      annotations[HookAnnotation] != "",
+		Release:     ID{Name: annotations[OwnerNameAnnotation], Namespace: annotations[OwnerNamespaceAnnotation]},
+	}
+	if labels := object.GetLabels(); labels["owner"] == "helm" && kind.Is("", "Secret", "ConfigMap") {
+		item.RecordOf = ID{Name: labels["name"], Namespace: kind.Namespace}
+	}
+	return item
+}
+
+func uidOf(object map[string]any) types.UID {
+	return (&unstructured.Unstructured{Object: object}).GetUID()
+}
+
+// controller returns the owner that manages the item, if one does.
+func (i Item) controller() (owner metav1.OwnerReference, controlled bool) {
+	for _, owner := range i.Owners {
+		if owner.Controller != nil && *owner.Controller {
+			return owner, true
+		}
+	}
+	return owner, false
+}
+
+// replaceable reports whether Kubernetes makes and deletes the item as a matter
+// of course, so that its deletion is no news.
+func (i Item) replaceable() bool {
+	_, controlled := i.controller()
+	switch {
+	case i.Terminating, i.isBuiltIn("Event", "Endpoints"):
+		return true
+	case i.isBuiltIn("Pod", "ReplicaSet", "ControllerRevision", "Job", "EndpointSlice"):
+		return controlled
+	case i.isBuiltIn("Lease") && strings.HasPrefix(i.Name, LeasePrefix):
+		return true
+	case i.Is("", "ServiceAccount") && i.Name == "default", i.Is("", "ConfigMap") && i.Name == "kube-root-ca.crt":
+		return true
+	default: // What lives only as long as a pod, such as an ephemeral volume, goes at any rollout.
+		return len(i.Owners) == 1 && i.Owners[0].APIVersion == "v1" && i.Owners[0].Kind == "Pod"
+	}
+}
+
+// unlistedIn returns the kinds that a search covers and that could not be listed.
+func (inv Inventory) unlistedIn(search Search) []Ref {
+	return slices.DeleteFunc(slices.Clone(inv.Unlisted), func(kind Ref) bool {
+		return !search.Covers(kind) || kind.Namespace != search.Namespace
+	})
+}

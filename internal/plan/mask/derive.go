@@ -1,0 +1,192 @@
+package mask
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+// A template can do anything to a secret. To learn what it did, it is run again
+// with a stand-in for the secret: what comes out differently was derived from it.
+
+// A StandIn returns another text in a secret's place.
+type StandIn func(secret string) string
+
+// StandIns are to be tried in order, until a chart renders with one. The first
+// changes every character but white space. The second leaves punctuation, for
+// charts that insist on a secret's form.
+var StandIns = []StandIn{
+	func(secret string) string { return strings.Map(func(r rune) rune { return rotated(r, 'x') }, secret) },
+	func(secret string) string { return strings.Map(func(r rune) rune { return rotated(r, r) }, secret) },
+}
+
+func rotated(r, punctuation rune) rune {
+	for _, alphabet := range []string{lowerCase, upperCase, digits} {
+		if i := strings.IndexRune(alphabet, r); i >= 0 {
+			return rune(alphabet[(i+1)%len(alphabet)])
+		}
+	}
+	switch {
+	case unicode.IsSpace(r):
+		return r
+	case r < utf8.RuneSelf:
+		return punctuation
+	default:
+		return r ^ 2 // Its neighbour is often the same letter in another case.
+	}
+}
+
+// Traceable reports whether a secret is worth a stand-in. A word may well be a
+// setting that decides what a chart renders.
+func Traceable(secret string) bool {
+	secret = strings.TrimSpace(secret)
+	return len(secret) >= minPiece && !isWord(secret)
+}
+
+// WithStandIns returns the values with their secrets replaced, and whether they had any.
+func (s *Set) WithStandIns(values map[string]any, declared []diff.Path, other StandIn) (_ map[string]any, had bool) {
+	replaced := diff.Rewrite(nil, values, func(path diff.Path, scalar any) any {
+		text, _ := scalar.(string)
+		if !Traceable(text) || !diff.AnyContains(declared, path) && (isPlainName(text) || s.judgePlace(path, scalar) != certain) {
+			return scalar
+		}
+		had = true
+		return other(text)
+	})
+	return replaced.(map[string]any), had
+}
+
+// AddDerived learns, and returns, the parts of a rendered text that came out
+// differently with stand-ins. repeat returns another render with the real secrets,
+// which shows the lines that differ by chance.
+func (s *Set) AddDerived(text, withStandIns string, repeat func() string) []string {
+	if text == withStandIns {
+		return nil
+	}
+	repeated := map[string]bool{}
+	for line := range strings.Lines(repeat()) {
+		repeated[line] = true
+	}
+	var derived []string
+	for _, h := range hunks(text, withStandIns) {
+		for _, at := range h.differences(repeated) {
+			derived = append(derived, s.separate(text[at.start:at.end], strings.Join(h.others, ""))...)
+		}
+	}
+	derived = slices.DeleteFunc(derived, func(part string) bool { return len(part) < minPiece })
+	s.AddParts(derived)
+	return derived
+}
+
+// AddParts learns texts that were derived from secrets.
+func (s *Set) AddParts(derived []string) {
+	for _, part := range derived {
+		s.learn(part, traced)
+	}
+}
+
+// separate cuts a difference at the secrets that are known in it, and drops what
+// stands between two of them in the other render too.
+func (s *Set) separate(difference, other string) []string {
+	var parts []string
+	var cut int
+	for _, at := range append(joined(s.known(difference, documents)), span{len(difference), len(difference)}) {
+		if between := strings.TrimSpace(difference[cut:at.start]); !strings.Contains(other, between) {
+			parts = append(parts, between)
+		}
+		parts, cut = append(parts, difference[at.start:at.end]), at.end
+	}
+	return parts
+}
+
+// A hunk is some lines of a text, and those in their place in another.
+type hunk struct {
+	start         int
+	lines, others []string
+}
+
+// hunks leaves out the lines that the other text merely lacks: a stand-in may have
+// switched them off.
+func hunks(text, other string) []hunk {
+	var found []hunk
+	var current hunk
+	var offset int
+	edits := diff.Lines(slices.Collect(strings.Lines(text)), slices.Collect(strings.Lines(other)))
+	for _, edit := range append(edits, diff.Edit{}) {
+		switch edit.Op {
+		case diff.OpAdd:
+			current.others = append(current.others, edit.Text)
+		case diff.OpRemove:
+			current.lines = append(current.lines, edit.Text)
+			offset += len(edit.Text)
+		default:
+			if len(current.lines) > 0 && len(current.others) > 0 {
+				found = append(found, current)
+			}
+			offset += len(edit.Text)
+			current = hunk{start: offset}
+		}
+	}
+	return found
+}
+
+// differences returns where the steady lines differ from the others. One that goes
+// on in the next line is one difference.
+func (h hunk) differences(steady map[string]bool) []span {
+	var spans []span
+	start, reachesEnd := h.start, false
+	for i, line := range h.lines {
+		at := h.difference(i)
+		continues := reachesEnd && strings.TrimSpace(line[:at.start]) == ""
+		reachesEnd = steady[line] && strings.Trim(line[at.end:], " \r\n\\") == ""
+		switch {
+		case !steady[line]:
+		case continues:
+			spans[len(spans)-1].end = start + at.end
+		default:
+			spans = append(spans, span{start + at.start, start + at.end})
+		}
+		start += len(line)
+	}
+	return spans
+}
+
+// difference returns a line less the start and the end that its counterpart has
+// too, and widened to whole words. Counterparts are counted from either end.
+func (h hunk) difference(i int) span {
+	line := h.lines[i]
+	at := span{0, len(line)}
+	if i < len(h.others) {
+		for other := h.others[i]; at.start < min(len(line), len(other)) && line[at.start] == other[at.start]; {
+			at.start++
+		}
+	}
+	if j := len(h.others) - (len(h.lines) - i); j >= 0 {
+		for other, n := h.others[j], 1; at.end > at.start && n <= len(other) && line[len(line)-n] == other[len(other)-n]; n++ {
+			at.end--
+		}
+	}
+	inWord := func(i int) bool { return continuesWord(line, i) || 0 <= i && i < len(line) && line[i] >= utf8.RuneSelf }
+	for inWord(at.start - 1) {
+		at.start--
+	}
+	for inWord(at.end) {
+		at.end++
+	}
+	return at
+}
+
+// Locate returns the start and the end of each place at which a text has one of
+// the parts, however it is quoted or wrapped there.
+func Locate(parts []string, text string) [][2]int {
+	var only Set
+	only.AddParts(parts)
+	var places [][2]int
+	for _, at := range joined(only.known(text, documents)) {
+		places = append(places, [2]int{at.start, at.end})
+	}
+	return places
+}

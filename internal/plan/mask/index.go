@@ -1,0 +1,102 @@
+package mask
+
+import "strings"
+
+// A needle says where a secret's text is hidden.
+type needle struct {
+	// wholeWord limits it to where it stands apart from letters and digits.
+	wholeWord bool
+	// inNames extends it to names, images and references.
+	inNames bool
+}
+
+// An index finds any of many texts. Its zero value is empty and ready.
+type index struct {
+	needles map[string]needle
+	// byStart holds the needles' texts by how they start, so that a search does not
+	// take longer with each secret.
+	byStart map[[minFollowed]byte][]string
+}
+
+func (x *index) add(text string, where needle) {
+	if x.needles == nil {
+		x.needles, x.byStart = map[string]needle{}, map[[minFollowed]byte][]string{}
+	}
+	before, known := x.needles[text]
+	if !known && len(text) >= minFollowed {
+		x.byStart[startOf(text)] = append(x.byStart[startOf(text)], text)
+	}
+	if !before.inNames {
+		x.needles[text] = where
+	}
+}
+
+func startOf(text string) [minFollowed]byte { return [minFollowed]byte([]byte(text[:minFollowed])) }
+
+func (x *index) find(text string, isName bool) []span {
+	var spans []span
+	for start := range len(text) - minFollowed + 1 {
+		for _, secret := range x.byStart[startOf(text[start:])] {
+			if !strings.HasPrefix(text[start:], secret) {
+				continue
+			}
+			where, end := x.needles[secret], start+len(secret)
+			standsAlone := !continuesWord(text, start-1) && !continuesWord(text, end)
+			if (where.inNames || !isName) && (standsAlone || !where.wholeWord) {
+				spans = append(spans, span{start, end})
+			}
+		}
+	}
+	return spans
+}
+
+var wordCharacters = alphabetOf(upperCase + lowerCase + digits)
+
+func continuesWord(text string, i int) bool {
+	return 0 <= i && i < len(text) && wordCharacters[text[i]]
+}
+
+// A pieceIndex finds parts of secrets. It holds, for each piece, the length of the
+// shortest secret that has it.
+type pieceIndex map[[minPiece]byte]int
+
+// maxFullyIndexed is the length above which only every eighth piece of a secret is
+// kept, to bound the memory. What is left of it is then found from 15 bytes.
+const maxFullyIndexed = 16 << 10
+
+func (x pieceIndex) add(secret string) {
+	stride := 1
+	if len(secret) > maxFullyIndexed {
+		stride = minPiece
+	}
+	for start := 0; start+minPiece <= len(secret); start += stride {
+		piece := pieceOf(secret[start:])
+		if shortest, known := x[piece]; !known || len(secret) < shortest {
+			x[piece] = len(secret)
+		}
+	}
+}
+
+func pieceOf(text string) [minPiece]byte { return [minPiece]byte([]byte(text[:minPiece])) }
+
+// A part is a stretch of pieces.
+type part struct {
+	span
+	// of is the length of the shortest secret that they are from.
+	of int
+}
+
+func (x pieceIndex) find(text string) []part {
+	var parts []part
+	for start := range len(text) - minPiece + 1 {
+		length, found := x[pieceOf(text[start:])]
+		switch last := len(parts) - 1; {
+		case !found:
+		case last >= 0 && start <= parts[last].end:
+			parts[last].end, parts[last].of = start+minPiece, min(parts[last].of, length)
+		default:
+			parts = append(parts, part{span{start, start + minPiece}, length})
+		}
+	}
+	return parts
+}
