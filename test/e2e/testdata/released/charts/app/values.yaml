@@ -1,0 +1,5 @@
+colour: grey
+word: unset
+phrase: unset
+keepPassword: false
+legacy: false
