@@ -6,6 +6,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
 
@@ -66,18 +68,48 @@ func (s *Set) AddDerived(text, withStandIns string, repeat func() string) []stri
 	if text == withStandIns {
 		return nil
 	}
-	repeated := map[string]bool{}
-	for line := range strings.Lines(repeat()) {
-		repeated[line] = true
-	}
+	repeated := repeat()
+	steady := sets.New(slices.Collect(strings.Lines(repeated))...)
 	var derived []string
 	for _, h := range hunks(text, withStandIns) {
-		for _, at := range h.differences(repeated) {
+		for _, at := range h.differences(steady) {
 			derived = append(derived, s.separate(text[at.start:at.end], strings.Join(h.others, ""))...)
 		}
 	}
+	derived = append(derived, besideChance(text, withStandIns, repeated, steady)...)
 	derived = slices.DeleteFunc(derived, func(part string) bool { return len(part) < minPiece })
 	s.AddParts(derived)
+	return derived
+}
+
+// besideChance returns what derives from secrets in the lines that also differ by
+// chance: the stretches that a repeat has too, and the stand-ins do not give.
+func besideChance(text, withStandIns, repeated string, steady sets.Set[string]) []string {
+	unsteady := slices.DeleteFunc(slices.Collect(strings.Lines(text)), steady.Has)
+	if len(unsteady) == 0 {
+		return nil
+	}
+	piecesOf := func(other string) pieceIndex {
+		lines := sets.New(slices.Collect(strings.Lines(other))...).Delete(slices.Collect(strings.Lines(text))...)
+		pieces := pieceIndex{}
+		for line := range lines {
+			pieces.add(line)
+		}
+		return pieces
+	}
+	telling := piecesOf(repeated)
+	for piece := range piecesOf(withStandIns) {
+		delete(telling, piece)
+	}
+	var derived []string
+	for _, line := range unsteady {
+		for _, found := range telling.find(line) {
+			// The outermost pieces have only one character that tells, and may have it by chance.
+			if found.end-found.start >= 2*minPiece {
+				derived = append(derived, line[found.start:found.end])
+			}
+		}
+	}
 	return derived
 }
 
@@ -116,14 +148,17 @@ func hunks(text, other string) []hunk {
 	var offset int
 	edits := diff.Lines(slices.Collect(strings.Lines(text)), slices.Collect(strings.Lines(other)))
 	for _, edit := range append(edits, diff.Edit{}) {
-		switch edit.Op {
-		case diff.OpAdd:
+		switch {
+		case edit.Op == "" && edit.Text != "" && !hasWord(edit.Text) && len(current.lines) > 0: // As a secret's empty line.
+			current.lines, current.others = append(current.lines, edit.Text), append(current.others, edit.Text)
+			offset += len(edit.Text)
+		case edit.Op == diff.OpAdd:
 			current.others = append(current.others, edit.Text)
-		case diff.OpRemove:
+		case edit.Op == diff.OpRemove:
 			current.lines = append(current.lines, edit.Text)
 			offset += len(edit.Text)
 		default:
-			if len(current.lines) > 0 && len(current.others) > 0 {
+			if slices.ContainsFunc(current.others, hasWord) && len(current.lines) > 0 {
 				found = append(found, current)
 			}
 			offset += len(edit.Text)
@@ -133,25 +168,34 @@ func hunks(text, other string) []hunk {
 	return found
 }
 
-// differences returns where the steady lines differ from the others. One that goes
-// on in the next line is one difference.
-func (h hunk) differences(steady map[string]bool) []span {
-	var spans []span
-	start, reachesEnd := h.start, false
+func hasWord(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+}
+
+// differences returns where the steady lines differ from the others. Those with no
+// word between them are also returned as one, since each may be too short to follow.
+func (h hunk) differences(steady sets.Set[string]) []span {
+	var single, chained []span
+	start, chains := h.start, false
 	for i, line := range h.lines {
 		at := h.difference(i)
-		continues := reachesEnd && strings.TrimSpace(line[:at.start]) == ""
-		reachesEnd = steady[line] && strings.Trim(line[at.end:], " \r\n\\") == ""
-		switch {
-		case !steady[line]:
-		case continues:
-			spans[len(spans)-1].end = start + at.end
-		default:
-			spans = append(spans, span{start + at.start, start + at.end})
-		}
+		placed := span{start + at.start, start + at.end}
 		start += len(line)
+		switch {
+		case !steady.Has(line):
+			chains = false
+			continue
+		case at.start == at.end:
+			chains = chains && !hasWord(line)
+			continue
+		case chains && !hasWord(line[:at.start]):
+			chained[len(chained)-1].end = placed.end
+		default:
+			chained = append(chained, placed)
+		}
+		single, chains = append(single, placed), !hasWord(line[at.end:])
 	}
-	return spans
+	return append(single, chained...)
 }
 
 // difference returns a line less the start and the end that its counterpart has

@@ -74,7 +74,10 @@ func (e encoding) runs(text string) iter.Seq[span] {
 // in it, as after a URL's path or in a wrapped line.
 func (e encoding) decodings(run string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for offset := 0; offset < e.block && yield(string(e.decode(run[offset:]))); offset++ {
+		for offset := range e.block {
+			if !yield(string(e.decode(run[offset:]))) {
+				return
+			}
 		}
 	}
 }

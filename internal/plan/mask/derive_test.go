@@ -1,0 +1,140 @@
+package mask_test
+
+import (
+	"encoding/base32"
+	"encoding/hex"
+	"encoding/json"
+	"net/url"
+	"strconv"
+	"strings"
+	"testing"
+	"text/template"
+
+	"pgregory.net/rapid"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
+)
+
+func TestSecretSurvivesNoChainOfEncodings(t *testing.T) {
+	steps := []func(string) string{
+		b64, url.QueryEscape, strconv.Quote, strconv.QuoteToASCII, template.HTMLEscapeString, template.JSEscapeString,
+		func(s string) string { return base32.StdEncoding.EncodeToString([]byte(s)) },
+		func(s string) string { return hex.EncodeToString([]byte(s)) },
+		func(s string) string { return strings.ReplaceAll(s, " ", "\n    ") },
+		func(s string) string {
+			encoded, _ := json.Marshal(s)
+			return string(encoded)
+		},
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		secret := rapid.StringMatching(`[A-Z][a-z]{3}([a-z0-9][ '"<>&?\n/é語]?){8,40}[0-9]`).Draw(t, "secret")
+		text := secret
+		for _, step := range rapid.SliceOfN(rapid.SampledFrom(steps), 1, 4).Draw(t, "steps") {
+			text = step(text)
+		}
+		// Only the quotes around it may be left, as the steps have spelt them.
+		got := knowing(secret).Text(text)
+		if !strings.Contains(got, mask.Hidden) || strings.Contains(got, text[len(text)/3:len(text)*2/3]) {
+			t.Fatalf("Text(%q) = %q", text, got)
+		}
+	})
+}
+
+func TestPartsOfASecretAreHidden(t *testing.T) {
+	set := knowing("postgres://app:"+password+"@db.shop.svc.cluster.local:5432/orders", "correct horse battery staple")
+	for text, want := range map[string]string{
+		"cut at " + password[:9] + "...": "cut at (sensitive)...",
+		"CORRECT_HORSE_BATTERY":          "(sensitive)",
+		"cache.shop.svc.cluster.local":   "cache.shop.svc.cluster.local",
+		"a horse battery staple":         "a (sensitive)",
+		"the correct hour":               "the correct hour",
+	} {
+		if got := set.Text(text); got != want {
+			t.Errorf("Text(%q) = %q, want %q", text, got, want)
+		}
+	}
+	if got, want := set.Message("near tery staple"), "near (sensitive)"; got != want {
+		t.Errorf("a message: got %q, want %q", got, want)
+	}
+}
+
+func TestMessageTellsAnAssignmentFromASentence(t *testing.T) {
+	for text, want := range map[string]string{
+		"shop/needs-secret: release.yaml:4: X is not set": "",
+		"needs-secret: release.yaml:4: X is not set":      "",
+		"cannot read Secret api-token: forbidden":         "",
+		`spec.password: Invalid value: "x"`:               "",
+		"it printed password: hunter2":                    "it printed password: (sensitive)",
+		"it printed password=hunter2 and ended":           "it printed password=(sensitive) and ended",
+		`bad {"token": "two words"} here`:                 `bad {"token": "(sensitive)"} here`,
+		"it printed:\n  password: two words\nand ended":   "it printed:\n  password: (sensitive)\nand ended",
+	} {
+		if want == "" {
+			want = text
+		}
+		if got := knowing().Message(text); got != want {
+			t.Errorf("Message(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestWhatDerivesFromASecretIsHidden(t *testing.T) {
+	dotted := func(secret string) string { return strings.Join(strings.Split(secret, ""), ".") }
+	for name, tt := range map[string]struct {
+		render func(secret, random string) string
+		want   string
+	}{
+		"only the result": {
+			func(secret, _ string) string { return "a: 1\nb: x-" + dotted(secret) + "/y\n" },
+			"a: 1\nb: x-(sensitive)/y\n",
+		},
+		"not what stands between two secrets": {
+			func(secret, _ string) string { return secret + "@db.example.com/shop?t=" + secret },
+			"(sensitive)@db.example.com/shop?t=(sensitive)",
+		},
+		"lines too short to follow": {
+			func(secret, _ string) string { return "a:\n  " + b64(secret)[:6] + "\n\n  " + b64(secret)[6:12] + "\n" },
+			"a:\n  (sensitive)\n\n  (sensitive)\n",
+		},
+		"not what is random": {
+			func(secret, random string) string { return "id: " + random + "\nb: " + dotted(secret) },
+			"id: aaaaaaaaaaaaaaaa\nb: (sensitive)",
+		},
+		"beside what is random": {
+			func(secret, random string) string { return random + " " + dotted(secret) },
+			"aaaaaaaaaaaaaaaa (sensitive)",
+		},
+		"not what a stand-in switches off": {
+			func(secret, _ string) string {
+				return "a: 1\n" + map[string]string{password: "feature: switched-on\n"}[secret] + "b: 2\n"
+			},
+			"a: 1\nfeature: switched-on\nb: 2\n",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			render := func(secret, random string) string { return tt.render(secret, strings.Repeat(random, 16)) }
+			set, text := knowing(password), render(password, "a")
+			derived := set.AddDerived(text, render(mask.StandIns[0](password), "b"), func() string { return render(password, "c") })
+			if got := set.Text(text); got != tt.want {
+				t.Errorf("got %q, want %q", got, tt.want)
+			}
+
+			// A later run has only the places.
+			var later mask.Set
+			for _, at := range mask.Locate(derived, text) {
+				later.AddParts([]string{text[at[0]:at[1]]})
+			}
+			if got := later.Text(text); got != tt.want {
+				t.Errorf("from its places: got %q, want %q", got, tt.want)
+			}
+		})
+	}
+}
+
+func TestImportedSetHidesTheSame(t *testing.T) {
+	var imported mask.Set
+	imported.Import(knowing(password).Export())
+	if got := imported.Text(strings.ToUpper(password[1:])); got != mask.Hidden {
+		t.Errorf("got %q", got)
+	}
+}
