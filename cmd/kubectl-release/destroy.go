@@ -35,7 +35,6 @@ those it needs. Namespaces, and CRDs from a chart's crds folder, stay.`,
 			release.State = manifest.Absent
 			request.Goals = append(request.Goals, engine.Goal{Release: release, Expected: flags.NArg() > 0})
 		}
-		request.Ownership = s.manifest.ownership()
 		return err
 	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return s.start(cmd.Context()) }

@@ -39,16 +39,15 @@ type manifestFlags struct {
 
 	// piped is standard input, which can be read only once.
 	piped []byte
-	// owner and environmentNames are those of the manifest that was last loaded.
-	owner            string
-	environmentNames []string
-	warned           []string
+	// loaded is the manifest that was last loaded, or an empty one.
+	loaded *manifest.Manifest
+	warned []string
 	// leftOut holds what was reported, since each use and each reading meets it again.
 	leftOut []string
 }
 
 func newManifestFlags(a *app, cmd *cobra.Command) *manifestFlags {
-	f, flags := &manifestFlags{app: a}, cmd.Flags()
+	f, flags := &manifestFlags{app: a, loaded: &manifest.Manifest{}}, cmd.Flags()
 	flags.StringArrayVarP(&f.files, "filename", "f", nil, `The manifest, a folder, or - for standard input; repeatable (default "`+defaultManifest+`")`)
 	flags.StringVarP(&f.settings.Environment, "environment", "e", "", "The manifest's environment to use")
 	flags.StringArrayVar(&f.settings.Vars, "var", nil, "Set a variable, as NAME=VALUE; repeatable")
@@ -61,9 +60,12 @@ func (f *manifestFlags) registerSelector(flags *pflag.FlagSet) {
 	flags.VarP(&f.selector, "selector", "l", "Take the releases whose labels match, as in tier=front or name!=db")
 }
 
-// ownership says which releases are those of the manifest that was last loaded.
-func (f *manifestFlags) ownership() engine.Ownership {
-	return engine.Ownership{Owner: f.owner, Environment: f.settings.Environment, Environments: f.environmentNames}
+// describe tells a request what the manifest that was last loaded says beyond its releases.
+func (f *manifestFlags) describe(request *engine.Request) {
+	request.Namespaces = f.loaded.Namespaces
+	request.Ownership.Owner = f.loaded.Owner
+	request.Ownership.Environment = f.settings.Environment
+	request.Ownership.Environments = slices.Collect(maps.Keys(f.loaded.Environments))
 }
 
 // registerValues adds the flags of the commands that render charts.
@@ -166,7 +168,7 @@ func (f *manifestFlags) load(namesOnly bool) (*manifest.Manifest, error) {
 	for _, doubt := range m.Doubts {
 		f.warnOnce(doubt)
 	}
-	f.owner, f.environmentNames = m.Owner, slices.Collect(maps.Keys(m.Environments))
+	f.loaded = m
 	return m, f.app.kube.useContext(m.Context)
 }
 

@@ -86,9 +86,8 @@ func (s *session) askForManifest(flags *pflag.FlagSet) {
 		for _, release := range releases {
 			request.Goals = append(request.Goals, engine.Goal{Release: release})
 		}
-		request.Ownership = s.manifest.ownership()
-		request.Ownership.Listed, request.Ownership.Prune = m.Listed(), s.flagged.Ownership.Prune
-		request.Namespaces, request.Commit = m.Namespaces, sync.OnceValue(func() string { return commitOf(context.WithoutCancel(ctx), s.manifest.dir()) })
+		request.Ownership.Listed = m.Listed()
+		request.Commit = sync.OnceValue(func() string { return commitOf(context.WithoutCancel(ctx), s.manifest.dir()) })
 		request.Charts, err = s.manifest.charts()
 		return err
 	}
@@ -130,6 +129,7 @@ func (s *session) askAgain(ctx context.Context) error {
 	if err := s.ask(ctx, &request); err != nil {
 		return err
 	}
+	s.manifest.describe(&request)
 	if s.engine != nil {
 		if _, context, _ := s.kube.restConfig(); context != s.engine.Context() {
 			return fmt.Errorf("the context is no longer %s; leave, and run the command again", s.engine.Context())

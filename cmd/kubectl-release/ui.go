@@ -102,6 +102,7 @@ func (s *session) PlanRevert(ctx context.Context, id plan.ID, to int, progress f
 		release = s.request.Goals[i].Release
 	}
 	request := s.flagged
+	s.manifest.describe(&request)
 	request.Goals = []engine.Goal{{Release: release, Revert: true, RevertTo: to}}
 	proposal, err := s.engine.Plan(ctx, request, progress)
 	return round{proposal, s, true}, err

@@ -1,12 +1,8 @@
 package e2e
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -34,16 +30,8 @@ func movePlan(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, !negated && len(args) == 2, "elsewhere PLAN COPY")
 	system, err := cluster.Client.CoreV1().Namespaces().Get(context.Background(), metav1.NamespaceSystem, metav1.GetOptions{})
 	ts.Check(err)
-	header, packed, _ := strings.Cut(ts.ReadFile(args[0]), "\n")
-	unpacker, err := gzip.NewReader(strings.NewReader(packed))
-	ts.Check(err)
-	content, err := io.ReadAll(unpacker)
-	ts.Check(err)
-
-	moved := bytes.NewBufferString(header + "\n")
-	packer := gzip.NewWriter(moved)
-	_, err = packer.Write(bytes.ReplaceAll(content, []byte(system.UID), []byte("another")))
-	ts.Check(errors.Join(err, packer.Close(), os.WriteFile(ts.MkAbs(args[1]), moved.Bytes(), 0o600)))
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(ts.ReadFile(args[0])), 0o600))
+	replaceInPlan(ts, args[1], strings.NewReplacer(string(system.UID), "another"))
 }
 
 // history NAME STATUS... asserts the status of each revision, oldest first.

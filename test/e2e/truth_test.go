@@ -62,6 +62,7 @@ type printedObject struct {
 	Kind, Name, Action string
 	Drift              bool
 	Fields             []printedField
+	AlsoDeletes        []printedObject
 }
 
 func (o printedObject) String() string { return o.Kind + "/" + o.Name }
