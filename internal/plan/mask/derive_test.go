@@ -138,3 +138,11 @@ func TestImportedSetHidesTheSame(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestPartsOfADefaultPasswordStayReadable(t *testing.T) {
+	var set mask.Set
+	set.AddDefaults(map[string]any{"password": "shop_registry_password"}, nil)
+	if got, want := set.Text("shop_registry_password at shop-registry"), "(sensitive) at shop-registry"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

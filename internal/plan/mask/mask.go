@@ -210,7 +210,9 @@ func (s *Set) follow(secret string, level certainty) {
 		return
 	}
 	s.skeletons.add(skeleton(secret).text, where)
-	if level != suspected {
+	// A chart's default of app_registry_password must not hide app-registry.
+	nameLike := level != declared && !strings.ContainsAny(secret, " \n") && ordinaryWords.MatchString(secret)
+	if level != suspected && !nameLike {
 		s.pieces.add(skeleton(armour.ReplaceAllString(secret, "")).text)
 	}
 }
