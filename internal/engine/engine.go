@@ -131,7 +131,7 @@ func (e *Engine) Plan(ctx context.Context, request Request, progress func(plan.E
 	if failure != nil {
 		return nil, e.config.Secrets.Error(failure)
 	}
-	if err := foreseeLosses(ctx, planners, facts, request.undo); err != nil {
+	if err := predictLosses(ctx, planners, facts, request.undo); err != nil {
 		return nil, e.config.Secrets.Error(err)
 	}
 	proposal := e.propose(plan.Build(e.config.Context, facts, e.config.Secrets), planners)

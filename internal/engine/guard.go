@@ -6,33 +6,9 @@ import (
 	"errors"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/types"
-
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
-
-// losses are what the plan of a job said would go with its writes.
-type losses struct {
-	Named []types.UID `json:"named"`
-	// Complete says that the plan could look everywhere. Plans of the first release
-	// of this plugin looked nowhere.
-	Complete bool `json:"complete"`
-}
-
-func (p *planner) losses() losses {
-	found := losses{Complete: true}
-	for _, o := range slices.Concat(p.facts.Objects, p.facts.Hooks) {
-		if o.Write == nil {
-			continue
-		}
-		for _, item := range o.Write.Casualties {
-			found.Named = append(found.Named, item.UID)
-		}
-		found.Complete = found.Complete && len(o.Write.Unlisted) == 0
-	}
-	return found
-}
 
 // liveWrites returns the writes of steps that may destroy something, as they would be now.
 func (e *Engine) liveWrites(ctx context.Context, steps []*step) ([]*plan.Write, error) {
@@ -74,29 +50,24 @@ func (r *run) checkLosses(ctx context.Context) (refusals []error) {
 		for i, j := range r.chosen {
 			byUser.add(engines[j], writes[i])
 		}
-		err = byUser.foresee(ctx, nil)
+		err = byUser.predict(ctx, nil)
 	}
 	for i, j := range r.chosen {
-		refusals = append(refusals, cmp.Or(err, j.unforeseenLoss(writes[i], nil)))
+		refusals = append(refusals, cmp.Or(err, checkConsent(j.consent(), writes[i])))
 	}
 	return refusals
 }
 
-// unforeseenLoss returns a refusal if a casualty was not named. ours tells the
-// objects that the run itself has made since.
-func (j *job) unforeseenLoss(writes []*plan.Write, ours func(*plan.Write, plan.Item) bool) error {
-	for _, w := range writes {
-		for _, item := range w.Unforeseen(j.Losses.Named) {
-			switch {
-			case !j.Losses.Complete && (j.losesData || !item.HoldsData()): // The consent was to whatever is there.
-			case j.undone != nil && j.undone.MadeClaim(w, item):
-			case ours != nil && !item.HoldsData() && ours(w, item):
-			default:
-				return stale("%s would now go with %s", item.Ref, w.Ref)
-			}
-		}
+// checkConsent returns a refusal if the writes destroy more than was approved.
+func checkConsent(consent plan.Consent, writes []*plan.Write) error {
+	if by, lost := consent.Exceeded(writes); by != nil {
+		return stale("%s would now go with %s", lost.Ref, by.Ref)
 	}
 	return nil
+}
+
+func (j *job) consent() plan.Consent {
+	return plan.Consent{Losses: j.Losses, DataLoss: j.losesData, Undo: j.undone}
 }
 
 // checkLosses looks again before steps are written, since earlier releases and
@@ -108,14 +79,12 @@ func (x *executor) checkLosses(steps ...*step) error {
 	}
 	byUser := writesByUser{}
 	byUser.add(x.Engine, writes)
-	if err := byUser.foresee(x.ctx, nil); err != nil {
+	if err := byUser.predict(x.ctx, nil); err != nil {
 		return err
 	}
-	return x.job.unforeseenLoss(writes, func(w *plan.Write, item plan.Item) bool {
-		// Nothing marks what a hook's own pod makes in a namespace that is to go.
-		byHook := item.IsHook || len(x.job.footprint.Hooks) > 0 && w.Is("", "Namespace") && item.Namespace == w.Name
-		return byHook || slices.Contains(x.job.peers, item.Release) || slices.Contains(x.job.peers, item.RecordOf)
-	})
+	consent := x.job.consent()
+	consent.Begun, consent.RanHooks = x.job.peers, len(x.job.footprint.Hooks) > 0
+	return checkConsent(consent, writes)
 }
 
 // checkLossesAgain is checkLosses when it is too late for a refusal, which would

@@ -34,7 +34,7 @@ func (p *planner) observeHooks(ctx context.Context) error {
 				Stored: before[i], Desired: inNamespace(document.Object, ref.Namespace).Object,
 				Changes: addition(document.Object), Generated: p.generated[document.Ref],
 			}}
-			hook.Transient = run.Transient()
+			hook.DeletedAfter = run.DeletedAfter()
 			if before[i] != nil {
 				hook.Changes = diff.Trees(before[i], document.Object)
 			}

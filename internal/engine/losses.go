@@ -23,9 +23,9 @@ func (byUser writesByUser) add(e *Engine, writes []*plan.Write) {
 	}
 }
 
-// foresee finds out what the writes destroy. With the footprint of a run that
+// predict finds out what the writes destroy. With the footprint of a run that
 // they undo, it first changes them to destroy only what that run made.
-func (byUser writesByUser) foresee(ctx context.Context, undone *plan.Footprint) error {
+func (byUser writesByUser) predict(ctx context.Context, undone *plan.Footprint) error {
 	var all []*plan.Write
 	users := slices.Collect(maps.Values(byUser))
 	for _, user := range users {
@@ -36,7 +36,11 @@ func (byUser writesByUser) foresee(ctx context.Context, undone *plan.Footprint) 
 		for _, w := range user.writes {
 			searches = append(searches, w.Searches()...)
 		}
-		return user.engine.cluster.Inventory(ctx, searches)
+		found, err := user.engine.cluster.Inventory(ctx, searches)
+		if err != nil {
+			return found, err
+		}
+		return user.engine.cluster.WithVolumes(ctx, found)
 	})
 	if err != nil {
 		return err
@@ -44,18 +48,18 @@ func (byUser writesByUser) foresee(ctx context.Context, undone *plan.Footprint) 
 	if inventory := plan.JoinInventories(parts); undone != nil {
 		inventory.Spare(all, *undone)
 	} else {
-		inventory.Foresee(all)
+		inventory.Predict(all)
 	}
 	return nil
 }
 
-// foreseeLosses completes the facts with what follows from their writes.
-func foreseeLosses(ctx context.Context, planners []*planner, facts []*plan.Facts, undone *plan.Footprint) error {
+// predictLosses completes the facts with what follows from their writes.
+func predictLosses(ctx context.Context, planners []*planner, facts []*plan.Facts, undone *plan.Footprint) error {
 	byUser := writesByUser{}
 	for i, writes := range plan.AssignWrites(facts) {
 		byUser.add(planners[i].Engine, writes)
 	}
-	if err := byUser.foresee(ctx, undone); err != nil {
+	if err := byUser.predict(ctx, undone); err != nil {
 		return err
 	}
 	for _, p := range planners {

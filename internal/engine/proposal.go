@@ -49,8 +49,8 @@ type job struct {
 	// Displaced holds, for each hook that replaces an object of its name, the
 	// deletion of that object. Its Action is empty if there is none, and Keep if the
 	// hook must not run.
-	Displaced []*step `json:"displaced"`
-	Losses    losses  `json:"losses"`
+	Displaced []*step      `json:"displaced"`
+	Losses    *plan.Losses `json:"losses"`
 
 	Inputs    []clusterInput `json:"inputs"`
 	DeadLease string         `json:"deadLease"`
@@ -129,7 +129,7 @@ func (p *planner) job(planned *plan.Release) *job {
 		Atomic:        o.Atomic && (planned.Action == plan.Install || planned.Action == plan.Upgrade),
 		Prerequisites: steps[:len(p.prerequisites)], Steps: steps[len(p.prerequisites):],
 		Inputs: p.inputs, DeadLease: p.deadLease, Undo: p.undoing(),
-		Losses: p.losses(), undone: p.request.undo,
+		Losses: p.facts.Losses(), undone: p.request.undo,
 		Displaced:  p.displaced(),
 		ServerSide: planned.Action == plan.Repair && p.facts.Head.ServerSide,
 	}

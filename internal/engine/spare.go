@@ -41,7 +41,10 @@ func (x *executor) takeFootprint() error {
 	// A claim's age cannot tell, since timestamps count in seconds.
 	claims, err := x.cluster.Inventory(x.ctx, searches)
 	for _, claim := range claims.Items {
-		found.Found.Insert(claim.UID)
+		// Another release of the run may have made the others.
+		if slices.ContainsFunc(j.Steps, func(s *step) bool { return plan.UsesClaim(s.Desired, claim.Ref) }) {
+			found.Found.Insert(claim.UID)
+		}
 	}
 	for _, unlisted := range claims.Unlisted {
 		found.ClaimsListed.Delete(unlisted.Namespace)
@@ -68,7 +71,7 @@ func (x *executor) cleanUp() error {
 	}
 	byUser := writesByUser{}
 	byUser.add(x.Engine, writes)
-	if err := byUser.foresee(x.ctx, &x.job.footprint); err != nil {
+	if err := byUser.predict(x.ctx, &x.job.footprint); err != nil {
 		return err
 	}
 	var left []error

@@ -19,7 +19,7 @@ func (p *planner) observeStrays(ctx context.Context) error {
 	if !trimmed || p.goal.undoes != nil {
 		return nil
 	}
-	found, err := p.cluster.Inventory(ctx, []plan.Search{{}, {Namespace: p.facts.Namespace}, plan.PodsIn(p.facts.Namespace)})
+	found, err := p.cluster.Inventory(ctx, []plan.Search{{}, {Namespace: p.facts.Namespace}})
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 type undoing struct {
 	// RevertTo is the revision that was deployed before, or 0 if none was.
 	RevertTo int `json:"revertTo"`
-	// Spare lists the objects that were there before and were not that revision's.
+	// Spare lists the objects of the release that were there before.
 	Spare []plan.Key `json:"spare"`
 	// Adopted holds those of them that were not the release's.
 	Adopted      []adoption            `json:"adopted"`

@@ -12,7 +12,7 @@ import (
 // should know about it. secrets must have learnt from all of the facts.
 func Build(context string, facts []*Facts, secrets *mask.Set) *Plan {
 	p := &Plan{FormatVersion: FormatVersion, Context: context, Releases: make([]Release, len(facts))}
-	AssignWrites(facts)
+	AssignWrites(facts) // Even with no prediction, deleting data is a blocker.
 	claims := indexClaims(facts)
 	for i, f := range facts {
 		b := builder{Facts: f, secrets: secrets, claims: claims, out: &p.Releases[i]}
@@ -35,7 +35,9 @@ type builder struct {
 	upstream []*ObjectFacts
 	// unverified collects what could not be tried, by the reason why.
 	unverified map[string][]string
-	out        *Release
+	// deleted holds the objects that the release deletes itself, once that is asked.
+	deleted map[Key]bool
+	out     *Release
 }
 
 func (b *builder) build() {

@@ -11,7 +11,7 @@ import (
 
 // A Write is what a run does to one object, as far as that can destroy anything.
 // Plans, hooks, undos and the checks of an apply all learn their losses from
-// Inventory.Foresee.
+// Inventory.Predict.
 type Write struct {
 	Ref
 	// Live and Next are the object before and after. Each is nil where there is none.
@@ -20,20 +20,20 @@ type Write struct {
 	Deletes bool
 	// IsHook says that Next is sent as it is, or not at all.
 	IsHook bool
-	// Transient says that Next is deleted too, as a hook may be once it has run.
-	Transient bool
+	// DeletedAfter says that Next is deleted too, as a hook may be once it has run.
+	DeletedAfter bool
 	// Retains says that a StatefulSet is made to keep its claims, whatever its policy.
 	Retains bool
 
-	// Casualties are the other objects that go with it, replaceable ones aside.
-	Casualties []Item
+	// AlsoDeletes are the other objects that go with it, replaceable ones aside.
+	AlsoDeletes []Item
 	// Unlisted are the kinds among which there may be more.
 	Unlisted []Ref
 	// Spared is why an undo holds back from the write, if it does.
 	Spared *Sparing
 }
 
-// Searches returns what must be listed to foresee the write's casualties. Most
+// Searches returns what must be listed to predict the write's casualties. Most
 // writes have none.
 func (w *Write) Searches() []Search {
 	var searches []Search
@@ -41,33 +41,33 @@ func (w *Write) Searches() []Search {
 		searches = append(searches, Search{Namespace: w.Namespace}) // Any kind can name it as its owner.
 	}
 	if w.Deletes && w.Is("", "Namespace") {
-		searches = append(searches, Search{Namespace: w.Name}, PodsIn(w.Name))
+		searches = append(searches, Search{Namespace: w.Name})
 	}
 	next := statefulSet(w.Next)
-	if MakesClaims(next) && (next.deletesClaims(WhenScaled) || w.Transient && next.deletesClaims(WhenDeleted)) {
+	if MakesClaims(next) && (next.deletesClaims(WhenScaled) || w.DeletedAfter && next.deletesClaims(WhenDeleted)) {
 		searches = append(searches, ClaimsIn(w.Namespace), PodsIn(w.Namespace))
 	}
 	return searches
 }
 
-// Foresee sets the casualties of writes that are all made.
-func (inv Inventory) Foresee(writes []*Write) {
+// Predict sets the casualties of writes that are all made.
+func (inv Inventory) Predict(writes []*Write) {
 	g := newGraph(inv.retained(writes))
 	roots := make([][]Item, len(writes))
 	for i, w := range writes {
-		roots[i] = inv.doomedClaims(w)
+		roots[i] = inv.deletedClaims(w)
 		if w.Deletes {
 			roots[i] = append(roots[i], Item{Ref: w.Ref, UID: uidOf(w.Live)})
 		}
 	}
 	// An object with several owners may lose them to several writes.
-	g.doom(slices.Concat(roots...))
+	g.markDeleted(slices.Concat(roots...))
 
 	for i, w := range writes {
 		lost := g.reach(roots[i])
 		delete(lost, w.Key())
 		maps.DeleteFunc(lost, func(_ Key, item Item) bool { return item.replaceable() })
-		w.Casualties = slices.SortedFunc(maps.Values(lost), byImportance)
+		w.AlsoDeletes = slices.SortedFunc(maps.Values(lost), byImportance)
 		w.Unlisted = nil
 		for _, search := range w.Searches() {
 			w.Unlisted = append(w.Unlisted, inv.unlistedIn(search)...)
@@ -87,9 +87,7 @@ func (inv Inventory) retained(writes []*Write) []Item {
 }
 
 func (w *Write) usesClaim(claim Ref) bool {
-	_, before := statefulSet(w.Live).claimOrdinal(claim)
-	_, after := statefulSet(w.Next).claimOrdinal(claim)
-	return w.Is("apps", "StatefulSet") && (before || after)
+	return UsesClaim(w.Live, claim) || UsesClaim(w.Next, claim)
 }
 
 // byImportance puts data first, since a message names only the first few.
@@ -114,7 +112,7 @@ type graph struct {
 	// dependents are by their owner, and contents by their namespace or CRD.
 	dependents map[types.UID][]Item
 	contents   map[Key][]Item
-	doomed     map[types.UID]bool
+	deleted    map[types.UID]bool
 }
 
 func newGraph(items []Item) *graph {
@@ -122,7 +120,7 @@ func newGraph(items []Item) *graph {
 		items:      map[types.UID]Item{},
 		dependents: map[types.UID][]Item{},
 		contents:   map[Key][]Item{},
-		doomed:     map[types.UID]bool{},
+		deleted:    map[types.UID]bool{},
 	}
 	for _, item := range items {
 		if _, seen := g.items[item.UID]; seen { // Two API groups may serve one object.
@@ -140,22 +138,25 @@ func newGraph(items []Item) *graph {
 	return g
 }
 
-// doom marks items as deleted, and all that goes with them.
-func (g *graph) doom(items []Item) {
+// markDeleted marks items as deleted, and all that goes with them.
+func (g *graph) markDeleted(items []Item) {
 	for _, item := range items {
-		if g.doomed[item.UID] && item.UID != "" {
+		if g.deleted[item.UID] && item.UID != "" {
 			continue
 		}
-		g.doomed[item.UID] = true
-		g.doom(g.following(item))
+		g.deleted[item.UID] = true
+		g.markDeleted(g.following(item))
 	}
 }
 
 // following returns what the deletion of an item deletes directly.
 func (g *graph) following(item Item) []Item {
+	if item.livesWithPod() {
+		return nil
+	}
+	// An owner that was not listed exists, or the collector would have dropped its reference.
 	survives := func(owner metav1.OwnerReference) bool {
-		known, exists := g.items[owner.UID]
-		return exists && !known.Terminating && !g.doomed[owner.UID]
+		return !g.deleted[owner.UID] && !g.items[owner.UID].Terminating
 	}
 	orphaned := slices.DeleteFunc(slices.Clone(g.dependents[item.UID]), func(dependent Item) bool {
 		return slices.ContainsFunc(dependent.Owners, survives)
@@ -174,18 +175,4 @@ func (g *graph) reach(roots []Item) map[Key]Item {
 		}
 	}
 	return reached
-}
-
-// Unforeseen returns the casualties that are not among those approved. What a
-// controller makes comes and goes, and counts only if it holds data. A volume
-// does not count, since its claim does.
-func (w *Write) Unforeseen(approved []types.UID) []Item {
-	named := map[types.UID]bool{}
-	for _, uid := range approved {
-		named[uid] = true
-	}
-	return slices.DeleteFunc(slices.Clone(w.Casualties), func(item Item) bool {
-		_, controlled := item.controller()
-		return named[item.UID] || item.Is("", volumeKind) || controlled && !item.HoldsData()
-	})
 }

@@ -76,7 +76,7 @@ func namesOf(all []plan.Item) string {
 	return strings.Join(names, " ")
 }
 
-func TestForesee(t *testing.T) {
+func TestPredict(t *testing.T) {
 	a, b := item("ConfigMap a"), item("ConfigMap b")
 	namespace, crd := item("Namespace /data"), item("CustomResourceDefinition /widgets.example.com")
 	ephemeral := item("PersistentVolumeClaim data/scratch")
@@ -91,9 +91,13 @@ func TestForesee(t *testing.T) {
 			items(a, item("Secret x", "a"), item("PersistentVolumeClaim y", "x"), item("Secret z")),
 			[]*plan.Write{deletion(a)}, "y x",
 		},
-		"an owner remains":   {items(a, b, item("Secret x", "a", "b")), []*plan.Write{deletion(a)}, ""},
-		"both owners go":     {items(a, b, item("Secret x", "a", "b")), []*plan.Write{deletion(a), deletion(b)}, "x"},
-		"one owner has gone": {items(a, item("Secret x", "a", "b")), []*plan.Write{deletion(a)}, "x"},
+		"an owner remains":  {items(a, b, item("Secret x", "a", "b")), []*plan.Write{deletion(a)}, ""},
+		"both owners go":    {items(a, b, item("Secret x", "a", "b")), []*plan.Write{deletion(a), deletion(b)}, "x"},
+		"one is not listed": {items(a, item("Secret x", "a", "b")), []*plan.Write{deletion(a)}, ""},
+		"not what lives with a pod": {
+			items(a, item("Pod data/web", "a!"), ephemeral, item("PersistentVolume /disk", "scratch!")),
+			[]*plan.Write{deletion(a)}, "",
+		},
 		"owners in a circle": {items(item("ConfigMap a", "x"), item("Secret x", "a")), []*plan.Write{deletion(a)}, "x"},
 		"through a replaceable child": {
 			items(a, item("Job job", "a!"), item("Secret x", "job")), []*plan.Write{deletion(a)}, "x",
@@ -126,11 +130,45 @@ func TestForesee(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			tt.inventory.Foresee(tt.writes)
-			if got := namesOf(tt.writes[0].Casualties); got != tt.want {
+			tt.inventory.Predict(tt.writes)
+			if got := namesOf(tt.writes[0].AlsoDeletes); got != tt.want {
 				t.Errorf("got %q, want %q", got, tt.want)
 			}
 		})
+	}
+}
+
+func TestConsent(t *testing.T) {
+	namespace := item("Namespace /data")
+	claim, secret := item("PersistentVolumeClaim data/claim"), item("Secret data/secret")
+	hook, member := secret, secret
+	hook.IsHook, member.Release = true, db
+	nothing := &plan.Losses{}
+	for name, tt := range map[string]struct {
+		consent plan.Consent
+		item    plan.Item
+		covered bool
+	}{
+		"it was named":                 {plan.Consent{Losses: &plan.Losses{Named: []types.UID{"claim"}}}, claim, true},
+		"it was not":                   {plan.Consent{Losses: nothing, DataLoss: true}, claim, false},
+		"nor one without data":         {plan.Consent{Losses: nothing}, secret, false},
+		"a controller made it":         {plan.Consent{Losses: nothing}, item("Secret data/child", "other!"), true},
+		"its kind could not be listed": {plan.Consent{Losses: &plan.Losses{Unlisted: []string{"Secret"}}}, secret, true},
+		"another kind could not":       {plan.Consent{Losses: &plan.Losses{Unlisted: []string{"Role"}}}, secret, false},
+		"an old plan, and data":        {plan.Consent{}, claim, false},
+		"an old plan that lost data":   {plan.Consent{DataLoss: true}, claim, true},
+		"a hook from before the run":   {plan.Consent{Losses: nothing}, hook, false},
+		"a hook during the run":        {plan.Consent{Losses: nothing, Begun: []plan.ID{web}}, hook, true},
+		"a release of the run made it": {plan.Consent{Losses: nothing, Begun: []plan.ID{web, db}}, member, true},
+		"another release made it":      {plan.Consent{Losses: nothing, Begun: []plan.ID{web}}, member, false},
+		"a hook's pod may have":        {plan.Consent{Losses: nothing, RanHooks: true}, secret, true},
+		"which excuses no data":        {plan.Consent{Losses: nothing, RanHooks: true}, claim, false},
+	} {
+		writes := []*plan.Write{deletion(namespace)}
+		items(tt.item).Predict(writes)
+		if by, _ := tt.consent.Exceeded(writes); (by == nil) != tt.covered {
+			t.Errorf("%s: covered is %t", name, by == nil)
+		}
 	}
 }
 
@@ -193,8 +231,8 @@ func TestSpare(t *testing.T) {
 				default:
 					got = append(got, "made")
 				}
-				if slices.ContainsFunc(w.Casualties, func(lost plan.Item) bool { return run.Found.Has(lost.UID) }) {
-					t.Errorf("%s still takes %s", w.Ref, namesOf(w.Casualties))
+				if slices.ContainsFunc(w.AlsoDeletes, func(lost plan.Item) bool { return run.Found.Has(lost.UID) }) {
+					t.Errorf("%s still takes %s", w.Ref, namesOf(w.AlsoDeletes))
 				}
 			}
 			if got := strings.Join(got, ", "); got != tt.want {

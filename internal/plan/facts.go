@@ -155,8 +155,8 @@ type ObjectFacts struct {
 	Event string
 	// Lingers says that a hook's object stays once it has succeeded.
 	Lingers bool
-	// Transient says that it is deleted once it has succeeded, or once it has failed.
-	Transient bool
+	// DeletedAfter says that it is deleted once it has succeeded, or once it has failed.
+	DeletedAfter bool
 	// Displaced is the live object that is deleted to make room for a hook.
 	Displaced map[string]any
 	// Stranger says whose that object is, unless it is this release's.

@@ -16,7 +16,7 @@ const LeasePrefix = "kubectl-release."
 // A Search names objects to list.
 type Search struct {
 	// Kind is of the core group. Without one, the search is for all kinds but
-	// those that are numerous and replaceable.
+	// those that are always replaceable, and the pods of the whole cluster.
 	Kind string
 	// Namespace is empty for the whole cluster.
 	Namespace string
@@ -28,14 +28,14 @@ func ClaimsIn(namespace string) Search { return Search{claimKind, namespace} }
 // PodsIn returns the search for a namespace's pods.
 func PodsIn(namespace string) Search { return Search{"Pod", namespace} }
 
-var numerousKinds = []string{"Pod", "Event", "Endpoints", "EndpointSlice", "ControllerRevision"}
+var replaceableKinds = []string{"Event", "Endpoints", "EndpointSlice", "ControllerRevision"}
 
 // Covers reports whether the search is for a kind.
 func (s Search) Covers(kind Ref) bool {
 	if s.Kind != "" {
 		return kind.Is("", s.Kind)
 	}
-	return !kind.isBuiltIn(numerousKinds...)
+	return !kind.isBuiltIn(replaceableKinds...) && (s.Namespace != "" || !kind.Is("", "Pod"))
 }
 
 // isBuiltIn tells Kubernetes' own kinds from custom ones of the same name.
@@ -128,9 +128,14 @@ func (i Item) replaceable() bool {
 		return true
 	case i.Is("", "ServiceAccount") && i.Name == "default", i.Is("", "ConfigMap") && i.Name == "kube-root-ca.crt":
 		return true
-	default: // What lives only as long as a pod, such as an ephemeral volume, goes at any rollout.
-		return len(i.Owners) == 1 && i.Owners[0].APIVersion == "v1" && i.Owners[0].Kind == "Pod"
+	default:
+		return i.livesWithPod()
 	}
+}
+
+// livesWithPod reports whether the item goes at any rollout, as an ephemeral volume does.
+func (i Item) livesWithPod() bool {
+	return len(i.Owners) == 1 && i.Owners[0].APIVersion == "v1" && i.Owners[0].Kind == "Pod"
 }
 
 // unlistedIn returns the kinds that a search covers and that could not be listed.

@@ -48,7 +48,7 @@ func (b *builder) writeOf(o *ObjectFacts) *Write {
 	case b.LeavesAlone(o):
 		return nil
 	case o.Role == RoleHook:
-		w.IsHook, w.Transient = true, o.Transient
+		w.IsHook, w.DeletedAfter = true, o.DeletedAfter
 		w.Live, w.Deletes, w.Next = o.Displaced, o.Displaced != nil, o.Desired
 		// A hook's own leftover is no loss, so that a rollback can run the hook again.
 		if b.Undo != nil && w.Deletes && (o.Stranger != "" || o.HoldsData() && !b.Undo.Hooks.Has(uidOf(w.Live))) {
@@ -72,14 +72,16 @@ func (b *builder) writeOf(o *ObjectFacts) *Write {
 
 // casualties returns what goes with an object, less what its release deletes anyway.
 func (b *builder) casualties(o *ObjectFacts) []Item {
-	if o.Write == nil || len(o.Write.Casualties) == 0 {
+	if o.Write == nil || len(o.Write.AlsoDeletes) == 0 {
 		return nil
 	}
-	deleted := map[Key]bool{}
-	for _, other := range b.Objects {
-		deleted[other.Key()] = other.Write != nil && other.Write.Deletes && other.Desired == nil
+	if b.deleted == nil {
+		b.deleted = map[Key]bool{}
+		for _, other := range b.Objects {
+			b.deleted[other.Key()] = other.Write != nil && other.Write.Deletes && other.Desired == nil
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(o.Write.Casualties), func(item Item) bool { return deleted[item.Key()] })
+	return slices.DeleteFunc(slices.Clone(o.Write.AlsoDeletes), func(item Item) bool { return b.deleted[item.Key()] })
 }
 
 // checkLoss reports what the write of an object or a hook destroys, and returns

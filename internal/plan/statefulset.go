@@ -98,12 +98,18 @@ func (s statefulSet) claimOrdinal(claim Ref) (ordinal int, uses bool) {
 // OwnersBesides returns an item's owners, less the StatefulSet and its pod if the
 // item is one of its claims.
 func OwnersBesides(set map[string]any, item Item) []metav1.OwnerReference {
-	if _, uses := statefulSet(set).claimOrdinal(item.Ref); !uses {
+	if !UsesClaim(set, item.Ref) {
 		return item.Owners
 	}
 	return slices.DeleteFunc(slices.Clone(item.Owners), func(owner metav1.OwnerReference) bool {
 		return owner.UID == uidOf(set) || owner.Kind == "Pod"
 	})
+}
+
+// UsesClaim reports whether an object is a StatefulSet, and a claim one of its own by name.
+func UsesClaim(set map[string]any, claim Ref) bool {
+	_, uses := statefulSet(set).claimOrdinal(claim)
+	return uses && MakesClaims(set)
 }
 
 func ordinalAfter(prefix, name string) (ordinal int, found bool) {
@@ -112,21 +118,21 @@ func ordinalAfter(prefix, name string) (ordinal int, found bool) {
 	return ordinal, found && err == nil
 }
 
-// doomedClaims returns the claims that a write makes a StatefulSet delete.
-func (inv Inventory) doomedClaims(w *Write) []Item {
+// deletedClaims returns the claims that a write makes a StatefulSet delete.
+func (inv Inventory) deletedClaims(w *Write) []Item {
 	if !w.Is("apps", "StatefulSet") || w.Retains {
 		return nil
 	}
 	live, next := statefulSet(w.Live), statefulSet(w.Next)
-	var doomed []Item
+	var deleted []Item
 	if w.Deletes && live.deletesClaims(WhenDeleted) {
-		doomed = inv.claimsOf(live, live, live.runs)
+		deleted = inv.claimsOf(live, live, live.runs)
 	}
-	if w.Transient && next.deletesClaims(WhenDeleted) {
-		doomed = append(doomed, inv.claimsOf(next, next, next.runs)...)
+	if w.DeletedAfter && next.deletesClaims(WhenDeleted) {
+		deleted = append(deleted, inv.claimsOf(next, next, next.runs)...)
 	}
 	if !next.deletesClaims(WhenScaled) {
-		return doomed
+		return deleted
 	}
 	// The controller goes by pods, which outlast a change of the count. A new
 	// StatefulSet adopts those that its predecessor left.
@@ -136,7 +142,7 @@ func (inv Inventory) doomedClaims(w *Write) []Item {
 			hasPod[ordinal] = hasPod[ordinal] || item.Namespace == w.Namespace
 		}
 	}
-	return append(doomed, inv.claimsOf(next, live, func(ordinal int) bool {
+	return append(deleted, inv.claimsOf(next, live, func(ordinal int) bool {
 		return !next.runs(ordinal) && !w.Deletes && (live.runs(ordinal) || hasPod[ordinal])
 	})...)
 }

@@ -56,10 +56,10 @@ func (inv Inventory) Spare(writes []*Write, run Footprint) {
 	// What stays may be in a namespace that was to go.
 	for changed := true; changed; {
 		changed = false
-		inv.Foresee(writes)
+		inv.Predict(writes)
 		made := inv.madeBy(run, writes)
 		for _, w := range writes {
-			foreign := slices.DeleteFunc(slices.Clone(w.Casualties), made)
+			foreign := slices.DeleteFunc(slices.Clone(w.AlsoDeletes), made)
 			isClaim := func(item Item) bool { return w.usesClaim(item.Ref) }
 			switch {
 			case w.Deletes && slices.ContainsFunc(foreign, func(item Item) bool { return item.UID == "" }):

@@ -19,9 +19,8 @@ import (
 )
 
 const (
-	// listTimeout is the server's limit for a page. A kind whose conversion webhook
-	// hangs must not hang the plan.
-	listTimeout = 30 * time.Second
+	// listTimeout bounds the list of one kind, whose conversion webhook may hang.
+	listTimeout = time.Minute
 	// maxNamespaceLists is the number of namespaces from which one list of the
 	// whole cluster is cheaper.
 	maxNamespaceLists = 4
@@ -48,7 +47,7 @@ func (c *Client) Inventory(ctx context.Context, searches []plan.Search) (plan.In
 	if err := group.Wait(); err != nil {
 		return plan.Inventory{}, err
 	}
-	return c.withVolumes(ctx, plan.JoinInventories(parts))
+	return plan.JoinInventories(parts), nil
 }
 
 // inventoryOf lists one kind in some namespaces, of which "" is all.
@@ -78,10 +77,12 @@ func (c *Client) listItems(ctx context.Context, kind resource, namespace string)
 		return client.List(ctx, options)
 	})
 	var found plan.Inventory
-	name, options := kind.GroupResource().String(), metav1.ListOptions{TimeoutSeconds: new(int64(listTimeout.Seconds()))}
+	name := kind.GroupResource().String()
+	ctx, cancel := context.WithTimeout(ctx, listTimeout)
+	defer cancel()
 	err := Retry(ctx, func() error {
 		found.Items = nil
-		return pages.EachListItem(ctx, options, func(object runtime.Object) error {
+		return pages.EachListItem(ctx, metav1.ListOptions{}, func(object runtime.Object) error {
 			found.Items = append(found.Items, plan.NewItem(kind.ref(), name, object.(metav1.Object)))
 			return nil
 		})
@@ -89,7 +90,7 @@ func (c *Client) listItems(ctx context.Context, kind resource, namespace string)
 	_, answered := errors.AsType[*apierrors.StatusError](err)
 	switch {
 	case err == nil, apierrors.IsNotFound(err): // Its CRD has just gone.
-	case answered && !apierrors.IsUnauthorized(err):
+	case answered && !apierrors.IsUnauthorized(err), errors.Is(ctx.Err(), context.DeadlineExceeded):
 		unlisted := kind.ref()
 		unlisted.Namespace = namespace
 		found.Unlisted = []plan.Ref{unlisted}
@@ -99,8 +100,8 @@ func (c *Client) listItems(ctx context.Context, kind resource, namespace string)
 	return found, nil
 }
 
-// withVolumes makes each claim the owner of a volume that is deleted with it.
-func (c *Client) withVolumes(ctx context.Context, found plan.Inventory) (plan.Inventory, error) {
+// WithVolumes adds the volumes that are deleted with a claim, as its dependents.
+func (c *Client) WithVolumes(ctx context.Context, found plan.Inventory) (plan.Inventory, error) {
 	if !slices.ContainsFunc(found.Items, func(item plan.Item) bool { return item.Is("", "PersistentVolumeClaim") }) {
 		return found, nil
 	}

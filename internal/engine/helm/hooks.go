@@ -44,7 +44,7 @@ func (h HookRun) Replaces() bool {
 		(len(h.DeletePolicies) == 0 || slices.Contains(h.DeletePolicies, release.HookBeforeHookCreation))
 }
 
-// Transient reports whether Helm may delete the hook's object once it has run.
-func (h HookRun) Transient() bool {
+// DeletedAfter reports whether Helm may delete the hook's object once it has run.
+func (h HookRun) DeletedAfter() bool {
 	return slices.Contains(h.DeletePolicies, release.HookSucceeded) || slices.Contains(h.DeletePolicies, release.HookFailed)
 }

@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"index/suffixarray"
 	"slices"
 	"strings"
 	"unicode"
@@ -49,10 +50,10 @@ func Traceable(secret string) bool {
 }
 
 // WithStandIns returns the values with their secrets replaced, and whether they had any.
-func (s *Set) WithStandIns(values map[string]any, declared []diff.Path, other StandIn) (_ map[string]any, had bool) {
+func (s *Set) WithStandIns(values map[string]any, sensitive []diff.Path, other StandIn) (_ map[string]any, had bool) {
 	replaced := diff.Rewrite(nil, values, func(path diff.Path, scalar any) any {
 		text, _ := scalar.(string)
-		if !Traceable(text) || !diff.AnyContains(declared, path) && (isPlainName(text) || s.judgePlace(path, scalar) != certain) {
+		if level := s.judgeValue(path, scalar, sensitive); !Traceable(text) || level != declared && level != certain {
 			return scalar
 		}
 		had = true
@@ -72,8 +73,9 @@ func (s *Set) AddDerived(text, withStandIns string, repeat func() string) []stri
 	steady := sets.New(slices.Collect(strings.Lines(repeated))...)
 	var derived []string
 	for _, h := range hunks(text, withStandIns) {
+		others := suffixarray.New([]byte(strings.Join(h.others, "")))
 		for _, at := range h.differences(steady) {
-			derived = append(derived, s.separate(text[at.start:at.end], strings.Join(h.others, ""))...)
+			derived = append(derived, s.separate(text[at.start:at.end], others)...)
 		}
 	}
 	derived = append(derived, besideChance(text, withStandIns, repeated, steady)...)
@@ -122,11 +124,11 @@ func (s *Set) AddParts(derived []string) {
 
 // separate cuts a difference at the secrets that are known in it, and drops what
 // stands between two of them in the other render too.
-func (s *Set) separate(difference, other string) []string {
+func (s *Set) separate(difference string, others *suffixarray.Index) []string {
 	var parts []string
 	var cut int
 	for _, at := range append(joined(s.known(difference, documents)), span{len(difference), len(difference)}) {
-		if between := strings.TrimSpace(difference[cut:at.start]); !strings.Contains(other, between) {
+		if between := strings.TrimSpace(difference[cut:at.start]); others.Lookup([]byte(between), 1) == nil {
 			parts = append(parts, between)
 		}
 		parts, cut = append(parts, difference[at.start:at.end]), at.end

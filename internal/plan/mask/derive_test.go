@@ -65,6 +65,7 @@ func TestMessageTellsAnAssignmentFromASentence(t *testing.T) {
 		"cannot read Secret api-token: forbidden":         "",
 		`spec.password: Invalid value: "x"`:               "",
 		"it printed password: hunter2":                    "it printed password: (sensitive)",
+		"Invalid password: hunter2 was refused":           "Invalid password: (sensitive) was refused",
 		"it printed password=hunter2 and ended":           "it printed password=(sensitive) and ended",
 		`bad {"token": "two words"} here`:                 `bad {"token": "(sensitive)"} here`,
 		"it printed:\n  password: two words\nand ended":   "it printed:\n  password: (sensitive)\nand ended",
@@ -136,6 +137,14 @@ func TestImportedSetHidesTheSame(t *testing.T) {
 	imported.Import(knowing(password).Export())
 	if got := imported.Text(strings.ToUpper(password[1:])); got != mask.Hidden {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAPlainPasswordIsFollowedAndTheNameOfAKeyIsNot(t *testing.T) {
+	var set mask.Set
+	set.AddValues(map[string]any{"password": "s3cr3tpass99", "secretKey": "db-login"}, nil)
+	if got, want := set.Text("S3CR3TPASS99 DB_LOGIN"), "(sensitive) DB_LOGIN"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

@@ -24,7 +24,7 @@ var (
 
 // spelledOut finds what the text itself shows to be a secret: the password of
 // a URL, a private key, and the value in password=value.
-func (s *Set) spelledOut(text string, in genre) []span {
+func (s *Set) spelledOut(text string, in textKind) []span {
 	var spans []span
 	add := func(start, end int) {
 		if start >= 0 && !placeholder.MatchString(text[start:end]) {
@@ -77,17 +77,15 @@ func (s *Set) spelledOut(text string, in genre) []span {
 
 var (
 	// subject matches what precedes the name of a release, a file or an object.
-	subject = regexp.MustCompile(`(/|\b[A-Z][a-z]\w+ )$`)
-	// lastWord matches a value that is quoted, or that no sentence goes on from.
-	lastWord = regexp.MustCompile(`^(["']|\S*[^\s:][,}\]]|\S*[^\s:][ \t\r]*(\n|$))`)
+	subject = regexp.MustCompile(`(/|\b(Secret|Job|Pod|Role|Service|Deployment|[A-Z][a-z]+[A-Z][a-z]\w*) )$`)
+	// statement matches a position in a file, the server's verdict on a field, or a sentence.
+	statement = regexp.MustCompile(`^(\S+:\d+:|(Invalid|Required|Unsupported|Duplicate) value|Forbidden:|[a-z]+ \w)`)
 )
 
 // leadsOn reports whether a colon in a message leads from a subject to what is said
 // of it, as in "shop/api-token: not found", and so assigns nothing.
 func leadsOn(before, separator, after string) bool {
 	const longestKind = 64
-	if !strings.HasPrefix(separator, ":") {
-		return false
-	}
-	return subject.MatchString(before[max(len(before)-longestKind, 0):]) || !lastWord.MatchString(after)
+	return strings.HasPrefix(separator, ":") &&
+		(subject.MatchString(before[max(len(before)-longestKind, 0):]) || statement.MatchString(after))
 }

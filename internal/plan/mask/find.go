@@ -9,13 +9,13 @@ import (
 // A span is a secret's place in a text.
 type span struct{ start, end int }
 
-// A genre is what kind of text is searched, which decides how much may be hidden
+// A textKind is what kind of text is searched, which decides how much may be hidden
 // by accident.
-type genre int
+type textKind int
 
 const (
 	// names hide only unmistakable secrets.
-	names genre = iota
+	names textKind = iota
 	// documents are fields, files, notes and logs.
 	documents
 	// messages are sentences, which may quote any part of a secret.
@@ -23,7 +23,7 @@ const (
 )
 
 // find returns the secrets in text, in order and without overlaps.
-func (s *Set) find(text string, in genre) []span {
+func (s *Set) find(text string, in textKind) []span {
 	if s.Reveal {
 		return nil
 	}
@@ -69,7 +69,7 @@ func byLine(text string, spans []span) []span {
 const maxEncodings = 6
 
 // known finds the secrets that the set has learnt.
-func (s *Set) known(text string, in genre) []span {
+func (s *Set) known(text string, in textKind) []span {
 	if len(text) < minFollowed {
 		return nil
 	}
@@ -79,7 +79,7 @@ func (s *Set) known(text string, in genre) []span {
 }
 
 // search looks at a text that was found under some layers of encoding.
-func (s *Set) search(text string, in genre, layers int) []span {
+func (s *Set) search(text string, in textKind, layers int) []span {
 	spans := s.spellings.find(text, in == names)
 	if len(s.spellings.needles) == 0 || layers > 0 && !hasText(text) {
 		return spans
@@ -106,7 +106,7 @@ func (s *Set) search(text string, in genre, layers int) []span {
 }
 
 // disguised finds secrets, and parts of them, whatever their quoting, wrapping and case.
-func (s *Set) disguised(text string, squeezed view, in genre, layers int) []span {
+func (s *Set) disguised(text string, squeezed view, in textKind, layers int) []span {
 	var spans []span
 	for _, at := range s.skeletons.find(squeezed.text, in == names) {
 		spans = append(spans, squeezed.source(at))

@@ -34,7 +34,7 @@ type Set struct {
 	Reveal bool
 
 	mu     sync.RWMutex
-	learnt map[lesson]bool
+	learnt map[knownSecret]bool
 	// spellings finds them as templates commonly write them, skeletons whatever
 	// their quoting, wrapping and case, and pieces what is left of one that was cut.
 	spellings, skeletons index
@@ -44,8 +44,8 @@ type Set struct {
 	names    sync.Map // key → certainty
 }
 
-// A lesson is a secret, and how it came to be known.
-type lesson struct {
+// A knownSecret is a secret, and how it came to be known.
+type knownSecret struct {
 	text  string
 	level certainty
 }
@@ -55,26 +55,23 @@ func (s *Set) Add(secret string) { s.learn(secret, declared) }
 
 // AddValues learns the values that stand at a declared path or under a key
 // named like a credential.
-func (s *Set) AddValues(values map[string]any, declared []diff.Path) {
-	diff.Walk(nil, values, func(path diff.Path, scalar any) { s.learnValue(path, scalar, declared) })
+func (s *Set) AddValues(values map[string]any, sensitive []diff.Path) {
+	diff.Walk(nil, values, func(path diff.Path, scalar any) { s.learnValue(path, scalar, sensitive) })
 }
 
 // AddDefaults is AddValues for a chart's own values. Words and names among those
 // are placeholders, or the names of Secrets and their keys, and are not followed.
-func (s *Set) AddDefaults(values map[string]any, declared []diff.Path) {
+func (s *Set) AddDefaults(values map[string]any, sensitive []diff.Path) {
 	diff.Walk(nil, values, func(path diff.Path, scalar any) {
 		if text, _ := secretText(scalar); !isWord(text) && !isPlainName(text) {
-			s.learnValue(path, scalar, declared)
+			s.learnValue(path, scalar, sensitive)
 		}
 	})
 }
 
-func (s *Set) learnValue(path diff.Path, scalar any, paths []diff.Path) {
+func (s *Set) learnValue(path diff.Path, scalar any, sensitive []diff.Path) {
 	text, _ := secretText(scalar)
-	level := declared
-	if !diff.AnyContains(paths, path) {
-		level = s.judgePlace(path, scalar)
-	}
+	level := s.judgeValue(path, scalar, sensitive)
 	s.learn(text, level)
 	if number, isFloat := scalar.(float64); isFloat { // Templates print 1.2345678e+07.
 		s.learn(fmt.Sprint(number), level)
@@ -180,13 +177,13 @@ func (s *Set) learn(secret string, level certainty) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.learnt[lesson{secret, level}] {
+	if s.learnt[knownSecret{secret, level}] {
 		return
 	}
 	if s.learnt == nil {
-		s.learnt, s.pieces = map[lesson]bool{}, pieceIndex{}
+		s.learnt, s.pieces = map[knownSecret]bool{}, pieceIndex{}
 	}
-	s.learnt[lesson{secret, level}] = true
+	s.learnt[knownSecret{secret, level}] = true
 	s.follow(secret, level)
 	// Charts often take a secret in base64.
 	if decoded, err := base64.StdEncoding.DecodeString(secret); err == nil && level == declared && utf8.Valid(decoded) {
@@ -199,13 +196,13 @@ var armour = regexp.MustCompile(`-----(BEGIN|END) [A-Z0-9 ]+-----`)
 
 // follow decides how far a secret is followed. The commoner its text, the less far.
 func (s *Set) follow(secret string, level certainty) {
-	weak, sure := isWord(secret), level == certain || level == declared
+	weak, sure := isWord(secret), level == certain || level == named || level == declared
 	where := needle{wholeWord: weak, inNames: !weak && (sure || !couldBeName(secret))}
 	for _, spelling := range spellings(secret, sure) {
 		s.spellings.add(spelling, where)
 	}
 	// secretKey: db-password must not hide DB_PASSWORD.
-	guessedName := level == certain && isPlainName(secret) || level == suspected && couldBeName(secret)
+	guessedName := level == named || level == suspected && couldBeName(secret)
 	if weak || guessedName || len(secret) < minPiece {
 		return
 	}

@@ -21,6 +21,8 @@ const (
 	// traced values are what a template has made of a secret.
 	traced
 	declared
+	// named values are certain, but may be the name of a key, as under secretKey.
+	named
 )
 
 var (
@@ -78,6 +80,18 @@ func (s *Set) judgeName(key string) certainty {
 	}
 	s.names.Store(key, verdict)
 	return verdict
+}
+
+// judgeValue is judgePlace for a value that may be declared secret.
+func (s *Set) judgeValue(path diff.Path, scalar any, sensitive []diff.Path) certainty {
+	if diff.AnyContains(sensitive, path) {
+		return declared
+	}
+	level := s.judgePlace(path, scalar)
+	if text, _ := secretText(scalar); level == certain && identifies(path) && isPlainName(text) {
+		return named
+	}
+	return level
 }
 
 // judgePlace says whether the keys above a scalar make it a secret.
