@@ -43,28 +43,40 @@ func (p *planner) observeDisplaced(ctx context.Context, hook *object) error {
 // of them knows is from an earlier installation: an uninstall leaves hooks behind.
 func (p *planner) strangerOf(ctx context.Context, hook *object) (string, error) {
 	_, marked := hookMark.In(hook.Desired) // An item of a List is not.
+	has, ran := p.history.Hook(hook.Ref)
 	switch owner, owned := plan.Owner(hook.Displaced); {
 	case owned && owner != p.facts.ID:
 		return "belongs to release " + owner.String(), nil
 	case owned:
 		return "", nil
-	case !madeByHook(hook.Displaced) && (marked || !p.history.RanHook(hook.Kind, hook.Name)):
+	case !madeByHook(hook.Displaced) && (marked || merge.Input{Live: hook.Displaced}.ByHand(nil)):
 		return "no hook made", nil
-	case p.history.RanHook(hook.Kind, hook.Name):
+	case ran:
 		return "", nil
 	}
-	others, err := p.store.Heads(ctx, hook.Namespace, "")
-	if err != nil && !apierrors.IsForbidden(err) {
-		return "", err
-	}
-	ran, err := mapEach(others, func(other helm.Entry) (bool, error) {
-		history, err := p.store.History(ctx, other.ID)
-		return err == nil && history.RanHook(hook.Kind, hook.Name), ctx.Err() // A damaged record tells nothing.
-	})
-	if i := slices.Index(ran, true); i >= 0 {
-		return "a hook of release " + others[i].ID.String() + " made", err
+	others, err := p.otherHistories()
+	for _, other := range others {
+		if theyHave, theyRan := other.Hook(hook.Ref); theyRan || theyHave && !has {
+			return "a hook of release " + other.Head().ID.String() + " made", nil
+		}
 	}
 	return "", err
+}
+
+// histories reads those of all releases, or of a namespace's if the user may see no others.
+func (e *Engine) histories(ctx context.Context, namespace string) ([]*helm.History, error) {
+	heads, err := e.store.Heads(ctx, "", "")
+	if apierrors.IsForbidden(err) {
+		heads, err = e.store.Heads(ctx, namespace, "")
+	}
+	if err != nil {
+		return nil, err
+	}
+	histories, err := mapEach(heads, func(head helm.Entry) (*helm.History, error) {
+		history, _ := e.store.History(ctx, head.ID) // A damaged record tells nothing.
+		return history, ctx.Err()
+	})
+	return slices.DeleteFunc(histories, func(h *helm.History) bool { return h == nil }), err
 }
 
 var hookMark = diff.Fields("metadata", "annotations", plan.HookAnnotation)

@@ -14,7 +14,7 @@ import (
 func (e *Engine) liveWrites(ctx context.Context, steps []*step) ([]*plan.Write, error) {
 	writes, err := mapEach(steps, func(s *step) (*plan.Write, error) {
 		deletes := s.Action == plan.Delete || s.Action == plan.Recreate
-		if s.Action == "" || s.Action == plan.Keep || s.Unreadable || !deletes && !plan.MakesClaims(s.Desired) {
+		if s.Action == "" || s.Action == plan.Keep || s.Unreadable || !deletes && !s.Destructive && !plan.MakesClaims(s.Desired) {
 			return nil, nil
 		}
 		var live map[string]any

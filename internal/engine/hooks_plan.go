@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"helm.sh/helm/v3/pkg/release"
 
@@ -20,6 +21,7 @@ func (p *planner) observeHooks(ctx context.Context) error {
 	if len(p.stored) > 0 {
 		deployed = p.stored[len(p.stored)-1].hooks
 	}
+	p.otherHistories = sync.OnceValues(func() ([]*helm.History, error) { return p.histories(ctx, p.facts.Namespace) })
 	var hooks []*object
 	for _, run := range helm.HookRuns(p.draft, p.facts.Action) {
 		documents, err := p.parser.Parse(run.Manifest, run.Path)

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
@@ -32,15 +33,7 @@ func (byUser writesByUser) predict(ctx context.Context, undone *plan.Footprint) 
 		all = append(all, user.writes...)
 	}
 	parts, err := mapEach(users, func(user userWrites) (plan.Inventory, error) {
-		var searches []plan.Search
-		for _, w := range user.writes {
-			searches = append(searches, w.Searches()...)
-		}
-		found, err := user.engine.cluster.Inventory(ctx, searches)
-		if err != nil {
-			return found, err
-		}
-		return user.engine.cluster.WithVolumes(ctx, found)
+		return user.engine.inventory(ctx, user.writes)
 	})
 	if err != nil {
 		return err
@@ -51,6 +44,31 @@ func (byUser writesByUser) predict(ctx context.Context, undone *plan.Footprint) 
 		inventory.Predict(all)
 	}
 	return nil
+}
+
+// inventory reads all that it takes to predict what the writes destroy.
+func (e *Engine) inventory(ctx context.Context, writes []*plan.Write) (plan.Inventory, error) {
+	var searches []plan.Search
+	var gone []plan.Item
+	for _, w := range writes {
+		searches = append(searches, w.Searches()...)
+		if target, limits := w.ScaleTarget(); limits {
+			w.Target, _ = e.cluster.Get(ctx, target) // What cannot be read is not known to be at risk.
+		}
+		for _, owner := range w.NewOwners() {
+			live, err := e.cluster.Get(ctx, owner.Ref)
+			if err == nil && e.cluster.APIs().Serves(owner.Ref) && cluster.UID(live) != owner.UID {
+				owner.Terminating = true
+				gone = append(gone, owner)
+			}
+		}
+	}
+	found, err := e.cluster.Inventory(ctx, searches)
+	if err != nil {
+		return found, err
+	}
+	found.Items = append(found.Items, gone...)
+	return e.cluster.WithVolumes(ctx, found)
 }
 
 // predictLosses completes the facts with what follows from their writes.

@@ -65,7 +65,11 @@ func (p *planner) checkOwner() {
 	// To name a release for removal is to mean that one, whoever applied it.
 	if len(p.history.Recent) > 0 && !p.goal.Expected {
 		newest, _ := helm.StampOf(p.history.Recent[0])
-		base, _ := helm.StampOf(p.history.Base())
+		ours := p.history.Base()
+		if stamp, _ := helm.StampOf(ours); stamp.Version == 0 { // Helm may have kept the environment's values.
+			ours, _ = p.history.LastStamped() // Reading the history has done the same.
+		}
+		base, _ := helm.StampOf(ours)
 		p.facts.ForgottenEnvironment = cmp.Or(
 			ownership.forgottenEnvironment(newest.Settings),
 			ownership.forgottenEnvironment(base.Settings),

@@ -44,6 +44,8 @@ type planner struct {
 	sensitiveFields []helm.SensitiveField
 	// declaredInBase are the secret values of the revision that the plan compares with.
 	declaredInBase []diff.Path
+	// otherHistories are read only to find out whose hook made an object.
+	otherHistories func() ([]*helm.History, error)
 	// generated is how two renders of the draft differ.
 	generated differences
 	// rendering is what the draft was made from, if from a chart. It serves Trace.

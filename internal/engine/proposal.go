@@ -99,6 +99,8 @@ type step struct {
 	Excused string `json:"excused"`
 	// NewSchema says that its CRD is written first.
 	NewSchema bool `json:"newSchema"`
+	// Destructive says that other objects may go because of the write.
+	Destructive bool `json:"destructive"`
 
 	// Only an undo has these, and an undo is never saved. Retains says that a
 	// StatefulSet keeps its claims, and HandBack whose a kept object was.
@@ -159,8 +161,8 @@ func newSteps(objects []*object, planned *plan.Release) []*step {
 		steps[i] = &step{
 			Ref: o.Ref, Stored: o.versions, Desired: o.Desired, Ignored: o.ignored, Replace: o.replace,
 			UID: o.uid, Autoscaled: o.Autoscaled, NewSchema: o.newSchema, Unreadable: o.Unreadable,
-			Shared:  o.Role != plan.RoleMember || o.Is("", "Namespace") && o.Live == nil,
-			Retains: o.Write != nil && o.Write.Retains,
+			Shared:      o.Role != plan.RoleMember || o.Is("", "Namespace") && o.Live == nil,
+			Destructive: o.Write != nil, Retains: o.Write != nil && o.Write.Retains,
 		}
 		if o.merged != nil {
 			steps[i].Changes = steps[i].digest(o.merged)

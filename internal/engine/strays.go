@@ -29,8 +29,8 @@ func (p *planner) observeStrays(ctx context.Context) error {
 	}
 	var strays []*object
 	for _, item := range found.Items {
-		// Controllers copy the marks to what they make.
-		if item.Release == p.facts.ID && len(item.Owners) == 0 && !item.Created.Before(since) && !known[string(item.UID)] {
+		// Controllers copy the marks to what they make, and some charts to their hooks.
+		if item.Release == p.facts.ID && len(item.Owners) == 0 && !item.IsHook && !item.Created.Before(since) && !known[string(item.UID)] {
 			known[string(item.UID)] = true
 			strays = append(strays, &object{ObjectFacts: plan.ObjectFacts{Ref: item.Ref, Stray: true, Tentative: true}})
 		}

@@ -18,6 +18,8 @@ type Write struct {
 	Live, Next map[string]any
 	// Deletes says that Live is deleted, be it to make room for Next.
 	Deletes bool
+	// Target is the live StatefulSet of ScaleTarget, if there is one.
+	Target map[string]any
 	// IsHook says that Next is sent as it is, or not at all.
 	IsHook bool
 	// DeletedAfter says that Next is deleted too, as a hook may be once it has run.
@@ -37,14 +39,15 @@ type Write struct {
 // writes have none.
 func (w *Write) Searches() []Search {
 	var searches []Search
-	if w.Deletes {
+	if w.Deletes || w.changesOwners() {
 		searches = append(searches, Search{Namespace: w.Namespace}) // Any kind can name it as its owner.
 	}
 	if w.Deletes && w.Is("", "Namespace") {
 		searches = append(searches, Search{Namespace: w.Name})
 	}
-	next := statefulSet(w.Next)
-	if MakesClaims(next) && (next.deletesClaims(WhenScaled) || w.DeletedAfter && next.deletesClaims(WhenDeleted)) {
+	live, next := statefulSet(w.Live), statefulSet(w.Next)
+	scales := next.deletesClaims(WhenScaled) || live.deletesClaims(WhenScaled)
+	if _, limits := w.ScaleTarget(); limits || MakesClaims(next) && (scales || w.DeletedAfter && next.deletesClaims(WhenDeleted)) {
 		searches = append(searches, ClaimsIn(w.Namespace), PodsIn(w.Namespace))
 	}
 	return searches
@@ -52,10 +55,15 @@ func (w *Write) Searches() []Search {
 
 // Predict sets the casualties of writes that are all made.
 func (inv Inventory) Predict(writes []*Write) {
-	g := newGraph(inv.retained(writes))
+	g := newGraph(inv.after(writes))
 	roots := make([][]Item, len(writes))
 	for i, w := range writes {
-		roots[i] = inv.deletedClaims(w)
+		roots[i] = inv.deletedClaims(w.effective(writes))
+		for _, owner := range w.NewOwners() {
+			if g.items[owner.UID].Terminating {
+				roots[i] = append(roots[i], g.items[owner.UID])
+			}
+		}
 		if w.Deletes {
 			roots[i] = append(roots[i], Item{Ref: w.Ref, UID: uidOf(w.Live)})
 		}
@@ -65,7 +73,9 @@ func (inv Inventory) Predict(writes []*Write) {
 
 	for i, w := range writes {
 		lost := g.reach(roots[i])
-		delete(lost, w.Key())
+		if w.Deletes {
+			delete(lost, w.Key())
+		}
 		maps.DeleteFunc(lost, func(_ Key, item Item) bool { return item.replaceable() })
 		w.AlsoDeletes = slices.SortedFunc(maps.Values(lost), byImportance)
 		w.Unlisted = nil
@@ -73,17 +83,6 @@ func (inv Inventory) Predict(writes []*Write) {
 			w.Unlisted = append(w.Unlisted, inv.unlistedIn(search)...)
 		}
 	}
-}
-
-// retained returns the items as they are once the writes have released their claims.
-func (inv Inventory) retained(writes []*Write) []Item {
-	items := slices.Clone(inv.Items)
-	for _, w := range writes {
-		for i := 0; w.Retains && w.Deletes && i < len(items); i++ {
-			items[i].Owners = OwnersBesides(w.Live, items[i])
-		}
-	}
-	return items
 }
 
 func (w *Write) usesClaim(claim Ref) bool {

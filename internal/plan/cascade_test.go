@@ -80,7 +80,7 @@ func TestPredict(t *testing.T) {
 	a, b := item("ConfigMap a"), item("ConfigMap b")
 	namespace, crd := item("Namespace /data"), item("CustomResourceDefinition /widgets.example.com")
 	ephemeral := item("PersistentVolumeClaim data/scratch")
-	ephemeral.Owners = []metav1.OwnerReference{{APIVersion: "v1", Kind: "Pod", UID: "web"}}
+	ephemeral.Owners = []metav1.OwnerReference{{APIVersion: "v1", Kind: "Pod", UID: "web", Controller: new(true)}}
 	for name, tt := range map[string]struct {
 		inventory plan.Inventory
 		writes    []*plan.Write
@@ -101,6 +101,12 @@ func TestPredict(t *testing.T) {
 		"owners in a circle": {items(item("ConfigMap a", "x"), item("Secret x", "a")), []*plan.Write{deletion(a)}, "x"},
 		"through a replaceable child": {
 			items(a, item("Job job", "a!"), item("Secret x", "job")), []*plan.Write{deletion(a)}, "x",
+		},
+		"an account's token": {
+			items(plan.NewItem(item("Secret x").Ref, "secrets", &metav1.ObjectMeta{
+				Name: "x", UID: "x", Annotations: map[string]string{"kubernetes.io/service-account.uid": "robot"},
+			})),
+			[]*plan.Write{deletion(item("ServiceAccount robot"))}, "x",
 		},
 		"a namespace's contents": {
 			items(item("Secret data/x"), item("Pod data/bare"), item("Secret y"), item("ServiceAccount data/default"), ephemeral),
@@ -178,6 +184,10 @@ func TestSpare(t *testing.T) {
 	a.Created = time.Unix(100, 0)
 	younger, older := item("Secret younger", "a!"), item("Secret older", "a!")
 	younger.Created, older.Created = time.Unix(100, 0), time.Unix(99, 0)
+	bound := func(volume string) *plan.Write {
+		claim := item("PersistentVolumeClaim data")
+		return &plan.Write{Ref: claim.Ref, Live: fieldsOf(claim, tree{"volumeName": volume}), Deletes: true}
+	}
 	record := item("Secret data/record")
 	record.RecordOf = web
 	run := plan.Footprint{
@@ -205,6 +215,9 @@ func TestSpare(t *testing.T) {
 		},
 		"a namespace that cannot be listed stays": {
 			unlisted("Secret", "data"), []*plan.Write{deletion(namespace)}, "held back for",
+		},
+		"a claim stays on a volume that cannot be seen": {
+			plan.Inventory{VolumesUnlisted: true}, []*plan.Write{bound("disk"), bound("pvc-data")}, "held back for, made",
 		},
 		"new claims go": {claims(0), []*plan.Write{scaling(replicated(1, plan.WhenDeleted), nil)}, "made"},
 		"an old one is retained": {

@@ -50,6 +50,8 @@ type Inventory struct {
 	// Unlisted holds the kinds that could not be listed, each with the namespace
 	// in which it was tried and no name.
 	Unlisted []Ref
+	// VolumesUnlisted says that the volumes of its claims are not among Items.
+	VolumesUnlisted bool
 }
 
 // JoinInventories returns one inventory of all that the parts hold.
@@ -58,6 +60,7 @@ func JoinInventories(parts []Inventory) Inventory {
 	for _, part := range parts {
 		all.Items = append(all.Items, part.Items...)
 		all.Unlisted = append(all.Unlisted, part.Unlisted...)
+		all.VolumesUnlisted = all.VolumesUnlisted || part.VolumesUnlisted
 	}
 	return all
 }
@@ -70,8 +73,8 @@ type Item struct {
 	Resource    string
 	Created     time.Time
 	Terminating bool
-	// Owners are those whose deletion takes it along. For a volume that is
-	// deleted with its claim, they include the claim.
+	// Owners are those whose deletion takes it along. They include a volume's
+	// claim if it is deleted with that, and a token's account.
 	Owners []metav1.OwnerReference
 	// Release is the one that it says it belongs to.
 	Release ID
@@ -91,7 +94,7 @@ func NewItem(kind Ref, resource string, object metav1.Object) Item {
 		Resource:    resource,
 		Created:     object.GetCreationTimestamp().Time,
 		Terminating: object.GetDeletionTimestamp() != nil,
-		Owners:      object.GetOwnerReferences(),
+		Owners:      append(object.GetOwnerReferences(), tokenOwner(kind, annotations)...),
 		IsHook:      annotations[HookAnnotation] != "",
 		Release:     ID{Name: annotations[OwnerNameAnnotation], Namespace: annotations[OwnerNamespaceAnnotation]},
 	}
@@ -135,7 +138,9 @@ func (i Item) replaceable() bool {
 
 // livesWithPod reports whether the item goes at any rollout, as an ephemeral volume does.
 func (i Item) livesWithPod() bool {
-	return len(i.Owners) == 1 && i.Owners[0].APIVersion == "v1" && i.Owners[0].Kind == "Pod"
+	_, controlled := i.controller()
+	byPod := len(i.Owners) == 1 && i.Owners[0].APIVersion == "v1" && i.Owners[0].Kind == "Pod"
+	return byPod && (controlled || !i.HoldsData())
 }
 
 // unlistedIn returns the kinds that a search covers and that could not be listed.

@@ -116,6 +116,9 @@ func (b *builder) checkLoss(o *ObjectFacts) (alsoDeletes []Ref) {
 		b.reportDataLoss(o, named)
 	case w.Deletes && !w.Retains && statefulSet(w.Live).deletesClaims(WhenDeleted):
 		b.reportDataLoss(o, "its pods' volumes")
+	case named != "" && b.Undo == nil && !w.Deletes:
+		b.report(Warning, CodeDeletesDependents, &o.Ref,
+			"%s gets an owner that is gone, so Kubernetes will delete %s. Correct its ownerReferences.", o.Ref, named)
 	case named != "" && b.Undo == nil:
 		b.report(Warning, CodeDeletesDependents, &o.Ref,
 			"Kubernetes will delete %s with %s, their owner. To keep one, remove its ownerReferences first.", named, o.Ref)
@@ -134,6 +137,10 @@ func (b *builder) reportDataLoss(o *ObjectFacts, lost string) {
 		cause, way = "is a "+o.Event+" hook, so it will be deleted first, with", "set noHooks: true"
 	case o.Role == RoleHook:
 		cause, way = "is a "+o.Event+" hook, and will delete", "set noHooks: true"
+	case o.Write.Target != nil:
+		cause, way = "will scale its StatefulSet down, which deletes", "raise maxReplicas or set "+WhenScaled+": Retain"
+	case o.Write.changesOwners():
+		cause, way = "will be tied to an owner or a claim that is gone, which deletes", "leave that change out"
 	case !o.Write.Deletes:
 		cause, way = "will be scaled down, which deletes", "keep its replicas or set "+WhenScaled+": Retain"
 	case o.Desired != nil:

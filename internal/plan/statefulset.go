@@ -118,6 +118,32 @@ func ordinalAfter(prefix, name string) (ordinal int, found bool) {
 	return ordinal, found && err == nil
 }
 
+// ScaleTarget returns the StatefulSet that the write gives an autoscaler, or a new limit.
+func (w *Write) ScaleTarget() (target Ref, limits bool) {
+	target = Ref{"apps/v1", text(w.Next, "spec", "scaleTargetRef", "kind"), w.Namespace, text(w.Next, "spec", "scaleTargetRef", "name")}
+	return target, w.Is("autoscaling", "HorizontalPodAutoscaler") && target.Kind == "StatefulSet"
+}
+
+// effective returns, for an autoscaler, the write that its limit forces on its target.
+func (w *Write) effective(writes []*Write) *Write {
+	target, limits := w.ScaleTarget()
+	if !limits || w.Target == nil {
+		return w
+	}
+	next := w.Target
+	if i := slices.IndexFunc(writes, func(other *Write) bool { return other.Key() == target.Key() }); i >= 0 {
+		next = writes[i].Next
+	}
+	start, end := statefulSet(next).ordinals()
+	limit, _, _ := unstructured.NestedInt64(w.Next, "spec", "maxReplicas")
+	if int64(end-start) <= limit {
+		return w
+	}
+	next = runtime.DeepCopyJSON(next)
+	_ = unstructured.SetNestedField(next, limit, "spec", "replicas") // The server has taken this spec.
+	return &Write{Ref: target, Live: w.Target, Next: next}
+}
+
 // deletedClaims returns the claims that a write makes a StatefulSet delete.
 func (inv Inventory) deletedClaims(w *Write) []Item {
 	if !w.Is("apps", "StatefulSet") || w.Retains {

@@ -43,6 +43,8 @@ type Sparing struct {
 	Items []Item
 	// Blind says that its contents could not be listed.
 	Blind bool
+	// Deletion says that the write was to delete the object.
+	Deletion bool
 }
 
 // Spare changes the writes of an undo until they destroy only what the run made.
@@ -80,6 +82,7 @@ func (inv Inventory) Spare(writes []*Write, run Footprint) {
 }
 
 func (w *Write) holdBack(why *Sparing) {
+	why.Deletion = w.Deletes
 	*w = Write{Ref: w.Ref, Live: w.Live, IsHook: w.IsHook, Spared: why}
 }
 
@@ -87,6 +90,10 @@ func (w *Write) holdBack(why *Sparing) {
 func (w *Write) HeldBack() bool { return w != nil && w.Spared != nil && !w.Retains }
 
 func (inv Inventory) hidesContents(w *Write) bool {
+	// A volume that was provisioned for a claim is named after it.
+	if volume := text(w.Live, "spec", "volumeName"); w.Is("", claimKind) && inv.VolumesUnlisted {
+		return volume != "" && volume != "pvc-"+string(uidOf(w.Live))
+	}
 	return slices.ContainsFunc(w.Unlisted, func(kind Ref) bool {
 		defined := w.IsCRD() && kind.Is(text(w.Live, "spec", "group"), text(w.Live, "spec", "names", "kind"))
 		return defined || w.Is("", "Namespace") && kind.Namespace == w.Name
@@ -138,7 +145,10 @@ func (w *Write) WhySpared(namespace string) string {
 		return fmt.Sprintf("%s is left with %s: Retain, since scaling back would delete %s, which this run did not make.",
 			w.Ref, WhenScaled, items)
 	case w.Spared.Blind:
-		return fmt.Sprintf("%s stays, since these credentials may not list what would go with it.", w.Ref)
+		return fmt.Sprintf("%s stays, since these credentials may not list what would go with it. "+
+			"Check that, and delete it yourself before you try again.", w.Ref)
+	case items != "" && !w.Spared.Deletion:
+		return fmt.Sprintf("%s stays as it is, since going back would delete %s, which this run did not make.", w.Ref, items)
 	case items != "":
 		return fmt.Sprintf("%s stays, since deleting it would delete %s, which this run did not make.", w.Ref, items)
 	default:

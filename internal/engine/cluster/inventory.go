@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/tools/pager"
@@ -105,25 +106,23 @@ func (c *Client) WithVolumes(ctx context.Context, found plan.Inventory) (plan.In
 	if !slices.ContainsFunc(found.Items, func(item plan.Item) bool { return item.Is("", "PersistentVolumeClaim") }) {
 		return found, nil
 	}
-	var volumes *corev1.PersistentVolumeList
+	var volumes *unstructured.UnstructuredList
+	client := c.dynamic.Resource(corev1.SchemeGroupVersion.WithResource("persistentvolumes"))
 	err := Retry(ctx, func() (err error) {
-		volumes, err = c.Typed.CoreV1().PersistentVolumes().List(ctx, metav1.ListOptions{})
+		volumes, err = client.List(ctx, metav1.ListOptions{})
 		return err
 	})
-	if apierrors.IsForbidden(err) { // The claim's own finding speaks of its data.
+	if apierrors.IsForbidden(err) {
+		found.VolumesUnlisted = true
 		return found, nil
 	}
 	if err != nil {
 		return found, fmt.Errorf("cannot list persistentvolumes: %w", err)
 	}
-	var owned []plan.Item
+	var items []plan.Item
 	for _, volume := range volumes.Items {
-		claim := volume.Spec.ClaimRef
-		if claim != nil && volume.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimDelete {
-			volume.OwnerReferences = []metav1.OwnerReference{{UID: claim.UID, Controller: new(true)}}
-			owned = append(owned, plan.NewItem(plan.Ref{APIVersion: "v1", Kind: "PersistentVolume"}, "persistentvolumes", &volume))
-		}
+		items = append(items, plan.ItemOf(volume.Object))
 	}
-	found.Items = append(owned, found.Items...)
+	found.Items = append(items, found.Items...)
 	return found, nil
 }

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -144,13 +145,23 @@ func (h *History) LeftBehind(hook *release.Hook) bool {
 	})
 }
 
-// RanHook reports whether a recent revision has run a hook of that kind and name.
-func (h *History) RanHook(kind, name string) bool {
-	return slices.ContainsFunc(h.Recent, func(r *release.Release) bool {
-		return slices.ContainsFunc(r.Hooks, func(hook *release.Hook) bool {
-			return hook.Kind == kind && hook.Name == name && !hook.LastRun.StartedAt.IsZero()
-		})
-	})
+// Hook reports whether a recent revision has a hook that is the object, and whether
+// one has run it.
+func (h *History) Hook(object plan.Ref) (has, ran bool) {
+	for _, r := range h.Recent {
+		for _, hook := range r.Hooks {
+			if hook.Kind != object.Kind || hook.Name != object.Name {
+				continue
+			}
+			documents, _ := Parse(hook.Manifest, hook.Path) // What does not parse has not run.
+			if slices.ContainsFunc(documents, func(d Document) bool {
+				return object.Namespace == "" || object.Namespace == cmp.Or(d.Namespace, r.Namespace)
+			}) {
+				has, ran = true, ran || !hook.LastRun.StartedAt.IsZero()
+			}
+		}
+	}
+	return has, ran
 }
 
 // TrimmedSince reports whether maxHistory has removed revisions whose objects may
