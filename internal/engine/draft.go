@@ -13,7 +13,6 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
-	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
 )
 
 // A rendering is a chart rendered for the next revision.
@@ -97,7 +96,7 @@ func (p *planner) render(r *rendering) error {
 	out, err := helm.Render(r.input)
 	again := r.input
 	again.Lookup = r.lookups.answer
-	r.tracer = newTracer(p.config.Secrets, p.facts.Sensitive, again, readsSecrets(r.lookups.ofTemplates()))
+	r.tracer = newTracer(p.config.Secrets, p.facts.Sensitive, again, r.lookups.ofTemplates())
 	var parsed *contents
 	if err == nil {
 		parsed, err = parseContents(p.parser, out.Release)
@@ -185,8 +184,8 @@ func (p *planner) traceDeployed(r *rendering) []string {
 	if r.revision == nil {
 		in := r.input
 		in.Lookup = r.lookups.answer
-		r.tracer = newTracer(p.config.Secrets, p.facts.Sensitive, in, readsSecrets(stamp.Lookups))
-		if _, hasSecrets := r.tracer.withStandIns(mask.StandIns[0]); !hasSecrets {
+		r.tracer = newTracer(p.config.Secrets, p.facts.Sensitive, in, stamp.Lookups)
+		if !r.tracer.hasSecrets() {
 			return derived
 		}
 		if r.revision, _ = helm.Execute(in); r.revision == nil { // The stamp has proven the render needless.

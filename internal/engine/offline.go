@@ -82,7 +82,7 @@ func (o Offline) render(parts assembler, out *Rendered) error {
 		return nil, nil
 	}
 	revision, err := helm.Render(in)
-	tracer := newTracer(o.Secrets, a.merged.Sensitive, in, false)
+	tracer := newTracer(o.Secrets, a.merged.Sensitive, in, nil)
 	if err == nil {
 		_, err = parseContents(in.Parser, revision.Release)
 	}

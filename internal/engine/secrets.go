@@ -44,27 +44,34 @@ type tracer struct {
 	declared []diff.Path
 	// input is the render's, and its Lookup gives the same answers again.
 	input helm.Input
-	// readSecrets says that the templates looked up a Secret.
-	readSecrets bool
+	// lookups are the queries that the templates made.
+	lookups []plan.Ref
 	// shifted is input at another time, and repeat runs that.
 	shifted func() helm.Input
 	repeat  func() (*helm.Output, error)
 }
 
-func newTracer(secrets *mask.Set, declared []diff.Path, in helm.Input, readSecrets bool) *tracer {
-	t := &tracer{secrets: secrets, declared: declared, input: in, readSecrets: readSecrets, shifted: sync.OnceValue(in.Elsewhen)}
+func newTracer(secrets *mask.Set, declared []diff.Path, in helm.Input, lookups []plan.Ref) *tracer {
+	t := &tracer{secrets: secrets, declared: declared, input: in, lookups: lookups, shifted: sync.OnceValue(in.Elsewhen)}
 	t.repeat = sync.OnceValues(func() (*helm.Output, error) { return helm.Execute(t.shifted()) })
 	return t
 }
 
-func readsSecrets(lookups []plan.Ref) bool {
-	return slices.ContainsFunc(lookups, func(query plan.Ref) bool { return query.Is("", "Secret") })
+// readsOther reports whether the templates look up a Secret that has a stand-in.
+func (t *tracer) readsOther(other mask.StandIn) bool {
+	return slices.ContainsFunc(t.lookups, func(query plan.Ref) bool {
+		if !query.Is("", "Secret") {
+			return false
+		}
+		found, _ := t.input.Lookup(query) // The render reports what is wrong.
+		return found != nil && !diff.Equal(found, withOtherData(found, other))
+	})
 }
 
 // withStandIns returns the input with other texts in place of its secrets, if it has any.
 func (t *tracer) withStandIns(other mask.StandIn) (_ helm.Input, hasSecrets bool) {
 	values, hasSecrets := t.secrets.WithStandIns(t.input.Values, t.declared, other)
-	if !hasSecrets && !t.readSecrets {
+	if !hasSecrets && !t.readsOther(other) {
 		return t.input, false
 	}
 	in := t.shifted() // It is spared the making of keys.
@@ -84,35 +91,48 @@ func withOtherData(answer map[string]any, other mask.StandIn) map[string]any {
 	return diff.Rewrite(nil, answer, func(path diff.Path, scalar any) any {
 		text, _ := scalar.(string)
 		payload, err := base64.StdEncoding.DecodeString(text)
-		if n := len(path); n < 2 || path[n-2].Field != "data" || err != nil || !mask.Traceable(string(payload)) {
+		if n := len(path); n < 2 || path[n-2].Field != "data" || err != nil {
 			return scalar
 		}
-		return base64.StdEncoding.EncodeToString([]byte(other(string(payload))))
+		return base64.StdEncoding.EncodeToString([]byte(other.For(string(payload))))
 	}).(map[string]any)
+}
+
+// withEach calls try with stand-ins for each group of secrets, until it accepts one.
+func (t *tracer) withEach(try func(other mask.StandIn, in helm.Input) (accepted bool)) {
+	for _, settings := range []bool{false, true} {
+		for _, keepsForm := range []bool{false, true} {
+			other := mask.StandIn{Settings: settings, KeepsForm: keepsForm}
+			if in, hasSecrets := t.withStandIns(other); !hasSecrets || try(other, in) {
+				break
+			}
+		}
+	}
+}
+
+func (t *tracer) hasSecrets() (has bool) {
+	t.withEach(func(mask.StandIn, helm.Input) bool { has = true; return true })
+	return has
 }
 
 // learnOutput learns, and returns, the parts of an output that derive from secrets.
 func (t *tracer) learnOutput(out *helm.Output) (derived []string) {
-	for _, other := range mask.StandIns {
-		in, hasSecrets := t.withStandIns(other)
-		if !hasSecrets {
-			return nil
-		}
+	t.withEach(func(other mask.StandIn, in helm.Input) bool {
 		varied, err := helm.Execute(in)
 		if err != nil {
-			continue
+			return false
 		}
 		texts, variedTexts := out.Texts(), varied.Texts()
 		for _, name := range slices.Sorted(maps.Keys(texts)) {
-			derived = append(derived, t.secrets.AddDerived(texts[name], variedTexts[name], func() string {
+			derived = append(derived, t.secrets.AddDerived(other, texts[name], variedTexts[name], func() string {
 				if repeated, err := t.repeat(); err == nil {
 					return repeated.Texts()[name]
 				}
 				return texts[name]
 			})...)
 		}
-		break
-	}
+		return true
+	})
 	return derived
 }
 
@@ -130,16 +150,13 @@ func (t *tracer) learnFailure(out *helm.Output, failure error) {
 		return
 	}
 	message := failure.Error()
-	for _, other := range mask.StandIns {
-		in, hasSecrets := t.withStandIns(other)
-		if !hasSecrets {
-			return
-		}
+	t.withEach(func(other mask.StandIn, in helm.Input) bool {
 		// Another error would differ in every word.
 		_, err := helm.Execute(in)
-		if err != nil && slices.Equal(position.FindAllString(err.Error(), -1), position.FindAllString(message, -1)) {
-			t.secrets.AddDerived(message, err.Error(), func() string { return message })
-			return
+		if err == nil || !slices.Equal(position.FindAllString(err.Error(), -1), position.FindAllString(message, -1)) {
+			return false
 		}
-	}
+		t.secrets.AddDerived(other, message, err.Error(), func() string { return message })
+		return true
+	})
 }

@@ -1,7 +1,7 @@
 package mask
 
 import (
-	"index/suffixarray"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,15 +15,27 @@ import (
 // A template can do anything to a secret. To learn what it did, it is run again
 // with a stand-in for the secret: what comes out differently was derived from it.
 
-// A StandIn returns another text in a secret's place.
-type StandIn func(secret string) string
+// A StandIn makes other texts to put in the place of secrets.
+type StandIn struct {
+	// Settings chooses the secrets that may be settings, such as LoadBalancer, in place
+	// of all others. Another value of one can switch off the lines that hold a password.
+	Settings bool
+	// KeepsForm leaves punctuation, for charts that insist on a secret's form. Otherwise
+	// only white space stays.
+	KeepsForm bool
+}
 
-// StandIns are to be tried in order, until a chart renders with one. The first
-// changes every character but white space. The second leaves punctuation, for
-// charts that insist on a secret's form.
-var StandIns = []StandIn{
-	func(secret string) string { return strings.Map(func(r rune) rune { return rotated(r, 'x') }, secret) },
-	func(secret string) string { return strings.Map(func(r rune) rune { return rotated(r, r) }, secret) },
+// For returns the stand-in for a secret, or the secret if it is to stay. A word stays.
+func (in StandIn) For(secret string) string {
+	if text := strings.TrimSpace(secret); len(text) < minPiece || isWord(text) || isSetting(text) != in.Settings {
+		return secret
+	}
+	return strings.Map(func(r rune) rune {
+		if in.KeepsForm {
+			return rotated(r, r)
+		}
+		return rotated(r, 'x')
+	}, secret)
 }
 
 func rotated(r, punctuation rune) rune {
@@ -42,22 +54,15 @@ func rotated(r, punctuation rune) rune {
 	}
 }
 
-// Traceable reports whether a secret is worth a stand-in. A word may well be a
-// setting that decides what a chart renders.
-func Traceable(secret string) bool {
-	secret = strings.TrimSpace(secret)
-	return len(secret) >= minPiece && !isWord(secret)
-}
-
 // WithStandIns returns the values with their secrets replaced, and whether they had any.
 func (s *Set) WithStandIns(values map[string]any, sensitive []diff.Path, other StandIn) (_ map[string]any, had bool) {
 	replaced := diff.Rewrite(nil, values, func(path diff.Path, scalar any) any {
 		text, _ := scalar.(string)
-		if level := s.judgeValue(path, scalar, sensitive); !Traceable(text) || level != declared && level != certain {
+		if level := s.judgeValue(path, scalar, sensitive); other.For(text) == text || level != declared && level != certain {
 			return scalar
 		}
 		had = true
-		return other(text)
+		return other.For(text)
 	})
 	return replaced.(map[string]any), had
 }
@@ -65,7 +70,7 @@ func (s *Set) WithStandIns(values map[string]any, sensitive []diff.Path, other S
 // AddDerived learns, and returns, the parts of a rendered text that came out
 // differently with stand-ins. repeat returns another render with the real secrets,
 // which shows the lines that differ by chance.
-func (s *Set) AddDerived(text, withStandIns string, repeat func() string) []string {
+func (s *Set) AddDerived(other StandIn, text, withStandIns string, repeat func() string) []string {
 	if text == withStandIns {
 		return nil
 	}
@@ -73,13 +78,19 @@ func (s *Set) AddDerived(text, withStandIns string, repeat func() string) []stri
 	steady := sets.New(slices.Collect(strings.Lines(repeated))...)
 	var derived []string
 	for _, h := range hunks(text, withStandIns) {
-		others := suffixarray.New([]byte(strings.Join(h.others, "")))
+		others := pieceIndex{}
+		for _, line := range h.others {
+			others.add(line)
+		}
 		for _, at := range h.differences(steady) {
 			derived = append(derived, s.separate(text[at.start:at.end], others)...)
 		}
 	}
 	derived = append(derived, besideChance(text, withStandIns, repeated, steady)...)
-	derived = slices.DeleteFunc(derived, func(part string) bool { return len(part) < minPiece })
+	derived = slices.DeleteFunc(derived, func(part string) bool {
+		switched := other.Settings && ordinaryWords.MatchString(part) && !s.isCut(part)
+		return len(part) < minPiece || switched
+	})
 	s.AddParts(derived)
 	return derived
 }
@@ -115,6 +126,13 @@ func besideChance(text, withStandIns, repeated string, steady sets.Set[string]) 
 	return derived
 }
 
+// isCut reports whether a text is a part of a secret.
+func (s *Set) isCut(text string) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.pieces.cover(skeleton(text).text)
+}
+
 // AddParts learns texts that were derived from secrets.
 func (s *Set) AddParts(derived []string) {
 	for _, part := range derived {
@@ -122,16 +140,27 @@ func (s *Set) AddParts(derived []string) {
 	}
 }
 
-// separate cuts a difference at the secrets that are known in it, and drops what
-// stands between two of them in the other render too.
-func (s *Set) separate(difference string, others *suffixarray.Index) []string {
+var threeLetters = regexp.MustCompile(`[a-z]{3}`)
+
+// separate cuts a difference at the secrets that are known in it, and drops the
+// words between two of them, which the other render has too.
+func (s *Set) separate(difference string, others pieceIndex) []string {
 	var parts []string
-	var cut int
-	for _, at := range append(joined(s.known(difference, documents)), span{len(difference), len(difference)}) {
-		if between := strings.TrimSpace(difference[cut:at.start]); others.Lookup([]byte(between), 1) == nil {
+	cuts := joined(s.known(difference, documents))
+	for _, at := range cuts {
+		parts = append(parts, difference[at.start:at.end])
+	}
+	for _, common := range others.find(difference) {
+		if common.end-common.start >= minPhrase && threeLetters.MatchString(difference[common.start:common.end]) {
+			cuts = append(cuts, common.span)
+		}
+	}
+	var start int
+	for _, at := range append(joined(cuts), span{len(difference), len(difference)}) {
+		if between := strings.TrimSpace(difference[start:at.start]); !others.cover(between) {
 			parts = append(parts, between)
 		}
-		parts, cut = append(parts, difference[at.start:at.end]), at.end
+		start = at.end
 	}
 	return parts
 }

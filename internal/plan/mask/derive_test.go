@@ -53,6 +53,13 @@ func TestPartsOfASecretAreHidden(t *testing.T) {
 			t.Errorf("Text(%q) = %q, want %q", text, got, want)
 		}
 	}
+	const fault = "shop/templates/orders.yaml:1: postgres.host is not svc.cluster.local"
+	if got := set.Message(fault); got != fault {
+		t.Errorf("a message that shares words with a URL: got %q", got)
+	}
+	if got, want := set.Text("a: "+b64(password)[:6]+"\n "+b64(password)[6:12]+"\n "+b64(password)[12:]), "a: (sensitive)\n (sensitive)\n (sensitive)"; got != want {
+		t.Errorf("wrapped base64: got %q, want %q", got, want)
+	}
 	if got, want := set.Message("near tery staple"), "near (sensitive)"; got != want {
 		t.Errorf("a message: got %q, want %q", got, want)
 	}
@@ -93,6 +100,10 @@ func TestWhatDerivesFromASecretIsHidden(t *testing.T) {
 			func(secret, _ string) string { return secret + "@db.example.com/shop?t=" + secret },
 			"(sensitive)@db.example.com/shop?t=(sensitive)",
 		},
+		"nor between a secret and what is made of it": {
+			func(secret, _ string) string { return secret + " pool=5 host=db.example.org " + dotted(secret) },
+			"(sensitive) pool=5 host=db.example.org (sensitive)",
+		},
 		"lines too short to follow": {
 			func(secret, _ string) string { return "a:\n  " + b64(secret)[:6] + "\n\n  " + b64(secret)[6:12] + "\n" },
 			"a:\n  (sensitive)\n\n  (sensitive)\n",
@@ -115,7 +126,7 @@ func TestWhatDerivesFromASecretIsHidden(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			render := func(secret, random string) string { return tt.render(secret, strings.Repeat(random, 16)) }
 			set, text := knowing(password), render(password, "a")
-			derived := set.AddDerived(text, render(mask.StandIns[0](password), "b"), func() string { return render(password, "c") })
+			derived := set.AddDerived(mask.StandIn{}, text, render(mask.StandIn{}.For(password), "b"), func() string { return render(password, "c") })
 			if got := set.Text(text); got != tt.want {
 				t.Errorf("got %q, want %q", got, tt.want)
 			}
@@ -129,6 +140,15 @@ func TestWhatDerivesFromASecretIsHidden(t *testing.T) {
 				t.Errorf("from its places: got %q, want %q", got, tt.want)
 			}
 		})
+	}
+}
+
+func TestWhatASettingSwitchesStaysReadable(t *testing.T) {
+	set, setting := knowing("LoadBalancer"), mask.StandIn{Settings: true}
+	const text = "type: LoadBalancer\nexternalTrafficPolicy: Cluster\n"
+	set.AddDerived(setting, text, "type: "+setting.For("LoadBalancer")+"\nclusterIP: None\n", func() string { return text })
+	if got, want := set.Text(text), "type: (sensitive)\nexternalTrafficPolicy: Cluster\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

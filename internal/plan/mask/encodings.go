@@ -58,10 +58,7 @@ var encodings = []encoding{
 func (e encoding) runs(text string) iter.Seq[span] {
 	return func(yield func(span) bool) {
 		for start := 0; start < len(text); {
-			end := start
-			for end < len(text) && e.alphabet[text[end]] {
-				end++
-			}
+			end := e.wrappedEnd(text, start)
 			if end-start >= e.shortest && !yield(span{start, end}) {
 				return
 			}
@@ -70,10 +67,34 @@ func (e encoding) runs(text string) iter.Seq[span] {
 	}
 }
 
+// wrappedEnd returns the end of the run at start. It goes on over white space for as
+// long as that comes at even distances.
+func (e encoding) wrappedEnd(text string, start int) int {
+	lineEnd := func(i int) int {
+		for i < len(text) && e.alphabet[text[i]] {
+			i++
+		}
+		return i
+	}
+	end := lineEnd(start)
+	for width, lines := end-start, 1; width >= minFollowed; lines++ {
+		next := len(text) - len(strings.TrimLeft(text[end:], " \r\n"))
+		length := lineEnd(next) - next
+		if length == width || 0 < length && length < width && lines > 1 {
+			end = next + length
+		}
+		if length != width {
+			break
+		}
+	}
+	return end
+}
+
 // decodings iterates over what a run may mean. The encoded part may start anywhere
 // in it, as after a URL's path or in a wrapped line.
 func (e encoding) decodings(run string) iter.Seq[string] {
 	return func(yield func(string) bool) {
+		run = strings.Join(strings.Fields(run), "")
 		for offset := range e.block {
 			if !yield(string(e.decode(run[offset:]))) {
 				return

@@ -114,7 +114,7 @@ func (s *Set) disguised(text string, squeezed view, in textKind, layers int) []s
 	for _, found := range s.pieces.find(squeezed.text) {
 		at, length := squeezed.source(found.span), found.end-found.start
 		// A secret may well hold a word or a host name, which is no secret elsewhere.
-		minor := length < minPhrase || 2*length < found.of || in == names
+		minor := length < 2*minPiece || 2*length < found.of
 		if in == messages || layers > 0 || !minor || !ordinaryWords.MatchString(text[at.start:at.end]) {
 			spans = append(spans, at)
 		}
@@ -124,4 +124,4 @@ func (s *Set) disguised(text string, squeezed view, in textKind, layers int) []s
 
 // ordinaryWords matches words and numbers with separators between them.
 var ordinaryWords = regexp.MustCompile(
-	`^(?:(?:[A-Z]?[a-z]+(?:[A-Z][a-z]{2,})*\d{0,2}|[A-Z]+|\d+)?(?:[\s./:@=,_"'-]+|$))+$`)
+	`^(?:(?:[A-Z]?[a-z]{1,15}(?:[A-Z][a-z]{2,15})*(?:[A-Z]{2,3}|\d{1,2})?|[A-Z]{1,15}|\d{1,10})?(?:[\s./:@=,_"'-]+|$))+$`)

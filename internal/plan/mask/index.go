@@ -79,6 +79,12 @@ func (x pieceIndex) add(secret string) {
 
 func pieceOf(text string) [minPiece]byte { return [minPiece]byte([]byte(text[:minPiece])) }
 
+// cover reports whether a text is made of pieces from start to end.
+func (x pieceIndex) cover(text string) bool {
+	parts := x.find(text)
+	return len(parts) == 1 && parts[0].span == span{0, len(text)}
+}
+
 // A part is a stretch of pieces.
 type part struct {
 	span

@@ -6,8 +6,10 @@ import (
 	"encoding/base64"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
@@ -197,19 +199,44 @@ var armour = regexp.MustCompile(`-----(BEGIN|END) [A-Z0-9 ]+-----`)
 // follow decides how far a secret is followed. The commoner its text, the less far.
 func (s *Set) follow(secret string, level certainty) {
 	weak, sure := isWord(secret), level == certain || level == named || level == declared
-	where := needle{wholeWord: weak, inNames: !weak && (sure || !couldBeName(secret))}
+	plain := skeleton(secret).text
+	// What a template has cut from a secret is as sure as that, however it is spelt.
+	cut := level == traced && s.pieces.cover(plain)
+	where := needle{wholeWord: weak, inNames: !weak && (sure || cut || !couldBeName(secret))}
 	for _, spelling := range spellings(secret, sure) {
 		s.spellings.add(spelling, where)
 	}
-	// secretKey: db-password must not hide DB_PASSWORD.
-	guessedName := level == named || level == suspected && couldBeName(secret)
-	if weak || guessedName || len(secret) < minPiece {
+	// secretKey: db-password must not hide DB_PASSWORD, nor ClusterIP the field clusterIP.
+	mayBeName := level == named || level == suspected && couldBeName(secret) || len(secret) < minPhrase && isSetting(secret) && !strings.ContainsAny(secret, digits)
+	if weak || mayBeName || len(secret) < minPiece {
 		return
 	}
-	s.skeletons.add(skeleton(secret).text, where)
-	// A chart's default of app_registry_password must not hide app-registry.
-	nameLike := level != declared && !strings.ContainsAny(secret, " \n") && ordinaryWords.MatchString(secret)
-	if level != suspected && !nameLike {
-		s.pieces.add(skeleton(armour.ReplaceAllString(secret, "")).text)
+	s.skeletons.add(plain, where)
+	for _, part := range s.tellingParts(secret, level) {
+		s.pieces.add(skeleton(part).text)
+	}
+}
+
+// structured matches a URL, a JSON document, and two lines of settings.
+var structured = regexp.MustCompile(`\A\w+://|\A[{\[]\s*["{]|(?m:^[ \t-]*[\w.-]+ ?[:=](?s:.*)^[ \t-]*[\w.-]+ ?[:=])`)
+
+// tellingParts returns the parts of a secret of which any piece is hidden. Hosts,
+// paths and keys are in a secret as they are everywhere else.
+func (s *Set) tellingParts(secret string, level certainty) []string {
+	secret = armour.ReplaceAllString(secret, "")
+	switch {
+	case level == suspected:
+		return nil
+	case structured.MatchString(secret):
+		fields := strings.FieldsFunc(secret, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`"',:@=?`, r) })
+		parts := slices.DeleteFunc(fields, ordinaryWords.MatchString)
+		for _, at := range s.spelledOut(secret, documents) {
+			parts = append(parts, secret[at.start:at.end])
+		}
+		return parts
+	case isSetting(secret) && (level != declared || strings.ContainsAny(secret, "./")):
+		return nil
+	default:
+		return []string{secret}
 	}
 }

@@ -48,6 +48,11 @@ func isPlainName(text string) bool {
 	return strings.Trim(text, lowerCase+digits+"-./") == "" && (len(text) <= longestWord || strings.ContainsAny(text, "-./"))
 }
 
+// isSetting reports whether a text is spelt as basic-auth, LoadBalancer and db.example.com are.
+func isSetting(text string) bool {
+	return !strings.ContainsAny(text, " \t\n") && ordinaryWords.MatchString(text)
+}
+
 func couldBeName(text string) bool { return len(text) < minPhrase || isPlainName(text) }
 
 // secretText returns a scalar as a template prints it. Booleans, nulls and
