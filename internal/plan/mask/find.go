@@ -114,7 +114,8 @@ func (s *Set) disguised(text string, squeezed view, in textKind, layers int) []s
 	for _, found := range s.pieces.find(squeezed.text) {
 		at, length := squeezed.source(found.span), found.end-found.start
 		// A secret may well hold a word or a host name, which is no secret elsewhere.
-		minor := length < 2*minPiece || 2*length < found.of
+		// A stretch that is longer than a secret is pieces of several.
+		minor := length < 2*minPiece || 2*length < found.of || length > found.of
 		if in == messages || layers > 0 || !minor || !ordinaryWords.MatchString(text[at.start:at.end]) {
 			spans = append(spans, at)
 		}
