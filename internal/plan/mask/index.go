@@ -98,7 +98,7 @@ func (x pieceIndex) find(text string) []part {
 		length, found := x[pieceOf(text[start:])]
 		switch last := len(parts) - 1; {
 		case !found:
-		case last >= 0 && start <= parts[last].end:
+		case last >= 0 && start < parts[last].end:
 			parts[last].end, parts[last].of = start+minPiece, min(parts[last].of, length)
 		default:
 			parts = append(parts, part{span{start, start + minPiece}, length})
