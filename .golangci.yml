@@ -47,9 +47,9 @@ linters:
           deny:
             - {pkg: github.com/sergi/go-diff, desc: use internal/plan/diff}
         no-test-cluster-in-the-plugin:
-          files: ["$all", "!$test", "!**/internal/demo/**", "!**/internal/bench/**"]
+          files: ["$all", "!$test", "!**/test/demo/**", "!**/test/bench/**"]
           deny:
-            - {pkg: github.com/kubectlrelease/kubectl-release/internal/testcluster, desc: it is not linked into the plugin}
+            - {pkg: github.com/kubectlrelease/kubectl-release/test/testcluster, desc: it is not linked into the plugin}
   exclusions:
     presets: [std-error-handling]
 issues:

@@ -20,14 +20,14 @@ dist: ## Build the archives with goreleaser; TARGET=linux_amd64 builds one
 		VERSION=$(VERSION) goreleaser release --config - --snapshot --clean --timeout 2h
 
 demo: build ## Show the plugin on a throwaway cluster
-	go build -o bin/demo ./internal/demo
+	go build -o bin/demo ./test/demo
 	@bin/demo $(PLUGIN) examples/shop $(PICTURE)
 
 picture: ## Take the README's picture of the demo
 	$(MAKE) demo PICTURE=docs/review.svg
 
 bench: build ## Time the plugin beside helmfile; BENCH=-help lists the options
-	go build -o bin/ ./internal/bench ./internal/bench/stopwatch
+	go build -o bin/ ./test/bench ./test/bench/stopwatch
 	@bin/bench $(BENCH)
 
 # The end-to-end tests build the plugin, which Go's test cache cannot see. Vetting

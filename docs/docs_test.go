@@ -13,9 +13,9 @@ import (
 
 	"github.com/invopop/jsonschema"
 
-	"github.com/kubectlrelease/kubectl-release/internal/doctest"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/test/doctest"
 )
 
 // sections gives the heading of each of the schema's definitions.

@@ -15,6 +15,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/engine"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
 
@@ -123,7 +124,7 @@ func (f *manifestFlags) revisions(ctx context.Context, args []string) []cobra.Co
 
 func (a *app) installedReleases(ctx context.Context, _ []string) []cobra.Completion {
 	var names []cobra.Completion
-	for _, id := range ask(a, func(e *engine.Engine) ([]plan.ID, error) { return e.Installed(ctx, a.kube.namespaceIn("")) }) {
+	for _, id := range ask(a, func(e *engine.Engine) ([]release.ID, error) { return e.Installed(ctx, a.kube.namespaceIn("")) }) {
 		names = append(names, id.Name)
 	}
 	return names

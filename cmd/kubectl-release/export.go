@@ -11,7 +11,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/engine"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/scaffold"
 )
 
@@ -67,7 +67,7 @@ func (a *app) liveReleases(ctx context.Context, names []string, everywhere bool)
 	if err != nil {
 		return nil, err
 	}
-	var ids []plan.ID
+	var ids []release.ID
 	if len(names) == 0 {
 		if ids, err = e.Installed(ctx, a.kube.namespaceOrAll(everywhere)); err != nil {
 			return nil, err

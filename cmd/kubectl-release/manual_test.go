@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/kubectlrelease/kubectl-release/internal/doctest"
+	"github.com/kubectlrelease/kubectl-release/test/doctest"
 )
 
 const projectRoot = "../.."

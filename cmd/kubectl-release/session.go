@@ -13,6 +13,7 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // A session is the way from goals to a plan, and on to its application, that
@@ -161,7 +162,7 @@ func (s *session) planAll(ctx context.Context, progress func(plan.Event)) (propo
 var errSavedPlanEnds = errors.New("a saved plan cannot be planned further; plan again from the manifest")
 
 // planDeferred goes on with a run.
-func (s *session) planDeferred(ctx context.Context, ids []plan.ID, progress func(plan.Event)) (*engine.Proposal, error) {
+func (s *session) planDeferred(ctx context.Context, ids []release.ID, progress func(plan.Event)) (*engine.Proposal, error) {
 	if s.saved != nil {
 		return nil, errSavedPlanEnds
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
 
@@ -46,7 +46,7 @@ manifest, show those of the namespace.`,
 	return cmd
 }
 
-func (a *app) releasesToShow(ctx context.Context, source *manifestFlags, names []string, everywhere bool) (*engine.Engine, []plan.ID, error) {
+func (a *app) releasesToShow(ctx context.Context, source *manifestFlags, names []string, everywhere bool) (*engine.Engine, []release.ID, error) {
 	if source.selector.value != "" && (everywhere || !source.present()) || everywhere && len(names) > 0 {
 		return nil, nil, errors.New("-l chooses among a manifest's releases, and --all-namespaces takes neither it nor names")
 	}
@@ -69,7 +69,7 @@ func (a *app) releasesToShow(ctx context.Context, source *manifestFlags, names [
 		ids, err := e.Installed(ctx, a.kube.namespaceOrAll(everywhere))
 		return e, ids, err
 	}
-	ids := make([]plan.ID, len(releases))
+	ids := make([]release.ID, len(releases))
 	for i := range releases {
 		ids[i] = releases[i].ID()
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/engine"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 	"github.com/kubectlrelease/kubectl-release/internal/tui"
 )
@@ -76,7 +77,7 @@ func (r round) Apply(ctx context.Context, approval plan.Approval, progress func(
 }
 
 // Plan implements tui.Planner.
-func (s *session) Plan(ctx context.Context, only []plan.ID, progress func(plan.Event)) (tui.Proposal, error) {
+func (s *session) Plan(ctx context.Context, only []release.ID, progress func(plan.Event)) (tui.Proposal, error) {
 	s.planning.Lock()
 	defer s.planning.Unlock()
 	if only != nil {
@@ -91,7 +92,7 @@ func (s *session) Plan(ctx context.Context, only []plan.ID, progress func(plan.E
 }
 
 // PlanRevert implements tui.Planner.
-func (s *session) PlanRevert(ctx context.Context, id plan.ID, to int, progress func(plan.Event)) (tui.Proposal, error) {
+func (s *session) PlanRevert(ctx context.Context, id release.ID, to int, progress func(plan.Event)) (tui.Proposal, error) {
 	s.planning.Lock()
 	defer s.planning.Unlock()
 	release, err := manifest.Assume(id.String(), "")
@@ -114,6 +115,6 @@ func (s *session) PlanUndo(ctx context.Context, progress func(plan.Event)) (tui.
 }
 
 // History implements tui.Planner.
-func (s *session) History(ctx context.Context, id plan.ID) ([]plan.Record, error) {
+func (s *session) History(ctx context.Context, id release.ID) ([]plan.Record, error) {
 	return s.engine.History(ctx, id)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // Apply carries out the approved releases: each after those it needs, removals
@@ -100,8 +101,8 @@ func (r *run) check(ctx context.Context, j *job) error {
 func (r *run) pending(j *job) bool { return len(r.predecessors(j)) > 0 }
 
 // predecessors returns the chosen releases that must end before j starts.
-func (r *run) predecessors(j *job) []plan.ID {
-	var ids []plan.ID
+func (r *run) predecessors(j *job) []release.ID {
+	var ids []release.ID
 	for _, other := range r.chosen {
 		earlier, later := other, j
 		if r.dependantsFirst(j) {
@@ -120,7 +121,7 @@ func (r *run) dependantsFirst(j *job) bool {
 	return j.Action == plan.Uninstall || r.reverse && j.Head.Status != plan.StatusUninstalled
 }
 
-func (r *run) apply(ctx context.Context, j *job, after []plan.ID) plan.Event {
+func (r *run) apply(ctx context.Context, j *job, after []release.ID) plan.Event {
 	if ctx.Err() != nil {
 		return plan.Event{Stage: plan.Skipped, Message: "the run was interrupted"}
 	}
@@ -178,7 +179,7 @@ func (r *run) failure(ctx context.Context, err error) plan.Event {
 const statusUnknown = "unknown"
 
 // recorded returns what the store says of a release, whatever Helm reported.
-func (e *Engine) recorded(ctx context.Context, id plan.ID) (revision int, status string) {
+func (e *Engine) recorded(ctx context.Context, id release.ID) (revision int, status string) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
 	var head helm.Entry

@@ -6,13 +6,15 @@ import (
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/release"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
+	helmrelease "helm.sh/helm/v3/pkg/release"
 	"sigs.k8s.io/yaml"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
 	"github.com/kubectlrelease/kubectl-release/internal/values"
@@ -38,7 +40,7 @@ type assembler struct {
 	charts   *charts.Loader
 	secrets  *mask.Set
 	// deployed is the revision in use, if there is one and a cluster to ask.
-	deployed *release.Release
+	deployed *helmrelease.Release
 }
 
 func (a assembler) assemble() (*assembly, error) {
@@ -88,7 +90,7 @@ func (a *assembly) addObjects(objects []values.Object) error {
 		// Helm skips files whose names start with an underscore.
 		a.input.Plain[path.Join("manifests", strings.TrimLeft(object.File, "_"))] += "---\n" + string(text)
 		for _, secret := range object.Sensitive {
-			ref := plan.RefOf(object.Fields)
+			ref := release.RefOf(object.Fields)
 			a.sensitiveFields = append(a.sensitiveFields, helm.SensitiveField{Kind: ref.Kind, Name: ref.Name, Path: secret})
 		}
 	}

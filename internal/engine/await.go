@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 var (
@@ -19,7 +20,7 @@ var (
 // awaited is an object and what is awaited of it. Without an API version, its
 // kind is as a user wrote it, and may not exist yet.
 type awaited struct {
-	plan.Ref
+	release.Ref
 	judge cluster.Judge
 }
 
@@ -38,7 +39,7 @@ func (j *job) goals() []awaited {
 		}
 	}
 	for _, w := range j.WaitFor {
-		goal := awaited{plan.Ref{Kind: w.Kind, Namespace: cmp.Or(w.Namespace, j.Namespace), Name: w.Name}, cluster.Ready}
+		goal := awaited{release.Ref{Kind: w.Kind, Namespace: cmp.Or(w.Namespace, j.Namespace), Name: w.Name}, cluster.Ready}
 		if w.Condition != "" {
 			goal.judge = cluster.Condition(w.Condition)
 		}

@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"helm.sh/helm/v3/pkg/release"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
+	helmrelease "helm.sh/helm/v3/pkg/release"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
 )
@@ -15,7 +16,7 @@ import (
 // contents are the parsed objects of a revision. They are never modified.
 type contents struct{ members, hooks []helm.Document }
 
-func parseContents(parser helm.Parser, r *release.Release) (*contents, error) {
+func parseContents(parser helm.Parser, r *helmrelease.Release) (*contents, error) {
 	var c contents
 	var err error
 	if c.members, err = parser.Parse(r.Manifest, "the manifest"); err != nil {
@@ -70,7 +71,7 @@ func counterparts(base, other []helm.Document) []map[string]any {
 }
 
 // differences holds changes by the object that they were found in.
-type differences map[plan.Ref][]diff.Change
+type differences map[release.Ref][]diff.Change
 
 // compare returns how the counterparts of base differ between two renders. An
 // object that either lacks is left out.

@@ -10,6 +10,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // observeCRDs looks at the crds folders of the chart and its subcharts.
@@ -27,7 +28,7 @@ func (p *planner) observeCRDs(ctx context.Context, c *chart.Chart) error {
 			continue
 		}
 		p.prerequisites = append(p.prerequisites, &object{
-			ObjectFacts: plan.ObjectFacts{Ref: ref, Role: plan.RoleCRD, Desired: inNamespace(document.Object, ref.Namespace).Object},
+			ObjectFacts: plan.ObjectFacts{Ref: ref, Role: plan.RoleCRD, Desired: release.InNamespace(document.Object, ref.Namespace).Object},
 			rendered:    document.Object, ignored: p.goal.Ignored(ref),
 		})
 	}
@@ -59,7 +60,7 @@ func (p *planner) knownDefinitions() []plan.Definition {
 	return definitions
 }
 
-func (p *planner) definitionOf(ref plan.Ref) (found plan.Definition, defined bool) {
+func (p *planner) definitionOf(ref release.Ref) (found plan.Definition, defined bool) {
 	for _, definition := range p.knownDefinitions() {
 		if definition.Defines(ref) && (!defined || definition.Changing) {
 			found, defined = definition, true
@@ -70,7 +71,7 @@ func (p *planner) definitionOf(ref plan.Ref) (found plan.Definition, defined boo
 
 // getsNewSchema reports whether the plan creates or changes the CRD of an object,
 // itself or through an operator that a needed release waits for.
-func (p *planner) getsNewSchema(ref plan.Ref) bool {
+func (p *planner) getsNewSchema(ref release.Ref) bool {
 	definition, _ := p.definitionOf(ref)
 	return definition.Changing || !p.cluster.APIs().Serves(ref) && slices.ContainsFunc(p.needs, func(need *planner) bool {
 		return need.changing() && awaitsKind(need.goal.WaitFor, ref)
@@ -91,7 +92,7 @@ func (p *planner) futureAPIs() []string {
 }
 
 // awaitsKind reports whether a waitFor names an object's kind, or a CRD of its group.
-func awaitsKind(waits []manifest.WaitFor, object plan.Ref) bool {
+func awaitsKind(waits []manifest.WaitFor, object release.Ref) bool {
 	return slices.ContainsFunc(waits, func(w manifest.WaitFor) bool {
 		kind, _, _ := strings.Cut(strings.ToLower(w.Kind), ".")
 		_, group, _ := strings.Cut(w.Name, ".")

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
@@ -24,8 +26,8 @@ func (p *planner) observeDisplaced(ctx context.Context, hook *object) error {
 		return err
 	}
 	hook.Unreadable = err != nil
-	if live != nil && !cluster.Terminating(live) {
-		hook.Displaced, hook.uid = live, string(cluster.UID(live))
+	if live != nil && !release.Terminating(live) {
+		hook.Displaced, hook.uid = live, string(release.UID(live))
 		if hook.Stranger, err = p.strangerOf(ctx, hook); err != nil {
 			return err
 		}
@@ -44,7 +46,7 @@ func (p *planner) observeDisplaced(ctx context.Context, hook *object) error {
 func (p *planner) strangerOf(ctx context.Context, hook *object) (string, error) {
 	_, marked := hookMark.In(hook.Desired) // An item of a List is not.
 	has, ran := p.history.Hook(hook.Ref)
-	switch owner, owned := plan.Owner(hook.Displaced); {
+	switch owner, owned := release.Owner(hook.Displaced); {
 	case owned && owner != p.facts.ID:
 		return "belongs to release " + owner.String(), nil
 	case owned:
@@ -79,7 +81,7 @@ func (e *Engine) histories(ctx context.Context, namespace string) ([]*helm.Histo
 	return slices.DeleteFunc(histories, func(h *helm.History) bool { return h == nil }), err
 }
 
-var hookMark = diff.Fields("metadata", "annotations", plan.HookAnnotation)
+var hookMark = diff.Fields("metadata", "annotations", release.HookAnnotation)
 
 // madeByHook does not count an object that a person copied from a chart.
 func madeByHook(live map[string]any) bool {
@@ -105,16 +107,16 @@ func (p *planner) displaced() []*step {
 	return steps
 }
 
-func (j *job) skipsHook(hook plan.Ref) bool {
+func (j *job) skipsHook(hook release.Ref) bool {
 	return slices.ContainsFunc(j.Displaced, func(s *step) bool { return s.Action == plan.Keep && s.Key() == hook.Key() })
 }
 
 // mayReplace reports whether a hook may delete the live object of its name.
 func (j *job) mayReplace(live map[string]any) bool {
-	uid := cluster.UID(live)
-	owner, _ := plan.Owner(live)
+	uid := release.UID(live)
+	owner, _ := release.Owner(live)
 	approved := slices.ContainsFunc(j.Displaced, func(s *step) bool { return s.UID == string(uid) })
-	return approved || j.footprint.Hooks.Has(uid) || owner == j.ID || madeByHook(live) || cluster.Terminating(live)
+	return approved || j.footprint.Hooks.Has(uid) || owner == j.ID || madeByHook(live) || release.Terminating(live)
 }
 
 func (e *Engine) checkDisplaced(ctx context.Context, j *job, s *step) error {
@@ -133,7 +135,7 @@ func (e *Engine) checkDisplaced(ctx context.Context, j *job, s *step) error {
 }
 
 // removeHook deletes the object that has a hook's name.
-func (x *executor) removeHook(ref plan.Ref) error {
+func (x *executor) removeHook(ref release.Ref) error {
 	var live map[string]any
 	err := x.retryWrite(func() (err error) {
 		live, err = x.cluster.Get(x.ctx, ref)
@@ -147,10 +149,10 @@ func (x *executor) removeHook(ref plan.Ref) error {
 	case !x.job.mayReplace(live):
 		return errors.New("someone else created it during this run, and a hook would replace it")
 	}
-	if !x.job.footprint.Hooks.Has(cluster.UID(live)) && x.hasWritten() {
+	if !x.job.footprint.Hooks.Has(release.UID(live)) && x.hasWritten() {
 		if err := x.checkLossesAgain(&step{Ref: ref, Action: plan.Delete}); err != nil {
 			return err
 		}
 	}
-	return x.remove(ref, cluster.UID(live))
+	return x.remove(ref, release.UID(live))
 }

@@ -7,7 +7,10 @@ import (
 	"sync"
 
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/release"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
+	helmrelease "helm.sh/helm/v3/pkg/release"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
@@ -76,7 +79,7 @@ func (p *planner) prepare(ctx context.Context, r *rendering) error {
 	p.facts.ValueSources, p.facts.NewerVersion = a.merged.Sources, a.newer
 	p.facts.Sensitive, p.sensitiveFields = append(p.facts.Sensitive, sensitive...), append(p.sensitiveFields, a.sensitiveFields...)
 	p.config.Secrets.AddValues(a.merged.Tree, p.facts.Sensitive)
-	p.aimAt(&release.Release{Chart: a.input.Chart, Config: a.merged.Tree})
+	p.aimAt(&helmrelease.Release{Chart: a.input.Chart, Config: a.merged.Tree})
 	if err := p.observeCRDs(ctx, a.input.Chart); err != nil {
 		return err
 	}
@@ -114,10 +117,10 @@ func (p *planner) postpone(reason string) {
 }
 
 // ownKeys returns the objects and hooks that the release has, or will have.
-func (p *planner) ownKeys(r *rendering) map[plan.Key]bool { return p.keysOf(r, (*contents).all) }
+func (p *planner) ownKeys(r *rendering) map[release.Key]bool { return p.keysOf(r, (*contents).all) }
 
-func (p *planner) keysOf(r *rendering, documents func(*contents) []helm.Document) map[plan.Key]bool {
-	keys := map[plan.Key]bool{}
+func (p *planner) keysOf(r *rendering, documents func(*contents) []helm.Document) map[release.Key]bool {
+	keys := map[release.Key]bool{}
 	for _, c := range append(slices.Clone(p.stored), r.contents) {
 		for _, document := range documents(c) {
 			keys[p.locate(document.Ref).Key()] = true

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -99,7 +101,7 @@ func (x *executor) addEvidence(title, text string) {
 	x.evidence = append(x.evidence, "\n"+title+"\n  "+strings.ReplaceAll(text, "\n", "\n  "))
 }
 
-func (x *executor) report(object plan.Ref, done bool, message string) {
+func (x *executor) report(object release.Ref, done bool, message string) {
 	secrets := x.config.Secrets
 	object.Name = secrets.Name(object.Name)
 	x.progress(plan.Event{Stage: plan.Working, ID: x.job.ID, Action: x.job.Action, Object: &object, Done: done, Message: secrets.Name(message)})
@@ -107,7 +109,7 @@ func (x *executor) report(object plan.Ref, done bool, message string) {
 
 // blame names the object that an error is about, and masks the server's words
 // before they can reach the screen or the release's description.
-func (x *executor) blame(object plan.Ref, err error) error {
+func (x *executor) blame(object release.Ref, err error) error {
 	if err == nil {
 		return nil
 	}

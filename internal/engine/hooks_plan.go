@@ -5,7 +5,9 @@ import (
 	"slices"
 	"sync"
 
-	"helm.sh/helm/v3/pkg/release"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
+	helmrelease "helm.sh/helm/v3/pkg/release"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -32,8 +34,8 @@ func (p *planner) observeHooks(ctx context.Context) error {
 		for i, document := range documents {
 			ref := p.locate(document.Ref)
 			hook := &object{newSchema: p.getsNewSchema(ref), ObjectFacts: plan.ObjectFacts{
-				Ref: ref, Role: plan.RoleHook, Event: string(run.Event), Lingers: !slices.Contains(run.DeletePolicies, release.HookSucceeded), Unserved: !p.cluster.APIs().Serves(ref),
-				Stored: before[i], Desired: inNamespace(document.Object, ref.Namespace).Object,
+				Ref: ref, Role: plan.RoleHook, Event: string(run.Event), Lingers: !slices.Contains(run.DeletePolicies, helmrelease.HookSucceeded), Unserved: !p.cluster.APIs().Serves(ref),
+				Stored: before[i], Desired: release.InNamespace(document.Object, ref.Namespace).Object,
 				Changes: addition(document.Object), Generated: p.generated[document.Ref],
 			}}
 			hook.DeletedAfter = run.DeletedAfter()

@@ -4,18 +4,19 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
 // locateHook returns where a hook's object is. Its kind may have only just been
 // defined.
-func (x *executor) locateHook(hook helm.Document) (plan.Ref, error) {
+func (x *executor) locateHook(hook helm.Document) (release.Ref, error) {
 	if err := x.awaitKind(hook.Ref); err != nil {
 		return hook.Ref, x.blame(hook.Ref, err)
 	}
@@ -36,12 +37,12 @@ func (x *executor) CreateHook(hook helm.Document) error {
 	if err != nil || x.job.skipsHook(ref) {
 		return err
 	}
-	if slices.Contains(x.job.LeftHooks, plan.Ref{Kind: hook.Kind, Name: hook.Name}) {
+	if slices.Contains(x.job.LeftHooks, release.Ref{Kind: hook.Kind, Name: hook.Name}) {
 		if err := x.removeHook(ref); err != nil {
 			return x.blame(ref, err)
 		}
 	}
-	object := inNamespace(hook.Object, ref.Namespace)
+	object := release.InNamespace(hook.Object, ref.Namespace)
 	if hook.Name == "" { // Were the server to name it, a second try would run it twice.
 		prefix := object.GetGenerateName()
 		ref.Name = prefix[:min(len(prefix), validation.DNS1123LabelMaxLength-suffixLength)] + rand.String(suffixLength)
@@ -55,7 +56,7 @@ func (x *executor) CreateHook(hook helm.Document) error {
 			created, err = x.cluster.Get(x.ctx, ref)
 		}
 		if created != nil {
-			x.job.footprint.Hooks.Insert(cluster.UID(created))
+			x.job.footprint.Hooks.Insert(release.UID(created))
 		}
 		uncertain = err != nil
 		return err

@@ -7,13 +7,13 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/merge"
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // A clusterInput is something in the cluster that a render read, and that is
 // not one of the release's own objects.
 type clusterInput struct {
-	Query plan.Ref `json:"query"`
+	Query release.Ref `json:"query"`
 	// Content and Status are digests of the answer. A busy cluster changes the
 	// second all the time. Content is empty where only Data counts.
 	Content string `json:"content"`
@@ -24,7 +24,7 @@ type clusterInput struct {
 	Data string `json:"data"`
 }
 
-func (l *lookups) inputs(own map[plan.Key]bool) []clusterInput {
+func (l *lookups) inputs(own map[release.Key]bool) []clusterInput {
 	var inputs []clusterInput
 	for _, query := range l.queries() {
 		if !own[query.Key()] {
@@ -40,7 +40,7 @@ func (l *lookups) inputs(own map[plan.Key]bool) []clusterInput {
 }
 
 // ownSecrets returns the names of the release's own Secrets that the render read.
-func (l *lookups) ownSecrets(own map[plan.Key]bool) []string {
+func (l *lookups) ownSecrets(own map[release.Key]bool) []string {
 	var names []string
 	for _, query := range l.queries() {
 		if own[query.Key()] && query.Is("", "Secret") {
@@ -50,11 +50,11 @@ func (l *lookups) ownSecrets(own map[plan.Key]bool) []string {
 	return names
 }
 
-func newClusterInput(reader plan.ID, query plan.Ref, answer map[string]any) clusterInput {
+func newClusterInput(reader release.ID, query release.Ref, answer map[string]any) clusterInput {
 	objects := []map[string]any{answer}
 	if query.Name == "" {
 		objects = itemsOf(withoutItems(answer, func(item map[string]any) bool {
-			owner, _ := plan.Owner(item)
+			owner, _ := release.Owner(item)
 			return owner == reader || item["type"] == helm.RecordType
 		}))
 	}

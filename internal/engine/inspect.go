@@ -6,7 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"helm.sh/helm/v3/pkg/release"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
+	helmrelease "helm.sh/helm/v3/pkg/release"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -26,12 +28,12 @@ func (e *Engine) contact(ctx context.Context) error {
 }
 
 // Installed lists the releases of a namespace, or of all for "".
-func (e *Engine) Installed(ctx context.Context, namespace string) ([]plan.ID, error) {
+func (e *Engine) Installed(ctx context.Context, namespace string) ([]release.ID, error) {
 	if err := e.contact(ctx); err != nil {
 		return nil, err
 	}
 	heads, err := e.store.Heads(ctx, namespace, "")
-	ids := make([]plan.ID, len(heads))
+	ids := make([]release.ID, len(heads))
 	for i, head := range heads {
 		ids[i] = head.ID
 	}
@@ -43,20 +45,20 @@ func (e *Engine) Namespaces(ctx context.Context) ([]string, error) {
 	if err := e.contact(ctx); err != nil {
 		return nil, err
 	}
-	list, err := e.cluster.List(ctx, plan.Ref{APIVersion: "v1", Kind: "Namespace"})
+	list, err := e.cluster.List(ctx, release.Ref{APIVersion: "v1", Kind: "Namespace"})
 	var names []string
 	for _, namespace := range itemsOf(list) {
-		names = append(names, plan.RefOf(namespace).Name)
+		names = append(names, release.RefOf(namespace).Name)
 	}
 	return names, err
 }
 
 // Status returns the newest revision of each release.
-func (e *Engine) Status(ctx context.Context, ids []plan.ID) ([]plan.Record, error) {
+func (e *Engine) Status(ctx context.Context, ids []release.ID) ([]plan.Record, error) {
 	if err := e.contact(ctx); err != nil {
 		return nil, err
 	}
-	return mapEach(ids, func(id plan.ID) (plan.Record, error) {
+	return mapEach(ids, func(id release.ID) (plan.Record, error) {
 		history, err := e.store.Outline(ctx, id)
 		if err != nil || len(history.Entries) == 0 {
 			return plan.Record{ID: id, Status: statusNotInstalled}, err
@@ -66,7 +68,7 @@ func (e *Engine) Status(ctx context.Context, ids []plan.ID) ([]plan.Record, erro
 }
 
 // History returns the revisions of a release, oldest first.
-func (e *Engine) History(ctx context.Context, id plan.ID) ([]plan.Record, error) {
+func (e *Engine) History(ctx context.Context, id release.ID) ([]plan.Record, error) {
 	if err := e.contact(ctx); err != nil {
 		return nil, err
 	}
@@ -93,7 +95,7 @@ func (e *Engine) describe(history *helm.History, entry helm.Entry) plan.Record {
 		return revision
 	}
 	stamp, _ := helm.StampOf(r)
-	if r.Info.Status == release.StatusFailed || r.Info.Status == release.StatusSuperseded {
+	if r.Info.Status == helmrelease.StatusFailed || r.Info.Status == helmrelease.StatusSuperseded {
 		_, _ = e.learnRevision(history, r) // Helm describes a failure in the server's words.
 	}
 	metadata := r.Chart.Metadata
@@ -105,7 +107,7 @@ func (e *Engine) describe(history *helm.History, entry helm.Entry) plan.Record {
 
 // learnRevision learns the secrets of a stored revision, and returns the paths of
 // its secret values.
-func (e *Engine) learnRevision(history *helm.History, r *release.Release) ([]diff.Path, error) {
+func (e *Engine) learnRevision(history *helm.History, r *helmrelease.Release) ([]diff.Path, error) {
 	e.config.Secrets.AddValues(r.Config, nil)
 	declared, err := learnDeclared(e.config.Secrets, history, r)
 	if parsed, err := parseContents(nil, r); err == nil {

@@ -6,14 +6,14 @@ import (
 	"strings"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // A LiveRelease is what export needs of a deployed release.
 type LiveRelease struct {
-	plan.ID
+	release.ID
 	Chart, Version string
 	// HasChart is false for a release of plain objects.
 	HasChart bool
@@ -26,7 +26,7 @@ type LiveRelease struct {
 }
 
 // Live reads a deployed release. It returns nil for one that is uninstalled.
-func (e *Engine) Live(ctx context.Context, id plan.ID) (*LiveRelease, error) {
+func (e *Engine) Live(ctx context.Context, id release.ID) (*LiveRelease, error) {
 	if err := e.contact(ctx); err != nil {
 		return nil, err
 	}

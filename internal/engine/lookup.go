@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/release"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
+	helmrelease "helm.sh/helm/v3/pkg/release"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -18,25 +20,25 @@ import (
 // needs are applied. Each answer is kept, so that all renders see one world.
 type lookups struct {
 	planner *planner
-	read    func(query plan.Ref) (map[string]any, error)
+	read    func(query release.Ref) (map[string]any, error)
 
-	answers map[plan.Ref]map[string]any
+	answers map[release.Ref]map[string]any
 	// seen holds the queries of the real render, as opposed to a probe's.
-	seen map[plan.Ref]bool
+	seen map[release.Ref]bool
 	// templated holds those that a template made, which may read more than data.
-	templated map[plan.Ref]bool
+	templated map[release.Ref]bool
 	// foreseen holds the queries that a need's plan answered, and unknowable
 	// those whose answer depends on what the server makes of a need's writes.
-	foreseen, unknowable map[plan.Ref]plan.ID
+	foreseen, unknowable map[release.Ref]release.ID
 }
 
 func (p *planner) newLookups(ctx context.Context) *lookups {
 	ctx = context.WithoutCancel(ctx) // Trace renders again once planning is over.
 	return &lookups{
 		planner: p,
-		read:    func(query plan.Ref) (map[string]any, error) { return p.read(ctx, query) },
-		answers: map[plan.Ref]map[string]any{}, seen: map[plan.Ref]bool{}, templated: map[plan.Ref]bool{},
-		foreseen: map[plan.Ref]plan.ID{}, unknowable: map[plan.Ref]plan.ID{},
+		read:    func(query release.Ref) (map[string]any, error) { return p.read(ctx, query) },
+		answers: map[release.Ref]map[string]any{}, seen: map[release.Ref]bool{}, templated: map[release.Ref]bool{},
+		foreseen: map[release.Ref]release.ID{}, unknowable: map[release.Ref]release.ID{},
 	}
 }
 
@@ -48,14 +50,14 @@ func (l *lookups) fork() *lookups {
 }
 
 // read returns an object, or a list if the query has no name.
-func (e *Engine) read(ctx context.Context, query plan.Ref) (map[string]any, error) {
+func (e *Engine) read(ctx context.Context, query release.Ref) (map[string]any, error) {
 	if query.Name == "" {
 		return e.cluster.List(ctx, query)
 	}
 	return e.cluster.Get(ctx, query)
 }
 
-func (l *lookups) scoped(query plan.Ref) plan.Ref {
+func (l *lookups) scoped(query release.Ref) release.Ref {
 	if namespaced, served := l.planner.cluster.APIs().Scope(query); served && !namespaced {
 		query.Namespace = ""
 	}
@@ -63,18 +65,18 @@ func (l *lookups) scoped(query plan.Ref) plan.Ref {
 }
 
 // record is the real render's Lookup.
-func (l *lookups) record(query plan.Ref) (map[string]any, error) {
+func (l *lookups) record(query release.Ref) (map[string]any, error) {
 	l.templated[l.scoped(query)] = true
 	return l.recordData(query)
 }
 
 // recordData is the Lookup of values that come from the cluster.
-func (l *lookups) recordData(query plan.Ref) (map[string]any, error) {
+func (l *lookups) recordData(query release.Ref) (map[string]any, error) {
 	l.seen[l.scoped(query)] = true
 	return l.answer(query)
 }
 
-func (l *lookups) answer(query plan.Ref) (map[string]any, error) {
+func (l *lookups) answer(query release.Ref) (map[string]any, error) {
 	query = l.scoped(query)
 	found, asked := l.answers[query]
 	if asked {
@@ -93,7 +95,7 @@ func (l *lookups) answer(query plan.Ref) (map[string]any, error) {
 	return found, nil
 }
 
-func (l *lookups) foresee(query plan.Ref) (map[string]any, error) {
+func (l *lookups) foresee(query release.Ref) (map[string]any, error) {
 	for _, need := range l.planner.needs {
 		for _, o := range need.objects() {
 			if !need.touches(o) || !matches(query, o.Ref) {
@@ -121,7 +123,7 @@ func (l *lookups) foresee(query plan.Ref) (map[string]any, error) {
 const unknownMetadata = "not-known-until-applied"
 
 func withUnknownMetadata(object map[string]any) map[string]any {
-	object = inNamespace(object, plan.RefOf(object).Namespace).Object
+	object = release.InNamespace(object, release.RefOf(object).Namespace).Object
 	metadata := object["metadata"].(map[string]any)
 	metadata["resourceVersion"] = unknownMetadata
 	metadata["uid"], metadata["creationTimestamp"] = cmp.Or(metadata["uid"], any(unknownMetadata)), cmp.Or(metadata["creationTimestamp"], any(unknownMetadata))
@@ -132,31 +134,31 @@ func withUnknownMetadata(object map[string]any) map[string]any {
 func (l *lookups) doubtOver(r *helm.Output) string {
 	for _, query := range l.queries() {
 		if need, foreseen := l.foreseen[query]; foreseen && r != nil && (strings.Contains(r.Manifest, unknownMetadata) ||
-			slices.ContainsFunc(r.Hooks, func(hook *release.Hook) bool { return strings.Contains(hook.Manifest, unknownMetadata) })) {
+			slices.ContainsFunc(r.Hooks, func(hook *helmrelease.Hook) bool { return strings.Contains(hook.Manifest, unknownMetadata) })) {
 			return fmt.Sprintf("It reads the metadata of %s, which %s will change", query, need)
 		}
 	}
 	return ""
 }
 
-func matches(query, object plan.Ref) bool {
+func matches(query, object release.Ref) bool {
 	return object.Is(query.Group(), query.Kind) &&
 		(query.Namespace == "" || query.Namespace == object.Namespace) && (query.Name == "" || query.Name == object.Name)
 }
 
 // hiding returns a Lookup that does not find the given objects.
-func (l *lookups) hiding(hidden map[plan.Key]bool) helm.Lookup {
-	return func(query plan.Ref) (map[string]any, error) {
+func (l *lookups) hiding(hidden map[release.Key]bool) helm.Lookup {
+	return func(query release.Ref) (map[string]any, error) {
 		found, err := l.answer(query)
 		if hidden[l.scoped(query).Key()] {
 			return nil, err
 		}
-		return withoutItems(found, func(item map[string]any) bool { return hidden[plan.RefOf(item).Key()] }), err
+		return withoutItems(found, func(item map[string]any) bool { return hidden[release.RefOf(item).Key()] }), err
 	}
 }
 
 // doubt says why the render cannot be trusted until the needs are applied.
-func (l *lookups) doubt(own map[plan.Key]bool, renderFailed bool) string {
+func (l *lookups) doubt(own map[release.Key]bool, renderFailed bool) string {
 	for _, query := range l.queries() {
 		what := cmp.Or(query.Name, "list")
 		if need, unknowable := l.unknowable[query]; unknowable {
@@ -176,12 +178,12 @@ func (l *lookups) doubt(own map[plan.Key]bool, renderFailed bool) string {
 }
 
 // ofTemplates returns the queries that templates made.
-func (l *lookups) ofTemplates() []plan.Ref {
-	return slices.DeleteFunc(l.queries(), func(query plan.Ref) bool { return !l.templated[query] })
+func (l *lookups) ofTemplates() []release.Ref {
+	return slices.DeleteFunc(l.queries(), func(query release.Ref) bool { return !l.templated[query] })
 }
 
-func (l *lookups) queries() []plan.Ref {
-	return slices.SortedFunc(maps.Keys(l.seen), func(a, b plan.Ref) int {
+func (l *lookups) queries() []release.Ref {
+	return slices.SortedFunc(maps.Keys(l.seen), func(a, b release.Ref) int {
 		return cmp.Or(cmp.Compare(a.APIVersion, b.APIVersion), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
 }

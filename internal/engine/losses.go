@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // writesByUser holds writes by the service account that makes them, or "" for the user.
@@ -57,7 +57,7 @@ func (e *Engine) inventory(ctx context.Context, writes []*plan.Write) (plan.Inve
 		}
 		for _, owner := range w.NewOwners() {
 			live, err := e.cluster.Get(ctx, owner.Ref)
-			if err == nil && e.cluster.APIs().Serves(owner.Ref) && cluster.UID(live) != owner.UID {
+			if err == nil && e.cluster.APIs().Serves(owner.Ref) && release.UID(live) != owner.UID {
 				owner.Terminating = true
 				gone = append(gone, owner)
 			}
@@ -101,9 +101,9 @@ func (p *planner) retainClaims(ctx context.Context, o *object) error {
 // provide notes the objects that the release has without owning them, so that no
 // release deletes them on giving them up.
 func (p *planner) provide() {
-	p.facts.Unmanaged = map[plan.Key]string{}
+	p.facts.Unmanaged = map[release.Key]string{}
 	for name := range p.request.Namespaces {
-		p.facts.Unmanaged[plan.Key{Kind: "Namespace", Name: name}] = "is among the manifest's namespaces"
+		p.facts.Unmanaged[release.Key{Kind: "Namespace", Name: name}] = "is among the manifest's namespaces"
 	}
 	provided := slices.DeleteFunc(slices.Clone(p.prerequisites), func(o *object) bool { return o.Role != plan.RoleCRD })
 	for _, crd := range provided {

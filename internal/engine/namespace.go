@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -13,7 +15,7 @@ import (
 )
 
 func namespaceObject(name string, wanted manifest.Namespace) *object {
-	ref := plan.Ref{APIVersion: "v1", Kind: "Namespace", Name: name}
+	ref := release.Ref{APIVersion: "v1", Kind: "Namespace", Name: name}
 	var u unstructured.Unstructured
 	u.SetAPIVersion(ref.APIVersion)
 	u.SetKind(ref.Kind)

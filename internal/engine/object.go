@@ -12,6 +12,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/engine/merge"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // An object is the facts of one object, with what its write will need.
@@ -49,12 +50,12 @@ func (o *object) future() map[string]any {
 }
 
 // locate returns ref with the namespace that its object will be in.
-func (p *planner) locate(ref plan.Ref) plan.Ref {
+func (p *planner) locate(ref release.Ref) release.Ref {
 	namespaced, served := p.cluster.APIs().Scope(ref)
 	if !served {
 		namespaced = true
 		if versions := p.cluster.APIs().ServedAs(ref); len(versions) > 0 {
-			namespaced, _ = p.cluster.APIs().Scope(plan.Ref{APIVersion: versions[0], Kind: ref.Kind})
+			namespaced, _ = p.cluster.APIs().Scope(release.Ref{APIVersion: versions[0], Kind: ref.Kind})
 		} else if definition, defined := p.definitionOf(ref); defined {
 			namespaced = definition.Namespaced
 		}
@@ -62,7 +63,7 @@ func (p *planner) locate(ref plan.Ref) plan.Ref {
 	return placed(ref, namespaced, p.facts.Namespace)
 }
 
-func placed(ref plan.Ref, namespaced bool, releaseNamespace string) plan.Ref {
+func placed(ref release.Ref, namespaced bool, releaseNamespace string) release.Ref {
 	ref.Namespace = cmp.Or(ref.Namespace, releaseNamespace)
 	if !namespaced {
 		ref.Namespace = ""
@@ -70,15 +71,13 @@ func placed(ref plan.Ref, namespaced bool, releaseNamespace string) plan.Ref {
 	return ref
 }
 
-const managedByLabel = "app.kubernetes.io/managed-by"
-
 // asMember returns a document's object with the marks of its release.
-func (p *planner) asMember(document helm.Document, at plan.Ref) map[string]any {
-	object := inNamespace(document.Object, at.Namespace).Object
+func (p *planner) asMember(document helm.Document, at release.Ref) map[string]any {
+	object := release.InNamespace(document.Object, at.Namespace).Object
 	metadata := object["metadata"].(map[string]any) // Parsing found a name in it.
 	for field, marks := range map[string]map[string]any{
-		"labels":      {managedByLabel: "Helm"},
-		"annotations": {plan.OwnerNameAnnotation: p.facts.Name, plan.OwnerNamespaceAnnotation: p.facts.Namespace},
+		"labels":      {release.ManagedByLabel: "Helm"},
+		"annotations": {release.OwnerNameAnnotation: p.facts.Name, release.OwnerNamespaceAnnotation: p.facts.Namespace},
 	} {
 		if present, isMap := metadata[field].(map[string]any); isMap {
 			maps.Copy(present, marks)
@@ -97,7 +96,7 @@ func (p *planner) asMember(document helm.Document, at plan.Ref) map[string]any {
 // dropped come last, in reverse.
 func (p *planner) collectMembers(wanted []helm.Document) []*object {
 	var members []*object
-	byKey := map[plan.Key]*object{}
+	byKey := map[release.Key]*object{}
 	find := func(document helm.Document) *object {
 		ref := p.locate(document.Ref)
 		if byKey[ref.Key()] == nil {

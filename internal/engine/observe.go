@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/merge"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -89,10 +90,10 @@ func (p *planner) readLive(ctx context.Context, o *object) error {
 		}
 	case err != nil:
 		return fmt.Errorf("cannot read %s: %w", o.Ref, err)
-	case cluster.Terminating(live) && o.Desired != nil:
-		o.uid, o.Live = string(cluster.UID(live)), nil
+	case release.Terminating(live) && o.Desired != nil:
+		o.uid, o.Live = string(release.UID(live)), nil
 	default:
-		o.uid, o.Live = string(cluster.UID(live)), live
+		o.uid, o.Live = string(release.UID(live)), live
 	}
 	return nil
 }
@@ -101,7 +102,7 @@ func (p *planner) readLive(ctx context.Context, o *object) error {
 func (p *planner) servesDefined(crd *object) bool {
 	wanted := plan.ObjectFacts{Ref: crd.Ref, Desired: crd.Desired}
 	return slices.ContainsFunc(plan.Definitions([]*plan.ObjectFacts{&wanted}, true), func(d plan.Definition) bool {
-		return len(p.cluster.APIs().ServedAs(plan.Ref{APIVersion: d.Group + "/", Kind: d.Kind})) > 0
+		return len(p.cluster.APIs().ServedAs(release.Ref{APIVersion: d.Group + "/", Kind: d.Kind})) > 0
 	})
 }
 
@@ -191,7 +192,7 @@ func (p *planner) observeDoomedPods(ctx context.Context) error {
 			return err
 		}
 		for _, pod := range pods {
-			doomed := &object{uid: string(pod.UID), ObjectFacts: plan.ObjectFacts{Ref: plan.Ref{APIVersion: "v1", Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name}}}
+			doomed := &object{uid: string(pod.UID), ObjectFacts: plan.ObjectFacts{Ref: release.Ref{APIVersion: "v1", Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name}}}
 			if err := p.tryDelete(ctx, doomed); err != nil {
 				return err
 			}

@@ -17,6 +17,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // DefaultKubeVersion is what charts are told without a cluster.
@@ -77,7 +78,7 @@ func (o Offline) render(parts assembler, out *Rendered) error {
 	in.Parser = helm.Parser{}
 	in.Revision, in.Install, in.APIVersions = 1, true, slices.Concat(chartutil.DefaultVersionSet, o.APIVersions)
 	in.KubeVersion = version.Info{GitVersion: "v" + kube.String(), Major: strconv.FormatUint(kube.Major(), 10), Minor: strconv.FormatUint(kube.Minor(), 10)}
-	in.Lookup = func(query plan.Ref) (map[string]any, error) {
+	in.Lookup = func(query release.Ref) (map[string]any, error) {
 		leaveOut(strings.TrimSpace("lookup of " + query.String()))
 		return nil, nil
 	}

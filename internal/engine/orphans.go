@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
 // Ownership says which releases are a manifest's.
@@ -22,7 +23,7 @@ type Ownership struct {
 	Environments []string
 	// Listed holds every release of the manifest, chosen or not. If it is nil,
 	// orphans are not looked for.
-	Listed []plan.ID
+	Listed []release.ID
 	// Prune plans the removal of the owner's other releases.
 	Prune bool
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/merge"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // try makes a dry run, unless its answer would say nothing.
@@ -68,7 +69,7 @@ func (p *planner) tryUpdate(ctx context.Context, o *object) (err error) {
 }
 
 func (p *planner) tryDelete(ctx context.Context, o *object) (err error) {
-	if !cluster.Terminating(o.Live) {
+	if !release.Terminating(o.Live) {
 		o.Trial, err = p.try(ctx, o, func(ctx context.Context) error { return p.cluster.DryRun().Delete(ctx, o.Ref, "") })
 	}
 	return err

@@ -9,6 +9,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // A Proposal is a plan with the exact bytes that applying it will send. Those
@@ -45,7 +46,7 @@ type job struct {
 	DoomedPods    []*step `json:"doomedPods"`
 
 	// LeftHooks are hooks whose objects an unfinished run may have left behind.
-	LeftHooks []plan.Ref `json:"leftHooks"`
+	LeftHooks []release.Ref `json:"leftHooks"`
 	// Displaced holds, for each hook that replaces an object of its name, the
 	// deletion of that object. Its Action is empty if there is none, and Keep if the
 	// hook must not run.
@@ -63,7 +64,7 @@ type job struct {
 	// losesData says that its plan has a data-loss finding.
 	losesData bool
 	// peers are the releases of its run.
-	peers []plan.ID
+	peers []release.ID
 	// footprint is what applying it made, and undone that of the run that it takes back.
 	footprint plan.Footprint
 	undone    *plan.Footprint
@@ -79,7 +80,7 @@ func (j *job) size() int {
 
 // A step is the write of one object.
 type step struct {
-	plan.Ref
+	release.Ref
 	// Action is empty for an object that needs no write.
 	Action  plan.ObjectAction `json:"action"`
 	Stored  []map[string]any  `json:"stored"`
@@ -145,7 +146,7 @@ func (p *planner) job(planned *plan.Release) *job {
 	if planned.Action.MakesRevision() || planned.Action == plan.Uninstall {
 		for _, run := range j.HookRuns() {
 			if !run.Replaces() && p.history.LeftBehind(run.Hook) {
-				j.LeftHooks = append(j.LeftHooks, plan.Ref{Kind: run.Kind, Name: run.Name})
+				j.LeftHooks = append(j.LeftHooks, release.Ref{Kind: run.Kind, Name: run.Name})
 			}
 		}
 	}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // resolverOf returns what resolves a release's variables and references. Without a
@@ -27,7 +27,7 @@ func resolverOf(r *manifest.Release, secrets *mask.Set, lookup helm.Lookup) mani
 // keyReader reads keys of ConfigMaps and Secrets through a Lookup.
 func keyReader(namespace string, lookup helm.Lookup) func(kind string, ref manifest.KeyRef) (string, error) {
 	return func(kind string, ref manifest.KeyRef) (string, error) {
-		query := plan.Ref{APIVersion: "v1", Kind: kind, Namespace: cmp.Or(ref.Namespace, namespace), Name: ref.Name}
+		query := release.Ref{APIVersion: "v1", Kind: kind, Namespace: cmp.Or(ref.Namespace, namespace), Name: ref.Name}
 		object, err := lookup(query)
 		if err != nil {
 			return "", err

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
@@ -87,7 +89,7 @@ func (j *job) namespaceSteps() []*step {
 }
 
 // nameRival adds to a refusal who is at work on the release, if anyone is.
-func (e *Engine) nameRival(ctx context.Context, id plan.ID, err error) error {
+func (e *Engine) nameRival(ctx context.Context, id release.ID, err error) error {
 	if _, refused := errors.AsType[*refusal](err); !refused {
 		return err
 	}

@@ -8,13 +8,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // A task is the work on one release.
 type task struct {
-	id    plan.ID
-	after []plan.ID
+	id    release.ID
+	after []release.ID
 	// size is how much work it is, if that is known.
 	size int
 	run  func()
@@ -25,14 +25,14 @@ type task struct {
 // The channel is closed when all have ended.
 func runInOrder(tasks []task, limit int) <-chan struct{} {
 	waiting := slices.SortedStableFunc(slices.Values(tasks), func(a, b task) int { return cmp.Compare(b.size, a.size) })
-	unfinished := map[plan.ID]bool{}
+	unfinished := map[release.ID]bool{}
 	for _, t := range tasks {
 		unfinished[t.id] = true
 	}
 	ready := func(t task) bool {
-		return !slices.ContainsFunc(t.after, func(id plan.ID) bool { return unfinished[id] })
+		return !slices.ContainsFunc(t.after, func(id release.ID) bool { return unfinished[id] })
 	}
-	ended, all := make(chan plan.ID), make(chan struct{})
+	ended, all := make(chan release.ID), make(chan struct{})
 	go func() {
 		defer close(all)
 		for running := 0; len(unfinished) > 0; {

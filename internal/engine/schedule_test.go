@@ -4,17 +4,17 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 func TestTheBiggestTaskThatIsReadyGoesFirst(t *testing.T) {
 	var order []string
-	newTask := func(name string, size int, after ...plan.ID) task {
-		return task{id: plan.ID{Name: name}, size: size, after: after, run: func() { order = append(order, name) }}
+	newTask := func(name string, size int, after ...release.ID) task {
+		return task{id: release.ID{Name: name}, size: size, after: after, run: func() { order = append(order, name) }}
 	}
 	<-runInOrder([]task{
-		newTask("small", 1), newTask("as small", 1, plan.ID{Name: "not scheduled"}),
-		newTask("biggest", 9, plan.ID{Name: "small"}), newTask("big", 5),
+		newTask("small", 1), newTask("as small", 1, release.ID{Name: "not scheduled"}),
+		newTask("biggest", 9, release.ID{Name: "small"}), newTask("big", 5),
 	}, 1)
 	if want := []string{"big", "small", "biggest", "as small"}; !slices.Equal(order, want) {
 		t.Errorf("got %q, want %q", order, want)

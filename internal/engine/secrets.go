@@ -7,17 +7,18 @@ import (
 	"slices"
 	"sync"
 
-	"helm.sh/helm/v3/pkg/release"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
+	helmrelease "helm.sh/helm/v3/pkg/release"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
 )
 
 // learnDeclared learns what was declared secret in a stored revision, and returns
 // the paths of those values. For one that Helm wrote, the others must tell.
-func learnDeclared(secrets *mask.Set, history *helm.History, r *release.Release) ([]diff.Path, error) {
+func learnDeclared(secrets *mask.Set, history *helm.History, r *helmrelease.Release) ([]diff.Path, error) {
 	stamp, err := helm.StampOf(r)
 	if err != nil {
 		return nil, err
@@ -45,13 +46,13 @@ type tracer struct {
 	// input is the render's, and its Lookup gives the same answers again.
 	input helm.Input
 	// lookups are the queries that the templates made.
-	lookups []plan.Ref
+	lookups []release.Ref
 	// shifted is input at another time, and repeat runs that.
 	shifted func() helm.Input
 	repeat  func() (*helm.Output, error)
 }
 
-func newTracer(secrets *mask.Set, declared []diff.Path, in helm.Input, lookups []plan.Ref) *tracer {
+func newTracer(secrets *mask.Set, declared []diff.Path, in helm.Input, lookups []release.Ref) *tracer {
 	t := &tracer{secrets: secrets, declared: declared, input: in, lookups: lookups, shifted: sync.OnceValue(in.Elsewhen)}
 	t.repeat = sync.OnceValues(func() (*helm.Output, error) { return helm.Execute(t.shifted()) })
 	return t
@@ -59,7 +60,7 @@ func newTracer(secrets *mask.Set, declared []diff.Path, in helm.Input, lookups [
 
 // readsOther reports whether the templates look up a Secret that has a stand-in.
 func (t *tracer) readsOther(other mask.StandIn) bool {
-	return slices.ContainsFunc(t.lookups, func(query plan.Ref) bool {
+	return slices.ContainsFunc(t.lookups, func(query release.Ref) bool {
 		if !query.Is("", "Secret") {
 			return false
 		}
@@ -76,7 +77,7 @@ func (t *tracer) withStandIns(other mask.StandIn) (_ helm.Input, hasSecrets bool
 	}
 	in := t.shifted() // It is spared the making of keys.
 	in.Values = values
-	in.Lookup = func(query plan.Ref) (map[string]any, error) {
+	in.Lookup = func(query release.Ref) (map[string]any, error) {
 		found, err := t.input.Lookup(query)
 		if !query.Is("", "Secret") || found == nil {
 			return found, err

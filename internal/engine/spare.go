@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -23,7 +25,7 @@ func (x *executor) takeFootprint() error {
 		Found:        sets.New[types.UID](),
 		ClaimsListed: sets.New[string](),
 		Hooks:        sets.New[types.UID](),
-		Installed:    sets.New[plan.ID](),
+		Installed:    sets.New[release.ID](),
 	}
 	if j.Head.Revision == 0 {
 		found.Installed.Insert(j.ID)
@@ -62,7 +64,7 @@ func (x *executor) cleanUp() error {
 	if err := x.retryWrite(func() (err error) {
 		writes, err = mapEach(added, func(s *step) (*plan.Write, error) {
 			live, err := x.cluster.Get(x.ctx, s.Ref)
-			owner, _ := plan.Owner(live)
+			owner, _ := release.Owner(live)
 			return &plan.Write{Ref: s.Ref, Live: live, Deletes: owner == x.job.ID}, err
 		})
 		return errors.Join(err, x.cluster.Discover(x.ctx)) // It may have added a CRD.
@@ -84,7 +86,7 @@ func (x *executor) cleanUp() error {
 		if !w.Deletes {
 			return nil
 		}
-		return x.blame(w.Ref, x.write(&step{Ref: w.Ref, Action: plan.Delete, UID: string(cluster.UID(w.Live)), Retains: w.Retains}))
+		return x.blame(w.Ref, x.write(&step{Ref: w.Ref, Action: plan.Delete, UID: string(release.UID(w.Live)), Retains: w.Retains}))
 	}))...)
 }
 
@@ -118,9 +120,9 @@ func (x *executor) releaseClaims(s *step) error {
 	})
 }
 
-func (x *executor) disown(claim plan.Ref, remaining []metav1.OwnerReference) error {
+func (x *executor) disown(claim release.Ref, remaining []metav1.OwnerReference) error {
 	err := x.edit(claim, func(live map[string]any) map[string]any {
-		edited := inNamespace(live, claim.Namespace)
+		edited := release.InNamespace(live, claim.Namespace)
 		edited.SetOwnerReferences(remaining)
 		return edited.Object
 	})
@@ -132,29 +134,29 @@ func (x *executor) disown(claim plan.Ref, remaining []metav1.OwnerReference) err
 
 // An adoption is an object that a job takes over, with the marks that it had.
 type adoption struct {
-	plan.Key
-	Owner     plan.ID `json:"owner"`
-	ManagedBy string  `json:"managedBy"`
+	release.Key
+	Owner     release.ID `json:"owner"`
+	ManagedBy string     `json:"managedBy"`
 }
 
 func adoptionOf(o *object) adoption {
-	owner, _ := plan.Owner(o.Live)
+	owner, _ := release.Owner(o.Live)
 	labels := (&unstructured.Unstructured{Object: o.Live}).GetLabels()
-	return adoption{Key: o.Key(), Owner: owner, ManagedBy: labels[managedByLabel]}
+	return adoption{Key: o.Key(), Owner: owner, ManagedBy: labels[release.ManagedByLabel]}
 }
 
 // handBack gives an adopted object its earlier marks, so that its earlier release
 // can have it again.
 func (x *executor) handBack(s *step) error {
 	return x.edit(s.Ref, func(live map[string]any) map[string]any {
-		if owner, _ := plan.Owner(live); owner != x.job.ID {
+		if owner, _ := release.Owner(live); owner != x.job.ID {
 			return live
 		}
-		edited, was := inNamespace(live, s.Namespace), s.HandBack
+		edited, was := release.InNamespace(live, s.Namespace), s.HandBack
 		for _, mark := range [][3]string{
-			{"annotations", plan.OwnerNameAnnotation, was.Owner.Name},
-			{"annotations", plan.OwnerNamespaceAnnotation, was.Owner.Namespace},
-			{"labels", managedByLabel, was.ManagedBy},
+			{"annotations", release.OwnerNameAnnotation, was.Owner.Name},
+			{"annotations", release.OwnerNamespaceAnnotation, was.Owner.Namespace},
+			{"labels", release.ManagedByLabel, was.ManagedBy},
 		} {
 			unstructured.RemoveNestedField(edited.Object, "metadata", mark[0], mark[1])
 			if mark[2] != "" {
@@ -166,11 +168,11 @@ func (x *executor) handBack(s *step) error {
 }
 
 // edit patches an object, if it exists, into what change returns for it.
-func (x *executor) edit(ref plan.Ref, change func(live map[string]any) map[string]any) error {
+func (x *executor) edit(ref release.Ref, change func(live map[string]any) map[string]any) error {
 	return x.retryWrite(func() error { return editLive(x.ctx, x.cluster, ref, change) })
 }
 
-func editLive(ctx context.Context, c *cluster.Client, ref plan.Ref, change func(map[string]any) map[string]any) error {
+func editLive(ctx context.Context, c *cluster.Client, ref release.Ref, change func(map[string]any) map[string]any) error {
 	live, err := c.Get(ctx, ref)
 	if err != nil || live == nil {
 		return err

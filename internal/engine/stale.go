@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // A refusal is why a release must not be applied. Nothing of it was written.
@@ -47,7 +47,7 @@ func (e *Engine) checkFresh(ctx context.Context, j *job, needsPending bool) erro
 	return forEach(slices.Concat(j.Prerequisites, j.Steps), func(s *step) error { return e.checkStep(ctx, j.ID, s) })
 }
 
-func (e *Engine) checkInput(ctx context.Context, reader plan.ID, input clusterInput) error {
+func (e *Engine) checkInput(ctx context.Context, reader release.ID, input clusterInput) error {
 	if !e.cluster.APIs().Serves(input.Query) {
 		return nil
 	}
@@ -64,7 +64,7 @@ func (e *Engine) checkInput(ctx context.Context, reader plan.ID, input clusterIn
 	}
 }
 
-func (e *Engine) checkStep(ctx context.Context, id plan.ID, s *step) error {
+func (e *Engine) checkStep(ctx context.Context, id release.ID, s *step) error {
 	if s.Shared && s.Action != plan.Update || s.Unreadable || s.Action == plan.Keep || s.Action == "" && s.Changes == "" {
 		return nil
 	}
@@ -72,7 +72,7 @@ func (e *Engine) checkStep(ctx context.Context, id plan.ID, s *step) error {
 	if err != nil {
 		return err
 	}
-	switch uid := string(cluster.UID(live)); {
+	switch uid := string(release.UID(live)); {
 	case live == nil && (s.Action == plan.Create || s.Action == plan.Delete || s.NewSchema):
 		return nil
 	case live == nil:
@@ -81,7 +81,7 @@ func (e *Engine) checkStep(ctx context.Context, id plan.ID, s *step) error {
 		return stale("%s was created by someone else", s.Ref)
 	case uid != s.UID:
 		return stale("%s was replaced", s.Ref)
-	case s.Action == plan.Delete && plan.MarkedToKeep(live):
+	case s.Action == plan.Delete && release.MarkedToKeep(live):
 		return stale("%s is now marked to be kept", s.Ref)
 	case s.Shared && len(s.merge(live).Estimate()) == 0: // Another release has made the same write.
 		return nil

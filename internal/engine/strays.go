@@ -4,13 +4,13 @@ import (
 	"context"
 	"slices"
 
-	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/merge"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
-var ownerMark = diff.Fields("metadata", "annotations", plan.OwnerNameAnnotation)
+var ownerMark = diff.Fields("metadata", "annotations", release.OwnerNameAnnotation)
 
 // observeStrays finds the objects of revisions that did not succeed and were then
 // trimmed from the history. Only their marks still lead to the release.
@@ -39,7 +39,7 @@ func (p *planner) observeStrays(ctx context.Context) error {
 		return err
 	}
 	p.members = append(p.members, slices.DeleteFunc(strays, func(o *object) bool {
-		return cluster.Terminating(o.Live) || merge.Input{Live: o.Live}.Manager(ownerMark) != merge.FieldManager
+		return release.Terminating(o.Live) || merge.Input{Live: o.Live}.Manager(ownerMark) != release.FieldManager
 	})...)
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // survey gathers the facts of the request's goals, and of its orphans. Discovery,
@@ -37,7 +38,7 @@ func (e *Engine) survey(ctx context.Context, request *Request, progress func(pla
 
 func (e *Engine) newPlanners(request *Request, goals []Goal) []*planner {
 	planners := make([]*planner, len(goals))
-	byID := map[plan.ID]*planner{}
+	byID := map[release.ID]*planner{}
 	for i, goal := range goals {
 		planners[i] = newPlanner(e, request, goal)
 		byID[goal.ID()] = planners[i]

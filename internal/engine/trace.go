@@ -10,11 +10,12 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // Trace returns the part of a release's plan that one changed value brings about.
 // It finds that by rendering with the one change undone.
-func (p *Proposal) Trace(id plan.ID, value diff.Path) (*plan.Release, error) {
+func (p *Proposal) Trace(id release.ID, value diff.Path) (*plan.Release, error) {
 	i := slices.IndexFunc(p.planners, func(p *planner) bool { return p.facts.ID == id && p.rendering != nil })
 	if i < 0 {
 		return nil, errors.New("this plan was not rendered here, as a revert's or a saved one is not")
@@ -28,7 +29,7 @@ func (p *Proposal) Trace(id plan.ID, value diff.Path) (*plan.Release, error) {
 	return traced, p.engine.config.Secrets.Error(err)
 }
 
-func (p *planner) effectsOf(value diff.Path) (map[plan.Key][]diff.Path, error) {
+func (p *planner) effectsOf(value diff.Path) (map[release.Key][]diff.Path, error) {
 	p.tracing.Lock() // Renders share the answers of lookups.
 	defer p.tracing.Unlock()
 	r := p.rendering
@@ -55,7 +56,7 @@ func (p *planner) effectsOf(value diff.Path) (map[plan.Key][]diff.Path, error) {
 		return nil, err
 	}
 
-	effects := map[plan.Key][]diff.Path{}
+	effects := map[release.Key][]diff.Path{}
 	with, others := r.all(), without.all()
 	for ref, changes := range compare(with, others, with) {
 		for _, change := range plan.Unexplained(changes, p.generated[ref]) {

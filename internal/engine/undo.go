@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // An undoing says how to take a job back.
@@ -15,10 +16,10 @@ type undoing struct {
 	// RevertTo is the revision that was deployed before, or 0 if none was.
 	RevertTo int `json:"revertTo"`
 	// Spare lists the objects of the release that were there before.
-	Spare []plan.Key `json:"spare"`
+	Spare []release.Key `json:"spare"`
 	// Adopted holds those of them that were not the release's.
 	Adopted      []adoption            `json:"adopted"`
-	Needs        []plan.ID             `json:"needs"`
+	Needs        []release.ID          `json:"needs"`
 	IgnoreFields []manifest.IgnoreRule `json:"ignoreFields"`
 	Recreate     bool                  `json:"recreate"`
 	// Allow is what let the job through, and so may be needed on the way back.
@@ -118,7 +119,7 @@ func (r *run) undoAtomically(ctx context.Context, j *job) string {
 	if len(undo.plan.Changed()) == 0 {
 		return "It was not undone: its revision is not the newest."
 	}
-	outcome := undo.Apply(ctx, plan.Approval{Releases: []plan.ID{j.ID}}, func(event plan.Event) {
+	outcome := undo.Apply(ctx, plan.Approval{Releases: []release.ID{j.ID}}, func(event plan.Event) {
 		if event.Stage == plan.Working {
 			r.progress(event)
 		}

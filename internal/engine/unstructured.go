@@ -2,9 +2,6 @@ package engine
 
 import (
 	"maps"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 )
 
 func itemsOf(list map[string]any) []map[string]any {
@@ -30,13 +27,4 @@ func withoutItems(list map[string]any, drop func(item map[string]any) bool) map[
 	list = maps.Clone(list)
 	list["items"] = kept
 	return list
-}
-
-// inNamespace returns a copy of an object, deep in its metadata only, that has
-// the given namespace.
-func inNamespace(object map[string]any, namespace string) *unstructured.Unstructured {
-	u := &unstructured.Unstructured{Object: maps.Clone(object)}
-	u.Object["metadata"] = runtime.DeepCopyJSONValue(object["metadata"])
-	u.SetNamespace(namespace)
-	return u
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/values"
 )
 
@@ -45,7 +46,7 @@ func (o Offline) Values(ctx context.Context, r *manifest.Release, connect func()
 			}
 		}
 	}
-	parts.resolver = resolverOf(r, o.Secrets, func(query plan.Ref) (map[string]any, error) {
+	parts.resolver = resolverOf(r, o.Secrets, func(query release.Ref) (map[string]any, error) {
 		e, err := reach()
 		if err != nil {
 			return nil, err

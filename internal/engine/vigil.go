@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 const (
@@ -99,7 +100,7 @@ func (v *vigil) diagnose(ctx context.Context) cluster.Diagnosis {
 	v.mu.Lock()
 	object := v.object
 	v.mu.Unlock()
-	if object == nil || cluster.Terminating(object) {
+	if object == nil || release.Terminating(object) {
 		return cluster.Diagnosis{}
 	}
 	diagnosis := v.cluster.Diagnose(ctx, v.Ref, object, v.started.Add(-diagnoseEvery))

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -129,7 +131,7 @@ func (x *executor) put(ctx context.Context, writer cluster.Writer, s *step) erro
 		}
 	}
 	live, err := x.cluster.Get(ctx, s.Ref)
-	if err == nil && cluster.Terminating(live) {
+	if err == nil && release.Terminating(live) {
 		live, err = nil, x.await(awaited{s.Ref, cluster.Gone})
 	}
 	if err != nil {
@@ -139,10 +141,10 @@ func (x *executor) put(ctx context.Context, writer cluster.Writer, s *step) erro
 		_, err = writer.Create(ctx, s.Ref, s.Desired)
 		return err
 	}
-	if owner, _ := plan.Owner(live); s.Action == plan.Create && !s.Shared && owner != x.job.ID {
+	if owner, _ := release.Owner(live); s.Action == plan.Create && !s.Shared && owner != x.job.ID {
 		return errors.New("someone else created it during this run")
 	}
-	_, wantsOwner := plan.Owner(s.Desired)
+	_, wantsOwner := release.Owner(s.Desired)
 	if merged := s.merge(live); s.Action != "" && !merged.Empty() && (wantsOwner || s.Action != plan.Create || s.Is("", "Namespace")) {
 		_, err = writer.Update(ctx, s.Ref, merged)
 	}
@@ -154,7 +156,7 @@ func (x *executor) put(ctx context.Context, writer cluster.Writer, s *step) erro
 func (x *executor) delete(s *step) error {
 	if !s.Unreadable {
 		live, err := x.cluster.Get(x.ctx, s.Ref)
-		if owner, owned := plan.Owner(live); err != nil || string(cluster.UID(live)) != s.UID || owned && owner != x.job.ID {
+		if owner, owned := release.Owner(live); err != nil || string(release.UID(live)) != s.UID || owned && owner != x.job.ID {
 			return err
 		}
 	}
@@ -162,12 +164,12 @@ func (x *executor) delete(s *step) error {
 }
 
 // remove deletes an object and waits until it is gone.
-func (x *executor) remove(ref plan.Ref, uid types.UID) error {
+func (x *executor) remove(ref release.Ref, uid types.UID) error {
 	if err := x.retryWrite(func() error { return x.cluster.Writer().Delete(x.ctx, ref, uid) }); err != nil {
 		return err
 	}
 	return x.await(awaited{ref, func(object map[string]any) cluster.Verdict {
-		if uid != "" && cluster.UID(object) != uid { // A StatefulSet's pod keeps its name.
+		if uid != "" && release.UID(object) != uid { // A StatefulSet's pod keeps its name.
 			object = nil
 		}
 		return cluster.Gone(object)
@@ -177,7 +179,7 @@ func (x *executor) remove(ref plan.Ref, uid types.UID) error {
 func (x *executor) retryWrite(request func() error) error { return cluster.Retry(x.ctx, request) }
 
 // awaitKind waits until discovery shows a kind whose CRD was just written.
-func (x *executor) awaitKind(ref plan.Ref) error {
+func (x *executor) awaitKind(ref release.Ref) error {
 	err := wait.PollUntilContextTimeout(x.ctx, retryDelay/2, propagation, true, func(ctx context.Context) (bool, error) {
 		return x.cluster.APIs().Serves(ref) || x.cluster.Discover(ctx) == nil && x.cluster.APIs().Serves(ref), nil
 	})

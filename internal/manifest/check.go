@@ -7,7 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
@@ -20,7 +20,7 @@ var accountName = regexp.MustCompile(`^([^/:]+/)?[^/:]+$`)
 func (d *decoder) check(m *Manifest) {
 	d.checkRepositories(m.Repositories)
 
-	seen := map[plan.ID]yamlfile.Position{}
+	seen := map[release.ID]yamlfile.Position{}
 	for i := range m.Releases {
 		r := &m.Releases[i]
 		if r.keys == nil || !r.Enabled { // One that is not a map has been reported.

@@ -6,7 +6,7 @@
 package manifest
 
 import (
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
@@ -91,7 +91,7 @@ type Release struct {
 	// Source is where Chart, Repository and Version lead.
 	Source ChartSource `yaml:"-"`
 	// After lists the releases that this one needs, directly or through others.
-	After []plan.ID `yaml:"-"`
+	After []release.ID `yaml:"-"`
 	// Vars are the variables for its values and manifests.
 	Vars Vars `yaml:"-"`
 
@@ -100,7 +100,7 @@ type Release struct {
 }
 
 // ID identifies the release in its cluster.
-func (r *Release) ID() plan.ID { return plan.ID{Namespace: r.Namespace, Name: r.Name} }
+func (r *Release) ID() release.ID { return release.ID{Namespace: r.Namespace, Name: r.Name} }
 
 // Sets reports whether the release itself, and not the defaults, sets a key.
 func (r *Release) Sets(key string) bool { return r.has(key) }

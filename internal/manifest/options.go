@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // Options tune how a release is planned and applied.
@@ -110,7 +111,7 @@ type IgnoreRule struct {
 }
 
 // Ignored returns the paths that ignoreFields names for an object.
-func (o *Options) Ignored(object plan.Ref) []diff.Path {
+func (o *Options) Ignored(object release.Ref) []diff.Path {
 	var paths []diff.Path
 	for _, rule := range o.IgnoreFields {
 		named, _ := path.Match(rule.Name, object.Name) // Decoding checked the pattern.

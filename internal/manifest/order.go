@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // order resolves needs, and sorts the releases so that each follows those it
@@ -62,7 +62,7 @@ func (d *decoder) resolveNeed(m *Manifest, r *Release, written Located) *Release
 	return need
 }
 
-func appendNew(ids []plan.ID, more ...plan.ID) []plan.ID {
+func appendNew(ids []release.ID, more ...release.ID) []release.ID {
 	for _, id := range more {
 		if !slices.Contains(ids, id) {
 			ids = append(ids, id)

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/suggest"
 )
 
@@ -136,8 +136,8 @@ func (m *Manifest) findDisabled(name string) *Release {
 }
 
 // Listed returns every release of the manifest, enabled or not.
-func (m *Manifest) Listed() []plan.ID {
-	ids := []plan.ID{}
+func (m *Manifest) Listed() []release.ID {
+	ids := []release.ID{}
 	for _, r := range slices.Concat(m.Releases, m.Disabled) {
 		ids = append(ids, r.ID())
 	}

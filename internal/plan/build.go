@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // Build decides what happens to each release and object, and what the reviewer
@@ -36,7 +37,7 @@ type builder struct {
 	// unverified collects what could not be tried, by the reason why.
 	unverified map[string][]string
 	// deleted holds the objects that the release deletes itself, once that is asked.
-	deleted map[Key]bool
+	deleted map[release.Key]bool
 	out     *Release
 }
 
@@ -178,7 +179,7 @@ func (b *builder) recreates(o *ObjectFacts) bool {
 }
 
 // report adds a finding. Words that are not ours must be masked by the caller.
-func (b *builder) report(severity Severity, code Code, object *Ref, format string, args ...any) {
+func (b *builder) report(severity Severity, code Code, object *release.Ref, format string, args ...any) {
 	finding := Finding{Code: code, Severity: severity, Message: b.secrets.Name(fmt.Sprintf(format, args...))}
 	if object != nil {
 		masked := *object

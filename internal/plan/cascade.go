@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
@@ -13,7 +15,7 @@ import (
 // Plans, hooks, undos and the checks of an apply all learn their losses from
 // Inventory.Predict.
 type Write struct {
-	Ref
+	release.Ref
 	// Live and Next are the object before and after. Each is nil where there is none.
 	Live, Next map[string]any
 	// Deletes says that Live is deleted, be it to make room for Next.
@@ -30,7 +32,7 @@ type Write struct {
 	// AlsoDeletes are the other objects that go with it, replaceable ones aside.
 	AlsoDeletes []Item
 	// Unlisted are the kinds among which there may be more.
-	Unlisted []Ref
+	Unlisted []release.Ref
 	// Spared is why an undo holds back from the write, if it does.
 	Spared *Sparing
 }
@@ -65,7 +67,7 @@ func (inv Inventory) Predict(writes []*Write) {
 			}
 		}
 		if w.Deletes {
-			roots[i] = append(roots[i], Item{Ref: w.Ref, UID: uidOf(w.Live)})
+			roots[i] = append(roots[i], Item{Ref: w.Ref, UID: release.UID(w.Live)})
 		}
 	}
 	// An object with several owners may lose them to several writes.
@@ -76,7 +78,7 @@ func (inv Inventory) Predict(writes []*Write) {
 		if w.Deletes {
 			delete(lost, w.Key())
 		}
-		maps.DeleteFunc(lost, func(_ Key, item Item) bool { return item.replaceable() })
+		maps.DeleteFunc(lost, func(_ release.Key, item Item) bool { return item.replaceable() })
 		w.AlsoDeletes = slices.SortedFunc(maps.Values(lost), byImportance)
 		w.Unlisted = nil
 		for _, search := range w.Searches() {
@@ -85,14 +87,14 @@ func (inv Inventory) Predict(writes []*Write) {
 	}
 }
 
-func (w *Write) usesClaim(claim Ref) bool {
+func (w *Write) usesClaim(claim release.Ref) bool {
 	return UsesClaim(w.Live, claim) || UsesClaim(w.Next, claim)
 }
 
 // byImportance puts data first, since a message names only the first few.
 func byImportance(a, b Item) int {
 	rank := func(item Item) int {
-		if item.HoldsData() {
+		if HoldsData(item.Ref) {
 			return 0
 		}
 		return 1
@@ -110,7 +112,7 @@ type graph struct {
 	items map[types.UID]Item
 	// dependents are by their owner, and contents by their namespace or CRD.
 	dependents map[types.UID][]Item
-	contents   map[Key][]Item
+	contents   map[release.Key][]Item
 	deleted    map[types.UID]bool
 }
 
@@ -118,7 +120,7 @@ func newGraph(items []Item) *graph {
 	g := &graph{
 		items:      map[types.UID]Item{},
 		dependents: map[types.UID][]Item{},
-		contents:   map[Key][]Item{},
+		contents:   map[release.Key][]Item{},
 		deleted:    map[types.UID]bool{},
 	}
 	for _, item := range items {
@@ -129,8 +131,8 @@ func newGraph(items []Item) *graph {
 		for _, owner := range item.Owners {
 			g.dependents[owner.UID] = append(g.dependents[owner.UID], item)
 		}
-		namespace := Key{Kind: "Namespace", Name: item.Namespace}
-		definition := Key{Group: crdGroup, Kind: crdKind, Name: item.Resource}
+		namespace := release.Key{Kind: "Namespace", Name: item.Namespace}
+		definition := release.CRDKey(item.Resource)
 		g.contents[namespace] = append(g.contents[namespace], item)
 		g.contents[definition] = append(g.contents[definition], item)
 	}
@@ -164,8 +166,8 @@ func (g *graph) following(item Item) []Item {
 }
 
 // reach returns the roots, and all that goes with them.
-func (g *graph) reach(roots []Item) map[Key]Item {
-	reached := map[Key]Item{}
+func (g *graph) reach(roots []Item) map[release.Key]Item {
+	reached := map[release.Key]Item{}
 	for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
 		item := queue[0]
 		if _, seen := reached[item.Key()]; !seen {

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -65,7 +67,7 @@ func claims(ordinals ...int) plan.Inventory {
 
 func unlisted(kind, namespace string) plan.Inventory {
 	ref := item(kind + " " + namespace + "/").Ref
-	return plan.Inventory{Unlisted: []plan.Ref{ref}}
+	return plan.Inventory{Unlisted: []release.Ref{ref}}
 }
 
 func namesOf(all []plan.Item) string {
@@ -164,9 +166,9 @@ func TestConsent(t *testing.T) {
 		"an old plan, and data":        {plan.Consent{}, claim, false},
 		"an old plan that lost data":   {plan.Consent{DataLoss: true}, claim, true},
 		"a hook from before the run":   {plan.Consent{Losses: nothing}, hook, false},
-		"a hook during the run":        {plan.Consent{Losses: nothing, Begun: []plan.ID{web}}, hook, true},
-		"a release of the run made it": {plan.Consent{Losses: nothing, Begun: []plan.ID{web, db}}, member, true},
-		"another release made it":      {plan.Consent{Losses: nothing, Begun: []plan.ID{web}}, member, false},
+		"a hook during the run":        {plan.Consent{Losses: nothing, Begun: []release.ID{web}}, hook, true},
+		"a release of the run made it": {plan.Consent{Losses: nothing, Begun: []release.ID{web, db}}, member, true},
+		"another release made it":      {plan.Consent{Losses: nothing, Begun: []release.ID{web}}, member, false},
 		"a hook's pod may have":        {plan.Consent{Losses: nothing, RanHooks: true}, secret, true},
 		"which excuses no data":        {plan.Consent{Losses: nothing, RanHooks: true}, claim, false},
 	} {

@@ -3,6 +3,8 @@ package plan
 import (
 	"slices"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -51,7 +53,7 @@ type Consent struct {
 	Undo *Footprint
 	// Begun holds the releases of the run, once that may have written. RanHooks says
 	// that this release's hooks have.
-	Begun    []ID
+	Begun    []release.ID
 	RanHooks bool
 }
 
@@ -76,7 +78,7 @@ func (c Consent) covers(w *Write, item Item) bool {
 	switch {
 	case item.Is("", volumeKind): // Its claim decides.
 		return true
-	case item.HoldsData():
+	case HoldsData(item.Ref):
 		return c.DataLoss && c.Losses.missed(item) || c.Undo != nil && c.Undo.MadeClaim(w, item)
 	case controlled, c.Losses.missed(item): // What a controller makes comes and goes.
 		return true

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // Replicas is the field that an autoscaler sets.
@@ -20,7 +21,7 @@ func (b *builder) checkWorkload(o *ObjectFacts, action ObjectAction) {
 	changeAt := func(path diff.Path) int {
 		return slices.IndexFunc(o.Changes, func(c diff.Change) bool { return path.Contains(c.Path) })
 	}
-	rolls := changeAt(podTemplate) >= 0 && text(o.Desired, "spec", "updateStrategy", "type") != "OnDelete"
+	rolls := changeAt(podTemplate) >= 0 && release.Text(o.Desired, "spec", "updateStrategy", "type") != "OnDelete"
 	if o.Is("apps", "Deployment", "StatefulSet", "DaemonSet") && (rolls || action == Recreate) {
 		b.report(Note, CodeRestartsPods, &o.Ref, "%s will replace its pods.", o.Ref)
 	}
@@ -102,7 +103,7 @@ func (b *builder) checkLasting() {
 }
 
 // Lost returns the plan for taking back an uninstall that kept no history.
-func Lost(id ID) Release {
+func Lost(id release.ID) Release {
 	b := builder{Facts: &Facts{ID: id, Action: None}, secrets: &mask.Set{}, out: &Release{}}
 	b.build()
 	b.report(Warning, CodeIrreversible, nil, "It was uninstalled with its history, so there is nothing to go back to. Apply a manifest that lists it.")

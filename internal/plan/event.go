@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // Stage is how far a release has come.
@@ -36,12 +38,12 @@ func (s Stage) Final() bool {
 // An Event reports the progress of one release. Its text is masked.
 type Event struct {
 	Stage Stage `json:"event"`
-	ID
+	release.ID
 	Action Action `json:"action,omitempty"`
 	// Object is what a Working event is about, and Done whether that is over.
-	Object  *Ref   `json:"object,omitempty"`
-	Done    bool   `json:"done,omitempty"`
-	Message string `json:"message,omitempty"`
+	Object  *release.Ref `json:"object,omitempty"`
+	Done    bool         `json:"done,omitempty"`
+	Message string       `json:"message,omitempty"`
 
 	// Revision and Status are what the release's record says in the end.
 	Revision int    `json:"revision,omitempty"`
@@ -55,8 +57,8 @@ type Event struct {
 type Outcome []Event
 
 // In returns the releases that ended in a stage.
-func (o Outcome) In(stage Stage) []ID {
-	var ids []ID
+func (o Outcome) In(stage Stage) []release.ID {
+	var ids []release.ID
 	for _, event := range o {
 		if event.Stage == stage {
 			ids = append(ids, event.ID)
@@ -75,7 +77,7 @@ func (o Outcome) HalfDone() bool { return o.Wrote() && len(o.In(Failed))+len(o.I
 
 // An Approval is the reviewer's consent to part of a plan.
 type Approval struct {
-	Releases []ID
+	Releases []release.ID
 	// DataLoss accepts their data-loss findings.
 	DataLoss bool
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 const admissionGroup = "admissionregistration.k8s.io"
@@ -103,7 +104,7 @@ func (b *builder) mendedWebhook(refused *ObjectFacts, refusal *Refusal) string {
 	if webhook == nil || service == nil {
 		return ""
 	}
-	key := Key{Kind: "Service", Name: service[1], Namespace: service[2]}
+	key := release.Key{Kind: "Service", Name: service[1], Namespace: service[2]}
 	i := slices.IndexFunc(b.upstream, func(o *ObjectFacts) bool { return o.Key() == key && o.Desired != nil })
 	if i < 0 {
 		return ""

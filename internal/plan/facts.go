@@ -5,13 +5,14 @@ import (
 	"time"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // Facts are what is known of one release and the state wanted for it. They
 // hold secrets, and never leave the engine but through Build.
 type Facts struct {
-	ID
-	Needs []ID
+	release.ID
+	Needs []release.ID
 	// Action is what reaching the wanted state takes. Build turns a Repair with
 	// nothing to repair into None.
 	Action Action
@@ -34,7 +35,7 @@ type Facts struct {
 	Undo *Footprint
 	// Unmanaged are objects that the release provides without owning them, with the
 	// reason why: its declared namespaces, and its chart's crds folder.
-	Unmanaged map[Key]string
+	Unmanaged map[release.Key]string
 
 	// Head is the newest revision, if there is one.
 	Head           *Head
@@ -79,7 +80,7 @@ type Policy struct {
 	IgnoreUnknownFields bool
 	// KeepResources leaves all objects on uninstall, and Spare these in any case.
 	KeepResources bool
-	Spare         []Key
+	Spare         []release.Key
 	Recover       bool
 	// PlanOnly says that read-only credentials are no obstacle.
 	PlanOnly bool
@@ -147,7 +148,7 @@ const (
 
 // ObjectFacts are what is known of one object.
 type ObjectFacts struct {
-	Ref
+	release.Ref
 	Role Role
 	// Templates are the files that produce the object.
 	Templates []string

@@ -4,15 +4,16 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/suggest"
 )
 
 // A Finding is something that the reviewer should know before applying.
 type Finding struct {
-	Code     Code     `json:"code"`
-	Severity Severity `json:"severity"`
-	Message  string   `json:"message"`
-	Object   *Ref     `json:"object,omitempty"`
+	Code     Code         `json:"code"`
+	Severity Severity     `json:"severity"`
+	Message  string       `json:"message"`
+	Object   *release.Ref `json:"object,omitempty"`
 	// Allowed marks a finding whose severity was lowered by allow.
 	Allowed bool `json:"allowed,omitempty"`
 }

@@ -8,13 +8,14 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 type tree = map[string]any
 
 var (
-	web = plan.ID{Name: "web", Namespace: "shop"}
-	db  = plan.ID{Name: "db", Namespace: "shop"}
+	web = release.ID{Name: "web", Namespace: "shop"}
+	db  = release.ID{Name: "db", Namespace: "shop"}
 
 	apiVersions = map[string]string{
 		"Deployment": "apps/v1", "StatefulSet": "apps/v1", "Job": "batch/v1", "Widget": "example.com/v1",
@@ -29,7 +30,7 @@ type option func(*plan.ObjectFacts)
 // from one body into another. A nil body does not exist.
 func object(title string, from, to tree, options ...option) *plan.ObjectFacts {
 	kind, name, _ := strings.Cut(title, " ")
-	o := &plan.ObjectFacts{Ref: plan.Ref{APIVersion: "v1", Kind: kind, Namespace: "shop", Name: name}}
+	o := &plan.ObjectFacts{Ref: release.Ref{APIVersion: "v1", Kind: kind, Namespace: "shop", Name: name}}
 	if version, grouped := apiVersions[kind]; grouped {
 		o.APIVersion = version
 	}
@@ -53,8 +54,8 @@ func object(title string, from, to tree, options ...option) *plan.ObjectFacts {
 	return o
 }
 
-func metadataOf(owner plan.ID) tree {
-	return tree{"annotations": tree{plan.OwnerNameAnnotation: owner.Name, plan.OwnerNamespaceAnnotation: owner.Namespace}}
+func metadataOf(owner release.ID) tree {
+	return tree{"annotations": tree{release.OwnerNameAnnotation: owner.Name, release.OwnerNamespaceAnnotation: owner.Namespace}}
 }
 
 func spec(field string, value any) tree { return tree{"spec": tree{field: value}} }
@@ -75,7 +76,7 @@ func refused(reason, message string) option {
 	return func(o *plan.ObjectFacts) { o.Trial.Refusal = &plan.Refusal{Reason: reason, Message: message} }
 }
 
-func ownedBy(owner plan.ID) option {
+func ownedBy(owner release.ID) option {
 	return func(o *plan.ObjectFacts) { o.Stored, o.Live["metadata"] = nil, metadataOf(owner) }
 }
 

@@ -5,8 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -31,15 +32,15 @@ func PodsIn(namespace string) Search { return Search{"Pod", namespace} }
 var replaceableKinds = []string{"Event", "Endpoints", "EndpointSlice", "ControllerRevision"}
 
 // Covers reports whether the search is for a kind.
-func (s Search) Covers(kind Ref) bool {
+func (s Search) Covers(kind release.Ref) bool {
 	if s.Kind != "" {
 		return kind.Is("", s.Kind)
 	}
-	return !kind.isBuiltIn(replaceableKinds...) && (s.Namespace != "" || !kind.Is("", "Pod"))
+	return !isBuiltIn(kind, replaceableKinds...) && (s.Namespace != "" || !kind.Is("", "Pod"))
 }
 
 // isBuiltIn tells Kubernetes' own kinds from custom ones of the same name.
-func (r Ref) isBuiltIn(kinds ...string) bool {
+func isBuiltIn(r release.Ref, kinds ...string) bool {
 	group := r.Group()
 	return slices.Contains(kinds, r.Kind) && (!strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io"))
 }
@@ -49,7 +50,7 @@ type Inventory struct {
 	Items []Item
 	// Unlisted holds the kinds that could not be listed, each with the namespace
 	// in which it was tried and no name.
-	Unlisted []Ref
+	Unlisted []release.Ref
 	// VolumesUnlisted says that the volumes of its claims are not among Items.
 	VolumesUnlisted bool
 }
@@ -67,7 +68,7 @@ func JoinInventories(parts []Inventory) Inventory {
 
 // An Item is a live object, as far as its metadata tells.
 type Item struct {
-	Ref
+	release.Ref
 	UID types.UID
 	// Resource is its kind as a CRD is named: plural.group.
 	Resource    string
@@ -77,15 +78,15 @@ type Item struct {
 	// claim if it is deleted with that, and a token's account.
 	Owners []metav1.OwnerReference
 	// Release is the one that it says it belongs to.
-	Release ID
+	Release release.ID
 	// IsHook says that it is marked as one.
 	IsHook bool
 	// RecordOf is the release whose revision it stores, if it is a record.
-	RecordOf ID
+	RecordOf release.ID
 }
 
 // NewItem describes an object of a kind.
-func NewItem(kind Ref, resource string, object metav1.Object) Item {
+func NewItem(kind release.Ref, resource string, object metav1.Object) Item {
 	kind.Namespace, kind.Name = object.GetNamespace(), object.GetName()
 	annotations := object.GetAnnotations()
 	item := Item{
@@ -95,17 +96,13 @@ func NewItem(kind Ref, resource string, object metav1.Object) Item {
 		Created:     object.GetCreationTimestamp().Time,
 		Terminating: object.GetDeletionTimestamp() != nil,
 		Owners:      append(object.GetOwnerReferences(), tokenOwner(kind, annotations)...),
-		IsHook:      annotations[HookAnnotation] != "",
-		Release:     ID{Name: annotations[OwnerNameAnnotation], Namespace: annotations[OwnerNamespaceAnnotation]},
+		IsHook:      annotations[release.HookAnnotation] != "",
+		Release:     release.ID{Name: annotations[release.OwnerNameAnnotation], Namespace: annotations[release.OwnerNamespaceAnnotation]},
 	}
 	if labels := object.GetLabels(); labels["owner"] == "helm" && kind.Is("", "Secret", "ConfigMap") {
-		item.RecordOf = ID{Name: labels["name"], Namespace: kind.Namespace}
+		item.RecordOf = release.ID{Name: labels["name"], Namespace: kind.Namespace}
 	}
 	return item
-}
-
-func uidOf(object map[string]any) types.UID {
-	return (&unstructured.Unstructured{Object: object}).GetUID()
 }
 
 // controller returns the owner that manages the item, if one does.
@@ -123,11 +120,11 @@ func (i Item) controller() (owner metav1.OwnerReference, controlled bool) {
 func (i Item) replaceable() bool {
 	_, controlled := i.controller()
 	switch {
-	case i.Terminating, i.isBuiltIn("Event", "Endpoints"):
+	case i.Terminating, isBuiltIn(i.Ref, "Event", "Endpoints"):
 		return true
-	case i.isBuiltIn("Pod", "ReplicaSet", "ControllerRevision", "Job", "EndpointSlice"):
+	case isBuiltIn(i.Ref, "Pod", "ReplicaSet", "ControllerRevision", "Job", "EndpointSlice"):
 		return controlled
-	case i.isBuiltIn("Lease") && strings.HasPrefix(i.Name, LeasePrefix):
+	case isBuiltIn(i.Ref, "Lease") && strings.HasPrefix(i.Name, LeasePrefix):
 		return true
 	case i.Is("", "ServiceAccount") && i.Name == "default", i.Is("", "ConfigMap") && i.Name == "kube-root-ca.crt":
 		return true
@@ -140,12 +137,12 @@ func (i Item) replaceable() bool {
 func (i Item) livesWithPod() bool {
 	_, controlled := i.controller()
 	byPod := len(i.Owners) == 1 && i.Owners[0].APIVersion == "v1" && i.Owners[0].Kind == "Pod"
-	return byPod && (controlled || !i.HoldsData())
+	return byPod && (controlled || !HoldsData(i.Ref))
 }
 
 // unlistedIn returns the kinds that a search covers and that could not be listed.
-func (inv Inventory) unlistedIn(search Search) []Ref {
-	return slices.DeleteFunc(slices.Clone(inv.Unlisted), func(kind Ref) bool {
+func (inv Inventory) unlistedIn(search Search) []release.Ref {
+	return slices.DeleteFunc(slices.Clone(inv.Unlisted), func(kind release.Ref) bool {
 		return !search.Covers(kind) || kind.Namespace != search.Namespace
 	})
 }

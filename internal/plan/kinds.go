@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // A Definition is a kind that a CRD defines.
@@ -25,16 +26,16 @@ func Definitions(objects []*ObjectFacts, updateCRDs bool) []Definition {
 			continue
 		}
 		definition := Definition{
-			Group:      text(o.Desired, "spec", "group"),
-			Kind:       text(o.Desired, "spec", "names", "kind"),
-			Namespaced: text(o.Desired, "spec", "scope") != "Cluster",
+			Group:      release.Text(o.Desired, "spec", "group"),
+			Kind:       release.Text(o.Desired, "spec", "names", "kind"),
+			Namespaced: release.Text(o.Desired, "spec", "scope") != "Cluster",
 			Changing:   o.Live == nil || slices.ContainsFunc(o.Changes, func(c diff.Change) bool { return c.Path[0].Field == "spec" }),
 		}
 		spec, _ := o.Desired["spec"].(map[string]any)
 		versions, _ := spec["versions"].([]any)
 		for _, item := range versions {
 			if version, _ := item.(map[string]any); version["served"] == true {
-				definition.Versions = append(definition.Versions, text(version, "name"))
+				definition.Versions = append(definition.Versions, release.Text(version, "name"))
 			}
 		}
 		definitions = append(definitions, definition)
@@ -43,7 +44,7 @@ func Definitions(objects []*ObjectFacts, updateCRDs bool) []Definition {
 }
 
 // Defines reports whether the definition serves the object's kind and version.
-func (d Definition) Defines(object Ref) bool {
+func (d Definition) Defines(object release.Ref) bool {
 	return object.Is(d.Group, d.Kind) && slices.Contains(d.Versions, strings.TrimPrefix(object.APIVersion, d.Group+"/"))
 }
 

@@ -4,10 +4,11 @@ import (
 	"slices"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // dataIn says what data goes when an object of a kind is deleted, if any does.
-func dataIn(ref Ref) string {
+func dataIn(ref release.Ref) string {
 	switch {
 	case ref.Is("", claimKind, volumeKind):
 		return "the data on its volume"
@@ -21,7 +22,7 @@ func dataIn(ref Ref) string {
 }
 
 // HoldsData reports whether deleting the object needs the user's consent.
-func (r Ref) HoldsData() bool { return dataIn(r) != "" }
+func HoldsData(ref release.Ref) bool { return dataIn(ref) != "" }
 
 // AssignWrites sets the Write of each object and hook that may destroy something,
 // unless it has one, and returns those of each release.
@@ -51,7 +52,7 @@ func (b *builder) writeOf(o *ObjectFacts) *Write {
 		w.IsHook, w.DeletedAfter = true, o.DeletedAfter
 		w.Live, w.Deletes, w.Next = o.Displaced, o.Displaced != nil, o.Desired
 		// A hook's own leftover is no loss, so that a rollback can run the hook again.
-		if b.Undo != nil && w.Deletes && (o.Stranger != "" || o.HoldsData() && !b.Undo.Hooks.Has(uidOf(w.Live))) {
+		if b.Undo != nil && w.Deletes && (o.Stranger != "" || HoldsData(o.Ref) && !b.Undo.Hooks.Has(release.UID(w.Live))) {
 			w.holdBack(&Sparing{})
 		}
 	case o.Dropped():
@@ -61,7 +62,7 @@ func (b *builder) writeOf(o *ObjectFacts) *Write {
 		return nil
 	case b.recreates(o):
 		w.Deletes, w.Next = true, o.Desired
-	case b.Undo != nil && o.Live != nil && (o.Trial.Refusal.Immutable() || o.HoldsData() && o.Trial.Refusal.invalid()):
+	case b.Undo != nil && o.Live != nil && (o.Trial.Refusal.Immutable() || HoldsData(o.Ref) && o.Trial.Refusal.invalid()):
 		w.holdBack(&Sparing{}) // A claim that has grown cannot shrink, and that must not stop the rest.
 	}
 	if len(w.Searches()) == 0 && w.Spared == nil {
@@ -76,7 +77,7 @@ func (b *builder) casualties(o *ObjectFacts) []Item {
 		return nil
 	}
 	if b.deleted == nil {
-		b.deleted = map[Key]bool{}
+		b.deleted = map[release.Key]bool{}
 		for _, other := range b.Objects {
 			b.deleted[other.Key()] = other.Write != nil && other.Write.Deletes && other.Desired == nil
 		}
@@ -86,7 +87,7 @@ func (b *builder) casualties(o *ObjectFacts) []Item {
 
 // checkLoss reports what the write of an object or a hook destroys, and returns
 // the other objects among that.
-func (b *builder) checkLoss(o *ObjectFacts) (alsoDeletes []Ref) {
+func (b *builder) checkLoss(o *ObjectFacts) (alsoDeletes []release.Ref) {
 	w, casualties := o.Write, b.casualties(o)
 	if w == nil {
 		return nil
@@ -112,7 +113,7 @@ func (b *builder) checkLoss(o *ObjectFacts) (alsoDeletes []Ref) {
 		b.reportDataLoss(o, data+": "+named)
 	case data != "":
 		b.reportDataLoss(o, data)
-	case slices.ContainsFunc(casualties, func(item Item) bool { return item.HoldsData() }):
+	case slices.ContainsFunc(casualties, func(item Item) bool { return HoldsData(item.Ref) }):
 		b.reportDataLoss(o, named)
 	case w.Deletes && !w.Retains && statefulSet(w.Live).deletesClaims(WhenDeleted):
 		b.reportDataLoss(o, "its pods' volumes")
@@ -131,7 +132,7 @@ func (b *builder) reportDataLoss(o *ObjectFacts, lost string) {
 		b.report(Warning, CodeDataLoss, &o.Ref, "%s will be deleted, with %s. This run made it.", o.Ref, lost)
 		return
 	}
-	cause, way := "will be deleted, with", "annotate it "+resourcePolicyAnnotation+"=keep"
+	cause, way := "will be deleted, with", "annotate it "+release.PolicyAnnotation+"=keep"
 	switch {
 	case o.Role == RoleHook && o.Write.Deletes:
 		cause, way = "is a "+o.Event+" hook, so it will be deleted first, with", "set noHooks: true"

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // What stands in for a value that a chart makes anew at each render.
@@ -34,7 +35,7 @@ func (f *Facts) Teach(secrets *mask.Set) {
 var secretData = []diff.Path{diff.Fields("data"), diff.Fields("stringData")}
 
 // MaskRules returns what is secret in an object, given its declared fields.
-func MaskRules(object Ref, declared []diff.Path) mask.Rules {
+func MaskRules(object release.Ref, declared []diff.Path) mask.Rules {
 	if object.Is("", "Secret") {
 		declared = slices.Concat(declared, secretData)
 	}

@@ -3,7 +3,10 @@ package plan
 import (
 	"slices"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	corev1 "k8s.io/api/core/v1"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -12,16 +15,16 @@ import (
 // ItemOf describes a whole object. Unlike its metadata, that tells whether a volume
 // is deleted with its claim.
 func ItemOf(object map[string]any) Item {
-	item := NewItem(RefOf(object), "", &unstructured.Unstructured{Object: object})
-	claim := text(object, "spec", "claimRef", "uid")
-	if item.Is("", volumeKind) && claim != "" && text(object, "spec", "persistentVolumeReclaimPolicy") == "Delete" {
-		item.Owners = append(item.Owners, controlledBy(claimKind, text(object, "spec", "claimRef", "name"), claim))
+	item := NewItem(release.RefOf(object), "", &unstructured.Unstructured{Object: object})
+	claim := release.Text(object, "spec", "claimRef", "uid")
+	if item.Is("", volumeKind) && claim != "" && release.Text(object, "spec", "persistentVolumeReclaimPolicy") == "Delete" {
+		item.Owners = append(item.Owners, controlledBy(claimKind, release.Text(object, "spec", "claimRef", "name"), claim))
 	}
 	return item
 }
 
 // tokenOwner returns the account with which Kubernetes deletes a Secret, if it is a token.
-func tokenOwner(kind Ref, annotations map[string]string) []metav1.OwnerReference {
+func tokenOwner(kind release.Ref, annotations map[string]string) []metav1.OwnerReference {
 	account := annotations[corev1.ServiceAccountUIDKey]
 	if account == "" || !kind.Is("", "Secret") {
 		return nil
@@ -48,9 +51,9 @@ func (w *Write) NewOwners() []Item {
 	}
 	var owners []Item
 	for _, owner := range ItemOf(w.Next).Owners {
-		ref := Ref{APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: w.Namespace, Name: owner.Name}
+		ref := release.Ref{APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: w.Namespace, Name: owner.Name}
 		if w.Is("", volumeKind) {
-			ref.Namespace = text(w.Next, "spec", "claimRef", "namespace")
+			ref.Namespace = release.Text(w.Next, "spec", "claimRef", "namespace")
 		}
 		owners = append(owners, Item{Ref: ref, UID: owner.UID})
 	}

@@ -5,61 +5,33 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
-
-// The metadata by which Helm marks a release's objects.
-const (
-	OwnerNameAnnotation      = "meta.helm.sh/release-name"
-	OwnerNamespaceAnnotation = "meta.helm.sh/release-namespace"
-	HookAnnotation           = "helm.sh/hook"
-	resourcePolicyAnnotation = "helm.sh/resource-policy"
-)
-
-// Owner returns the release that an object says it belongs to.
-func Owner(object map[string]any) (owner ID, owned bool) {
-	owner = ID{Name: annotation(object, OwnerNameAnnotation), Namespace: annotation(object, OwnerNamespaceAnnotation)}
-	return owner, owner.Name != ""
-}
-
-// MarkedToKeep reports whether an object asks not to be deleted with its release.
-func MarkedToKeep(object map[string]any) bool {
-	return strings.EqualFold(strings.TrimSpace(annotation(object, resourcePolicyAnnotation)), "keep")
-}
-
-func annotation(object map[string]any, key string) string {
-	return text(object, "metadata", "annotations", key)
-}
-
-// text returns a string field, or "" if there is none.
-func text(object map[string]any, fields ...string) string {
-	value, _, _ := unstructured.NestedString(object, fields...)
-	return value
-}
 
 // claims say what the planned releases want with each object.
 type claims struct {
-	wanted, dropped map[identity][]ID
-	unmanaged       map[Key]string
+	wanted, dropped map[identity][]release.ID
+	unmanaged       map[release.Key]string
 }
 
 // An identity is an object's UID, which it has in every API group that serves it,
 // or else its key.
 type identity struct {
 	uid types.UID
-	key Key
+	key release.Key
 }
 
 func (o *ObjectFacts) identity() identity {
-	if uid := uidOf(o.Live); uid != "" {
+	if uid := release.UID(o.Live); uid != "" {
 		return identity{uid: uid}
 	}
 	return identity{key: o.Key()}
 }
 
 func indexClaims(facts []*Facts) claims {
-	c := claims{wanted: map[identity][]ID{}, dropped: map[identity][]ID{}, unmanaged: map[Key]string{}}
+	c := claims{wanted: map[identity][]release.ID{}, dropped: map[identity][]release.ID{}, unmanaged: map[release.Key]string{}}
 	for _, f := range facts {
 		maps.Copy(c.unmanaged, f.Unmanaged)
 		for _, o := range f.Objects {
@@ -79,24 +51,24 @@ func indexClaims(facts []*Facts) claims {
 	return c
 }
 
-func claimants(index map[identity][]ID, o *ObjectFacts) []ID {
+func claimants(index map[identity][]release.ID, o *ObjectFacts) []release.ID {
 	return slices.Concat(index[o.identity()], index[identity{key: o.Key()}])
 }
 
 // rival returns another planned release that wants the object.
-func (b *builder) rival(o *ObjectFacts) (ID, bool) {
+func (b *builder) rival(o *ObjectFacts) (release.ID, bool) {
 	for _, id := range claimants(b.claims.wanted, o) {
 		if id != b.ID {
 			return id, true
 		}
 	}
-	return ID{}, false
+	return release.ID{}, false
 }
 
 // checkOwner reports an object that is not the release's to write. If the
 // release adopts it, checkOwner says from where.
 func (b *builder) checkOwner(o *ObjectFacts) (adopted string) {
-	owner, owned := Owner(o.Live)
+	owner, owned := release.Owner(o.Live)
 	if o.Role != RoleMember || owner == b.ID {
 		return ""
 	}
@@ -128,7 +100,7 @@ func (b *builder) disposal(o *ObjectFacts) (ObjectAction, string) {
 	if rival, moves := b.rival(o); moves {
 		return Keep, "moves to release " + rival.String()
 	}
-	switch owner, owned := Owner(o.Live); {
+	switch owner, owned := release.Owner(o.Live); {
 	case owned && owner != b.ID:
 		return Keep, "belongs to release " + owner.String()
 	case !owned && o.Tentative:
@@ -146,8 +118,8 @@ func (b *builder) disposal(o *ObjectFacts) (ObjectAction, string) {
 	if o.Is("", "Namespace") && o.Name == b.Namespace && b.Action != Uninstall {
 		return Keep, "holds the release"
 	}
-	if MarkedToKeep(o.Live) || MarkedToKeep(o.Stored) {
-		return Keep, resourcePolicyAnnotation + ": keep"
+	if release.MarkedToKeep(o.Live) || release.MarkedToKeep(o.Stored) {
+		return Keep, release.PolicyAnnotation + ": keep"
 	}
 	if o.Stray {
 		return Delete, "left by a revision that is no longer in the history"

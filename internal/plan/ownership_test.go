@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 func TestOwnership(t *testing.T) {
@@ -13,8 +14,8 @@ func TestOwnership(t *testing.T) {
 	}
 	check(t, []verdict{
 		{"another release's", upgrade(updated("Service a", ownedBy(db))), "adopt, blocker owned-elsewhere", "release shop/db"},
-		{"a namesake's", upgrade(updated("Service a", ownedBy(plan.ID{Name: "web", Namespace: "blog"}))), "adopt, blocker owned-elsewhere", "blog/web"},
-		{"nobody's", upgrade(updated("Service a", ownedBy(plan.ID{}))), "adopt, blocker owned-elsewhere", "no release"},
+		{"a namesake's", upgrade(updated("Service a", ownedBy(release.ID{Name: "web", Namespace: "blog"}))), "adopt, blocker owned-elsewhere", "blog/web"},
+		{"nobody's", upgrade(updated("Service a", ownedBy(release.ID{}))), "adopt, blocker owned-elsewhere", "no release"},
 		{"taken over", under(plan.Policy{TakeOwnership: true}, upgrade(updated("Service a", ownedBy(db)))), "adopt", ""},
 		{"dropped", upgrade(dropped("Service a")), "delete", ""},
 		{"dropped after it moved", upgrade(dropped("Service a", ownedBy(db))), "keep", ""},

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // FormatVersion is the version of the plan's JSON.
@@ -19,17 +20,17 @@ type Plan struct {
 }
 
 // Changed returns the releases that have something to do.
-func (p *Plan) Changed() []ID {
+func (p *Plan) Changed() []release.ID {
 	return p.where(func(r *Release) bool { return r.Action != None })
 }
 
 // Blocked returns the releases that cannot be applied as planned.
-func (p *Plan) Blocked() []ID {
+func (p *Plan) Blocked() []release.ID {
 	return p.where(func(r *Release) bool { return r.Blocked })
 }
 
-func (p *Plan) where(keep func(*Release) bool) []ID {
-	var ids []ID
+func (p *Plan) where(keep func(*Release) bool) []release.ID {
+	var ids []release.ID
 	for i := range p.Releases {
 		if keep(&p.Releases[i]) {
 			ids = append(ids, p.Releases[i].ID)
@@ -39,20 +40,12 @@ func (p *Plan) where(keep func(*Release) bool) []ID {
 }
 
 // Release returns the plan of one release, or nil.
-func (p *Plan) Release(id ID) *Release {
+func (p *Plan) Release(id release.ID) *Release {
 	if i := slices.IndexFunc(p.Releases, func(r Release) bool { return r.ID == id }); i >= 0 {
 		return &p.Releases[i]
 	}
 	return nil
 }
-
-// An ID identifies a release in a cluster.
-type ID struct {
-	Name      string `json:"name"`
-	Namespace string `json:"namespace"`
-}
-
-func (id ID) String() string { return id.Namespace + "/" + id.Name }
 
 // Action is what happens to a release.
 type Action string
@@ -75,14 +68,14 @@ func (a Action) MakesRevision() bool { return a == Install || a == Upgrade || a 
 
 // A Release is the plan of one release.
 type Release struct {
-	ID
+	release.ID
 	Action   Action   `json:"action"`
 	Blocked  bool     `json:"blocked"`
 	Chart    Chart    `json:"chart"`
 	Revision Revision `json:"revision"`
 	// Needs lists the releases that this one needs, directly or through others.
-	Needs  []ID    `json:"needs,omitempty"`
-	Values []Field `json:"values"`
+	Needs  []release.ID `json:"needs,omitempty"`
+	Values []Field      `json:"values"`
 	// UnchangedValues counts the keys that Values leaves out.
 	UnchangedValues int `json:"unchangedValues"`
 	// Computed holds the changes to the values over the chart's defaults.
@@ -93,7 +86,7 @@ type Release struct {
 }
 
 // Only returns the release with just the given parts of its objects and hooks.
-func (r *Release) Only(parts map[Key][]diff.Path) *Release {
+func (r *Release) Only(parts map[release.Key][]diff.Path) *Release {
 	within := func(fields []Field, paths []diff.Path) []Field {
 		return slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return !slices.ContainsFunc(paths, f.Path.Overlaps) })
 	}

@@ -1,10 +1,14 @@
 package plan
 
-import "time"
+import (
+	"time"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+)
 
 // A Record describes one stored revision of a release. Its text is masked.
 type Record struct {
-	ID
+	release.ID
 	Revision    int       `json:"revision,omitempty"`
 	Status      string    `json:"status"`
 	Chart       string    `json:"chart,omitempty"`

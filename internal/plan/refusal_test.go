@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 var (
@@ -62,7 +63,7 @@ func TestOnlyARemovedCauseExcusesARefusal(t *testing.T) {
 }
 
 func TestOnlyANeededReleaseExcusesARefusal(t *testing.T) {
-	for want, needs := range map[string][]plan.ID{"create, note unverified": {db}, "create, blocker rejected": nil} {
+	for want, needs := range map[string][]release.ID{"create, note unverified": {db}, "create, blocker rejected": nil} {
 		provider, user := upgrade(created("ServiceAccount runner")), upgrade(created("Pod web", noAccount))
 		provider.ID, user.Needs = db, needs
 		verdict{want: want}.check(t, *build(provider, user).Release(web))

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -32,7 +34,7 @@ var RetentionPolicy = diff.Fields("spec", retentionPolicy)
 type statefulSet map[string]any
 
 func (s statefulSet) deletesClaims(when string) bool {
-	return text(s, "spec", retentionPolicy, when) == "Delete"
+	return release.Text(s, "spec", retentionPolicy, when) == "Delete"
 }
 
 // Retaining returns a copy of a StatefulSet that keeps its claims on those occasions.
@@ -72,19 +74,19 @@ func (s statefulSet) claimPrefixes() []string {
 	prefixes := make([]string, len(list))
 	for i, template := range list {
 		fields, _ := template.(map[string]any)
-		prefixes[i] = text(fields, "metadata", "name") + "-" + text(s, "metadata", "name") + "-"
+		prefixes[i] = release.Text(fields, "metadata", "name") + "-" + release.Text(s, "metadata", "name") + "-"
 	}
 	return prefixes
 }
 
 // MakesClaims reports whether an object is a StatefulSet with claim templates.
 func MakesClaims(object map[string]any) bool {
-	return RefOf(object).Is("apps", "StatefulSet") && len(statefulSet(object).claimPrefixes()) > 0
+	return release.RefOf(object).Is("apps", "StatefulSet") && len(statefulSet(object).claimPrefixes()) > 0
 }
 
 // claimOrdinal returns the number of the pod that would use a claim.
-func (s statefulSet) claimOrdinal(claim Ref) (ordinal int, uses bool) {
-	if !claim.Is("", claimKind) || claim.Namespace != text(s, "metadata", "namespace") {
+func (s statefulSet) claimOrdinal(claim release.Ref) (ordinal int, uses bool) {
+	if !claim.Is("", claimKind) || claim.Namespace != release.Text(s, "metadata", "namespace") {
 		return 0, false
 	}
 	for _, prefix := range s.claimPrefixes() {
@@ -102,12 +104,12 @@ func OwnersBesides(set map[string]any, item Item) []metav1.OwnerReference {
 		return item.Owners
 	}
 	return slices.DeleteFunc(slices.Clone(item.Owners), func(owner metav1.OwnerReference) bool {
-		return owner.UID == uidOf(set) || owner.Kind == "Pod"
+		return owner.UID == release.UID(set) || owner.Kind == "Pod"
 	})
 }
 
 // UsesClaim reports whether an object is a StatefulSet, and a claim one of its own by name.
-func UsesClaim(set map[string]any, claim Ref) bool {
+func UsesClaim(set map[string]any, claim release.Ref) bool {
 	_, uses := statefulSet(set).claimOrdinal(claim)
 	return uses && MakesClaims(set)
 }
@@ -119,8 +121,13 @@ func ordinalAfter(prefix, name string) (ordinal int, found bool) {
 }
 
 // ScaleTarget returns the StatefulSet that the write gives an autoscaler, or a new limit.
-func (w *Write) ScaleTarget() (target Ref, limits bool) {
-	target = Ref{"apps/v1", text(w.Next, "spec", "scaleTargetRef", "kind"), w.Namespace, text(w.Next, "spec", "scaleTargetRef", "name")}
+func (w *Write) ScaleTarget() (target release.Ref, limits bool) {
+	target = release.Ref{
+		APIVersion: "apps/v1",
+		Kind:       release.Text(w.Next, "spec", "scaleTargetRef", "kind"),
+		Namespace:  w.Namespace,
+		Name:       release.Text(w.Next, "spec", "scaleTargetRef", "name"),
+	}
 	return target, w.Is("autoscaling", "HorizontalPodAutoscaler") && target.Kind == "StatefulSet"
 }
 
@@ -176,13 +183,13 @@ func (inv Inventory) deletedClaims(w *Write) []Item {
 // claimsOf returns a StatefulSet's claims at some ordinals. Where claims cannot be
 // listed, each pod of running is taken to have its own.
 func (inv Inventory) claimsOf(set, running statefulSet, wanted func(ordinal int) bool) []Item {
-	namespace, candidates := text(set, "metadata", "namespace"), inv.Items
+	namespace, candidates := release.Text(set, "metadata", "namespace"), inv.Items
 	if len(inv.unlistedIn(ClaimsIn(namespace))) > 0 {
 		candidates = nil
 		for ordinal, end := running.ordinals(); ordinal < end; ordinal++ {
 			for _, prefix := range set.claimPrefixes() {
-				name := prefix + strconv.Itoa(ordinal)
-				candidates = append(candidates, Item{Ref: Ref{"v1", claimKind, namespace, name}})
+				claim := release.Ref{APIVersion: "v1", Kind: claimKind, Namespace: namespace, Name: prefix + strconv.Itoa(ordinal)}
+				candidates = append(candidates, Item{Ref: claim})
 			}
 		}
 	}

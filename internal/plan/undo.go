@@ -6,6 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // A Footprint tells what a run made from what was there before it, or is
@@ -18,7 +20,7 @@ type Footprint struct {
 	// Hooks holds the objects that the run's hooks are.
 	Hooks sets.Set[types.UID]
 	// Installed holds the releases whose whole history the run wrote.
-	Installed sets.Set[ID]
+	Installed sets.Set[release.ID]
 }
 
 // With returns the footprint of both.
@@ -51,7 +53,7 @@ type Sparing struct {
 // A StatefulSet retains its claims; any other write is not made.
 func (inv Inventory) Spare(writes []*Write, run Footprint) {
 	for _, w := range writes {
-		if w.Deletes && run.Found.Has(uidOf(w.Live)) {
+		if w.Deletes && run.Found.Has(release.UID(w.Live)) {
 			w.holdBack(&Sparing{})
 		}
 	}
@@ -91,11 +93,11 @@ func (w *Write) HeldBack() bool { return w != nil && w.Spared != nil && !w.Retai
 
 func (inv Inventory) hidesContents(w *Write) bool {
 	// A volume that was provisioned for a claim is named after it.
-	if volume := text(w.Live, "spec", "volumeName"); w.Is("", claimKind) && inv.VolumesUnlisted {
-		return volume != "" && volume != "pvc-"+string(uidOf(w.Live))
+	if volume := release.Text(w.Live, "spec", "volumeName"); w.Is("", claimKind) && inv.VolumesUnlisted {
+		return volume != "" && volume != "pvc-"+string(release.UID(w.Live))
 	}
-	return slices.ContainsFunc(w.Unlisted, func(kind Ref) bool {
-		defined := w.IsCRD() && kind.Is(text(w.Live, "spec", "group"), text(w.Live, "spec", "names", "kind"))
+	return slices.ContainsFunc(w.Unlisted, func(kind release.Ref) bool {
+		defined := w.IsCRD() && kind.Is(release.Text(w.Live, "spec", "group"), release.Text(w.Live, "spec", "names", "kind"))
 		return defined || w.Is("", "Namespace") && kind.Namespace == w.Name
 	})
 }
@@ -105,7 +107,7 @@ func (inv Inventory) madeBy(run Footprint, writes []*Write) func(Item) bool {
 	deleted := sets.New[types.UID]()
 	for _, w := range writes {
 		if w.Deletes {
-			deleted.Insert(uidOf(w.Live))
+			deleted.Insert(release.UID(w.Live))
 		}
 	}
 	items := newGraph(inv.Items).items

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // Images lists the images that change, each once, with the objects and hooks that
@@ -14,10 +15,10 @@ import (
 func Images(r *plan.Release) []Row {
 	type move struct{ from, to string }
 	var moves []move
-	users := map[move][]plan.Ref{}
+	users := map[move][]release.Ref{}
 	objects := slices.Clone(r.Objects)
 	for _, hook := range r.Hooks {
-		objects = append(objects, plan.Object{Ref: plan.Ref{Kind: hook.Kind, Name: hook.Name}, Fields: hook.Fields})
+		objects = append(objects, plan.Object{Ref: release.Ref{Kind: hook.Kind, Name: hook.Name}, Fields: hook.Fields})
 	}
 	for _, o := range objects {
 		if o.IsCRD() || r.Action == plan.Install {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // maxOpenCRDRows is the size above which a change to a CRD starts folded.
@@ -50,7 +51,7 @@ func Objects(r *plan.Release) []Row {
 }
 
 // Casualties lists what Kubernetes deletes because of a write. They never fold.
-func Casualties(r *plan.Release, cause string, casualties []plan.Ref) []Row {
+func Casualties(r *plan.Release, cause string, casualties []release.Ref) []Row {
 	rows := make([]Row, len(casualties))
 	for i, ref := range casualties {
 		rows[i] = ObjectLine(r, plan.Object{Ref: ref, Action: plan.Delete, Reason: "through " + cause})

@@ -7,13 +7,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
 
 // updated returns an object, named as in "Service web", with the given changes.
 func updated(title string, from, to tree) plan.Object {
 	kind, name, _ := strings.Cut(title, " ")
-	return plan.Object{Ref: plan.Ref{Kind: kind, Name: name}, Action: plan.Update, Fields: fields(from, to)}
+	return plan.Object{Ref: release.Ref{Kind: kind, Name: name}, Action: plan.Update, Fields: fields(from, to)}
 }
 
 func labelled(chart string, spec tree) tree {

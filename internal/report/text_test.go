@@ -15,22 +15,23 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
 
-var web = plan.ID{Name: "web", Namespace: "shop"}
+var web = release.ID{Name: "web", Namespace: "shop"}
 
 func shop() *plan.Plan {
 	scaled := fields(tree{"spec": tree{"replicas": 5.0, "size": "s"}}, tree{"spec": tree{"replicas": 3.0, "size": "m"}})
 	scaled[0].Drift, scaled[0].Manager = true, "kubectl"
 	tag := fields(tree{"tag": "v1"}, tree{"tag": "v2"})
 	tag[0].Source = "values.yaml:12"
-	return &plan.Plan{Context: "staging", Releases: []plan.Release{{ID: plan.ID{Name: "db"}, Action: plan.None}, {
+	return &plan.Plan{Context: "staging", Releases: []plan.Release{{ID: release.ID{Name: "db"}, Action: plan.None}, {
 		ID: web, Action: plan.Upgrade, Chart: plan.Chart{Name: "web", From: "1.4.2", To: "1.5.0"}, Revision: plan.Revision{From: 7, To: 8},
 		Values: tag, UnchangedValues: 31,
 		Objects: []plan.Object{
-			{Ref: plan.Ref{Kind: "Deployment", Namespace: "shop", Name: "web"}, Action: plan.Update, Fields: scaled},
-			{Ref: plan.Ref{Kind: "Service", Namespace: "edge", Name: "web"}, Action: plan.Create, Fields: fields(nil, tree{"spec": tree{"type": "NodePort"}})},
+			{Ref: release.Ref{Kind: "Deployment", Namespace: "shop", Name: "web"}, Action: plan.Update, Fields: scaled},
+			{Ref: release.Ref{Kind: "Service", Namespace: "edge", Name: "web"}, Action: plan.Create, Fields: fields(nil, tree{"spec": tree{"type": "NodePort"}})},
 		},
 		Hooks:    []plan.Hook{{Kind: "Job", Name: "migrate", Event: "pre-upgrade"}},
 		Findings: []plan.Finding{{Code: plan.CodeDataLoss, Severity: plan.Warning, Allowed: true, Message: "A claim goes."}},
@@ -144,7 +145,7 @@ func TestNoControlCharacterIsEverPrinted(t *testing.T) {
 		s := "x" + strings.Join(rapid.SliceOfN(piece, 1, 6).Draw(t, "text"), "")
 		changed := fields(tree{s: tree{s: s, "l": []any{tree{"name": s}}}}, tree{s: tree{s: s + s, "l": []any{tree{"name": s, s: s}}}})
 		changed[0].Source, changed[0].Drift, changed[0].Manager = s, true, s
-		id, ref := plan.ID{Name: s, Namespace: s}, plan.Ref{Kind: s, Namespace: s + s, Name: s}
+		id, ref := release.ID{Name: s, Namespace: s}, release.Ref{Kind: s, Namespace: s + s, Name: s}
 		got := printPlan(t, plain, &plan.Plan{Context: s, Releases: []plan.Release{{
 			ID: id, Action: plan.Upgrade, Chart: plan.Chart{Name: s, To: s}, Values: changed,
 			Objects:  []plan.Object{{Ref: ref, Action: plan.Adopt, Reason: s, Fields: changed}},

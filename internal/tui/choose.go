@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 func whyNotChoosable(r *plan.Release) string {
@@ -17,7 +18,7 @@ func whyNotChoosable(r *plan.Release) string {
 	return ""
 }
 
-func (r *review) setChosen(id plan.ID, chosen bool) {
+func (r *review) setChosen(id release.ID, chosen bool) {
 	r.chosen[id] = chosen
 	if chosen {
 		delete(r.leftOut, id)

@@ -43,7 +43,7 @@ func TestExploringKeys(t *testing.T) {
 }
 
 func TestSideBySidePairsOnlyLinesOfOneField(t *testing.T) {
-	web := release("web", plan.Upgrade)
+	web := releaseOf("web", plan.Upgrade)
 	web.Values = fields(tree{"gone": 1.0}, tree{"new": 1.0})
 	start(t, 100, 24, planOf(web)).press("s", "t").shows("What gone changes")
 }
@@ -70,12 +70,12 @@ func TestFailedEditorKeepsTheReview(t *testing.T) {
 }
 
 func TestLongNamesKeepBothEnds(t *testing.T) {
-	p := planOf(release("prometheus-exporter-for-eu", plan.Upgrade), release("prometheus-exporter-for-us", plan.Upgrade))
+	p := planOf(releaseOf("prometheus-exporter-for-eu", plan.Upgrade), releaseOf("prometheus-exporter-for-us", plan.Upgrade))
 	start(t, 80, 24, p).shows("~ prometh…r-for-eu │").shows("~ prometh…r-for-us │")
 }
 
 func TestDestructionIsCalledByItsName(t *testing.T) {
-	start(t, 80, 24, planOf(release("db", plan.Uninstall))).press("a").shows("Uninstall 1 release from staging?")
-	losing := release("db", plan.Upgrade, plan.Finding{Code: plan.CodeDataLoss, Severity: plan.Blocker, Message: "A claim goes."})
+	start(t, 80, 24, planOf(releaseOf("db", plan.Uninstall))).press("a").shows("Uninstall 1 release from staging?")
+	losing := releaseOf("db", plan.Upgrade, plan.Finding{Code: plan.CodeDataLoss, Severity: plan.Blocker, Message: "A claim goes."})
 	start(t, 80, 24, planOf(losing)).shows("data loss │")
 }

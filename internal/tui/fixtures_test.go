@@ -10,11 +10,12 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 type tree = map[string]any
 
-func id(name string) plan.ID { return plan.ID{Name: name, Namespace: "shop"} }
+func id(name string) release.ID { return release.ID{Name: name, Namespace: "shop"} }
 
 func fields(from, to tree) []plan.Field {
 	var all []plan.Field
@@ -24,7 +25,7 @@ func fields(from, to tree) []plan.Field {
 	return all
 }
 
-func release(name string, action plan.Action, findings ...plan.Finding) plan.Release {
+func releaseOf(name string, action plan.Action, findings ...plan.Finding) plan.Release {
 	r := plan.Release{
 		ID: id(name), Action: action, Findings: findings,
 		Chart: plan.Chart{Name: name, From: "1.4.2", To: "1.5.0"}, Revision: plan.Revision{From: 7, To: 8},
@@ -42,25 +43,25 @@ func planOf(releases ...plan.Release) *plan.Plan {
 
 // shop has an unchanged release, an upgrade, an install and a blocked one.
 func shop() *plan.Plan {
-	web := release("web", plan.Upgrade, plan.Finding{
+	web := releaseOf("web", plan.Upgrade, plan.Finding{
 		Code: plan.CodeUnknownField, Severity: plan.Warning, Message: "Deployment web has fields that the server does not know and will drop: spec.resourses.",
 	})
-	web.Needs, web.UnchangedValues = []plan.ID{id("cache")}, 31
+	web.Needs, web.UnchangedValues = []release.ID{id("cache")}, 31
 	web.Values = fields(tree{"image": tree{"tag": "1.4.2"}, "replicas": 2.0}, tree{"image": tree{"tag": "1.5.0"}, "replicas": 3.0, "title": "商店"})
 	web.Computed = append(fields(tree{"port": 80.0}, tree{"port": 8080.0}), web.Values...)
 	web.Computed[0].Source = plan.SourceNewDefault
 	web.Objects = []plan.Object{
-		{Ref: plan.Ref{Kind: "Service", Name: "web"}, Action: plan.Create, Fields: fields(nil, tree{"spec": tree{"type": "NodePort"}})},
-		{Ref: plan.Ref{Kind: "Deployment", Name: "web"}, Action: plan.Update, Fields: fields(tree{"spec": tree{"replicas": 2.0}}, tree{"spec": tree{"replicas": 3.0}})},
+		{Ref: release.Ref{Kind: "Service", Name: "web"}, Action: plan.Create, Fields: fields(nil, tree{"spec": tree{"type": "NodePort"}})},
+		{Ref: release.Ref{Kind: "Deployment", Name: "web"}, Action: plan.Update, Fields: fields(tree{"spec": tree{"replicas": 2.0}}, tree{"spec": tree{"replicas": 3.0}})},
 	}
 	web.Hooks = []plan.Hook{{Kind: "Job", Name: "migrate", Event: "pre-upgrade"}}
 	blocker := plan.Finding{Code: plan.CodeRejected, Severity: plan.Blocker, Message: "The server refuses Service search."}
-	return planOf(release("db", plan.None), web, release("cache", plan.Install), release("search", plan.Upgrade, blocker))
+	return planOf(releaseOf("db", plan.None), web, releaseOf("cache", plan.Install), releaseOf("search", plan.Upgrade, blocker))
 }
 
 // withValue returns a plan that adds one value.
 func withValue(value any) *plan.Plan {
-	web := release("web", plan.Upgrade)
+	web := releaseOf("web", plan.Upgrade)
 	web.Values = fields(nil, tree{"file": value})
 	return planOf(web)
 }
@@ -77,13 +78,13 @@ func numbered(lines int) string {
 type stubPlanner struct {
 	plans []*plan.Plan
 
-	asked     [][]plan.ID
+	asked     [][]release.ID
 	approvals []plan.Approval
 }
 
 var errUnreachable = errors.New("the cluster does not answer")
 
-func (s *stubPlanner) Plan(_ context.Context, only []plan.ID, progress func(plan.Event)) (Proposal, error) {
+func (s *stubPlanner) Plan(_ context.Context, only []release.ID, progress func(plan.Event)) (Proposal, error) {
 	next := s.plans[min(len(s.asked), len(s.plans)-1)]
 	if s.asked = append(s.asked, only); next == nil {
 		return nil, errUnreachable
@@ -95,8 +96,8 @@ func (s *stubPlanner) Plan(_ context.Context, only []plan.ID, progress func(plan
 	return stubProposal{s, next}, nil
 }
 
-func (s *stubPlanner) PlanRevert(_ context.Context, target plan.ID, to int, _ func(plan.Event)) (Proposal, error) {
-	rollback := release(target.Name, plan.Rollback)
+func (s *stubPlanner) PlanRevert(_ context.Context, target release.ID, to int, _ func(plan.Event)) (Proposal, error) {
+	rollback := releaseOf(target.Name, plan.Rollback)
 	rollback.Revision.Restores = cmp.Or(to, 6)
 	return stubProposal{s, planOf(rollback)}, nil
 }
@@ -114,7 +115,7 @@ func (s stubProposal) Apply(_ context.Context, approval plan.Approval, progress 
 	for _, approved := range approval.Releases {
 		r := s.plan.Release(approved)
 		progress(plan.Event{ID: r.ID, Action: r.Action, Stage: plan.Started})
-		progress(plan.Event{ID: r.ID, Stage: plan.Working, Object: &plan.Ref{Kind: "Deployment", Name: r.Name}, Message: "1 of 3 ready"})
+		progress(plan.Event{ID: r.ID, Stage: plan.Working, Object: &release.Ref{Kind: "Deployment", Name: r.Name}, Message: "1 of 3 ready"})
 		last := plan.Event{ID: r.ID, Action: r.Action, Stage: plan.Applied, Revision: r.Revision.To, Status: "deployed", Notes: "Visit " + r.Name + "."}
 		if r.Action == plan.Deferred {
 			last.Stage = plan.Postponed
@@ -129,7 +130,7 @@ func (s *stubPlanner) PlanUndo(ctx context.Context, progress func(plan.Event)) (
 	return s.Plan(ctx, nil, progress)
 }
 
-func (*stubPlanner) History(_ context.Context, id plan.ID) ([]plan.Record, error) {
+func (*stubPlanner) History(_ context.Context, id release.ID) ([]plan.Record, error) {
 	daysAgo := func(n int) time.Time { return time.Now().Add(-time.Duration(n) * 24 * time.Hour) }
 	return []plan.Record{
 		{ID: id, Revision: 5, Status: "superseded", Version: "1.4.0", Description: "Install complete", Updated: daysAgo(30)},
@@ -137,6 +138,6 @@ func (*stubPlanner) History(_ context.Context, id plan.ID) ([]plan.Record, error
 	}, nil
 }
 
-func (s stubProposal) Trace(id plan.ID, _ diff.Path) (*plan.Release, error) {
+func (s stubProposal) Trace(id release.ID, _ diff.Path) (*plan.Release, error) {
 	return s.plan.Release(id), nil
 }

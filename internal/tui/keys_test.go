@@ -7,7 +7,7 @@ import (
 
 	"github.com/charmbracelet/bubbles/key"
 
-	"github.com/kubectlrelease/kubectl-release/internal/doctest"
+	"github.com/kubectlrelease/kubectl-release/test/doctest"
 )
 
 func TestKeysPageIsTheBindings(t *testing.T) {

@@ -6,6 +6,9 @@ import (
 	"time"
 
 	"github.com/charmbracelet/bubbles/key"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -22,7 +25,7 @@ type planning struct {
 	aside  bool
 	undoes bool
 
-	working []plan.ID
+	working []release.ID
 	done    []plan.Event
 	pager   pager
 }
@@ -32,7 +35,7 @@ func (p *planning) observe(event plan.Event, _ time.Time) {
 		p.working = append(p.working, event.ID)
 		return
 	}
-	p.working = slices.DeleteFunc(p.working, func(id plan.ID) bool { return id == event.ID })
+	p.working = slices.DeleteFunc(p.working, func(id release.ID) bool { return id == event.ID })
 	p.done = append(p.done, event)
 }
 

@@ -5,6 +5,9 @@ import (
 	"time"
 
 	"github.com/charmbracelet/bubbles/key"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -28,7 +31,7 @@ type releaseProgress struct {
 	objects []plan.Event
 }
 
-func newProgress(p *plan.Plan, approved []plan.ID) *progress {
+func newProgress(p *plan.Plan, approved []release.ID) *progress {
 	var screen progress
 	for _, id := range approved {
 		screen.releases = append(screen.releases, &releaseProgress{last: plan.Event{ID: id, Action: p.Release(id).Action}})

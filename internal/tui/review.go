@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/bubbles/key"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -22,8 +25,8 @@ type review struct {
 	all, releases []*plan.Release
 	filter        string
 	// leftOut holds what the user has taken out, in this plan or an earlier one.
-	leftOut map[plan.ID]bool
-	chosen  map[plan.ID]bool
+	leftOut map[release.ID]bool
+	chosen  map[release.ID]bool
 
 	cursor, listTop int
 	tab             tab
@@ -33,19 +36,19 @@ type review struct {
 	pagers                    map[page]*pager
 	unfolded, split, computed bool
 	pattern                   *regexp.Regexp
-	historyAsked              map[plan.ID]bool
+	historyAsked              map[release.ID]bool
 	// message says why the last key did nothing.
 	message string
 }
 
 type page struct {
-	release  plan.ID
+	release  release.ID
 	tab      tab
 	computed bool
 }
 
 func newReview(proposal Proposal) *review {
-	r := &review{proposal: proposal, chosen: map[plan.ID]bool{}, leftOut: map[plan.ID]bool{}, pagers: map[page]*pager{}, historyAsked: map[plan.ID]bool{}}
+	r := &review{proposal: proposal, chosen: map[release.ID]bool{}, leftOut: map[release.ID]bool{}, pagers: map[page]*pager{}, historyAsked: map[release.ID]bool{}}
 	for i := range proposal.Plan().Releases {
 		release := &proposal.Plan().Releases[i]
 		r.all, r.chosen[release.ID] = append(r.all, release), whyNotChoosable(release) == ""

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/google/go-cmp/cmp"
 
@@ -23,11 +25,11 @@ func TestOnlyWhatIsConfirmedIsApplied(t *testing.T) {
 	removing := func(names ...string) *plan.Plan {
 		p := planOf()
 		for _, name := range names {
-			p.Releases = append(p.Releases, release(name, plan.Uninstall))
+			p.Releases = append(p.Releases, releaseOf(name, plan.Uninstall))
 		}
 		return p
 	}
-	losing := planOf(release("db", plan.Upgrade, plan.Finding{Code: plan.CodeDataLoss, Severity: plan.Blocker, Message: "A claim goes."}))
+	losing := planOf(releaseOf("db", plan.Upgrade, plan.Finding{Code: plan.CodeDataLoss, Severity: plan.Blocker, Message: "A claim goes."}))
 	tests := []struct {
 		name string
 		plan *plan.Plan
@@ -102,9 +104,9 @@ func TestCancelledPlanIsNotShown(t *testing.T) {
 }
 
 func TestDeferredReleaseIsPlannedAndAskedForAgain(t *testing.T) {
-	first := planOf(release("db", plan.Install), release("web", plan.Deferred))
-	d := start(t, 80, 24, first, planOf(release("web", plan.Install))).press("a", "y").shows("shop/web  install")
-	if got := cmp.Diff([][]plan.ID{nil, {id("web")}}, d.planner.asked) + cmp.Diff(approvalOf(false, "db", "web"), d.planner.approvals); got != "" {
+	first := planOf(releaseOf("db", plan.Install), releaseOf("web", plan.Deferred))
+	d := start(t, 80, 24, first, planOf(releaseOf("web", plan.Install))).press("a", "y").shows("shop/web  install")
+	if got := cmp.Diff([][]release.ID{nil, {id("web")}}, d.planner.asked) + cmp.Diff(approvalOf(false, "db", "web"), d.planner.approvals); got != "" {
 		t.Errorf("(-want +got):\n%s", got)
 	}
 }
@@ -112,7 +114,7 @@ func TestDeferredReleaseIsPlannedAndAskedForAgain(t *testing.T) {
 func TestListFollowsTheCursor(t *testing.T) {
 	p := planOf()
 	for i := range 60 {
-		p.Releases = append(p.Releases, release(fmt.Sprint("app", i), plan.Upgrade))
+		p.Releases = append(p.Releases, releaseOf(fmt.Sprint("app", i), plan.Upgrade))
 	}
 	start(t, 80, 24, p).press("G").shows("▸[x] ~ app59").shows("60 of 60").press("g").shows("▸[x] ~ app0")
 }

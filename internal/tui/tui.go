@@ -7,6 +7,8 @@ import (
 	"errors"
 	"io"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -17,10 +19,10 @@ import (
 // A Planner makes the plans that the UI shows.
 type Planner interface {
 	// Plan plans what the command asked for, or only the given releases of it.
-	Plan(ctx context.Context, only []plan.ID, progress func(plan.Event)) (Proposal, error)
+	Plan(ctx context.Context, only []release.ID, progress func(plan.Event)) (Proposal, error)
 	// PlanRevert plans going back to a revision, or for 0 to the last good one.
-	PlanRevert(ctx context.Context, release plan.ID, to int, progress func(plan.Event)) (Proposal, error)
-	History(ctx context.Context, release plan.ID) ([]plan.Record, error)
+	PlanRevert(ctx context.Context, release release.ID, to int, progress func(plan.Event)) (Proposal, error)
+	History(ctx context.Context, release release.ID) ([]plan.Record, error)
 	// PlanUndo plans taking back what was applied since the last Plan of everything.
 	PlanUndo(ctx context.Context, progress func(plan.Event)) (Proposal, error)
 }
@@ -29,7 +31,7 @@ type Planner interface {
 type Proposal interface {
 	Plan() *plan.Plan
 	// Trace returns the part of a release's plan that one value brings about.
-	Trace(release plan.ID, value diff.Path) (*plan.Release, error)
+	Trace(release release.ID, value diff.Path) (*plan.Release, error)
 	Apply(ctx context.Context, approval plan.Approval, progress func(plan.Event)) plan.Outcome
 }
 

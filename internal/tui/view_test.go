@@ -8,14 +8,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
 	"pgregory.net/rapid"
 
-	"github.com/kubectlrelease/kubectl-release/internal/doctest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
+	"github.com/kubectlrelease/kubectl-release/test/doctest"
 )
 
 // tour returns the screens of one review and apply.
@@ -67,19 +69,19 @@ func (d *driver) checkFits() {
 // awkward has text that is wide, long, deep or meant for the terminal.
 func awkward() *plan.Plan {
 	text := strings.Repeat("界 👩‍👩‍👧e\u0301⚠️\t\x1b[2J", 6)
-	odd := release(text, plan.Upgrade, plan.Finding{Code: plan.CodeDrift, Severity: plan.Warning, Message: text})
+	odd := releaseOf(text, plan.Upgrade, plan.Finding{Code: plan.CodeDrift, Severity: plan.Warning, Message: text})
 	deep := tree{text: text + "\n" + numbered(30)}
 	for range 20 {
 		deep = tree{"界": deep}
 	}
 	odd.Values = fields(tree{"a": text}, tree{"a": "1" + text, "b": deep})
 	odd.Values[0].Source = text
-	odd.Objects = []plan.Object{{Ref: plan.Ref{Kind: "Widget", Name: text}, Action: plan.Create, Reason: text, Fields: odd.Values}}
+	odd.Objects = []plan.Object{{Ref: release.Ref{Kind: "Widget", Name: text}, Action: plan.Create, Reason: text, Fields: odd.Values}}
 	return &plan.Plan{Context: text, Releases: append([]plan.Release{odd}, shop().Releases...)}
 }
 
 func TestNoScreenExceedsItsWindow(t *testing.T) {
-	plans := []*plan.Plan{awkward(), planOf(release(strings.Repeat("界", 30), plan.Uninstall)), planOf()}
+	plans := []*plan.Plan{awkward(), planOf(releaseOf(strings.Repeat("界", 30), plan.Uninstall)), planOf()}
 	names := append(slices.Sorted(maps.Keys(namedKeys)), strings.Fields("a y ay A r p o g G ? 界 / n N f c s t e")...)
 	theme := report.NewTheme(termenv.ANSI)
 	rapid.Check(t, func(t *rapid.T) {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -12,13 +14,13 @@ import (
 
 // planAll plans what the command asked for. If that fails at the start, the UI
 // ends with the error.
-func (m *model) planAll(back screen, only ...plan.ID) tea.Cmd {
+func (m *model) planAll(back screen, only ...release.ID) tea.Cmd {
 	return m.startPlanning(&planning{back: back, make: func(ctx context.Context, progress func(plan.Event)) (Proposal, error) {
 		return m.options.Planner.Plan(ctx, only, progress)
 	}})
 }
 
-func (m *model) planRevert(back *review, id plan.ID, to int) tea.Cmd {
+func (m *model) planRevert(back *review, id release.ID, to int) tea.Cmd {
 	return m.startPlanning(&planning{back: back, aside: true, make: func(ctx context.Context, progress func(plan.Event)) (Proposal, error) {
 		return m.options.Planner.PlanRevert(ctx, id, to, progress)
 	}})

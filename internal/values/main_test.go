@@ -10,7 +10,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
-	"github.com/kubectlrelease/kubectl-release/internal/proptest"
+	"github.com/kubectlrelease/kubectl-release/test/proptest"
 )
 
 func TestMain(m *testing.M) {

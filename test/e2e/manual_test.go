@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kubectlrelease/kubectl-release/internal/doctest"
+	"github.com/kubectlrelease/kubectl-release/test/doctest"
 )
 
 // follow does as a page says: it writes the files, runs the commands, and finds

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	apiresource "k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -218,7 +220,7 @@ func (g *generatedRelease) run(code int, args ...string) result {
 
 // A promisedObject is an object of the plan, as a script reads it from the JSON.
 type promisedObject struct {
-	plan.Ref
+	release.Ref
 	Action plan.ObjectAction
 	Fields []struct {
 		Path                 diff.Path

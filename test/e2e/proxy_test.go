@@ -10,7 +10,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/kubectlrelease/kubectl-release/internal/testcluster"
+	"github.com/kubectlrelease/kubectl-release/test/testcluster"
 )
 
 // proxy starts a reverse proxy to the API server on loopback, and returns the

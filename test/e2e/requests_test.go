@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/kubectlrelease/kubectl-release/internal/testcluster"
+	"github.com/kubectlrelease/kubectl-release/test/testcluster"
 )
 
 // manyConfigMaps has count objects, of which the value text changes one.

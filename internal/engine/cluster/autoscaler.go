@@ -4,16 +4,18 @@ import (
 	"context"
 	"slices"
 
-	autoscalingv1 "k8s.io/api/autoscaling/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // HasAutoscaler reports whether a HorizontalPodAutoscaler that the user may see
 // targets the workload.
-func (c *Client) HasAutoscaler(ctx context.Context, workload plan.Ref) (bool, error) {
+func (c *Client) HasAutoscaler(ctx context.Context, workload release.Ref) (bool, error) {
 	list, err := c.Typed.AutoscalingV1().HorizontalPodAutoscalers(workload.Namespace).List(ctx, metav1.ListOptions{})
 	if apierrors.IsForbidden(err) {
 		return false, nil

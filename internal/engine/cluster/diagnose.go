@@ -8,10 +8,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	corev1 "k8s.io/api/core/v1"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
 
@@ -39,9 +41,9 @@ type crash struct {
 }
 
 // Diagnose looks into an object that is not ready. Events before since are old news.
-func (c *Client) Diagnose(ctx context.Context, ref plan.Ref, object map[string]any, since time.Time) Diagnosis {
+func (c *Client) Diagnose(ctx context.Context, ref release.Ref, object map[string]any, since time.Time) Diagnosis {
 	var d Diagnosis
-	subjects := []string{string(UID(object))}
+	subjects := []string{string(release.UID(object))}
 	pods, _ := c.Pods(ctx, ref, object) // What cannot be read explains nothing.
 	slices.SortFunc(pods, func(a, b corev1.Pod) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
 	for _, pod := range pods {
@@ -100,7 +102,7 @@ func diagnosePod(pod *corev1.Pod) Diagnosis {
 	return Diagnosis{}
 }
 
-func (c *Client) warnings(ctx context.Context, ref plan.Ref, subjects []string, since time.Time) []string {
+func (c *Client) warnings(ctx context.Context, ref release.Ref, subjects []string, since time.Time) []string {
 	// A claim's reasons for waiting are ordinary events, and are soon no longer repeated.
 	options := metav1.ListOptions{FieldSelector: "type=Warning"}
 	if ref.Is("", "PersistentVolumeClaim") {

@@ -12,12 +12,13 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/discovery"
-
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
 // APIs is what a cluster served at one moment.
@@ -38,8 +39,8 @@ type resource struct {
 	namespaced bool
 }
 
-func (r resource) ref() plan.Ref {
-	return plan.Ref{APIVersion: r.GroupVersion().String(), Kind: r.kind}
+func (r resource) ref() release.Ref {
+	return release.Ref{APIVersion: r.GroupVersion().String(), Kind: r.kind}
 }
 
 // Discover asks the server what it serves. Other methods use the last answer.
@@ -116,25 +117,25 @@ func (c *Client) readVersion(ctx context.Context, into *version.Info) error {
 // APIs returns the last answer of Discover.
 func (c *Client) APIs() *APIs { return c.apis.Load() }
 
-func kindOf(ref plan.Ref) schema.GroupVersionKind {
+func kindOf(ref release.Ref) schema.GroupVersionKind {
 	return schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind)
 }
 
 // Scope reports whether the cluster serves the object's kind in its API version,
 // and whether that kind is namespaced.
-func (a *APIs) Scope(ref plan.Ref) (namespaced, served bool) {
+func (a *APIs) Scope(ref release.Ref) (namespaced, served bool) {
 	r, served := a.resources[kindOf(ref)]
 	return r.namespaced, served
 }
 
 // Serves reports whether the cluster serves the object's kind in its API version.
-func (a *APIs) Serves(ref plan.Ref) bool {
+func (a *APIs) Serves(ref release.Ref) bool {
 	_, served := a.Scope(ref)
 	return served
 }
 
 // ServedAs returns the API versions in which the object's group has its kind.
-func (a *APIs) ServedAs(ref plan.Ref) []string {
+func (a *APIs) ServedAs(ref release.Ref) []string {
 	var versions []string
 	for kind := range a.resources {
 		if ref.Is(kind.Group, kind.Kind) {
@@ -147,11 +148,11 @@ func (a *APIs) ServedAs(ref plan.Ref) []string {
 
 // Find returns an API version and the kind for what a user calls Kind or
 // Kind.group, in any case, or by its plural.
-func (a *APIs) Find(name string) (ref plan.Ref, found bool) {
+func (a *APIs) Find(name string) (ref release.Ref, found bool) {
 	wanted := schema.ParseGroupKind(name)
 	for kind, r := range a.resources {
 		named := strings.EqualFold(kind.Kind, wanted.Kind) || r.Resource == wanted.Kind
-		candidate := plan.Ref{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind}
+		candidate := release.Ref{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind}
 		// Among several, Kubernetes' own has the shortest name.
 		if named && (wanted.Group == "" || wanted.Group == kind.Group) &&
 			(!found || cmp.Or(len(candidate.APIVersion)-len(ref.APIVersion), cmp.Compare(candidate.APIVersion, ref.APIVersion)) < 0) {
@@ -162,7 +163,7 @@ func (a *APIs) Find(name string) (ref plan.Ref, found bool) {
 }
 
 // outage returns an error if the object's API is registered but does not answer.
-func (a *APIs) outage(ref plan.Ref) error {
+func (a *APIs) outage(ref release.Ref) error {
 	if a.down[kindOf(ref).GroupVersion()] != nil {
 		return fmt.Errorf("the API %s of %s is down; see kubectl get apiservices", ref.APIVersion, ref)
 	}

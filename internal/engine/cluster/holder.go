@@ -7,10 +7,11 @@ import (
 	"strings"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // A Holder is a run that has the lease of a release.
@@ -34,7 +35,7 @@ func (h *Holder) AnswersFor(revision int, run string) bool {
 func revisionOf(revision int, run string) string { return fmt.Sprintf("%d/%s", revision, run) }
 
 // Holder returns who has a release's lease: nil for nobody, or if we may not know.
-func (c *Client) Holder(ctx context.Context, id plan.ID) (*Holder, error) {
+func (c *Client) Holder(ctx context.Context, id release.ID) (*Holder, error) {
 	client, name := c.leases(id)
 	lease, err := client.Get(ctx, name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
@@ -52,7 +53,7 @@ func (c *Client) Holder(ctx context.Context, id plan.ID) (*Holder, error) {
 
 // IsDead watches a holder until it gives a sign of life, or has been silent for
 // longer than it may be.
-func (c *Client) IsDead(ctx context.Context, id plan.ID, holder *Holder) (bool, error) {
+func (c *Client) IsDead(ctx context.Context, id release.ID, holder *Holder) (bool, error) {
 	if time.Since(holder.renewed) > maxClockSkew {
 		return true, nil
 	}

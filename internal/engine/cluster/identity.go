@@ -3,9 +3,9 @@ package cluster
 import (
 	"context"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
 // Identity tells clusters apart: by the ID of kube-system, or for a user who may
@@ -17,11 +17,11 @@ type Identity struct {
 
 // Identity returns the cluster's identity.
 func (c *Client) Identity(ctx context.Context) (Identity, error) {
-	system, err := c.Get(ctx, plan.Ref{APIVersion: "v1", Kind: "Namespace", Name: "kube-system"})
+	system, err := c.Get(ctx, release.Ref{APIVersion: "v1", Kind: "Namespace", Name: "kube-system"})
 	if apierrors.IsForbidden(err) {
 		err = nil
 	}
-	return Identity{UID: string(UID(system)), Host: c.host}, err
+	return Identity{UID: string(release.UID(system)), Host: c.host}, err
 }
 
 // Is reports whether both are the same cluster.

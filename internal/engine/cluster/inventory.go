@@ -8,8 +8,13 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	corev1 "k8s.io/api/core/v1"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -94,7 +99,7 @@ func (c *Client) listItems(ctx context.Context, kind resource, namespace string)
 	case answered && !apierrors.IsUnauthorized(err), errors.Is(ctx.Err(), context.DeadlineExceeded):
 		unlisted := kind.ref()
 		unlisted.Namespace = namespace
-		found.Unlisted = []plan.Ref{unlisted}
+		found.Unlisted = []release.Ref{unlisted}
 	default:
 		return found, fmt.Errorf("cannot list %s: %w", name, err)
 	}

@@ -8,10 +8,15 @@ import (
 	"os/user"
 	"time"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	coordinationv1 "k8s.io/api/coordination/v1"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/rand"
+
 	leases "k8s.io/client-go/kubernetes/typed/coordination/v1"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -39,7 +44,7 @@ type HeldError struct{ Holder string }
 
 func (e *HeldError) Error() string { return "another run is applying it: " + e.Holder }
 
-func (c *Client) leases(id plan.ID) (leases.LeaseInterface, string) {
+func (c *Client) leases(id release.ID) (leases.LeaseInterface, string) {
 	return c.Typed.CoordinationV1().Leases(id.Namespace), plan.LeasePrefix + id.Name
 }
 
@@ -53,7 +58,7 @@ type Lease struct {
 }
 
 // NewLease prepares a lease for the writing of a revision.
-func (c *Client) NewLease(id plan.ID, revision int) *Lease {
+func (c *Client) NewLease(id release.ID, revision int) *Lease {
 	client, name := c.leases(id)
 	run := rand.String(12)
 	return &Lease{Run: run, client: client, object: &coordinationv1.Lease{
@@ -79,7 +84,7 @@ func whoAmI() string {
 
 // Acquire takes a lease, or returns a HeldError. knownDead is the Version of a
 // holder that was already found dead. It may be repeated after a passing fault.
-func (c *Client) Acquire(ctx context.Context, id plan.ID, l *Lease, knownDead string) error {
+func (c *Client) Acquire(ctx context.Context, id release.ID, l *Lease, knownDead string) error {
 	l.object.ResourceVersion, l.object.Spec.RenewTime = "", new(metav1.NowMicro())
 	// A lease that we could take but not renew would have us pass for dead.
 	_, getErr := l.client.Get(ctx, l.object.Name, metav1.GetOptions{})

@@ -5,19 +5,19 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
-
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
 // ErrUnserved reports a kind that the cluster did not have at the last discovery.
 var ErrUnserved = errors.New("the cluster has no such kind")
 
-func (c *Client) resource(ref plan.Ref) (dynamic.ResourceInterface, error) {
+func (c *Client) resource(ref release.Ref) (dynamic.ResourceInterface, error) {
 	if err := c.APIs().outage(ref); err != nil {
 		return nil, err
 	}
@@ -33,10 +33,12 @@ func (c *Client) resource(ref plan.Ref) (dynamic.ResourceInterface, error) {
 
 // cannotExist reports an object whose kind is not served, or whose name is still
 // to be generated.
-func cannotExist(ref plan.Ref, err error) bool { return errors.Is(err, ErrUnserved) || ref.Name == "" }
+func cannotExist(ref release.Ref, err error) bool {
+	return errors.Is(err, ErrUnserved) || ref.Name == ""
+}
 
 // Get returns a live object, or nil if there is none.
-func (c *Client) Get(ctx context.Context, ref plan.Ref) (map[string]any, error) {
+func (c *Client) Get(ctx context.Context, ref release.Ref) (map[string]any, error) {
 	resource, err := c.resource(ref)
 	if cannotExist(ref, err) {
 		return nil, nil
@@ -52,7 +54,7 @@ func (c *Client) Get(ctx context.Context, ref plan.Ref) (map[string]any, error) 
 }
 
 // List returns the list of ref's kind, in ref's namespace if it has one.
-func (c *Client) List(ctx context.Context, ref plan.Ref) (map[string]any, error) {
+func (c *Client) List(ctx context.Context, ref release.Ref) (map[string]any, error) {
 	resource, err := c.resource(ref)
 	if err != nil {
 		return nil, err
@@ -69,14 +71,4 @@ func content(object *unstructured.Unstructured, err error) (map[string]any, erro
 		return nil, err
 	}
 	return object.Object, nil
-}
-
-// UID returns an object's unique ID, or "" for nil.
-func UID(object map[string]any) types.UID {
-	return (&unstructured.Unstructured{Object: object}).GetUID()
-}
-
-// Terminating reports whether an object is being deleted.
-func Terminating(object map[string]any) bool {
-	return (&unstructured.Unstructured{Object: object}).GetDeletionTimestamp() != nil
 }

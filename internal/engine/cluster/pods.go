@@ -4,17 +4,18 @@ import (
 	"context"
 	"slices"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	corev1 "k8s.io/api/core/v1"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
 // Pods returns the pods of a live workload, or the object itself if it is a pod.
 // Those that are being deleted are left out.
-func (c *Client) Pods(ctx context.Context, ref plan.Ref, object map[string]any) ([]corev1.Pod, error) {
+func (c *Client) Pods(ctx context.Context, ref release.Ref, object map[string]any) ([]corev1.Pod, error) {
 	converter := runtime.DefaultUnstructuredConverter
 	if ref.Is("", "Pod") && object != nil {
 		pods := make([]corev1.Pod, 1)

@@ -9,8 +9,8 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/cli-utils/pkg/kstatus/status"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // A Verdict says how an object stands towards what is awaited of it.
@@ -148,7 +148,7 @@ func condition(object map[string]any, kind string) status.BasicCondition {
 
 // HasReadiness reports whether an object can exist without being ready. As with
 // Helm, a Job is not waited for.
-func HasReadiness(ref plan.Ref) bool {
+func HasReadiness(ref release.Ref) bool {
 	switch group := ref.Group(); {
 	case group == "":
 		return ref.Is("", "Pod", "PersistentVolumeClaim", "Service", "ReplicationController")

@@ -4,12 +4,12 @@ import (
 	"context"
 	"time"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/watch"
-
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
 // rewatchDelay is the pause after a watch that broke or was not allowed. For a
@@ -17,7 +17,7 @@ import (
 const rewatchDelay = time.Second
 
 // Until shows done each state of an object, nil for none, until it returns true.
-func (c *Client) Until(ctx context.Context, ref plan.Ref, done func(object map[string]any) bool) error {
+func (c *Client) Until(ctx context.Context, ref release.Ref, done func(object map[string]any) bool) error {
 	if object, err := c.Get(ctx, ref); err == nil && done(object) {
 		return nil
 	}
@@ -34,7 +34,7 @@ func (c *Client) Until(ctx context.Context, ref plan.Ref, done func(object map[s
 	}
 }
 
-func (c *Client) follow(ctx context.Context, ref plan.Ref, done func(map[string]any) bool) (finished bool, err error) {
+func (c *Client) follow(ctx context.Context, ref release.Ref, done func(map[string]any) bool) (finished bool, err error) {
 	watcher := watch.NewEmptyWatch()
 	if resource, err := c.resource(ref); err == nil {
 		only := metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector("metadata.name", ref.Name).String()}

@@ -3,7 +3,10 @@ package cluster
 import (
 	"context"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -11,7 +14,6 @@ import (
 	"k8s.io/client-go/util/csaupgrade"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/merge"
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
 // A Writer sends writes, for real or as dry runs.
@@ -27,29 +29,29 @@ func (c *Client) Writer() Writer { return Writer{client: c} }
 func (c *Client) DryRun() Writer { return Writer{client: c, dryRun: []string{metav1.DryRunAll}} }
 
 // Create creates an object and returns what the server made of it.
-func (w Writer) Create(ctx context.Context, ref plan.Ref, object map[string]any) (map[string]any, error) {
+func (w Writer) Create(ctx context.Context, ref release.Ref, object map[string]any) (map[string]any, error) {
 	resource, err := w.client.resource(ref)
 	if err != nil {
 		return nil, err
 	}
 	return content(resource.Create(ctx, &unstructured.Unstructured{Object: object}, metav1.CreateOptions{
-		DryRun: w.dryRun, FieldManager: merge.FieldManager, FieldValidation: metav1.FieldValidationWarn,
+		DryRun: w.dryRun, FieldManager: release.FieldManager, FieldValidation: metav1.FieldValidationWarn,
 	}))
 }
 
 // Replace overwrites an object and returns what the server made of it.
-func (w Writer) Replace(ctx context.Context, ref plan.Ref, object map[string]any) (map[string]any, error) {
+func (w Writer) Replace(ctx context.Context, ref release.Ref, object map[string]any) (map[string]any, error) {
 	resource, err := w.client.resource(ref)
 	if err != nil {
 		return nil, err
 	}
 	return content(resource.Update(ctx, &unstructured.Unstructured{Object: object}, metav1.UpdateOptions{
-		DryRun: w.dryRun, FieldManager: merge.FieldManager, FieldValidation: metav1.FieldValidationWarn,
+		DryRun: w.dryRun, FieldManager: release.FieldManager, FieldValidation: metav1.FieldValidationWarn,
 	}))
 }
 
 // Update sends a merge's result and returns what the server made of the object.
-func (w Writer) Update(ctx context.Context, ref plan.Ref, merged *merge.Result) (map[string]any, error) {
+func (w Writer) Update(ctx context.Context, ref release.Ref, merged *merge.Result) (map[string]any, error) {
 	if merged.Replace {
 		return w.Replace(ctx, ref, merged.Object)
 	}
@@ -62,13 +64,13 @@ func (w Writer) Update(ctx context.Context, ref plan.Ref, merged *merge.Result) 
 		return nil, err
 	}
 	return content(resource.Patch(ctx, ref.Name, types.MergePatchType, patch, metav1.PatchOptions{
-		DryRun: w.dryRun, FieldManager: merge.FieldManager, FieldValidation: metav1.FieldValidationWarn,
+		DryRun: w.dryRun, FieldManager: release.FieldManager, FieldValidation: metav1.FieldValidationWarn,
 	}))
 }
 
 // Delete deletes an object if it exists. With a uid, it deletes no other object
 // of that name.
-func (w Writer) Delete(ctx context.Context, ref plan.Ref, uid types.UID) error {
+func (w Writer) Delete(ctx context.Context, ref release.Ref, uid types.UID) error {
 	resource, err := w.client.resource(ref)
 	if cannotExist(ref, err) {
 		return nil
@@ -88,7 +90,7 @@ func (w Writer) Delete(ctx context.Context, ref plan.Ref, uid types.UID) error {
 
 // HandBackToApply gives the fields that we wrote to the server-side apply of the
 // same name. Helm 4 would otherwise conflict with them at its next upgrade.
-func (c *Client) HandBackToApply(ctx context.Context, ref plan.Ref) error {
+func (c *Client) HandBackToApply(ctx context.Context, ref release.Ref) error {
 	resource, err := c.resource(ref)
 	if err != nil {
 		return err
@@ -97,9 +99,9 @@ func (c *Client) HandBackToApply(ctx context.Context, ref plan.Ref) error {
 	if err != nil {
 		return err
 	}
-	patch, err := csaupgrade.UpgradeManagedFieldsPatch(live, sets.New(merge.FieldManager), merge.FieldManager)
+	patch, err := csaupgrade.UpgradeManagedFieldsPatch(live, sets.New(release.FieldManager), release.FieldManager)
 	if err == nil && patch != nil {
-		_, err = resource.Patch(ctx, ref.Name, types.JSONPatchType, patch, metav1.PatchOptions{FieldManager: merge.FieldManager})
+		_, err = resource.Patch(ctx, ref.Name, types.JSONPatchType, patch, metav1.PatchOptions{FieldManager: release.FieldManager})
 	}
 	return err
 }

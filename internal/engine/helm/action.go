@@ -9,7 +9,10 @@ import (
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/release"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
+	helmrelease "helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/storage"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -17,12 +20,12 @@ import (
 
 // An Operation is an approved change to a release.
 type Operation struct {
-	plan.ID
+	release.ID
 	Action plan.Action `json:"action"`
 	// Head is the newest revision that the plan saw.
 	Head Entry `json:"head"`
 	// Draft is the approved revision. For an uninstall it is the one that goes.
-	Draft *release.Release `json:"draft"`
+	Draft *helmrelease.Release `json:"draft"`
 	// Restores is the revision that a rollback brings back.
 	Restores int `json:"restores"`
 
@@ -113,8 +116,8 @@ func runAction(config *action.Configuration, op Operation) error {
 
 // closeHead ends an operation that never finished, which Helm cannot go on from.
 func (s *Store) closeHead(op Operation) error {
-	status := release.Status(op.Head.Status)
-	if !status.IsPending() && (status != release.StatusUninstalling || op.Action == plan.Uninstall) {
+	status := helmrelease.Status(op.Head.Status)
+	if !status.IsPending() && (status != helmrelease.StatusUninstalling || op.Action == plan.Uninstall) {
 		return nil
 	}
 	head, err := s.Load(op.ID, op.Head.Revision)
@@ -122,27 +125,27 @@ func (s *Store) closeHead(op Operation) error {
 		return err
 	}
 	if status.IsPending() {
-		head.SetStatus(release.StatusFailed, fmt.Sprintf("Release %q failed: it was left %s", op.Name, status))
+		head.SetStatus(helmrelease.StatusFailed, fmt.Sprintf("Release %q failed: it was left %s", op.Name, status))
 	} else {
-		head.SetStatus(release.StatusUninstalled, "Uninstallation complete")
+		head.SetStatus(helmrelease.StatusUninstalled, "Uninstallation complete")
 	}
 	return s.update(head)
 }
 
 // fail makes sure that the store shows a revision as failed. Helm leaves a
 // rollback pending when a hook fails, and ignores errors in recording failures.
-func (s *Store) fail(r *release.Release, cause error) error {
-	head, err := s.Head(context.Background(), plan.ID{Namespace: r.Namespace, Name: r.Name})
-	if err == nil && (head.Revision != r.Version || !release.Status(head.Status).IsPending()) {
+func (s *Store) fail(r *helmrelease.Release, cause error) error {
+	head, err := s.Head(context.Background(), release.ID{Namespace: r.Namespace, Name: r.Name})
+	if err == nil && (head.Revision != r.Version || !helmrelease.Status(head.Status).IsPending()) {
 		return nil
 	}
-	r.SetStatus(release.StatusFailed, fmt.Sprintf("Release %q failed: %s", r.Name, cause))
+	r.SetStatus(helmrelease.StatusFailed, fmt.Sprintf("Release %q failed: %s", r.Name, cause))
 	if err := s.update(r); err != nil {
 		return fmt.Errorf("revision %d could not be marked as failed: %w", r.Version, err)
 	}
 	return nil
 }
 
-func (s *Store) update(r *release.Release) error {
+func (s *Store) update(r *helmrelease.Release) error {
 	return retryStore(func() error { return storage.Init(s.driver(r.Namespace)).Update(r) })
 }

@@ -10,13 +10,13 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // A Document is one object of a manifest or a hook.
 type Document struct {
 	// Ref has the namespace as written, which may be none.
-	plan.Ref
+	release.Ref
 	Template string
 	Object   map[string]any
 }
@@ -103,7 +103,7 @@ func appendObject(documents []Document, object map[string]any) ([]Document, erro
 		}
 		return documents, nil
 	}
-	ref := plan.RefOf(object)
+	ref := release.RefOf(object)
 	if ref.APIVersion == "" || ref.Kind == "" || ref.Name == "" && u.GetGenerateName() == "" {
 		return nil, errors.New("an object needs apiVersion, kind and metadata.name, each as a string")
 	}

@@ -11,7 +11,10 @@ import (
 	"sync"
 	"time"
 
-	"helm.sh/helm/v3/pkg/release"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
+	helmrelease "helm.sh/helm/v3/pkg/release"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -26,17 +29,17 @@ type History struct {
 	Entries []Entry
 	// Recent holds the revisions whose objects may be in the cluster, newest
 	// first: the last that succeeded, and those that were tried after it.
-	Recent []*release.Release
+	Recent []*helmrelease.Release
 
 	store *Store
-	id    plan.ID
+	id    release.ID
 	// records holds the metadata of Entries.
 	records     []metav1.PartialObjectMetadata
-	lastStamped func() (*release.Release, error)
+	lastStamped func() (*helmrelease.Release, error)
 }
 
 // Outline returns a History without its Recent revisions, and so reads none.
-func (s *Store) Outline(ctx context.Context, id plan.ID) (*History, error) {
+func (s *Store) Outline(ctx context.Context, id release.ID) (*History, error) {
 	records, err := s.listRecords(ctx, id.Namespace, labelsOf(id.Name, nil).String())
 	if err != nil {
 		return nil, err
@@ -47,12 +50,12 @@ func (s *Store) Outline(ctx context.Context, id plan.ID) (*History, error) {
 }
 
 // History reads the state of a release.
-func (s *Store) History(ctx context.Context, id plan.ID) (*History, error) {
+func (s *Store) History(ctx context.Context, id release.ID) (*History, error) {
 	if ctx.Err() != nil { // Helm's driver would ask regardless.
 		return nil, context.Cause(ctx)
 	}
 	// The deployed revision is nearly always wanted, so it is read meanwhile.
-	deployed := make(chan []*release.Release, 1)
+	deployed := make(chan []*helmrelease.Release, 1)
 	go func() {
 		found, _ := s.query(id, "status", plan.StatusDeployed) // Load reports what is wrong.
 		deployed <- found
@@ -81,13 +84,13 @@ func (s *Store) History(ctx context.Context, id plan.ID) (*History, error) {
 	return h, nil
 }
 
-func (s *Store) loadUnlessAmong(ctx context.Context, deployed <-chan []*release.Release, entry Entry) (*release.Release, error) {
+func (s *Store) loadUnlessAmong(ctx context.Context, deployed <-chan []*helmrelease.Release, entry Entry) (*helmrelease.Release, error) {
 	if entry.Status == plan.StatusDeployed {
 		select {
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
 		case found := <-deployed:
-			if i := slices.IndexFunc(found, func(r *release.Release) bool { return r.Version == entry.Revision }); i >= 0 {
+			if i := slices.IndexFunc(found, func(r *helmrelease.Release) bool { return r.Version == entry.Revision }); i >= 0 {
 				return found[i], nil
 			}
 		}
@@ -99,9 +102,9 @@ func (s *Store) loadUnlessAmong(ctx context.Context, deployed <-chan []*release.
 // marks that revision as superseded.
 var failure = regexp.MustCompile(`^(Release|Upgrade|Rollback) "[^"]+" failed`)
 
-func succeeded(r *release.Release) bool {
+func succeeded(r *helmrelease.Release) bool {
 	status := r.Info.Status
-	return status == release.StatusDeployed || status == release.StatusSuperseded && !failure.MatchString(r.Info.Description)
+	return status == helmrelease.StatusDeployed || status == helmrelease.StatusSuperseded && !failure.MatchString(r.Info.Description)
 }
 
 // Head returns the newest revision's entry, which is empty if there is none.
@@ -114,7 +117,7 @@ func (h *History) Head() Entry {
 
 // Base returns the revision that a plan compares with: the last that succeeded,
 // or else the first that was tried. It is nil if the release is not installed.
-func (h *History) Base() *release.Release {
+func (h *History) Base() *helmrelease.Release {
 	if len(h.Recent) == 0 {
 		return nil
 	}
@@ -128,7 +131,7 @@ func (h *History) NeedsInstall() bool {
 	if base == nil || h.Head().Status == plan.StatusUninstalling {
 		return true
 	}
-	if base.Info.Status == release.StatusDeployed || h.Head().Status == plan.StatusSuperseded {
+	if base.Info.Status == helmrelease.StatusDeployed || h.Head().Status == plan.StatusSuperseded {
 		return false
 	}
 	stamp, _ := StampOf(h.Recent[0]) // Without one, the statuses decide.
@@ -137,17 +140,17 @@ func (h *History) NeedsInstall() bool {
 
 // LeftBehind reports whether an unfinished run started a hook that is deleted only
 // on success. Its object would stand in the way of every later run.
-func (h *History) LeftBehind(hook *release.Hook) bool {
-	return hook.Kind != "CustomResourceDefinition" && slices.ContainsFunc(h.Recent, func(r *release.Release) bool {
-		return !succeeded(r) && slices.ContainsFunc(r.Hooks, func(ran *release.Hook) bool {
-			return ran.Kind == hook.Kind && ran.Name == hook.Name && !ran.LastRun.StartedAt.IsZero() && slices.Contains(ran.DeletePolicies, release.HookSucceeded)
+func (h *History) LeftBehind(hook *helmrelease.Hook) bool {
+	return hook.Kind != "CustomResourceDefinition" && slices.ContainsFunc(h.Recent, func(r *helmrelease.Release) bool {
+		return !succeeded(r) && slices.ContainsFunc(r.Hooks, func(ran *helmrelease.Hook) bool {
+			return ran.Kind == hook.Kind && ran.Name == hook.Name && !ran.LastRun.StartedAt.IsZero() && slices.Contains(ran.DeletePolicies, helmrelease.HookSucceeded)
 		})
 	})
 }
 
 // Hook reports whether a recent revision has a hook that is the object, and whether
 // one has run it.
-func (h *History) Hook(object plan.Ref) (has, ran bool) {
+func (h *History) Hook(object release.Ref) (has, ran bool) {
 	for _, r := range h.Recent {
 		for _, hook := range r.Hooks {
 			if hook.Kind != object.Kind || hook.Name != object.Name {
@@ -173,14 +176,14 @@ func (h *History) TrimmedSince() (since time.Time, trimmed bool) {
 	}
 	since = base.Info.LastDeployed.Time
 	trimmed = h.Recent[0].Version-base.Version >= len(h.Recent)
-	if base.Info.Status != release.StatusUninstalling && !succeeded(base) && len(h.Recent) == len(h.Entries) && base.Version > 1 {
+	if base.Info.Status != helmrelease.StatusUninstalling && !succeeded(base) && len(h.Recent) == len(h.Entries) && base.Version > 1 {
 		since, trimmed = base.Info.FirstDeployed.Time, true
 	}
 	return since.Truncate(time.Second), trimmed // An object's age is in seconds.
 }
 
 // Revision reads a revision, or for 0 the last earlier one that succeeded.
-func (h *History) Revision(number int) (*release.Release, error) {
+func (h *History) Revision(number int) (*helmrelease.Release, error) {
 	if len(h.Entries) == 0 {
 		return nil, ErrNoRelease
 	}
@@ -203,7 +206,7 @@ var rollbackTo = regexp.MustCompile(`^Rollback to (\d+)(?:$|: )`)
 
 // RenderedAs returns what the templates of a revision were told, which for a
 // rollback is what those of its original were.
-func (h *History) RenderedAs(r *release.Release) (revision int, install bool) {
+func (h *History) RenderedAs(r *helmrelease.Release) (revision int, install bool) {
 	if stamp, _ := StampOf(r); stamp.Revision > 0 {
 		return stamp.Revision, stamp.Install
 	}

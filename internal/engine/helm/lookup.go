@@ -3,24 +3,25 @@ package helm
 import (
 	"context"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
-
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
 // lookupClient is as much of a dynamic client as Helm's lookup function uses.
 type lookupClient struct {
 	dynamic.NamespaceableResourceInterface
 	lookup Lookup
-	query  plan.Ref
+	query  release.Ref
 }
 
 func (c lookupClient) GetClientFor(apiVersion, kind string) (dynamic.NamespaceableResourceInterface, bool, error) {
-	c.query = plan.Ref{APIVersion: apiVersion, Kind: kind}
+	c.query = release.Ref{APIVersion: apiVersion, Kind: kind}
 	return c, true, nil
 }
 

@@ -10,10 +10,15 @@ import (
 	"strconv"
 	"time"
 
-	"helm.sh/helm/v3/pkg/release"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
+	helmrelease "helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/storage/driver"
+
 	corev1 "k8s.io/api/core/v1"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -45,7 +50,7 @@ func fitsWell(size int) bool { return base64.StdEncoding.EncodedLen(size) < plan
 
 // Measure returns the size of a revision's record and of its parts, or nothing
 // if it cannot be near the limit.
-func Measure(r *release.Release) (size int, parts []plan.FileSize, err error) {
+func Measure(r *helmrelease.Release) (size int, parts []plan.FileSize, err error) {
 	plain, err := json.Marshal(r)
 	if err != nil || fitsWell(len(plain)) {
 		return 0, nil, err
@@ -63,7 +68,7 @@ type packingDriver struct {
 	namespace string
 }
 
-func (d packingDriver) Create(key string, r *release.Release) error {
+func (d packingDriver) Create(key string, r *helmrelease.Release) error {
 	err := d.write(key, r, true)
 	if apierrors.IsAlreadyExists(err) {
 		return driver.ErrReleaseExists
@@ -71,9 +76,11 @@ func (d packingDriver) Create(key string, r *release.Release) error {
 	return err
 }
 
-func (d packingDriver) Update(key string, r *release.Release) error { return d.write(key, r, false) }
+func (d packingDriver) Update(key string, r *helmrelease.Release) error {
+	return d.write(key, r, false)
+}
 
-func (d packingDriver) write(key string, r *release.Release, isNew bool) error {
+func (d packingDriver) write(key string, r *helmrelease.Release, isNew bool) error {
 	plain, err := json.Marshal(r)
 	if err != nil {
 		return err
@@ -107,6 +114,6 @@ func put[T any](client objectWriter[T], record T, isNew bool) (err error) {
 
 // Delete does not read the record first, and so returns no revision. Helm's
 // actions use none.
-func (d packingDriver) Delete(key string) (*release.Release, error) {
-	return nil, d.store.cluster.Writer().Delete(context.Background(), plan.Ref{APIVersion: "v1", Kind: d.store.kind, Namespace: d.namespace, Name: key}, "")
+func (d packingDriver) Delete(key string) (*helmrelease.Release, error) {
+	return nil, d.store.cluster.Writer().Delete(context.Background(), release.Ref{APIVersion: "v1", Kind: d.store.kind, Namespace: d.namespace, Name: key}, "")
 }

@@ -7,14 +7,14 @@ import (
 	"encoding/base64"
 	"encoding/json"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
 // AppliedServerSide reports whether Helm 4 applied a revision server-side, which
 // it notes in a field that Helm 3's types lack.
-func (s *Store) AppliedServerSide(ctx context.Context, id plan.ID, revision int) (bool, error) {
+func (s *Store) AppliedServerSide(ctx context.Context, id release.ID, revision int) (bool, error) {
 	record, err := s.cluster.Get(ctx, s.record(id, revision))
 	if err != nil {
 		return false, err
@@ -38,7 +38,7 @@ func (s *Store) AppliedServerSide(ctx context.Context, id plan.ID, revision int)
 
 // TryWrites makes dry runs of the kinds of write that an action makes to the
 // history. The records in them are empty.
-func (s *Store) TryWrites(ctx context.Context, id plan.ID, head int, purge bool) error {
+func (s *Store) TryWrites(ctx context.Context, id release.ID, head int, purge bool) error {
 	dryRun, ref := s.cluster.DryRun(), s.record(id, head+1)
 	record := map[string]any{"apiVersion": ref.APIVersion, "kind": ref.Kind, "metadata": map[string]any{
 		"name": ref.Name, "labels": map[string]any{"owner": "helm", "name": id.Name},

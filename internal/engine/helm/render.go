@@ -13,19 +13,20 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/engine"
-	"helm.sh/helm/v3/pkg/release"
-	"k8s.io/apimachinery/pkg/version"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
+	helmrelease "helm.sh/helm/v3/pkg/release"
+	"k8s.io/apimachinery/pkg/version"
 )
 
 // A Lookup answers the template function of that name: with a list if the query
 // has no name, and with nil if there is no such object.
-type Lookup func(query plan.Ref) (map[string]any, error)
+type Lookup func(query release.Ref) (map[string]any, error)
 
 // An Input is everything that a render depends on, besides chance and the clock.
 type Input struct {
-	plan.ID
+	release.ID
 	// Chart must have been through Prepare.
 	Chart      *chart.Chart
 	Values     map[string]any
@@ -67,7 +68,7 @@ func Prepare(c *chart.Chart, values map[string]any) error {
 
 // An Output is a rendered revision.
 type Output struct {
-	*release.Release
+	*helmrelease.Release
 	// APIs are those that the templates asked about.
 	APIs []string
 
@@ -87,7 +88,7 @@ func Render(in Input) (*Output, error) {
 
 // Vary makes a revision of what Execute gave for a variation of the output's input.
 // It may leave out the files that came out the same.
-func (o *Output) Vary(in Input, varied *Output) (_ *release.Release, err error) {
+func (o *Output) Vary(in Input, varied *Output) (_ *helmrelease.Release, err error) {
 	files, revision := maps.Clone(varied.files), *varied.Release
 	if in.Rewrite == nil { // A patch may lead from one file to another.
 		maps.DeleteFunc(files, func(name, text string) bool { return text == o.files[name] })
@@ -138,9 +139,9 @@ func Execute(in Input) (*Output, error) {
 	if err != nil {
 		return nil, explainHelm4(err)
 	}
-	info := &release.Info{Notes: in.takeNotes(files)}
+	info := &helmrelease.Info{Notes: in.takeNotes(files)}
 	maps.Copy(files, in.Plain)
-	return &Output{APIs: apis, files: files, Release: &release.Release{
+	return &Output{APIs: apis, files: files, Release: &helmrelease.Release{
 		Name: in.Name, Namespace: in.Namespace, Version: in.Revision, Chart: in.Chart, Config: in.Values, Info: info,
 	}}, nil
 }
@@ -163,7 +164,7 @@ func (in Input) takeNotes(files map[string]string) string {
 }
 
 // join sorts the files' documents into hooks and a manifest, as Helm does.
-func (in Input) join(files map[string]string) (hooks []*release.Hook, manifest string, err error) {
+func (in Input) join(files map[string]string) (hooks []*helmrelease.Hook, manifest string, err error) {
 	hooks, documents, err := sortDocuments(files, in.Parser)
 	if err != nil {
 		return nil, "", err

@@ -11,7 +11,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/release"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
+	helmrelease "helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/releaseutil"
 	"k8s.io/apimachinery/pkg/version"
 	"pgregory.net/rapid"
@@ -36,7 +39,7 @@ func chartOf(name string, files map[string]string) *chart.Chart {
 
 func inputOf(files map[string]string) helm.Input {
 	return helm.Input{
-		ID: plan.ID{Name: "web", Namespace: "shop"}, Chart: chartOf("web", files), Values: tree{}, Revision: 3,
+		ID: release.ID{Name: "web", Namespace: "shop"}, Chart: chartOf("web", files), Values: tree{}, Revision: 3,
 		KubeVersion: version.Info{GitVersion: "v1.34.3", Major: "1", Minor: "34"}, APIVersions: []string{"example.com/v1"},
 	}
 }
@@ -46,7 +49,7 @@ func printing(template string) helm.Input {
 	return inputOf(map[string]string{"templates/a.yaml": "printed: >-\n  " + template})
 }
 
-func render(t *testing.T, in helm.Input) *release.Release {
+func render(t *testing.T, in helm.Input) *helmrelease.Release {
 	t.Helper()
 	rendered, err := helm.Render(in)
 	if err != nil {
@@ -63,7 +66,7 @@ func printed(t *testing.T, in helm.Input) string {
 
 func TestTemplatesSeeTheReleaseAndTheCluster(t *testing.T) {
 	secret := tree{"kind": "Secret", "data": tree{"a": "b"}}
-	objects := map[plan.Ref]tree{
+	objects := map[release.Ref]tree{
 		{APIVersion: "v1", Kind: "Secret", Namespace: "shop", Name: "db"}: secret,
 		{APIVersion: "v1", Kind: "Secret", Namespace: "shop"}:             {"items": []any{secret, secret}},
 	}
@@ -78,7 +81,7 @@ func TestTemplatesSeeTheReleaseAndTheCluster(t *testing.T) {
 		`{{ $_ := set (lookup "v1" "Secret" "shop" "db").data "a" "c" }}{{ (lookup "v1" "Secret" "shop" "db").data.a }}`: "b",
 	} {
 		in := printing(template)
-		in.Lookup = func(query plan.Ref) (tree, error) { return objects[query], nil }
+		in.Lookup = func(query release.Ref) (tree, error) { return objects[query], nil }
 		if got := printed(t, in); got != want {
 			t.Errorf("%s: got %q, want %q", template, got, want)
 		}
@@ -92,7 +95,7 @@ func TestRenderExplainsFailures(t *testing.T) {
 		"replicas":                  func(in *helm.Input) { in.Chart.Schema = []byte(`{"required": ["replicas"]}`) },
 		"may not read": func(in *helm.Input) {
 			*in = printing(`{{ lookup "v1" "Secret" "shop" "db" }}`)
-			in.Lookup = func(plan.Ref) (tree, error) { return nil, errors.New("may not read") }
+			in.Lookup = func(release.Ref) (tree, error) { return nil, errors.New("may not read") }
 		},
 	} {
 		in := printing("text")

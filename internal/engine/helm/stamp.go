@@ -6,9 +6,10 @@ import (
 	"maps"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/release"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	helmrelease "helm.sh/helm/v3/pkg/release"
+
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
 )
@@ -31,8 +32,8 @@ type Stamp struct {
 	Checks string `json:"checks,omitempty"`
 	// APIs and Lookups are what it asked of the cluster. Asking again tells, without
 	// a render, whether Cluster still holds.
-	APIs    []string   `json:"apis,omitempty"`
-	Lookups []plan.Ref `json:"lookups,omitempty"`
+	APIs    []string      `json:"apis,omitempty"`
+	Lookups []release.Ref `json:"lookups,omitempty"`
 	// Revision and Install are what the templates were told.
 	Revision int  `json:"revision"`
 	Install  bool `json:"install,omitempty"`
@@ -73,7 +74,7 @@ type Excerpts struct {
 	Places [][2]int `json:"places"`
 }
 
-func textOf(r *release.Release) string {
+func textOf(r *helmrelease.Release) string {
 	texts := []string{r.Manifest}
 	for _, hook := range r.Hooks {
 		texts = append(texts, hook.Manifest)
@@ -82,7 +83,7 @@ func textOf(r *release.Release) string {
 }
 
 // ExcerptsOf finds parts in a revision.
-func ExcerptsOf(r *release.Release, parts []string) Excerpts {
+func ExcerptsOf(r *helmrelease.Release, parts []string) Excerpts {
 	if len(parts) == 0 {
 		return Excerpts{}
 	}
@@ -91,7 +92,7 @@ func ExcerptsOf(r *release.Release, parts []string) Excerpts {
 }
 
 // In returns the excerpts' texts.
-func (e Excerpts) In(r *release.Release) []string {
+func (e Excerpts) In(r *helmrelease.Release) []string {
 	if len(e.Places) == 0 {
 		return nil
 	}
@@ -106,7 +107,7 @@ func (e Excerpts) In(r *release.Release) []string {
 }
 
 // StampOf returns a revision's stamp, which is empty if Helm wrote it.
-func StampOf(r *release.Release) (Stamp, error) {
+func StampOf(r *helmrelease.Release) (Stamp, error) {
 	var stamp Stamp
 	if r == nil {
 		return stamp, nil
@@ -123,7 +124,7 @@ func StampOf(r *release.Release) (Stamp, error) {
 
 // Attach stores the stamp in a rendered revision. The chart is copied, because
 // templates can print its annotations.
-func (s Stamp) Attach(r *release.Release) error {
+func (s Stamp) Attach(r *helmrelease.Release) error {
 	s.Version = stampVersion
 	text, err := json.Marshal(s)
 	if err != nil {

@@ -6,15 +6,17 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"helm.sh/helm/v3/pkg/release"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
+	helmrelease "helm.sh/helm/v3/pkg/release"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
 
-func annotated(text string) *release.Release {
-	r := &release.Release{Version: 4, Chart: chartOf("web", nil)}
+func annotated(text string) *helmrelease.Release {
+	r := &helmrelease.Release{Version: 4, Chart: chartOf("web", nil)}
 	r.Chart.Metadata.Annotations = map[string]string{"kubectl-release/revision": text}
 	return r
 }
@@ -23,7 +25,7 @@ func annotated(text string) *release.Release {
 func TestVersion1StampOpens(t *testing.T) {
 	got, err := helm.StampOf(annotated(`{"version":1,"inputs":"ab","cluster":"cd","checks":"ef","apis":["a/v1"],"lookups":[{"apiVersion":"v1","kind":"Node","name":""}],"revision":3,"install":true,"sensitive":["auth.pass\\.word"]}`))
 	want := helm.Stamp{Version: 1, Inputs: "ab", Cluster: "cd", Revision: 3, Install: true, Sensitive: []diff.Path{diff.Fields("auth", "pass.word")}}
-	want.Checks, want.APIs, want.Lookups = "ef", []string{"a/v1"}, []plan.Ref{{APIVersion: "v1", Kind: "Node"}}
+	want.Checks, want.APIs, want.Lookups = "ef", []string{"a/v1"}, []release.Ref{{APIVersion: "v1", Kind: "Node"}}
 	if d := cmp.Diff(want, got); err != nil || d != "" {
 		t.Errorf("error %v, and (-want +got):\n%s", err, d)
 	}
@@ -47,7 +49,7 @@ func TestAttachedStampOpensAndLeavesTheChart(t *testing.T) {
 	if got, err := helm.StampOf(rendered); err != nil || !cmp.Equal(stamp, got) {
 		t.Errorf("got %+v, %v; want %+v", got, err, stamp)
 	}
-	if got, err := helm.StampOf(&release.Release{Chart: in.Chart}); err != nil || got.Version != 0 {
+	if got, err := helm.StampOf(&helmrelease.Release{Chart: in.Chart}); err != nil || got.Version != 0 {
 		t.Errorf("the input's chart has the stamp %+v, %v", got, err)
 	}
 }

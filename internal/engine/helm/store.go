@@ -9,14 +9,17 @@ import (
 	"strconv"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/release"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
+	helmrelease "helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/storage/driver"
+
 	corev1 "k8s.io/api/core/v1"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
 // A Store reads and writes the records of releases.
@@ -47,13 +50,13 @@ func (s *Store) driver(namespace string) driver.Driver {
 }
 
 // record returns the object that holds a revision.
-func (s *Store) record(id plan.ID, revision int) plan.Ref {
-	return plan.Ref{APIVersion: "v1", Kind: s.kind, Namespace: id.Namespace, Name: fmt.Sprintf("sh.helm.release.v1.%s.v%d", id.Name, revision)}
+func (s *Store) record(id release.ID, revision int) release.Ref {
+	return release.Ref{APIVersion: "v1", Kind: s.kind, Namespace: id.Namespace, Name: fmt.Sprintf("sh.helm.release.v1.%s.v%d", id.Name, revision)}
 }
 
 // An Entry is what the labels of a record say about its revision.
 type Entry struct {
-	plan.ID
+	release.ID
 	Revision int    `json:"revision"`
 	Status   string `json:"status"`
 	// UID tells a revision from a later one of the same number.
@@ -89,7 +92,7 @@ func (s *Store) Heads(ctx context.Context, namespace, owner string) ([]Entry, er
 }
 
 // Entries lists the revisions of a release, newest first, without reading them.
-func (s *Store) Entries(ctx context.Context, id plan.ID) ([]Entry, error) {
+func (s *Store) Entries(ctx context.Context, id release.ID) ([]Entry, error) {
 	return s.list(ctx, id.Namespace, labelsOf(id.Name, nil).String())
 }
 
@@ -120,7 +123,7 @@ func entriesOf(records []metav1.PartialObjectMetadata) []Entry {
 	var entries []Entry
 	for _, record := range records {
 		entries = append(entries, Entry{
-			ID:       plan.ID{Namespace: record.Namespace, Name: record.Labels["name"]},
+			ID:       release.ID{Namespace: record.Namespace, Name: record.Labels["name"]},
 			Revision: revisionOf(record),
 			Status:   record.Labels["status"],
 			UID:      string(record.UID),
@@ -131,7 +134,7 @@ func entriesOf(records []metav1.PartialObjectMetadata) []Entry {
 }
 
 // Head returns the newest revision's entry, which is empty if there is none.
-func (s *Store) Head(ctx context.Context, id plan.ID) (Entry, error) {
+func (s *Store) Head(ctx context.Context, id release.ID) (Entry, error) {
 	entries, err := s.Entries(ctx, id)
 	if len(entries) == 0 {
 		return Entry{}, err
@@ -140,7 +143,7 @@ func (s *Store) Head(ctx context.Context, id plan.ID) (Entry, error) {
 }
 
 // Load reads one revision.
-func (s *Store) Load(id plan.ID, revision int) (*release.Release, error) {
+func (s *Store) Load(id release.ID, revision int) (*helmrelease.Release, error) {
 	found, err := s.query(id, "version", strconv.Itoa(revision))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read revision %d: %w", revision, err)
@@ -153,7 +156,7 @@ func (s *Store) Load(id plan.ID, revision int) (*release.Release, error) {
 
 // query reads the revisions that have a label, and leaves out damaged ones, on
 // which the driver's Get panics.
-func (s *Store) query(id plan.ID, label, value string) ([]*release.Release, error) {
+func (s *Store) query(id release.ID, label, value string) ([]*helmrelease.Release, error) {
 	found, err := s.driver(id.Namespace).Query(labelsOf(id.Name, labels.Set{label: value}))
-	return slices.DeleteFunc(found, func(r *release.Release) bool { return r.Info == nil || r.Chart == nil || r.Chart.Metadata == nil }), err
+	return slices.DeleteFunc(found, func(r *helmrelease.Release) bool { return r.Info == nil || r.Chart == nil || r.Chart.Metadata == nil }), err
 }

@@ -6,12 +6,10 @@ import (
 	"strings"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
-// FieldManager is the name under which we write, the same as Helm's.
-const FieldManager = "helm"
-
-func isForeign(manager string) bool { return manager != "" && manager != FieldManager }
+func isForeign(manager string) bool { return manager != "" && manager != release.FieldManager }
 
 var (
 	// person matches the tools with which people edit objects by hand.

@@ -3,7 +3,7 @@ package diff_test
 import (
 	"testing"
 
-	"github.com/kubectlrelease/kubectl-release/internal/proptest"
+	"github.com/kubectlrelease/kubectl-release/test/proptest"
 )
 
 func TestMain(m *testing.M) {

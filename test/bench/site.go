@@ -14,7 +14,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
-	"github.com/kubectlrelease/kubectl-release/internal/testcluster"
+	"github.com/kubectlrelease/kubectl-release/test/testcluster"
 )
 
 // A site is a fresh cluster, and a user whose requests are counted.

@@ -20,7 +20,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/kubectlrelease/kubectl-release/internal/testcluster"
+	"github.com/kubectlrelease/kubectl-release/test/testcluster"
 )
 
 func main() {
