@@ -68,9 +68,11 @@ func (r *resolver) inlineMerges(mapping *yaml.Node) error {
 	for key, value := range Pairs(mapping) {
 		switch {
 		case key.Kind != yaml.ScalarNode:
-			return Position{r.file, key.Line}.Errorf("a key must be plain text; quote it if it holds {{ }}, which is not expanded here")
+			return Position{r.file, key.Line}.Errorf(
+				"a key must be plain text; quote it if it holds {{ }}, which is not expanded here")
 		case key.Tag != "!!merge":
-			own, present[key.Value] = append(own, key, value), true
+			own = append(own, key, value)
+			present[key.Value] = true
 		case value.Kind == yaml.SequenceNode:
 			sources = append(sources, value.Content...)
 		default:
@@ -83,7 +85,8 @@ func (r *resolver) inlineMerges(mapping *yaml.Node) error {
 		}
 		for key, value := range Pairs(source) {
 			if !present[key.Value] {
-				own, present[key.Value] = append(own, key, value), true
+				own = append(own, key, value)
+				present[key.Value] = true
 			}
 		}
 	}

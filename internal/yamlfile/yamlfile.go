@@ -127,19 +127,17 @@ func IsNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
 
 var parserMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
 
-// slips are common faults whose cause the parser's message does not name.
-var slips = []struct {
-	text, symptom *regexp.Regexp
-	cause         string
-}{
-	{regexp.MustCompile(`(?m)^ *\t`), regexp.MustCompile(`tab|cannot start any token`), "this line is indented with a tab; use spaces"},
-	{regexp.MustCompile("(?m)^```"), regexp.MustCompile(`cannot start any token`), "this line is a markdown fence; remove it"},
-	{regexp.MustCompile(`:\x{a0}`), regexp.MustCompile(`mapping values|expected ':'|expected key`), "a no-break space follows the colon; type a plain one"},
-	{regexp.MustCompile(`[\[{][^\n"']*\$\{var\.`), regexp.MustCompile(`expected ','`), `inside [ ] or { }, write a variable in quotes: "${var.NAME}"`},
+// commonMistakes are those whose cause the parser's message does not name.
+var commonMistakes = []struct{ text, symptom, cause string }{
+	{`(?m)^ *\t`, `tab|cannot start any token`, "this line is indented with a tab; use spaces"},
+	{"(?m)^```", `cannot start any token`, "this line is a markdown fence; remove it"},
+	{`:\x{a0}`, `mapping values|expected ':'|expected key`, "a no-break space follows the colon; type a plain one"},
+	{`[\[{][^\n"']*\$\{var\.`, `expected ','`, `inside [ ] or { }, write a variable in quotes: "${var.NAME}"`},
 }
 
 func syntaxError(name string, data []byte, err error) error {
-	at, message := Position{File: name}, err.Error()
+	at := Position{File: name}
+	message := err.Error()
 	if parts := parserMessage.FindStringSubmatch(message); parts != nil {
 		at.Line, _ = strconv.Atoi(parts[1]) // Without a line, 0 is right.
 		message = parts[2]
@@ -147,9 +145,11 @@ func syntaxError(name string, data []byte, err error) error {
 	if strings.Contains(message, "UTF-8") || strings.Contains(message, "control characters") {
 		message += "; save the file as UTF-8"
 	}
-	for _, slip := range slips {
-		if found := slip.text.FindIndex(data); found != nil && slip.symptom.MatchString(message) {
-			at.Line, message = bytes.Count(data[:found[0]], []byte("\n"))+1, slip.cause
+	for _, mistake := range commonMistakes {
+		found := regexp.MustCompile(mistake.text).FindIndex(data)
+		if found != nil && regexp.MustCompile(mistake.symptom).MatchString(message) {
+			at.Line = bytes.Count(data[:found[0]], []byte("\n")) + 1
+			message = mistake.cause
 			break
 		}
 	}

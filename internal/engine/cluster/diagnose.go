@@ -69,10 +69,13 @@ func (c *Client) Diagnose(ctx context.Context, ref release.Ref, object map[strin
 // of an image.
 func runsImagesOf(pod *corev1.Pod, workload map[string]any) bool {
 	template, _ := diff.Fields("spec", "template", "spec").In(workload)
-	containers, all := slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers), true
+	containers := slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers)
+	all := true
 	diff.Walk(nil, template, func(path diff.Path, scalar any) {
 		if image, ok := scalar.(string); ok && len(path) == 3 && path.LastField() == "image" {
-			all = all && slices.ContainsFunc(containers, func(c corev1.Container) bool { return strings.HasSuffix(c.Image, image) })
+			all = all && slices.ContainsFunc(containers, func(c corev1.Container) bool {
+				return strings.HasSuffix(c.Image, image)
+			})
 		}
 	})
 	return all
@@ -86,7 +89,8 @@ func diagnosePod(pod *corev1.Pod) Diagnosis {
 	}
 	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		subject := fmt.Sprintf("container %s of pod %s", container.Name, pod.Name)
-		waiting, ended := container.State.Waiting, cmp.Or(container.State.Terminated, container.LastTerminationState.Terminated)
+		waiting := container.State.Waiting
+		ended := cmp.Or(container.State.Terminated, container.LastTerminationState.Terminated)
 		switch {
 		case container.Ready:
 		case ended != nil && ended.ExitCode != 0 && (waiting == nil || waiting.Reason == "CrashLoopBackOff"):
@@ -94,9 +98,13 @@ func diagnosePod(pod *corev1.Pod) Diagnosis {
 			if waiting != nil {
 				reason += " and is in " + waiting.Reason
 			}
-			return Diagnosis{Reason: reason, crashed: &crash{pod.Namespace, pod.Name, container.Name, container.State.Terminated == nil}}
+			restarted := container.State.Terminated == nil
+			return Diagnosis{Reason: reason, crashed: &crash{pod.Namespace, pod.Name, container.Name, restarted}}
 		case waiting != nil && waiting.Reason != "ContainerCreating" && waiting.Reason != "PodInitializing":
-			return Diagnosis{Reason: fmt.Sprintf("%s: %s: %s", subject, waiting.Reason, waiting.Message), Hopeless: waiting.Reason == "InvalidImageName"}
+			return Diagnosis{
+				Reason:   fmt.Sprintf("%s: %s: %s", subject, waiting.Reason, waiting.Message),
+				Hopeless: waiting.Reason == "InvalidImageName",
+			}
 		}
 	}
 	return Diagnosis{}
@@ -106,7 +114,8 @@ func (c *Client) warnings(ctx context.Context, ref release.Ref, subjects []strin
 	// A claim's reasons for waiting are ordinary events, and are soon no longer repeated.
 	options := metav1.ListOptions{FieldSelector: "type=Warning"}
 	if ref.Is("", "PersistentVolumeClaim") {
-		options.FieldSelector, since = "involvedObject.name="+ref.Name, time.Time{}
+		options.FieldSelector = "involvedObject.name=" + ref.Name
+		since = time.Time{}
 	}
 	list, err := c.Typed.CoreV1().Events(cmp.Or(ref.Namespace, metav1.NamespaceDefault)).List(ctx, options)
 	if err != nil {
@@ -122,9 +131,12 @@ func (c *Client) warnings(ctx context.Context, ref release.Ref, subjects []strin
 	var lines []string
 	for _, event := range list.Items {
 		about := event.InvolvedObject
-		ownReplicaSet := ref.Kind == "Deployment" && about.Kind == "ReplicaSet" && about.Name[:max(strings.LastIndex(about.Name, "-"), 0)] == ref.Name
+		// A Deployment names its ReplicaSets NAME-HASH.
+		owner := about.Name[:max(strings.LastIndex(about.Name, "-"), 0)]
+		relevant := slices.Contains(subjects, string(about.UID)) ||
+			ref.Kind == "Deployment" && about.Kind == "ReplicaSet" && owner == ref.Name
 		line := fmt.Sprintf("%s %s: %s: %s", about.Kind, about.Name, event.Reason, strings.TrimSpace(event.Message))
-		if (ownReplicaSet || slices.Contains(subjects, string(about.UID))) && last(event).After(since) && !slices.Contains(lines, line) {
+		if relevant && last(event).After(since) && !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
 	}
@@ -137,7 +149,10 @@ func (c *Client) Log(ctx context.Context, d Diagnosis) (title, text string) {
 		return "", ""
 	}
 	content, err := c.Typed.CoreV1().Pods(d.crashed.namespace).GetLogs(d.crashed.pod, &corev1.PodLogOptions{
-		Container: d.crashed.container, Previous: d.crashed.restarted, TailLines: new(int64(maxLogLines)), LimitBytes: new(int64(16 << 10)),
+		Container:  d.crashed.container,
+		Previous:   d.crashed.restarted,
+		TailLines:  new(int64(maxLogLines)),
+		LimitBytes: new(int64(16 << 10)),
 	}).DoRaw(ctx)
 	title = fmt.Sprintf("The log of container %s of pod %s", d.crashed.container, d.crashed.pod)
 	if err != nil {

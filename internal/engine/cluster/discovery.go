@@ -49,7 +49,8 @@ func (c *Client) Discover(ctx context.Context) error {
 	defer c.apis.Unlock()
 	ctx, cancel := context.WithTimeout(unqueued(ctx), cmp.Or(c.config.Timeout, discoveryTimeout))
 	defer cancel()
-	client, err := discovery.NewDiscoveryClientForConfigAndClient(c.config, &http.Client{Transport: &headStart{next: c.transport, ctx: ctx}})
+	httpClient := &http.Client{Transport: &headStart{next: c.transport, ctx: ctx}}
+	client, err := discovery.NewDiscoveryClientForConfigAndClient(c.config, httpClient)
 	if err != nil {
 		return err
 	}
@@ -64,7 +65,8 @@ func (c *Client) Discover(ctx context.Context) error {
 	})
 	groups, lists, err := client.ServerGroupsAndResourcesWithContext(ctx)
 	if partial, ok := errors.AsType[*discovery.ErrGroupDiscoveryFailed](err); ok {
-		apis.down, err = partial.Groups, nil
+		apis.down = partial.Groups
+		err = nil
 	}
 	if err := cmp.Or(contact.Wait(), err); err != nil {
 		return c.unreachable(err)
@@ -87,7 +89,8 @@ func (c *Client) Discover(ctx context.Context) error {
 			}
 			found := resource{groupVersion.WithResource(r.Name), r.Kind, r.Namespaced}
 			apis.resources[groupVersion.WithKind(r.Kind)] = found
-			if slices.Contains(r.Verbs, "list") && slices.Contains(r.Verbs, "delete") && !listed[found.GroupResource()] {
+			deletable := slices.Contains(r.Verbs, "list") && slices.Contains(r.Verbs, "delete")
+			if deletable && !listed[found.GroupResource()] {
 				listed[found.GroupResource()] = true
 				apis.deletable = append(apis.deletable, found)
 			}
@@ -148,15 +151,17 @@ func (a *APIs) ServedAs(ref release.Ref) []string {
 
 // Find returns an API version and the kind for what a user calls Kind or
 // Kind.group, in any case, or by its plural.
+//
+// client-go's REST mapper would also take a mere prefix of a group, and pick another version.
 func (a *APIs) Find(name string) (ref release.Ref, found bool) {
 	wanted := schema.ParseGroupKind(name)
-	for kind, r := range a.resources {
-		named := strings.EqualFold(kind.Kind, wanted.Kind) || r.Resource == wanted.Kind
-		candidate := release.Ref{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind}
+	for _, r := range a.resources {
+		named := strings.EqualFold(r.kind, wanted.Kind) || r.Resource == wanted.Kind
+		candidate := r.ref().APIVersion
 		// Among several, Kubernetes' own has the shortest name.
-		if named && (wanted.Group == "" || wanted.Group == kind.Group) &&
-			(!found || cmp.Or(len(candidate.APIVersion)-len(ref.APIVersion), cmp.Compare(candidate.APIVersion, ref.APIVersion)) < 0) {
-			ref, found = candidate, true
+		shorter := cmp.Or(len(candidate)-len(ref.APIVersion), cmp.Compare(candidate, ref.APIVersion)) < 0
+		if named && (wanted.Group == "" || wanted.Group == r.Group) && (!found || shorter) {
+			ref, found = r.ref(), true
 		}
 	}
 	return ref, found

@@ -44,9 +44,14 @@ func (c *Client) Holder(ctx context.Context, id release.ID) (*Holder, error) {
 	if err != nil {
 		return nil, err
 	}
-	holder := &Holder{Version: lease.ResourceVersion, run: lease.Annotations[runAnnotation], revisions: strings.Fields(lease.Annotations[revisionsAnnotation])}
+	holder := &Holder{
+		Version:   lease.ResourceVersion,
+		run:       lease.Annotations[runAnnotation],
+		revisions: strings.Fields(lease.Annotations[revisionsAnnotation]),
+	}
 	if lease.Spec.HolderIdentity != nil && lease.Spec.RenewTime != nil {
-		holder.Name, holder.renewed = *lease.Spec.HolderIdentity, lease.Spec.RenewTime.Time
+		holder.Name = *lease.Spec.HolderIdentity
+		holder.renewed = lease.Spec.RenewTime.Time
 	}
 	return holder, nil
 }

@@ -62,8 +62,14 @@ func (c *Client) NewLease(id release.ID, revision int) *Lease {
 	client, name := c.leases(id)
 	run := rand.String(12)
 	return &Lease{Run: run, client: client, object: &coordinationv1.Lease{
-		ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: map[string]string{runAnnotation: run, revisionsAnnotation: revisionOf(revision, run)}},
-		Spec:       coordinationv1.LeaseSpec{HolderIdentity: new(whoAmI()), LeaseDurationSeconds: new(int32(leaseDuration / time.Second))},
+		ObjectMeta: metav1.ObjectMeta{
+			Name:        name,
+			Annotations: map[string]string{runAnnotation: run, revisionsAnnotation: revisionOf(revision, run)},
+		},
+		Spec: coordinationv1.LeaseSpec{
+			HolderIdentity:       new(whoAmI()),
+			LeaseDurationSeconds: new(int32(leaseDuration / time.Second)),
+		},
 	}}
 }
 
@@ -85,7 +91,8 @@ func whoAmI() string {
 // Acquire takes a lease, or returns a HeldError. knownDead is the Version of a
 // holder that was already found dead. It may be repeated after a passing fault.
 func (c *Client) Acquire(ctx context.Context, id release.ID, l *Lease, knownDead string) error {
-	l.object.ResourceVersion, l.object.Spec.RenewTime = "", new(metav1.NowMicro())
+	l.object.ResourceVersion = ""
+	l.object.Spec.RenewTime = new(metav1.NowMicro())
 	// A lease that we could take but not renew would have us pass for dead.
 	_, getErr := l.client.Get(ctx, l.object.Name, metav1.GetOptions{})
 	_, updateErr := l.client.Update(ctx, l.object, metav1.UpdateOptions{DryRun: []string{metav1.DryRunAll}})
@@ -113,7 +120,8 @@ func (c *Client) Acquire(ctx context.Context, id release.ID, l *Lease, knownDead
 			return &HeldError{holder.Name}
 		}
 	}
-	l.object.ResourceVersion, l.object.Spec.RenewTime = holder.Version, new(metav1.NowMicro())
+	l.object.ResourceVersion = holder.Version
+	l.object.Spec.RenewTime = new(metav1.NowMicro())
 	_, err = l.client.Update(ctx, l.object, metav1.UpdateOptions{}) // After a conflict, the next try sees who won.
 	return err
 }
@@ -171,5 +179,5 @@ func (l *Lease) renew(ctx context.Context, current *coordinationv1.Lease) error 
 }
 
 func (l *Lease) delete(ctx context.Context, current *coordinationv1.Lease) error {
-	return l.client.Delete(ctx, current.Name, metav1.DeleteOptions{Preconditions: &metav1.Preconditions{ResourceVersion: &current.ResourceVersion}})
+	return l.client.Delete(ctx, current.Name, *metav1.NewRVDeletionPrecondition(current.ResourceVersion))
 }

@@ -29,7 +29,8 @@ func (c *Client) Pods(ctx context.Context, ref release.Ref, object map[string]an
 	if err := converter.FromUnstructured(fields, &selector); err != nil {
 		return nil, err
 	}
-	list, err := c.Typed.CoreV1().Pods(ref.Namespace).List(ctx, metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(&selector)})
+	options := metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(&selector)}
+	list, err := c.Typed.CoreV1().Pods(ref.Namespace).List(ctx, options)
 	if err != nil {
 		return nil, err
 	}

@@ -37,14 +37,12 @@ func Ready(object map[string]any) Verdict {
 	if err != nil { // A status in a shape of its own tells nothing.
 		return Verdict{Done: true}
 	}
-	verdict := Verdict{Done: result.Status == status.CurrentStatus, Failed: result.Status == status.FailedStatus}
-	verdict.Message = result.Message
-	if !verdict.Failed {
-		verdict.Message = cmp.Or(podCount(object, verdict.Done), result.Message)
+	if result.Status == status.FailedStatus {
+		// A pod in a crash loop or without a node can still come up.
+		return Verdict{Failed: object["kind"] != "Pod", Message: result.Message}
 	}
-	// A pod in a crash loop or without a node can still come up.
-	verdict.Failed = verdict.Failed && object["kind"] != "Pod"
-	return verdict
+	done := result.Status == status.CurrentStatus
+	return Verdict{Done: done, Message: cmp.Or(podCount(object, done), result.Message)}
 }
 
 // podCount words a workload's progress as "2/3 ready".
@@ -56,11 +54,15 @@ func podCount(object map[string]any, done bool) string {
 	var wanted, updated, ready, present int64
 	switch object["kind"] {
 	case "Deployment", "StatefulSet":
-		wanted, present = number("spec", "replicas"), number("status", "replicas")
-		updated, ready = number("status", "updatedReplicas"), number("status", "readyReplicas")
+		wanted = number("spec", "replicas")
+		present = number("status", "replicas")
+		updated = number("status", "updatedReplicas")
+		ready = number("status", "readyReplicas")
 	case "DaemonSet":
-		wanted, present = number("status", "desiredNumberScheduled"), number("status", "currentNumberScheduled")
-		updated, ready = number("status", "updatedNumberScheduled"), number("status", "numberReady")
+		wanted = number("status", "desiredNumberScheduled")
+		present = number("status", "currentNumberScheduled")
+		updated = number("status", "updatedNumberScheduled")
+		ready = number("status", "numberReady")
 	default:
 		return ""
 	}
@@ -101,7 +103,8 @@ func Condition(wanted string) Judge {
 		if object == nil {
 			return Verdict{Message: "does not exist"}
 		}
-		if _, tracked, _ := unstructured.NestedInt64(object, "status", "observedGeneration"); tracked && !Observed(object).Done {
+		_, tracked, _ := unstructured.NestedInt64(object, "status", "observedGeneration")
+		if tracked && !Observed(object).Done {
 			return Observed(object)
 		}
 		found := condition(object, kind)
@@ -110,7 +113,8 @@ func Condition(wanted string) Judge {
 			message += ": " + detail
 		}
 		done := strings.EqualFold(string(found.Status), cmp.Or(value, "True"))
-		return Verdict{Done: done, Failed: !done && object["kind"] == "Job" && Finished(object).Failed, Message: message}
+		failed := !done && object["kind"] == "Job" && Finished(object).Failed
+		return Verdict{Done: done, Failed: failed, Message: message}
 	}
 }
 

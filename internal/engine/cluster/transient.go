@@ -6,7 +6,7 @@ import (
 	"io"
 	"net"
 	"net/url"
-	"strings"
+	"regexp"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -29,14 +29,16 @@ func Transient(err error) bool {
 	return apierrors.IsInternalError(err) || apierrors.IsServiceUnavailable(err) || apierrors.IsTooManyRequests(err) ||
 		apierrors.IsServerTimeout(err) || apierrors.IsTimeout(err) || apierrors.IsUnexpectedServerError(err) ||
 		utilnet.IsProbableEOF(err) || utilnet.IsConnectionReset(err) || utilnet.IsConnectionRefused(err) ||
-		utilnet.IsHTTP2ConnectionLost(err) || brokeOff(err)
+		utilnet.IsHTTP2ConnectionLost(err) || isConnectionLost(err)
 }
 
-// brokeOff knows the ways to lose a connection that client-go has no name for.
-// net/http does not export the errors of the last two.
-func brokeOff(err error) bool {
+// unexportedErrors matches the errors of a lost connection that net/http does not export.
+var unexportedErrors = regexp.MustCompile(`stream error|server closed idle connection`)
+
+// isConnectionLost knows the ways to lose a connection that client-go has no name for.
+func isConnectionLost(err error) bool {
 	_, network := errors.AsType[*net.OpError](err)
 	_, transport := errors.AsType[*url.Error](err)
 	return network || errors.Is(err, io.ErrUnexpectedEOF) ||
-		transport && (strings.Contains(err.Error(), "stream error") || strings.Contains(err.Error(), "server closed idle connection"))
+		transport && unexportedErrors.MatchString(err.Error())
 }

@@ -98,7 +98,8 @@ func (r *Result) likelyChanges() []diff.Change {
 		return Changes(canonical(live.(map[string]any)), canonical(merged.(map[string]any)))
 	}
 	return slices.DeleteFunc(Changes(canonical(r.Live), canonical(r.Object)), func(c diff.Change) bool {
-		defaulted := c.Op == diff.OpRemove && !r.wasSet(c) || c.Op == diff.OpChange && c.To == "" && r.alwaysEmpty(c.Path)
+		defaulted := c.Op == diff.OpRemove && !r.wasSet(c) ||
+			c.Op == diff.OpChange && c.To == "" && r.alwaysEmpty(c.Path)
 		return defaulted && !isForeign(r.Manager(c.Path))
 	})
 }
@@ -169,7 +170,8 @@ func withoutCommonProperties(field string, a, b any) (_, _ any) {
 			return a, b
 		}
 	case []any:
-		if b, isList := b.([]any); isList && field == "versions" && slices.Equal(diff.Items(nil, a), diff.Items(nil, b)) {
+		b, isList := b.([]any)
+		if isList && field == "versions" && slices.Equal(diff.Items(nil, a), diff.Items(nil, b)) {
 			a, b = slices.Clone(a), slices.Clone(b)
 			for i := range a {
 				a[i], b[i] = withoutCommonProperties("", a[i], b[i])

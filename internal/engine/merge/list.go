@@ -49,9 +49,10 @@ func (r *Result) mergeList(at place, want, live []any) []any {
 			continue
 		}
 		name, _ := diff.Fields("name").In(want[i])
+		identifiable := name != nil || len(live) == 1 && len(want) == 1
 		for n, item := range live {
 			liveName, _ := diff.Fields("name").In(item)
-			if liveName == name && stored[liveIDs[n]] == nil && !slices.Contains(wantIDs, liveIDs[n]) && (name != nil || len(live) == 1 && len(want) == 1) {
+			if identifiable && liveName == name && stored[liveIDs[n]] == nil && !slices.Contains(wantIDs, liveIDs[n]) {
 				liveIDs[n] = id
 				if stored[id] != nil {
 					r.noteDrift(at.path, r.Manager(at.path))
@@ -65,11 +66,17 @@ func (r *Result) mergeList(at place, want, live []any) []any {
 	wantSteps, liveSteps := diff.Items(at.path, want), diff.Items(at.path, live)
 	var livePositions []int
 	for i, id := range wantIDs {
-		step, counterpart := wantSteps[i], any(nil)
+		step := wantSteps[i]
+		var counterpart any
 		if n := slices.Index(liveIDs, id); n >= 0 {
-			step, counterpart, livePositions = liveSteps[n], live[n], append(livePositions, n)
+			step = liveSteps[n]
+			counterpart = live[n]
+			livePositions = append(livePositions, n)
 		}
-		item := place{path: at.path.With(step), schema: at.schema, meta: at.meta, stored: stored[id], lapsed: at.lapsed || len(stored[id]) < len(at.stored)}
+		item := at
+		item.path = at.path.With(step)
+		item.stored = stored[id]
+		item.lapsed = at.lapsed || len(stored[id]) < len(at.stored)
 		merged[i] = r.merge(item, want[i], counterpart)
 	}
 	if !slices.IsSorted(livePositions) && at.unchanged(want) {
@@ -87,7 +94,8 @@ func (r *Result) mergeList(at place, want, live []any) []any {
 					next = max(next, i+1)
 				}
 			}
-			merged, wantIDs = slices.Insert(merged, next, live[n]), slices.Insert(wantIDs, next, id)
+			merged = slices.Insert(merged, next, live[n])
+			wantIDs = slices.Insert(wantIDs, next, id)
 			next++
 		}
 	}

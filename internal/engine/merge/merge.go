@@ -95,7 +95,8 @@ func (p place) has(strategy string) bool {
 
 // unchanged reports whether the release has always wanted this value here.
 func (p place) unchanged(want any) bool {
-	return len(p.stored) > 0 && !p.lapsed && !slices.ContainsFunc(p.stored, func(stored any) bool { return !diff.Equal(stored, want) })
+	differs := func(stored any) bool { return !diff.Equal(stored, want) }
+	return len(p.stored) > 0 && !p.lapsed && !slices.ContainsFunc(p.stored, differs)
 }
 
 func (r *Result) merge(at place, want, live any) any {
@@ -189,8 +190,14 @@ func (r *Result) dropRivals(at place, want, merged map[string]any) {
 		if wanted(name) {
 			continue
 		}
-		excluded := slices.ContainsFunc(unions, func(union []string) bool { return slices.Contains(union, name) && slices.ContainsFunc(union, wanted) }) ||
-			r.Desired["kind"] == "PodDisruptionBudget" && (name == "minAvailable" && wanted("maxUnavailable") || name == "maxUnavailable" && wanted("minAvailable"))
+		excluded := slices.ContainsFunc(unions, func(union []string) bool {
+			return slices.Contains(union, name) && slices.ContainsFunc(union, wanted)
+		})
+		if r.Desired["kind"] == "PodDisruptionBudget" {
+			excluded = excluded ||
+				name == "minAvailable" && wanted("maxUnavailable") ||
+				name == "maxUnavailable" && wanted("minAvailable")
+		}
 		if path := at.path.Child(name); excluded || narrowed && isPerson(r.Manager(path)) {
 			delete(merged, name)
 			r.noteDrift(path, r.Manager(path))

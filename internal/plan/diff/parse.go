@@ -41,7 +41,8 @@ func ParsePath(text string) (Path, error) {
 			if err != nil {
 				return nil, fmt.Errorf("path %q: %w", text, err)
 			}
-			path, rest = append(path, step), rest[1:]
+			path = append(path, step)
+			rest = rest[1:]
 		}
 		if rest == "" {
 			return path, nil

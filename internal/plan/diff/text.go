@@ -37,13 +37,15 @@ func Words(from, to string) []Edit { return appendGap(nil, words(from), words(to
 
 // words splits a line into runs of letters and digits, and single other characters.
 func words(line string) []string {
+	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) || r == '_' }
 	var split []string
 	for line != "" {
-		end := len(line) - len(strings.TrimLeftFunc(line, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) || r == '_' }))
+		end := len(line) - len(strings.TrimLeftFunc(line, inWord))
 		if end == 0 {
 			_, end = utf8.DecodeRuneInString(line)
 		}
-		split, line = append(split, line[:end]), line[end:]
+		split = append(split, line[:end])
+		line = line[end:]
 	}
 	return split
 }

@@ -58,7 +58,8 @@ func rotated(r, punctuation rune) rune {
 func (s *Set) WithStandIns(values map[string]any, sensitive []diff.Path, other StandIn) (_ map[string]any, had bool) {
 	replaced := diff.Rewrite(nil, values, func(path diff.Path, scalar any) any {
 		text, _ := scalar.(string)
-		if level := s.judgeValue(path, scalar, sensitive); other.For(text) == text || level != declared && level != certain {
+		level := s.judgeValue(path, scalar, sensitive)
+		if other.For(text) == text || level != declared && level != certain {
 			return scalar
 		}
 		had = true
@@ -75,7 +76,7 @@ func (s *Set) AddDerived(other StandIn, text, withStandIns string, repeat func()
 		return nil
 	}
 	repeated := repeat()
-	steady := sets.New(slices.Collect(strings.Lines(repeated))...)
+	steady := sets.New(lines(repeated)...)
 	var derived []string
 	for _, h := range hunks(text, withStandIns) {
 		others := pieceIndex{}
@@ -98,14 +99,13 @@ func (s *Set) AddDerived(other StandIn, text, withStandIns string, repeat func()
 // besideChance returns what derives from secrets in the lines that also differ by
 // chance: the stretches that a repeat has too, and the stand-ins do not give.
 func besideChance(text, withStandIns, repeated string, steady sets.Set[string]) []string {
-	unsteady := slices.DeleteFunc(slices.Collect(strings.Lines(text)), steady.Has)
+	unsteady := slices.DeleteFunc(lines(text), steady.Has)
 	if len(unsteady) == 0 {
 		return nil
 	}
 	piecesOf := func(other string) pieceIndex {
-		lines := sets.New(slices.Collect(strings.Lines(other))...).Delete(slices.Collect(strings.Lines(text))...)
 		pieces := pieceIndex{}
-		for line := range lines {
+		for line := range sets.New(lines(other)...).Delete(lines(text)...) {
 			pieces.add(line)
 		}
 		return pieces
@@ -177,11 +177,13 @@ func hunks(text, other string) []hunk {
 	var found []hunk
 	var current hunk
 	var offset int
-	edits := diff.Lines(slices.Collect(strings.Lines(text)), slices.Collect(strings.Lines(other)))
+	edits := diff.Lines(lines(text), lines(other))
 	for _, edit := range append(edits, diff.Edit{}) {
 		switch {
-		case edit.Op == "" && edit.Text != "" && !hasWord(edit.Text) && len(current.lines) > 0: // As a secret's empty line.
-			current.lines, current.others = append(current.lines, edit.Text), append(current.others, edit.Text)
+		case edit.Op == "" && edit.Text != "" && !hasWord(edit.Text) && len(current.lines) > 0:
+			// An empty line may be a part of a secret.
+			current.lines = append(current.lines, edit.Text)
+			current.others = append(current.others, edit.Text)
 			offset += len(edit.Text)
 		case edit.Op == diff.OpAdd:
 			current.others = append(current.others, edit.Text)
@@ -199,6 +201,8 @@ func hunks(text, other string) []hunk {
 	return found
 }
 
+func lines(text string) []string { return slices.Collect(strings.Lines(text)) }
+
 func hasWord(text string) bool {
 	return strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 }
@@ -207,7 +211,8 @@ func hasWord(text string) bool {
 // word between them are also returned as one, since each may be too short to follow.
 func (h hunk) differences(steady sets.Set[string]) []span {
 	var single, chained []span
-	start, chains := h.start, false
+	start := h.start
+	chains := false
 	for i, line := range h.lines {
 		at := h.difference(i)
 		placed := span{start + at.start, start + at.end}
@@ -224,7 +229,8 @@ func (h hunk) differences(steady sets.Set[string]) []span {
 		default:
 			chained = append(chained, placed)
 		}
-		single, chains = append(single, placed), !hasWord(line[at.end:])
+		single = append(single, placed)
+		chains = !hasWord(line[at.end:])
 	}
 	return append(single, chained...)
 }
@@ -240,7 +246,8 @@ func (h hunk) difference(i int) span {
 		}
 	}
 	if j := len(h.others) - (len(h.lines) - i); j >= 0 {
-		for other, n := h.others[j], 1; at.end > at.start && n <= len(other) && line[len(line)-n] == other[len(other)-n]; n++ {
+		other := h.others[j]
+		for n := 1; at.end > at.start && n <= len(other) && line[len(line)-n] == other[len(other)-n]; n++ {
 			at.end--
 		}
 	}

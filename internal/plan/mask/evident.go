@@ -19,7 +19,8 @@ var (
 	// setting matches a line of a configuration file, whose value may have spaces.
 	setting = regexp.MustCompile(`(?m)^[ \t]*([A-Za-z][\w.-]*)(?:: +| += +)([^\s"'].*?)[ \t\r]*$`)
 	// placeholder matches what stands in for a secret, such as $(DB_PASSWORD).
-	placeholder = regexp.MustCompile(`^(\$\(\w+\)|\$\((<|cat) .*|\$\{[\w:-]+\}|\$[A-Z_]+|\{\{.*|[|>][+-]?|true|false|null|\[\]|\{\})$`)
+	placeholder = regexp.MustCompile(
+		`^(\$\(\w+\)|\$\((<|cat) .*|\$\{[\w:-]+\}|\$[A-Z_]+|\{\{.*|[|>][+-]?|true|false|null|\[\]|\{\})$`)
 )
 
 // spelledOut finds what the text itself shows to be a secret: the password of

@@ -112,7 +112,8 @@ func (s *Set) disguised(text string, squeezed view, in textKind, layers int) []s
 		spans = append(spans, squeezed.source(at))
 	}
 	for _, found := range s.pieces.find(squeezed.text) {
-		at, length := squeezed.source(found.span), found.end-found.start
+		at := squeezed.source(found.span)
+		length := found.end - found.start
 		// A secret may well hold a word or a host name, which is no secret elsewhere.
 		// A stretch that is longer than a secret is pieces of several.
 		minor := length < 2*minPiece || 2*length < found.of || length > found.of
@@ -125,4 +126,5 @@ func (s *Set) disguised(text string, squeezed view, in textKind, layers int) []s
 
 // ordinaryWords matches words and numbers with separators between them.
 var ordinaryWords = regexp.MustCompile(
-	`^(?:(?:[A-Z]?[a-z]{1,15}(?:[A-Z][a-z]{2,15})*(?:[A-Z]{2,3}|\d{1,2})?|[A-Z]{1,15}|\d{1,10})?(?:[\s./:@=,_"'-]+|$))+$`)
+	`^(?:(?:[A-Z]?[a-z]{1,15}(?:[A-Z][a-z]{2,15})*(?:[A-Z]{2,3}|\d{1,2})?|[A-Z]{1,15}|\d{1,10})?` +
+		`(?:[\s./:@=,_"'-]+|$))+$`)

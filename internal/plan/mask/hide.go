@@ -85,7 +85,11 @@ func (s *Set) Change(c diff.Change, rules Rules) (masked diff.Change, sensitive 
 		sensitive = sensitive || hidden != name
 		return hidden
 	}
-	masked = diff.Change{Op: c.Op, From: renameKeys(hide(c.From, c.To, Old), hideName), To: renameKeys(hide(c.To, c.From, New), hideName)}
+	masked = diff.Change{
+		Op:   c.Op,
+		From: renameKeys(hide(c.From, c.To, Old), hideName),
+		To:   renameKeys(hide(c.To, c.From, New), hideName),
+	}
 	for _, step := range c.Path {
 		step.Field, step.Name = hideName(step.Field), hideName(step.Name)
 		masked.Path = append(masked.Path, step)
@@ -125,7 +129,9 @@ func (s *Set) flagValues(path diff.Path, tree any) []diff.Path {
 	var paths []diff.Path
 	diff.Walk(path, tree, func(at diff.Path, scalar any) {
 		flag, _ := scalar.(string)
-		if n := len(at) - 1; !s.Reveal && n >= len(path) && at[n].IsItem && strings.HasPrefix(flag, "-") && !strings.ContainsAny(flag, "= ") && s.judgeName(flag) == certain {
+		n := len(at) - 1
+		isFlag := n >= len(path) && at[n].IsItem && strings.HasPrefix(flag, "-") && !strings.ContainsAny(flag, "= ")
+		if isFlag && !s.Reveal && s.judgeName(flag) == certain {
 			next := at[:n].With(diff.Step{IsItem: true, Index: at[n].Index + 1})
 			value, _ := next[len(path):].In(tree)
 			if text, ok := secretText(value); ok && !strings.HasPrefix(text, "--") && !placeholder.MatchString(text) {
@@ -145,7 +151,8 @@ func renameKeys(tree any, rename func(string) string) any {
 		}
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(tree)) {
-			child, name := renameKeys(tree[key], rename), rename(key)
+			child := renameKeys(tree[key], rename)
+			name := rename(key)
 			delete(tree, key)
 			for _, taken := tree[name]; taken; _, taken = tree[name] {
 				name += " "

@@ -20,7 +20,8 @@ type index struct {
 
 func (x *index) add(text string, where needle) {
 	if x.needles == nil {
-		x.needles, x.byStart = map[string]needle{}, map[[minFollowed]byte][]string{}
+		x.needles = map[string]needle{}
+		x.byStart = map[[minFollowed]byte][]string{}
 	}
 	before, known := x.needles[text]
 	if !known && len(text) >= minFollowed {
@@ -40,7 +41,8 @@ func (x *index) find(text string, isName bool) []span {
 			if !strings.HasPrefix(text[start:], secret) {
 				continue
 			}
-			where, end := x.needles[secret], start+len(secret)
+			where := x.needles[secret]
+			end := start + len(secret)
 			standsAlone := !continuesWord(text, start-1) && !continuesWord(text, end)
 			if (where.inNames || !isName) && (standsAlone || !where.wholeWord) {
 				spans = append(spans, span{start, end})
@@ -99,7 +101,8 @@ func (x pieceIndex) find(text string) []part {
 		switch last := len(parts) - 1; {
 		case !found:
 		case last >= 0 && start < parts[last].end:
-			parts[last].end, parts[last].of = start+minPiece, min(parts[last].of, length)
+			parts[last].end = start + minPiece
+			parts[last].of = min(parts[last].of, length)
 		default:
 			parts = append(parts, part{span{start, start + minPiece}, length})
 		}

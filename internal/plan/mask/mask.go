@@ -183,7 +183,8 @@ func (s *Set) learn(secret string, level certainty) {
 		return
 	}
 	if s.learnt == nil {
-		s.learnt, s.pieces = map[knownSecret]bool{}, pieceIndex{}
+		s.learnt = map[knownSecret]bool{}
+		s.pieces = pieceIndex{}
 	}
 	s.learnt[knownSecret{secret, level}] = true
 	s.follow(secret, level)
@@ -198,7 +199,8 @@ var armour = regexp.MustCompile(`-----(BEGIN|END) [A-Z0-9 ]+-----`)
 
 // follow decides how far a secret is followed. The commoner its text, the less far.
 func (s *Set) follow(secret string, level certainty) {
-	weak, sure := isWord(secret), level == certain || level == named || level == declared
+	weak := isWord(secret)
+	sure := level == certain || level == named || level == declared
 	plain := skeleton(secret).text
 	// What a template has cut from a secret is as sure as that, however it is spelt.
 	cut := level == traced && s.pieces.cover(plain)
@@ -207,7 +209,9 @@ func (s *Set) follow(secret string, level certainty) {
 		s.spellings.add(spelling, where)
 	}
 	// secretKey: db-password must not hide DB_PASSWORD, nor ClusterIP the field clusterIP.
-	mayBeName := level == named || level == suspected && couldBeName(secret) || len(secret) < minPhrase && isSetting(secret) && !strings.ContainsAny(secret, digits)
+	mayBeName := level == named ||
+		level == suspected && couldBeName(secret) ||
+		len(secret) < minPhrase && isSetting(secret) && !strings.ContainsAny(secret, digits)
 	if weak || mayBeName || len(secret) < minPiece {
 		return
 	}
@@ -228,7 +232,9 @@ func (s *Set) tellingParts(secret string, level certainty) []string {
 	case level == suspected:
 		return nil
 	case structured.MatchString(secret):
-		fields := strings.FieldsFunc(secret, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`"',:@=?`, r) })
+		fields := strings.FieldsFunc(secret, func(r rune) bool {
+			return unicode.IsSpace(r) || strings.ContainsRune(`"',:@=?`, r)
+		})
 		parts := slices.DeleteFunc(fields, ordinaryWords.MatchString)
 		for _, at := range s.spelledOut(secret, documents) {
 			parts = append(parts, secret[at.start:at.end])

@@ -28,7 +28,8 @@ const (
 var (
 	credentialName = regexp.MustCompile(
 		`(password|passwd|passphrase|token|(^|_)(pass|pwd)|` +
-			`(private|secret|access|api|encryption|signing|license|master|auth)_?key)s?(_?[0-9]+|_(base(_?64)?|b64|ro|rw|pem|hash|value|data|txt|plain|old|new))*$|^authorization$`)
+			`(private|secret|access|api|encryption|signing|license|master|auth)_?key)s?` +
+			`(_?[0-9]+|_(base(_?64)?|b64|ro|rw|pem|hash|value|data|txt|plain|old|new))*$|^authorization$`)
 	secretName = regexp.MustCompile(`(secret|credentials?)$`)
 	userName   = regexp.MustCompile(`user(_?name)?$`)
 	// referenceName matches keys that point to a credential or switch one on.
@@ -45,7 +46,8 @@ var (
 // neither credentialName nor secretName can match. It is much quicker than they.
 func mayNameCredential(text string) bool {
 	text = strings.ToLower(text)
-	return slices.ContainsFunc([]string{"pass", "pwd", "token", "key", "authorization", "secret", "credential"}, func(stem string) bool { return strings.Contains(text, stem) })
+	stems := []string{"pass", "pwd", "token", "key", "authorization", "secret", "credential"}
+	return slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(text, stem) })
 }
 
 // snakeCase spells adminPassword, ADMIN_PASSWORD and admin-password alike.
@@ -70,7 +72,8 @@ func (s *Set) judgeName(key string) certainty {
 	if known, ok := s.names.Load(key); ok {
 		return known.(certainty)
 	}
-	name, verdict := snakeCase(key), public
+	name := snakeCase(key)
+	verdict := public
 	switch {
 	case referenceName.MatchString(name):
 	case credentialName.MatchString(name):

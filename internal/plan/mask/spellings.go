@@ -45,7 +45,8 @@ func isWord(secret string) bool {
 // without a separator is a key.
 func isPlainName(text string) bool {
 	const longestWord = 15
-	return strings.Trim(text, lowerCase+digits+"-./") == "" && (len(text) <= longestWord || strings.ContainsAny(text, "-./"))
+	return strings.Trim(text, lowerCase+digits+"-./") == "" &&
+		(len(text) <= longestWord || strings.ContainsAny(text, "-./"))
 }
 
 // isSetting reports whether a text is spelt as basic-auth, LoadBalancer and db.example.com are.
