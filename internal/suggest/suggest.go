@@ -18,7 +18,7 @@ func Nearest(word string, candidates []string) (nearest string, likely bool) {
 	word = Fold(word)
 	best := -1
 	for _, candidate := range candidates {
-		if n := slips(word, Fold(candidate)); best < 0 || n < best {
+		if n := editDistance(word, Fold(candidate)); best < 0 || n < best {
 			nearest, best = candidate, n
 		}
 	}
@@ -26,9 +26,9 @@ func Nearest(word string, candidates []string) (nearest string, likely bool) {
 	return nearest, best >= 0 && best <= max(2, len(word)/3) && halfIsRight
 }
 
-// slips counts the letters that are wrong, missing or too many. Two neighbours
-// that changed places are one slip, if they are the only one.
-func slips(a, b string) int {
+// editDistance counts the letters that are wrong, missing or too many. Two neighbours
+// that changed places are one edit, if they are the only one.
+func editDistance(a, b string) int {
 	distance := levenshtein.ComputeDistance(a, b)
 	for i := 1; distance == 2 && i < len(a); i++ {
 		if a[:i-1]+a[i:i+1]+a[i-1:i]+a[i+1:] == b {
@@ -46,11 +46,11 @@ func DidYouMean(word string, candidates []string) string {
 	return ""
 }
 
-// Close reports whether two words differ by no more than a slip of the hand: one
+// Close reports whether two words differ by no more than a typo: one
 // letter, or in a long word two.
 func Close(a, b string) bool {
 	const longWord = 6
 	a, b = Fold(a), Fold(b)
-	n := slips(a, b)
+	n := editDistance(a, b)
 	return n == 0 || len(a) > 2 && n == 1 || len(a) > longWord && n == 2
 }

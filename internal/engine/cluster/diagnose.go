@@ -40,7 +40,7 @@ type crash struct {
 	restarted                 bool
 }
 
-// Diagnose looks into an object that is not ready. Events before since are old news.
+// Diagnose looks into an object that is not ready. Events before since are ignored.
 func (c *Client) Diagnose(ctx context.Context, ref release.Ref, object map[string]any, since time.Time) Diagnosis {
 	var d Diagnosis
 	subjects := []string{string(release.UID(object))}

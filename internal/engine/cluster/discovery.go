@@ -175,7 +175,7 @@ func (a *APIs) outage(ref release.Ref) error {
 	return nil
 }
 
-// unreachable words the failure of the first request as one line.
+// unreachable describes the failure of the first request as one line.
 func (c *Client) unreachable(err error) error {
 	if apierrors.IsUnauthorized(err) {
 		return fmt.Errorf("the cluster at %s does not accept your credentials; log in again", c.host)

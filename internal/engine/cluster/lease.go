@@ -67,7 +67,7 @@ func (c *Client) NewLease(id release.ID, revision int) *Lease {
 			Annotations: map[string]string{runAnnotation: run, revisionsAnnotation: revisionOf(revision, run)},
 		},
 		Spec: coordinationv1.LeaseSpec{
-			HolderIdentity:       new(whoAmI()),
+			HolderIdentity:       new(holderIdentity()),
 			LeaseDurationSeconds: new(int32(leaseDuration / time.Second)),
 		},
 	}}
@@ -79,7 +79,7 @@ func (l *Lease) Inherit(revision int, run string) {
 	l.object.Annotations[revisionsAnnotation] += " " + revisionOf(revision, run)
 }
 
-func whoAmI() string {
+func holderIdentity() string {
 	name := "someone"
 	if current, err := user.Current(); err == nil {
 		name = current.Username
@@ -89,7 +89,7 @@ func whoAmI() string {
 }
 
 // Acquire takes a lease, or returns a HeldError. knownDead is the Version of a
-// holder that was already found dead. It may be repeated after a passing fault.
+// holder that was already found dead. It may be repeated after a transient error.
 func (c *Client) Acquire(ctx context.Context, id release.ID, l *Lease, knownDead string) error {
 	l.object.ResourceVersion = ""
 	l.object.Spec.RenewTime = new(metav1.NowMicro())
@@ -140,7 +140,7 @@ func (l *Lease) Keep(lost func(error)) (stop func()) {
 			case <-time.After(renewEvery):
 			}
 			// A lease goes with its namespace, which an uninstall may delete.
-			if sent, err := time.Now(), l.ifOurs(l.renew); err == nil || apierrors.IsNotFound(err) {
+			if sent, err := time.Now(), l.ifHeld(l.renew); err == nil || apierrors.IsNotFound(err) {
 				renewed = sent
 			}
 		}
@@ -154,12 +154,12 @@ func (l *Lease) Keep(lost func(error)) (stop func()) {
 
 // Release gives the lease up, if it is ours.
 func (l *Lease) Release() {
-	if Transient(l.ifOurs(l.delete)) {
-		_ = l.ifOurs(l.delete) // One that stays only delays the next run.
+	if Transient(l.ifHeld(l.delete)) {
+		_ = l.ifHeld(l.delete) // One that stays only delays the next run.
 	}
 }
 
-func (l *Lease) ifOurs(write func(context.Context, *coordinationv1.Lease) error) error {
+func (l *Lease) ifHeld(write func(context.Context, *coordinationv1.Lease) error) error {
 	ctx, cancel := context.WithTimeout(unqueued(context.Background()), 3*renewEvery)
 	defer cancel()
 	current, err := l.client.Get(ctx, l.object.Name, metav1.GetOptions{})

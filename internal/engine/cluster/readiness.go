@@ -45,7 +45,7 @@ func Ready(object map[string]any) Verdict {
 	return Verdict{Done: done, Message: cmp.Or(podCount(object, done), result.Message)}
 }
 
-// podCount words a workload's progress as "2/3 ready".
+// podCount formats a workload's progress as "2/3 ready".
 func podCount(object map[string]any, done bool) string {
 	number := func(fields ...string) int64 {
 		n, _, _ := unstructured.NestedInt64(object, fields...)

@@ -15,7 +15,7 @@ import (
 	"k8s.io/client-go/util/retry"
 )
 
-// Retry repeats a request through conflicts and passing faults.
+// Retry repeats a request through conflicts and transient errors.
 func Retry(ctx context.Context, request func() error) error {
 	backoff := wait.Backoff{Steps: 6, Duration: 20 * time.Millisecond, Factor: 2.5, Jitter: 0.2}
 	return retry.OnError(backoff, func(err error) bool {

@@ -76,7 +76,7 @@ func (r *Result) mergeList(at place, want, live []any) []any {
 		item := at
 		item.path = at.path.With(step)
 		item.stored = stored[id]
-		item.lapsed = at.lapsed || len(stored[id]) < len(at.stored)
+		item.sometimesAbsent = at.sometimesAbsent || len(stored[id]) < len(at.stored)
 		merged[i] = r.merge(item, want[i], counterpart)
 	}
 	if !slices.IsSorted(livePositions) && at.unchanged(want) {

@@ -64,8 +64,8 @@ type place struct {
 	meta   strategicpatch.PatchMeta
 	// stored holds the stored values at this position.
 	stored []any
-	// lapsed says that one of the stored revisions has nothing here.
-	lapsed bool
+	// sometimesAbsent says that one of the stored revisions has nothing here.
+	sometimesAbsent bool
 }
 
 func (p place) field(name string, want any) place {
@@ -75,7 +75,7 @@ func (p place) field(name string, want any) place {
 			child.stored = append(child.stored, value)
 		}
 	}
-	child.lapsed = p.lapsed || len(child.stored) < len(p.stored)
+	child.sometimesAbsent = p.sometimesAbsent || len(child.stored) < len(p.stored)
 	if p.schema == nil {
 		return child
 	}
@@ -96,7 +96,7 @@ func (p place) has(strategy string) bool {
 // unchanged reports whether the release has always wanted this value here.
 func (p place) unchanged(want any) bool {
 	differs := func(stored any) bool { return !diff.Equal(stored, want) }
-	return len(p.stored) > 0 && !p.lapsed && !slices.ContainsFunc(p.stored, differs)
+	return len(p.stored) > 0 && !p.sometimesAbsent && !slices.ContainsFunc(p.stored, differs)
 }
 
 func (r *Result) merge(at place, want, live any) any {
@@ -160,7 +160,7 @@ func (r *Result) mergeMap(at place, want, live map[string]any) map[string]any {
 			merged[name] = r.merge(at.field(name, value), value, live[name])
 		}
 	}
-	r.dropRivals(at, want, merged)
+	r.dropConflicting(at, want, merged)
 	// The fields of a union exclude each other, as a volume's sources do.
 	if at.has("retainKeys") && !diff.Equal(merged, live) {
 		maps.DeleteFunc(merged, func(name string, _ any) bool { return want[name] == nil })
@@ -177,9 +177,9 @@ var unions = [][]string{
 	{"configMapRef", "secretRef"},
 }
 
-// dropRivals removes what someone else put in place of, or in the way of, a field
+// dropConflicting removes what someone else put in place of, or in the way of, a field
 // that the release wants.
-func (r *Result) dropRivals(at place, want, merged map[string]any) {
+func (r *Result) dropConflicting(at place, want, merged map[string]any) {
 	if at.schema == nil {
 		return
 	}

@@ -32,13 +32,13 @@ func (in StandIn) For(secret string) string {
 	}
 	return strings.Map(func(r rune) rune {
 		if in.KeepsForm {
-			return rotated(r, r)
+			return rotate(r, r)
 		}
-		return rotated(r, 'x')
+		return rotate(r, 'x')
 	}, secret)
 }
 
-func rotated(r, punctuation rune) rune {
+func rotate(r, punctuation rune) rune {
 	for _, alphabet := range []string{lowerCase, upperCase, digits} {
 		if i := strings.IndexRune(alphabet, r); i >= 0 {
 			return rune(alphabet[(i+1)%len(alphabet)])
@@ -58,7 +58,7 @@ func rotated(r, punctuation rune) rune {
 func (s *Set) WithStandIns(values map[string]any, sensitive []diff.Path, other StandIn) (_ map[string]any, had bool) {
 	replaced := diff.Rewrite(nil, values, func(path diff.Path, scalar any) any {
 		text, _ := scalar.(string)
-		level := s.judgeValue(path, scalar, sensitive)
+		level := s.classifyValue(path, scalar, sensitive)
 		if other.For(text) == text || level != declared && level != certain {
 			return scalar
 		}
@@ -76,31 +76,31 @@ func (s *Set) AddDerived(other StandIn, text, withStandIns string, repeat func()
 		return nil
 	}
 	repeated := repeat()
-	steady := sets.New(lines(repeated)...)
+	stable := sets.New(lines(repeated)...)
 	var derived []string
 	for _, h := range hunks(text, withStandIns) {
 		others := pieceIndex{}
 		for _, line := range h.others {
 			others.add(line)
 		}
-		for _, at := range h.differences(steady) {
+		for _, at := range h.differences(stable) {
 			derived = append(derived, s.separate(text[at.start:at.end], others)...)
 		}
 	}
-	derived = append(derived, besideChance(text, withStandIns, repeated, steady)...)
+	derived = append(derived, derivedInUnstable(text, withStandIns, repeated, stable)...)
 	derived = slices.DeleteFunc(derived, func(part string) bool {
-		switched := other.Settings && ordinaryWords.MatchString(part) && !s.isCut(part)
+		switched := other.Settings && ordinaryWords.MatchString(part) && !s.isSubstring(part)
 		return len(part) < minPiece || switched
 	})
 	s.AddParts(derived)
 	return derived
 }
 
-// besideChance returns what derives from secrets in the lines that also differ by
+// derivedInUnstable returns what derives from secrets in the lines that also differ by
 // chance: the stretches that a repeat has too, and the stand-ins do not give.
-func besideChance(text, withStandIns, repeated string, steady sets.Set[string]) []string {
-	unsteady := slices.DeleteFunc(lines(text), steady.Has)
-	if len(unsteady) == 0 {
+func derivedInUnstable(text, withStandIns, repeated string, stable sets.Set[string]) []string {
+	unstable := slices.DeleteFunc(lines(text), stable.Has)
+	if len(unstable) == 0 {
 		return nil
 	}
 	piecesOf := func(other string) pieceIndex {
@@ -110,13 +110,13 @@ func besideChance(text, withStandIns, repeated string, steady sets.Set[string]) 
 		}
 		return pieces
 	}
-	telling := piecesOf(repeated)
+	distinctive := piecesOf(repeated)
 	for piece := range piecesOf(withStandIns) {
-		delete(telling, piece)
+		delete(distinctive, piece)
 	}
 	var derived []string
-	for _, line := range unsteady {
-		for _, found := range telling.find(line) {
+	for _, line := range unstable {
+		for _, found := range distinctive.find(line) {
 			// The outermost pieces have only one character that tells, and may have it by chance.
 			if found.end-found.start >= 2*minPiece {
 				derived = append(derived, line[found.start:found.end])
@@ -126,8 +126,8 @@ func besideChance(text, withStandIns, repeated string, steady sets.Set[string]) 
 	return derived
 }
 
-// isCut reports whether a text is a part of a secret.
-func (s *Set) isCut(text string) bool {
+// isSubstring reports whether a text is a part of a secret.
+func (s *Set) isSubstring(text string) bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return s.pieces.cover(skeleton(text).text)
@@ -207,9 +207,9 @@ func hasWord(text string) bool {
 	return strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 }
 
-// differences returns where the steady lines differ from the others. Those with no
+// differences returns where the stable lines differ from the others. Those with no
 // word between them are also returned as one, since each may be too short to follow.
-func (h hunk) differences(steady sets.Set[string]) []span {
+func (h hunk) differences(stable sets.Set[string]) []span {
 	var single, chained []span
 	start := h.start
 	chains := false
@@ -218,7 +218,7 @@ func (h hunk) differences(steady sets.Set[string]) []span {
 		placed := span{start + at.start, start + at.end}
 		start += len(line)
 		switch {
-		case !steady.Has(line):
+		case !stable.Has(line):
 			chains = false
 			continue
 		case at.start == at.end:

@@ -6,8 +6,8 @@ import (
 )
 
 var (
-	// evident holds the patterns of secrets, by a landmark that is quicker to find.
-	evident = map[string]*regexp.Regexp{
+	// secretPatterns holds the patterns of secrets, by a landmark that is quicker to find.
+	secretPatterns = map[string]*regexp.Regexp{
 		"://":        regexp.MustCompile(`://[^\s/:@]*:([^\s/"]+)@`),
 		"@":          regexp.MustCompile(`\w:([^\s:"]+)@(?:tcp|unix)\(`),
 		"-----BEGIN": regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----(.*?)(?:-----END|$)`),
@@ -23,9 +23,9 @@ var (
 		`^(\$\(\w+\)|\$\((<|cat) .*|\$\{[\w:-]+\}|\$[A-Z_]+|\{\{.*|[|>][+-]?|true|false|null|\[\]|\{\})$`)
 )
 
-// spelledOut finds what the text itself shows to be a secret: the password of
+// findByPattern finds what the text itself shows to be a secret: the password of
 // a URL, a private key, and the value in password=value.
-func (s *Set) spelledOut(text string, in textKind) []span {
+func (s *Set) findByPattern(text string, in textKind) []span {
 	var spans []span
 	add := func(start, end int) {
 		if start >= 0 && !placeholder.MatchString(text[start:end]) {
@@ -35,7 +35,7 @@ func (s *Set) spelledOut(text string, in textKind) []span {
 	if !strings.ContainsAny(text, ":=\n") {
 		return nil
 	}
-	for landmark, pattern := range evident {
+	for landmark, pattern := range secretPatterns {
 		if !strings.Contains(text, landmark) {
 			continue
 		}
@@ -47,7 +47,7 @@ func (s *Set) spelledOut(text string, in textKind) []span {
 		return spans
 	}
 	for _, at := range setting.FindAllStringSubmatchIndex(text, -1) {
-		if s.judgeName(text[at[2]:at[3]]) != public && (in != messages || at[0] > 0) {
+		if s.classifyName(text[at[2]:at[3]]) != public && (in != messages || at[0] > 0) {
 			add(at[4], at[5])
 		}
 	}
@@ -58,10 +58,10 @@ func (s *Set) spelledOut(text string, in textKind) []span {
 		}
 		key, separator := text[from+at[2]:from+at[3]], text[from+at[3]:from+at[1]]
 		before := text[:from+at[2]]
-		if from += at[1]; s.judgeName(key) == public || strings.HasPrefix(text[from:], "//") {
+		if from += at[1]; s.classifyName(key) == public || strings.HasPrefix(text[from:], "//") {
 			continue
 		}
-		if in == messages && leadsOn(before, separator, text[from:]) {
+		if in == messages && isMessagePrefix(before, separator, text[from:]) {
 			continue
 		}
 		value := assigned.FindStringSubmatchIndex(text[from:])
@@ -83,9 +83,9 @@ var (
 	statement = regexp.MustCompile(`^(\S+:\d+:|(Invalid|Required|Unsupported|Duplicate) value|Forbidden:|[a-z]+ \w)`)
 )
 
-// leadsOn reports whether a colon in a message leads from a subject to what is said
+// isMessagePrefix reports whether a colon in a message leads from a subject to what is said
 // of it, as in "shop/api-token: not found", and so assigns nothing.
-func leadsOn(before, separator, after string) bool {
+func isMessagePrefix(before, separator, after string) bool {
 	const longestKind = 64
 	return strings.HasPrefix(separator, ":") &&
 		(subject.MatchString(before[max(len(before)-longestKind, 0):]) || statement.MatchString(after))

@@ -29,7 +29,7 @@ func (s *Set) find(text string, in textKind) []span {
 	}
 	spans := byLine(text, s.known(text, in))
 	if in != names {
-		spans = append(spans, s.spelledOut(text, in)...)
+		spans = append(spans, s.findByPattern(text, in)...)
 	}
 	return joined(spans)
 }
@@ -86,7 +86,7 @@ func (s *Set) search(text string, in textKind, layers int) []span {
 	}
 	plain := unescaped(text)
 	if len(s.skeletons.needles) > 0 {
-		spans = append(spans, s.disguised(text, plain.squeezed(), in, layers)...)
+		spans = append(spans, s.findReformatted(text, plain.squeezed(), in, layers)...)
 	}
 	if layers == maxEncodings {
 		return spans
@@ -105,8 +105,8 @@ func (s *Set) search(text string, in textKind, layers int) []span {
 	return spans
 }
 
-// disguised finds secrets, and parts of them, whatever their quoting, wrapping and case.
-func (s *Set) disguised(text string, squeezed view, in textKind, layers int) []span {
+// findReformatted finds secrets, and parts of them, whatever their quoting, wrapping and case.
+func (s *Set) findReformatted(text string, squeezed view, in textKind, layers int) []span {
 	var spans []span
 	for _, at := range s.skeletons.find(squeezed.text, in == names) {
 		spans = append(spans, squeezed.source(at))

@@ -131,7 +131,7 @@ func (s *Set) flagValues(path diff.Path, tree any) []diff.Path {
 		flag, _ := scalar.(string)
 		n := len(at) - 1
 		isFlag := n >= len(path) && at[n].IsItem && strings.HasPrefix(flag, "-") && !strings.ContainsAny(flag, "= ")
-		if isFlag && !s.Reveal && s.judgeName(flag) == certain {
+		if isFlag && !s.Reveal && s.classifyName(flag) == certain {
 			next := at[:n].With(diff.Step{IsItem: true, Index: at[n].Index + 1})
 			value, _ := next[len(path):].In(tree)
 			if text, ok := secretText(value); ok && !strings.HasPrefix(text, "--") && !placeholder.MatchString(text) {
@@ -184,7 +184,7 @@ func (s *Set) findInField(path diff.Path, scalar any, rules Rules) (string, []sp
 		return "", nil
 	case rules.Schema:
 		return text, s.inSchema(text)
-	case diff.AnyContains(rules.Declared, path), s.judgePlace(path, scalar) != public, isChecksum(path, text):
+	case diff.AnyContains(rules.Declared, path), s.classifyPath(path, scalar) != public, isChecksum(path, text):
 		return text, []span{{0, len(text)}}
 	}
 	if _, isString := scalar.(string); !isString || identifies(path) && !strings.ContainsAny(text, " \n=") {

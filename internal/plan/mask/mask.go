@@ -73,7 +73,7 @@ func (s *Set) AddDefaults(values map[string]any, sensitive []diff.Path) {
 
 func (s *Set) learnValue(path diff.Path, scalar any, sensitive []diff.Path) {
 	text, _ := secretText(scalar)
-	level := s.judgeValue(path, scalar, sensitive)
+	level := s.classifyValue(path, scalar, sensitive)
 	s.learn(text, level)
 	if number, isFloat := scalar.(float64); isFloat { // Templates print 1.2345678e+07.
 		s.learn(fmt.Sprint(number), level)
@@ -81,7 +81,7 @@ func (s *Set) learnValue(path diff.Path, scalar any, sensitive []diff.Path) {
 }
 
 // AddObject learns a Secret's data, and the credentials that any other object
-// holds under telling names.
+// holds under names such as password.
 func (s *Set) AddObject(object map[string]any) {
 	switch object["kind"] {
 	case "CustomResourceDefinition":
@@ -163,10 +163,10 @@ func (s *Set) learnPayload(key, payload string) {
 
 	// A user called root or admin would blot that word out of every script.
 	if !isWord(payload) || !userName.MatchString(snakeCase(key)) {
-		s.learn(payload, max(suspected, s.judgeName(key)))
+		s.learn(payload, max(suspected, s.classifyName(key)))
 	}
 	if !known {
-		for _, found := range s.spelledOut(payload, documents) {
+		for _, found := range s.findByPattern(payload, documents) {
 			s.learn(payload[found.start:found.end], suspected)
 		}
 	}
@@ -187,18 +187,18 @@ func (s *Set) learn(secret string, level certainty) {
 		s.pieces = pieceIndex{}
 	}
 	s.learnt[knownSecret{secret, level}] = true
-	s.follow(secret, level)
+	s.track(secret, level)
 	// Charts often take a secret in base64.
 	if decoded, err := base64.StdEncoding.DecodeString(secret); err == nil && level == declared && utf8.Valid(decoded) {
-		s.follow(strings.TrimSpace(string(decoded)), traced)
+		s.track(strings.TrimSpace(string(decoded)), traced)
 	}
 }
 
-// armour matches the lines that all PEM texts share.
-var armour = regexp.MustCompile(`-----(BEGIN|END) [A-Z0-9 ]+-----`)
+// pemBoundary matches the lines that all PEM texts share.
+var pemBoundary = regexp.MustCompile(`-----(BEGIN|END) [A-Z0-9 ]+-----`)
 
-// follow decides how far a secret is followed. The commoner its text, the less far.
-func (s *Set) follow(secret string, level certainty) {
+// track decides where a secret is searched for. The commoner its text, the fewer places.
+func (s *Set) track(secret string, level certainty) {
 	weak := isWord(secret)
 	sure := level == certain || level == named || level == declared
 	plain := skeleton(secret).text
@@ -216,7 +216,7 @@ func (s *Set) follow(secret string, level certainty) {
 		return
 	}
 	s.skeletons.add(plain, where)
-	for _, part := range s.tellingParts(secret, level) {
+	for _, part := range s.distinctiveParts(secret, level) {
 		s.pieces.add(skeleton(part).text)
 	}
 }
@@ -224,10 +224,10 @@ func (s *Set) follow(secret string, level certainty) {
 // structured matches a URL, a JSON document, and two lines of settings.
 var structured = regexp.MustCompile(`\A\w+://|\A[{\[]\s*["{]|(?m:^[ \t-]*[\w.-]+ ?[:=](?s:.*)^[ \t-]*[\w.-]+ ?[:=])`)
 
-// tellingParts returns the parts of a secret of which any piece is hidden. Hosts,
+// distinctiveParts returns the parts of a secret of which any piece is hidden. Hosts,
 // paths and keys are in a secret as they are everywhere else.
-func (s *Set) tellingParts(secret string, level certainty) []string {
-	secret = armour.ReplaceAllString(secret, "")
+func (s *Set) distinctiveParts(secret string, level certainty) []string {
+	secret = pemBoundary.ReplaceAllString(secret, "")
 	switch {
 	case level == suspected:
 		return nil
@@ -236,7 +236,7 @@ func (s *Set) tellingParts(secret string, level certainty) []string {
 			return unicode.IsSpace(r) || strings.ContainsRune(`"',:@=?`, r)
 		})
 		parts := slices.DeleteFunc(fields, ordinaryWords.MatchString)
-		for _, at := range s.spelledOut(secret, documents) {
+		for _, at := range s.findByPattern(secret, documents) {
 			parts = append(parts, secret[at.start:at.end])
 		}
 		return parts

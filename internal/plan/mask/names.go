@@ -67,8 +67,8 @@ func snakeCase(key string) string {
 	return b.String()
 }
 
-// judgeName says whether a key is named like a password, token or private key.
-func (s *Set) judgeName(key string) certainty {
+// classifyName says whether a key is named like a password, token or private key.
+func (s *Set) classifyName(key string) certainty {
 	if known, ok := s.names.Load(key); ok {
 		return known.(certainty)
 	}
@@ -85,20 +85,20 @@ func (s *Set) judgeName(key string) certainty {
 	return verdict
 }
 
-// judgeValue is judgePlace for a value that may be declared secret.
-func (s *Set) judgeValue(path diff.Path, scalar any, sensitive []diff.Path) certainty {
+// classifyValue is classifyPath for a value that may be declared secret.
+func (s *Set) classifyValue(path diff.Path, scalar any, sensitive []diff.Path) certainty {
 	if diff.AnyContains(sensitive, path) {
 		return declared
 	}
-	level := s.judgePlace(path, scalar)
+	level := s.classifyPath(path, scalar)
 	if text, _ := secretText(scalar); level == certain && identifies(path) && isPlainName(text) {
 		return named
 	}
 	return level
 }
 
-// judgePlace says whether the keys above a scalar make it a secret.
-func (s *Set) judgePlace(path diff.Path, scalar any) certainty {
+// classifyPath says whether the keys above a scalar make it a secret.
+func (s *Set) classifyPath(path diff.Path, scalar any) certainty {
 	text, ok := secretText(scalar)
 	if !ok || placeholder.MatchString(text) {
 		return public
@@ -107,12 +107,12 @@ func (s *Set) judgePlace(path diff.Path, scalar any) certainty {
 	if n := len(path); field == "value" && n > 1 && path[n-2].IsItem {
 		field = path[n-2].Name // env: [{name: DB_PASSWORD, value: ...}]
 	}
-	if verdict := s.judgeName(field); verdict != public {
+	if verdict := s.classifyName(field); verdict != public {
 		return verdict
 	}
 	_, isString := scalar.(string)
 	belowCredential := slices.ContainsFunc(path, func(step diff.Step) bool {
-		return !step.IsItem && s.judgeName(step.Field) == certain && !strings.EqualFold(step.Field, "authorization")
+		return !step.IsItem && s.classifyName(step.Field) == certain && !strings.EqualFold(step.Field, "authorization")
 	})
 	if isString && belowCredential && !identifies(path) {
 		return suspected
