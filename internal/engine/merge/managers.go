@@ -43,6 +43,7 @@ func (in Input) Manager(path diff.Path) string {
 }
 
 // owns reports whether a set in the FieldsV1 format reaches path.
+// fieldpath.Set would encode and parse all of it for each call, and needs more code to match items.
 func owns(set map[string]any, live any, path diff.Path) bool {
 	for _, step := range path {
 		live, _ = step.In(live)
@@ -61,7 +62,8 @@ func owns(set map[string]any, live any, path diff.Path) bool {
 func findItem(set map[string]any, item any) (member any, found bool) {
 	for name, member := range set {
 		var key any
-		if len(name) > 2 && !strings.HasPrefix(name, "f:") && json.Unmarshal([]byte(name[2:]), &key) == nil && extends(item, key) {
+		isItem := len(name) > 2 && !strings.HasPrefix(name, "f:")
+		if isItem && json.Unmarshal([]byte(name[2:]), &key) == nil && extends(item, key) {
 			return member, true
 		}
 	}
