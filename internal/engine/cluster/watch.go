@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/watch"
+	watchtools "k8s.io/client-go/tools/watch"
 )
 
 // rewatchDelay is the pause after a watch that broke or was not allowed. For a
@@ -17,12 +18,14 @@ import (
 const rewatchDelay = time.Second
 
 // Until shows done each state of an object, nil for none, until it returns true.
+//
+// The retries are ours: client-go's Until and UntilWithSync need the right to watch, or to list.
 func (c *Client) Until(ctx context.Context, ref release.Ref, done func(object map[string]any) bool) error {
 	if object, err := c.Get(ctx, ref); err == nil && done(object) {
 		return nil
 	}
 	for {
-		finished, err := c.follow(ctx, ref, done)
+		finished, err := c.watchOnce(ctx, ref, done)
 		if finished || err != nil && ctx.Err() == nil && !Transient(err) {
 			return err
 		}
@@ -34,7 +37,8 @@ func (c *Client) Until(ctx context.Context, ref release.Ref, done func(object ma
 	}
 }
 
-func (c *Client) follow(ctx context.Context, ref release.Ref, done func(map[string]any) bool) (finished bool, err error) {
+// watchOnce reports whether done returned true before the watch ended.
+func (c *Client) watchOnce(ctx context.Context, ref release.Ref, done func(map[string]any) bool) (bool, error) {
 	watcher := watch.NewEmptyWatch()
 	if resource, err := c.resource(ref); err == nil {
 		only := metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector("metadata.name", ref.Name).String()}
@@ -49,18 +53,15 @@ func (c *Client) follow(ctx context.Context, ref release.Ref, done func(map[stri
 	if err != nil || done(object) {
 		return err == nil, err
 	}
-	for event := range watcher.ResultChan() {
+	_, err = watchtools.UntilWithoutRetry(ctx, watcher, func(event watch.Event) (bool, error) {
 		changed, ok := event.Object.(*unstructured.Unstructured)
 		if !ok || event.Type == watch.Error {
-			break
+			return false, watchtools.ErrWatchClosed
 		}
-		object = changed.Object
 		if event.Type == watch.Deleted {
-			object = nil
+			return done(nil), nil
 		}
-		if done(object) {
-			return true, nil
-		}
-	}
-	return false, nil
+		return done(changed.Object), nil
+	})
+	return err == nil, nil // The caller replaces a watch that broke.
 }
