@@ -20,10 +20,19 @@ import (
 
 // sections gives the heading of each of the schema's definitions.
 var sections = [][2]string{
-	{"Release", "A release"}, {"Defaults", "Options"}, {"Environment", "An environment"}, {"Repository", "A repository"},
-	{"Namespace", "A namespace"}, {"Reference", "A reference"}, {"File", "An item of valuesFiles or secretFiles"},
-	{"ValuesFrom", "An item of valuesFrom"}, {"KeyRef", "configMapKeyRef and secretKeyRef"}, {"Patch", "An item of patches"},
-	{"PatchTarget", "A patch's target"}, {"PostRenderer", "postRenderer"}, {"WaitFor", "An item of waitFor"},
+	{"Release", "A release"},
+	{"Defaults", "Options"},
+	{"Environment", "An environment"},
+	{"Repository", "A repository"},
+	{"Namespace", "A namespace"},
+	{"Reference", "A reference"},
+	{"File", "An item of valuesFiles or secretFiles"},
+	{"ValuesFrom", "An item of valuesFrom"},
+	{"KeyRef", "configMapKeyRef and secretKeyRef"},
+	{"Patch", "An item of patches"},
+	{"PatchTarget", "A patch's target"},
+	{"PostRenderer", "postRenderer"},
+	{"WaitFor", "An item of waitFor"},
 	{"IgnoreRule", "An item of ignoreFields"},
 }
 
@@ -41,8 +50,10 @@ func TestManifestKeysPageIsTheSchema(t *testing.T) {
 	}
 
 	var page strings.Builder
-	page.WriteString("# Manifest keys\n\n`make docs` writes this page from the schema. A release and `defaults` take the [options](#options).\n" +
-		"Switches are off unless a default is given. [The manifest](manifest.md) explains how the keys work together.\n")
+	page.WriteString("# Manifest keys\n\n" +
+		"`make docs` writes this page from the schema. A release and `defaults` take the [options](#options).\n" +
+		"Switches are off unless a default is given. " +
+		"[The manifest](manifest.md) explains how the keys work together.\n")
 	table := func(heading string, of, without *jsonschema.Schema) {
 		fmt.Fprintf(&page, "\n## %s\n\n| Key | Meaning |\n|---|---|\n", heading)
 		for key, property := range of.Properties.FromOldest() {
@@ -79,7 +90,8 @@ func TestExampleManifestsAreValid(t *testing.T) {
 			if block.Language != "yaml" {
 				continue
 			}
-			if _, err := manifest.Parse([]manifest.Source{{Name: path, Content: []byte(block.Text)}}, settings); err != nil {
+			sources := []manifest.Source{{Name: path, Content: []byte(block.Text)}}
+			if _, err := manifest.Parse(sources, settings); err != nil {
 				t.Error(err)
 			}
 		}

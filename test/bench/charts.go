@@ -80,14 +80,16 @@ func generateChart(dir string, major, components int) error {
 	var values strings.Builder
 	values.WriteString("replicas: 1\ncomponents:\n")
 	for c := range components {
-		fmt.Fprintf(&values, "  part-%d:\n    settings:\n      release: '{{ .Release.Name }}'\n      format: %d\n", c, major)
+		fmt.Fprintf(&values,
+			"  part-%d:\n    settings:\n      release: '{{ .Release.Name }}'\n      format: %d\n", c, major)
 		for n := range 40 {
 			fmt.Fprintf(&values, "      option%d: {enabled: true, limit: %d}\n", n, n)
 		}
 	}
+	metadata := fmt.Appendf(nil, "{apiVersion: v2, name: %s, version: %d.0.0}", filepath.Base(dir), major)
 	return errors.Join(
 		os.CopyFS(dir, templates),
-		os.WriteFile(filepath.Join(dir, "Chart.yaml"), fmt.Appendf(nil, "{apiVersion: v2, name: %s, version: %d.0.0}", filepath.Base(dir), major), 0o600),
+		os.WriteFile(filepath.Join(dir, "Chart.yaml"), metadata, 0o600),
 		os.WriteFile(filepath.Join(dir, "values.yaml"), []byte(values.String()), 0o600),
 	)
 }

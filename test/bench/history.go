@@ -23,13 +23,15 @@ func (b *bench) history(ctx context.Context) error {
 		return err
 	}
 	return b.onFreshCluster(ctx, func(s site) error {
-		if err := errors.Join(s.do(ctx, b.ours("apply", one, "--yes")), s.do(ctx, b.ours("apply", many, "--yes"))); err != nil {
+		err := errors.Join(s.do(ctx, b.ours("apply", one, "--yes")), s.do(ctx, b.ours("apply", many, "--yes")))
+		if err != nil {
 			return err
 		}
 		if err := errors.Join(s.age(aged), s.cluster.AwaitQuiet(ctx)); err != nil {
 			return err
 		}
-		return s.compare(ctx, fmt.Sprintf("1 revision, against our %d", longHistory), unchanged, b.runs*quickRuns, b.ours("plan", one), b.ours("plan", many))
+		title := fmt.Sprintf("1 revision, against our %d", longHistory)
+		return s.compare(ctx, title, unchanged, b.runs*quickRuns, b.ours("plan", one), b.ours("plan", many))
 	})
 }
 
@@ -40,7 +42,8 @@ func (s site) age(r release) error {
 	for err == nil && revision.Version < longHistory {
 		revision.Info.Status = helmrelease.StatusSuperseded
 		if err = records.Update(revision); err == nil {
-			revision.Version, revision.Info.Status = revision.Version+1, helmrelease.StatusDeployed
+			revision.Version++
+			revision.Info.Status = helmrelease.StatusDeployed
 			err = records.Create(revision)
 		}
 	}

@@ -18,14 +18,16 @@ const indexSize = 50_000_000
 
 // index asks for a range of versions, so that every plan has to read the index.
 func (b *bench) index(ctx context.Context) error {
-	r, dir := b.charts.release(oldSide, b.charts.small), filepath.Join(b.dir, "repository")
+	r := b.charts.release(oldSide, b.charts.small)
+	dir := filepath.Join(b.dir, "repository")
 	name, err := publish(r.Chart, dir)
 	if err != nil {
 		return err
 	}
 	repository := httptest.NewServer(http.FileServer(http.Dir(dir)))
 	defer repository.Close()
-	r.Chart, r.Version = "large/"+name, "*"
+	r.Chart = "large/" + name
+	r.Version = "*"
 	m, err := b.manifests(r)
 	if err != nil {
 		return err
@@ -79,7 +81,8 @@ func publish(chartDir, dir string) (name string, err error) {
 	if err != nil {
 		return "", err
 	}
-	digest, index := sha256.Sum256(archive), bytes.NewBufferString("apiVersion: v1\nentries:\n")
+	digest := sha256.Sum256(archive)
+	index := bytes.NewBufferString("apiVersion: v1\nentries:\n")
 	for n := 0; index.Len() < indexSize; n++ {
 		fmt.Fprintf(index, "  other-%d:\n", n)
 		for minor := range 300 {

@@ -26,7 +26,8 @@ type bench struct {
 func main() {
 	log.SetFlags(0)
 	bin := flag.String("bin", "bin", "the folder that has kubectl-release and stopwatch")
-	charts := flag.String("charts", "", "a folder with old/NAME, new/NAME and optionally NAME.yaml for each chart (default: generated charts)")
+	charts := flag.String("charts", "",
+		"a folder with old/NAME, new/NAME and optionally NAME.yaml for each chart (default: generated charts)")
 	small := flag.String("small", "", "the chart that is planned alone (default: the first)")
 	runs := flag.Int("runs", 3, "how often each command is timed; the quick ones five times as often")
 	only := flag.String("only", "", "run the scenarios that match this: plan, adopted, apply, scale, history, index")
@@ -54,7 +55,8 @@ func run(ctx context.Context, b *bench, bin, charts, small, only string) error {
 	}
 	origin := "from " + charts
 	if charts == "" {
-		charts, origin = filepath.Join(b.dir, "charts"), "generated"
+		charts = filepath.Join(b.dir, "charts")
+		origin = "generated"
 		if err := generateCharts(charts); err != nil {
 			return err
 		}
@@ -63,7 +65,8 @@ func run(ctx context.Context, b *bench, bin, charts, small, only string) error {
 		return err
 	}
 
-	fmt.Printf("%d charts, %s; %d cores; %s\n\n%s", len(b.charts.names), origin, runtime.NumCPU(), b.peerName(), tableHead)
+	fmt.Printf("%d charts, %s; %d cores; %s\n\n%s",
+		len(b.charts.names), origin, runtime.NumCPU(), b.peerName(), tableHead)
 	for _, s := range scenarios {
 		if chosen.MatchString(s.name) {
 			if err := s.run(b, ctx); err != nil {

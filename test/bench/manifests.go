@@ -36,7 +36,8 @@ func (b *bench) manifests(releases ...release) (manifests, error) {
 	var ours []ourRelease
 	var peer []peerRelease
 	for _, r := range releases {
-		ours, peer = append(ours, ourRelease{r, r.valuesFiles}), append(peer, peerRelease{r, r.valuesFiles})
+		ours = append(ours, ourRelease{r, r.valuesFiles})
+		peer = append(peer, peerRelease{r, r.valuesFiles})
 	}
 	dir, err := os.MkdirTemp(b.dir, "manifests-")
 	if err != nil {

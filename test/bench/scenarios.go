@@ -49,7 +49,8 @@ func (b *bench) plans(ctx context.Context) error {
 	}
 	plans := func(s site, suffix string) error {
 		// The small one comes first, and so fills the peer's cache of discovery.
-		if err := s.comparePlansOfOne(ctx, "One small release"+suffix, b.runs*quickRuns, b.charts.release(oldSide, b.charts.small)); err != nil {
+		small := b.charts.release(oldSide, b.charts.small)
+		if err := s.comparePlansOfOne(ctx, "One small release"+suffix, b.runs*quickRuns, small); err != nil {
 			return err
 		}
 		if err := s.comparePlans(ctx, "Plan, nothing changed"+suffix, unchanged, old); err != nil {
@@ -83,7 +84,8 @@ func (b *bench) adopted(ctx context.Context) error {
 		if err := s.install(ctx, b.helmfileCommand("sync", old)); err != nil {
 			return err
 		}
-		return s.compare(ctx, "Plan, nothing changed, installed by Helm", unchanged, b.runs, b.ours("plan", old), b.peerPlans(old)[0])
+		return s.compare(ctx, "Plan, nothing changed, installed by Helm", unchanged, b.runs,
+			b.ours("plan", old), b.peerPlans(old)[0])
 	})
 }
 
@@ -141,6 +143,7 @@ func (b *bench) scale(ctx context.Context) error {
 		if err := s.install(ctx, b.ours("apply", many, "--yes")); err != nil {
 			return err
 		}
-		return s.compare(ctx, "20 generated releases, against our 200", unchanged, b.runs, b.ours("plan", few), b.ours("plan", many))
+		return s.compare(ctx, "20 generated releases, against our 200", unchanged, b.runs,
+			b.ours("plan", few), b.ours("plan", many))
 	})
 }

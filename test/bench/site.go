@@ -63,7 +63,12 @@ func (s site) afar(delay time.Duration) (_ site, closeLink func(), err error) {
 func (s site) prepare(ctx context.Context, c command) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, c[0], c[1:]...)
 	cmd.Dir = s.dir
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.dir, "KUBECONFIG=" + s.kubeconfig, "HELM_PLUGINS=" + s.helmPlugins}
+	cmd.Env = []string{
+		"PATH=" + os.Getenv("PATH"),
+		"HOME=" + s.dir,
+		"KUBECONFIG=" + s.kubeconfig,
+		"HELM_PLUGINS=" + s.helmPlugins,
+	}
 	return cmd
 }
 

@@ -72,7 +72,8 @@ func (r row) print() error {
 			return err
 		}
 		if i > 0 {
-			cells[2*i], cells[2*i+1] = column.String(), fmt.Sprintf("%.2f", column.elapsed().Seconds()/r.columns[0].elapsed().Seconds())
+			cells[2*i] = column.String()
+			cells[2*i+1] = fmt.Sprintf("%.2f", column.elapsed().Seconds()/r.columns[0].elapsed().Seconds())
 		}
 	}
 	_, err := fmt.Printf("| %s |\n", strings.Join(cells, " | "))

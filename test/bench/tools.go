@@ -23,7 +23,8 @@ func findTools(ctx context.Context, bin string) (t tools, err error) {
 	if bin, err = filepath.Abs(bin); err != nil {
 		return t, err
 	}
-	t.plugin, t.stopwatch = filepath.Join(bin, "kubectl-release"), filepath.Join(bin, "stopwatch")
+	t.plugin = filepath.Join(bin, "kubectl-release")
+	t.stopwatch = filepath.Join(bin, "stopwatch")
 	if t.helm, err = testcluster.Find(ctx, testcluster.Helm3); err != nil {
 		return t, err
 	}
@@ -37,7 +38,8 @@ func findTools(ctx context.Context, bin string) (t tools, err error) {
 	t.helmPlugins = strings.TrimSpace(string(plugins))
 	version, err := exec.CommandContext(ctx, t.helm, "diff", "version").Output()
 	if t.diffVersion = strings.TrimSpace(string(version)); err != nil {
-		log.Printf("helm-diff is not in %s, so the peer's plan is helm upgrade --dry-run=server, which compares nothing.", t.helmPlugins)
+		log.Printf("helm-diff is not in %s, so the peer's plan is helm upgrade --dry-run=server, "+
+			"which compares nothing.", t.helmPlugins)
 	}
 	_, err = os.Stat(t.plugin)
 	return t, errors.Join(err, ctx.Err())
@@ -79,7 +81,8 @@ func (t tools) peerPlans(m manifests) []command {
 // peerPlansOne is peerPlans for one release, without helmfile.
 func (t tools) peerPlansOne(r release) []command {
 	upgrade := func(verb ...string) command {
-		c := append(append(command{t.helm}, verb...), r.Name, r.Chart, "--namespace", r.Namespace, "--version="+r.Version)
+		c := append(command{t.helm}, verb...)
+		c = append(c, r.Name, r.Chart, "--namespace", r.Namespace, "--version="+r.Version)
 		for _, file := range r.valuesFiles {
 			c = append(c, "--values", file)
 		}

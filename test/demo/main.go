@@ -28,7 +28,8 @@ func main() {
 		fmt.Fprintln(os.Stderr, "usage: demo PLUGIN EXAMPLE [PICTURE.svg]")
 		os.Exit(1)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(),
+		os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	err := run(ctx, os.Args[1], os.Args[2], os.Args[3:])
 	stop()
 	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 130) {
@@ -51,7 +52,8 @@ func run(ctx context.Context, plugin, example string, picture []string) (err err
 	}
 
 	fmt.Println("Starting a throwaway control plane on loopback.")
-	if d.cluster, err = testcluster.Start(ctx, testcluster.Options{Context: "demo", PodStartup: 1500 * time.Millisecond}); err != nil {
+	options := testcluster.Options{Context: "demo", PodStartup: 1500 * time.Millisecond}
+	if d.cluster, err = testcluster.Start(ctx, options); err != nil {
 		return err
 	}
 	defer func() {
@@ -86,7 +88,8 @@ type demo struct {
 
 func (d demo) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, d.plugin, append(args, "--kubeconfig", d.cluster.Kubeconfig)...)
-	cmd.Dir, cmd.Env = d.dir, append(os.Environ(), "DB_PASSWORD=Demo-only-4711")
+	cmd.Dir = d.dir
+	cmd.Env = append(os.Environ(), "DB_PASSWORD=Demo-only-4711")
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // It must restore the terminal.
 	return cmd
 }

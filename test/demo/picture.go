@@ -22,7 +22,12 @@ const (
 	background, foreground = "#1c2128", "#d0d7de"
 )
 
-var palette = map[ansi.BasicColor]string{ansi.Red: "#f47067", ansi.Green: "#57ab5a", ansi.Yellow: "#daaa3f", ansi.Cyan: "#39c5cf"}
+var palette = map[ansi.BasicColor]string{
+	ansi.Red:    "#f47067",
+	ansi.Green:  "#57ab5a",
+	ansi.Yellow: "#daaa3f",
+	ansi.Cyan:   "#39c5cf",
+}
 
 // picture runs the plan on a pseudo-terminal, and saves its first review as SVG.
 func (d demo) picture(ctx context.Context, path string) error {
@@ -35,7 +40,8 @@ func (d demo) picture(ctx context.Context, path string) error {
 	defer terminal.Close()
 
 	// The footer is drawn last.
-	screen, output := vt.NewEmulator(columns, lines), make([]byte, 1<<16)
+	screen := vt.NewEmulator(columns, lines)
+	output := make([]byte, 1<<16)
 	for !strings.Contains(screen.String(), "? help · q quit") && err == nil {
 		var n int
 		n, err = terminal.Read(output)
@@ -48,13 +54,15 @@ func (d demo) picture(ctx context.Context, path string) error {
 
 func drawing(screen *vt.Emulator) string {
 	var svg strings.Builder
-	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" font-family="DejaVu Sans Mono,Menlo,Consolas,monospace" font-size="15">`+"\n",
+	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" `+
+		`font-family="DejaVu Sans Mono,Menlo,Consolas,monospace" font-size="15">`+"\n",
 		columns*cellWidth, lines*cellHeight+cellHeight/2)
 	fmt.Fprintf(&svg, `<rect width="100%%" height="100%%" rx="6" fill="%s"/>`+"\n", background)
 	for y := range lines {
 		for x := 0; x < columns; {
 			// Each word is placed by itself, since fonts and viewers differ over spaces.
-			start, style := x, screen.CellAt(x, y).Style
+			start := x
+			style := screen.CellAt(x, y).Style
 			var word strings.Builder
 			for ; x < columns && screen.CellAt(x, y).Style.Equal(&style) && screen.CellAt(x, y).Content != " "; x++ {
 				word.WriteString(screen.CellAt(x, y).Content)
@@ -78,7 +86,8 @@ func paint(svg *strings.Builder, style uv.Style, start, end, y int) string {
 		colour = palette[basic]
 	}
 	if style.Attrs&uv.AttrReverse != 0 {
-		fmt.Fprintf(svg, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s"/>`+"\n", start*cellWidth, y*cellHeight+5, (end-start)*cellWidth, cellHeight, colour)
+		fmt.Fprintf(svg, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s"/>`+"\n",
+			start*cellWidth, y*cellHeight+5, (end-start)*cellWidth, cellHeight, colour)
 		colour = background
 	}
 	attributes := `fill="` + colour + `"`

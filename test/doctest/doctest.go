@@ -42,7 +42,8 @@ func Generated(t *testing.T, path, want string) {
 		}
 	}
 	if difference := cmp.Diff(want, Read(t, path)); difference != "" {
-		t.Errorf("%s is not what the code makes; if that is meant, run the test with -update (-want +got):\n%s", path, difference)
+		t.Errorf("%s is not what the code makes; if that is meant, run the test with -update (-want +got):\n%s",
+			path, difference)
 	}
 }
 

@@ -45,7 +45,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	t.Parallel()
 	s := newSandbox(t)
 	s.write("un dossier/mes charts/café/Chart.yaml", "{apiVersion: v2, name: web, version: 1.0.0}")
-	s.write("un dossier/mes charts/café/templates/all.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: web}, data: {all: {{ toJson .Values | toJson }}}}")
+	s.write("un dossier/mes charts/café/templates/all.yaml",
+		"{apiVersion: v1, kind: ConfigMap, metadata: {name: web}, data: {all: {{ toJson .Values | toJson }}}}")
 	s.write("un dossier/mes valeurs/vide.yaml", "# Rien pour l'instant.\r\n")
 	clean := s.planAsSaved(0, func(text string) string { return text })
 	if !strings.Contains(clean.stdout, `Chère Zoë,\nà bientôt\n`) {
@@ -67,12 +68,14 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		return string(encoded)
 	}
 	for name, save := range map[string]func(string) string{
-		"CRLF":                  crlf,
-		"a BOM":                 func(text string) string { return "\ufeff" + text },
-		"PowerShell's UTF-16":   utf16(unicode.LittleEndian, unicode.UseBOM),
-		"big-endian UTF-16":     utf16(unicode.BigEndian, unicode.UseBOM),
-		"JSON":                  asJSON,
-		"JSON with tabs":        func(text string) string { return replacing("{", "{\r\n\t", `,"`, ",\r\n\t\"")(asJSON(text)) },
+		"CRLF":                crlf,
+		"a BOM":               func(text string) string { return "\ufeff" + text },
+		"PowerShell's UTF-16": utf16(unicode.LittleEndian, unicode.UseBOM),
+		"big-endian UTF-16":   utf16(unicode.BigEndian, unicode.UseBOM),
+		"JSON":                asJSON,
+		"JSON with tabs": func(text string) string {
+			return replacing("{", "{\r\n\t", `,"`, ",\r\n\t\"")(asJSON(text))
+		},
 		"a leading ---":         func(text string) string { return "# A note.\n---\n" + text },
 		"a BOM, and then ---":   func(text string) string { return crlf("\ufeff---\n" + text + "---\n") },
 		"no last newline":       func(text string) string { return strings.TrimSuffix(text, "\n") },
@@ -85,8 +88,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for cause, save := range map[string]func(string) string{
 		"release.yaml:2: not valid YAML: this line is indented with a tab": replacing("  ", "\t"),
 		"release.yaml: the manifest is empty":                              func(string) string { return "# To do.\n" },
-		"; save the file as UTF-8":                                         replacing("é", "\xe9"),
-		"save the file as UTF-8":                                           utf16(unicode.LittleEndian, unicode.IgnoreBOM),
+
+		"; save the file as UTF-8": replacing("é", "\xe9"),
+		"save the file as UTF-8":   utf16(unicode.LittleEndian, unicode.IgnoreBOM),
 	} {
 		if got := s.planAsSaved(1, save); !strings.Contains(got.stderr, cause) {
 			t.Errorf("want an error with %q, got %s", cause, got)

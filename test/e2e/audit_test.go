@@ -60,8 +60,9 @@ func (s *sandbox) audited(name string) (flag string, requests func() []testclust
 	return "--kubeconfig=" + kubeconfig, func() []testcluster.Request {
 		all, err := cluster.Requests(username)
 		s.must(err)
-		all, seen = all[seen:], len(all)
-		return all
+		unseen := all[seen:]
+		seen = len(all)
+		return unseen
 	}
 }
 
@@ -102,7 +103,8 @@ func TestPlanningSendsOnlyDryRuns(t *testing.T) {
 	s.declare("name: web, values: {text: old}")
 	s.release(0, "apply", "--yes")
 	s.declare("name: web, onImmutable: recreate, values: {text: new}")
-	s.planUnderAudit(t, "upgrade", []string{"plan"}, "create configmaps", "patch configmaps", "delete configmaps", "create secrets")
+	s.planUnderAudit(t, "upgrade", []string{"plan"},
+		"create configmaps", "patch configmaps", "delete configmaps", "create secrets")
 
 	s.release(0, "apply", "--yes")
 	s.expect(0, "kubectl", "patch", "configmap", "changing", "--patch", `{"data": {"text": "edited"}}`)

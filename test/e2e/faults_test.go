@@ -72,35 +72,43 @@ var operations = []operation{
 // A fault is a way to break a write.
 type fault struct {
 	name   string
-	strike func(w http.ResponseWriter, r *http.Request, server http.Handler, victim *backgroundRun)
-	// lasting also strikes every later request with the same method and path.
+	inject func(w http.ResponseWriter, r *http.Request, server http.Handler, run *backgroundRun)
+	// lasting also breaks every later request with the same method and path.
 	lasting bool
 	// exits are the codes that the run may end with. -1 stands for a signal.
 	exits []int
 }
 
 var faults = []fault{
-	{name: "500", exits: []int{0}, strike: strikeWith500},
-	{name: "lasting 500", exits: []int{0, 1}, lasting: true, strike: strikeWith500},
-	{name: "429", exits: []int{0}, strike: func(w http.ResponseWriter, _ *http.Request, _ http.Handler, _ *backgroundRun) {
-		answerStatus(w, http.StatusTooManyRequests, metav1.StatusReasonTooManyRequests)
-	}},
-	{name: "dropped", exits: []int{0}, strike: func(_ http.ResponseWriter, r *http.Request, _ http.Handler, _ *backgroundRun) {
-		testcluster.DropConnection(r)
-	}},
-	{name: "unanswered", exits: []int{0}, strike: func(_ http.ResponseWriter, r *http.Request, server http.Handler, _ *backgroundRun) {
-		deliverUnanswered(r, server)
-		resetStream()
-	}},
-	{name: "killed", exits: []int{-1}, strike: func(_ http.ResponseWriter, r *http.Request, server http.Handler, victim *backgroundRun) {
-		deliverUnanswered(r, server)
-		_ = victim.Process.Kill() // Its exit code tells.
-		<-victim.exited
-	}},
+	{name: "500", exits: []int{0}, inject: injectServerError},
+	{name: "lasting 500", exits: []int{0, 1}, lasting: true, inject: injectServerError},
+	{name: "429", exits: []int{0}, inject: injectThrottling},
+	{name: "dropped", exits: []int{0}, inject: injectDroppedConnection},
+	{name: "unanswered", exits: []int{0}, inject: injectLostResponse},
+	{name: "killed", exits: []int{-1}, inject: injectKill},
 }
 
-func strikeWith500(w http.ResponseWriter, r *http.Request, _ http.Handler, _ *backgroundRun) {
+func injectServerError(w http.ResponseWriter, r *http.Request, _ http.Handler, _ *backgroundRun) {
 	answerInternalError(w, r)
+}
+
+func injectThrottling(w http.ResponseWriter, _ *http.Request, _ http.Handler, _ *backgroundRun) {
+	answerStatus(w, http.StatusTooManyRequests, metav1.StatusReasonTooManyRequests)
+}
+
+func injectDroppedConnection(_ http.ResponseWriter, r *http.Request, _ http.Handler, _ *backgroundRun) {
+	testcluster.DropConnection(r)
+}
+
+func injectLostResponse(_ http.ResponseWriter, r *http.Request, server http.Handler, _ *backgroundRun) {
+	deliverUnanswered(r, server)
+	resetStream()
+}
+
+func injectKill(_ http.ResponseWriter, r *http.Request, server http.Handler, run *backgroundRun) {
+	deliverUnanswered(r, server)
+	_ = run.Process.Kill() // Its exit code tells.
+	<-run.exited
 }
 
 // TestFaults breaks each write of each operation in each way. The sample has one
@@ -110,16 +118,17 @@ func TestFaults(t *testing.T) {
 	random := rand.New(rand.NewPCG(*faultSeed, 0))
 	var cases []subtest
 	for _, op := range operations {
-		rehearsal, writes := op.attempt(op.prepare(t), fault{}, 0)
-		if rehearsal.code != 0 || len(writes) == 0 {
-			t.Fatalf("%s made %d writes without a fault: %s", op.name, len(writes), rehearsal)
+		baseline, writes := op.attempt(op.prepare(t), fault{}, 0)
+		if baseline.code != 0 || len(writes) == 0 {
+			t.Fatalf("%s made %d writes without a fault: %s", op.name, len(writes), baseline)
 		}
 		t.Logf("%s makes %d writes", op.name, len(writes))
 		for _, f := range faults {
 			sampled := random.IntN(len(writes))
 			for i := range writes {
 				if *allFaults || i == sampled {
-					cases = append(cases, subtest{fmt.Sprintf("%s/%s/write %d", op.name, f.name, i+1), func(t *testing.T) { op.survive(t, f, i+1) }})
+					name := fmt.Sprintf("%s/%s/write %d", op.name, f.name, i+1)
+					cases = append(cases, subtest{name, func(t *testing.T) { op.checkRecovery(t, f, i+1) }})
 				}
 			}
 		}
@@ -158,10 +167,10 @@ func (op operation) attempt(s *sandbox, f fault, n int) (result, []string) {
 		write := r.Method + " " + r.URL.Path
 		mu.Lock()
 		writes = append(writes, write)
-		struck := len(writes) == n || f.lasting && len(writes) > n && write == writes[n-1]
+		broken := len(writes) == n || f.lasting && len(writes) > n && write == writes[n-1]
 		mu.Unlock()
-		if struck {
-			f.strike(w, r, server, run)
+		if broken {
+			f.inject(w, r, server, run)
 		} else {
 			server.ServeHTTP(w, r)
 		}
@@ -175,7 +184,7 @@ func (op operation) attempt(s *sandbox, f fault, n int) (result, []string) {
 	return got, slices.Clone(writes)
 }
 
-func (op operation) survive(t *testing.T, f fault, n int) {
+func (op operation) checkRecovery(t *testing.T, f fault, n int) {
 	s := op.prepare(t)
 	got, writes := op.attempt(s, f, n)
 	if len(writes) < n {
@@ -189,7 +198,7 @@ func (op operation) survive(t *testing.T, f fault, n int) {
 	if !slices.Contains(f.exits, got.code) {
 		t.Errorf("want an exit of %v, got %d", f.exits, got.code)
 	}
-	records := op.soundRecords(s)
+	records := op.checkedRecords(s)
 	if got.code != -1 {
 		checkReport(s, got, records)
 	}
@@ -201,15 +210,18 @@ func (op operation) survive(t *testing.T, f fault, n int) {
 	op.checkDone(s)
 }
 
-// soundRecords returns the revisions, oldest first, having checked that each is
+// checkedRecords returns the revisions, oldest first, having checked that each is
 // whole and none is lost.
-func (op operation) soundRecords(s *sandbox) []*release.Release {
+func (op operation) checkedRecords(s *sandbox) []*release.Release {
 	s.t.Helper()
-	records, err := driver.NewSecrets(cluster.Client.CoreV1().Secrets(s.namespace)).List(func(*release.Release) bool { return true })
+	storage := driver.NewSecrets(cluster.Client.CoreV1().Secrets(s.namespace))
+	records, err := storage.List(func(*release.Release) bool { return true })
 	s.must(err)
 	for i, r := range records {
-		if r.Chart.Name() != "app" || len(r.Chart.Templates) != 1 || len(r.Hooks) != 1 || !strings.Contains(r.Manifest, fmt.Sprint("only-", r.Config["edition"])) {
-			s.t.Errorf("revision %d is not whole: it has the chart %s and the manifest %q", r.Version, r.Chart.Name(), r.Manifest)
+		hasChart := r.Chart.Name() == "app" && len(r.Chart.Templates) == 1
+		if !hasChart || len(r.Hooks) != 1 || !strings.Contains(r.Manifest, fmt.Sprint("only-", r.Config["edition"])) {
+			s.t.Errorf("revision %d is not whole: it has the chart %s and the manifest %q",
+				r.Version, r.Chart.Name(), r.Manifest)
 		}
 		if op.edition != "" && r.Version != i+1 {
 			s.t.Errorf("revision %d is lost", i+1)
@@ -239,9 +251,11 @@ func checkReport(s *sandbox, got result, records []*release.Release) {
 	}
 	if len(records) > 0 {
 		head := records[len(records)-1]
-		want.Revision, want.Status = head.Version, head.Info.Status.String()
+		want.Revision = head.Version
+		want.Status = head.Info.Status.String()
 	}
-	if diff := cmp.Diff(want, plan.Event{Stage: report.Stage, Revision: report.Revision, Status: report.Status}); diff != "" {
+	reported := plan.Event{Stage: report.Stage, Revision: report.Revision, Status: report.Status}
+	if diff := cmp.Diff(want, reported); diff != "" {
 		s.t.Errorf("the report is not true (-want +got):\n%s", diff)
 	}
 }
@@ -249,7 +263,8 @@ func checkReport(s *sandbox, got result, records []*release.Release) {
 // checkDone asserts that the cluster is where the operation leads.
 func (op operation) checkDone(s *sandbox) {
 	s.t.Helper()
-	records, want := op.soundRecords(s), map[string]string{}
+	records := op.checkedRecords(s)
+	want := map[string]string{}
 	if op.edition != "" {
 		want["web"], want["only-"+op.edition] = op.edition, op.edition
 	}
@@ -260,8 +275,10 @@ func (op operation) checkDone(s *sandbox) {
 		s.t.Errorf("there are %d records", len(records))
 	}
 	for i, r := range records {
-		status, newest := r.Info.Status, i == len(records)-1
-		if status.IsPending() || newest != (status == release.StatusDeployed) || newest && r.Config["edition"] != op.edition {
+		status := r.Info.Status
+		newest := i == len(records)-1
+		if status.IsPending() || newest != (status == release.StatusDeployed) ||
+			newest && r.Config["edition"] != op.edition {
 			s.t.Errorf("revision %d of %d is %s, with the values %v", r.Version, len(records), status, r.Config)
 		}
 	}
@@ -270,7 +287,8 @@ func (op operation) checkDone(s *sandbox) {
 // editionsOf returns the edition of each of the release's objects.
 func editionsOf(s *sandbox) map[string]string {
 	s.t.Helper()
-	list, err := cluster.Client.CoreV1().ConfigMaps(s.namespace).List(s.t.Context(), metav1.ListOptions{LabelSelector: "app.kubernetes.io/managed-by=Helm"})
+	options := metav1.ListOptions{LabelSelector: "app.kubernetes.io/managed-by=Helm"}
+	list, err := cluster.Client.CoreV1().ConfigMaps(s.namespace).List(s.t.Context(), options)
 	s.must(err)
 	editions := map[string]string{}
 	for _, object := range list.Items {
@@ -301,7 +319,8 @@ func TestUnansweredHookWithAGeneratedNameRunsOnce(t *testing.T) {
 		}
 		server.ServeHTTP(w, r)
 	}))
-	if names := s.expect(0, "kubectl", "get", "serviceaccounts", "-l", "hook=once", "-o", "name").stdout; strings.Count(names, "/once-") != 1 {
+	names := s.expect(0, "kubectl", "get", "serviceaccounts", "-l", "hook=once", "-o", "name").stdout
+	if strings.Count(names, "/once-") != 1 {
 		t.Errorf("want one hook, got:\n%s", names)
 	}
 }

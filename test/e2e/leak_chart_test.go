@@ -119,7 +119,8 @@ func (l *leakRun) writeTemplate(path, template string) {
 	for line := range strings.Lines(template) {
 		count := 1
 		if match := leakRepeatedLine.FindStringSubmatch(line); match != nil {
-			count, line = int(match[1][0]-'0'), match[2]
+			count = int(match[1][0] - '0')
+			line = match[2]
 		}
 		for number := range count {
 			filled.WriteString(l.fillChain(path, strings.ReplaceAll(line, "NUMBER", fmt.Sprint(number))))

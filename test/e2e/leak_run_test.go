@@ -29,7 +29,8 @@ func newLeakRun(t *testing.T, seed uint64) *leakRun {
 
 // resetChains comes before each chart, so that no failure names another chart's chain.
 func (l *leakRun) resetChains() {
-	l.chains, l.oracle = nil, newLeakOracle()
+	l.chains = nil
+	l.oracle = newLeakOracle()
 	for _, secret := range l.secrets {
 		l.oracle.addSecret(secret)
 	}

@@ -164,7 +164,8 @@ func (h *lossHistory) settle() {
 		}
 	}()
 	h.until("the controllers", func() bool {
-		h.live, busy = h.takeSnapshot(), nil
+		h.live = h.takeSnapshot()
+		busy = nil
 		for _, object := range h.live {
 			if h.live.isBusy(object) {
 				busy = append(busy, object.describe())

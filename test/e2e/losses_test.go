@@ -4,7 +4,8 @@ import "testing"
 
 func TestLosses(t *testing.T) {
 	more := truthCommands()
-	more["history"], more["casualties"] = assertHistory, listing(casualtiesOf)
+	more["history"] = assertHistory
+	more["casualties"] = listing(casualtiesOf)
 	runScripts(t, "losses", more)
 }
 

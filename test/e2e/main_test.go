@@ -70,7 +70,9 @@ func installPrograms(ctx context.Context) error {
 	if err := installPlugin(ctx); err != nil {
 		return err
 	}
-	for _, program := range []testcluster.Program{testcluster.Kubectl, testcluster.Helm3, testcluster.Helm4, testcluster.Sops, testcluster.AgeKeygen} {
+	for _, program := range []testcluster.Program{
+		testcluster.Kubectl, testcluster.Helm3, testcluster.Helm4, testcluster.Sops, testcluster.AgeKeygen,
+	} {
 		path, err := testcluster.Find(ctx, program)
 		if err != nil {
 			return err

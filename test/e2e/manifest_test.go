@@ -14,7 +14,8 @@ func TestOptions(t *testing.T)      { runScripts(t, "options", manifestCommands(
 
 func manifestCommands() commands {
 	all := truthCommands()
-	all["capture"], all["examples"] = captureOutput, copyExamples
+	all["capture"] = captureOutput
+	all["examples"] = copyExamples
 	return all
 }
 

@@ -35,7 +35,8 @@ func (s *sandbox) follow(t *testing.T, page string) {
 func (s *sandbox) shell(script string) result {
 	s.t.Helper()
 	cmd := exec.CommandContext(s.t.Context(), "sh", "-ec", "helm() { helm3 \"$@\"; }\n"+script)
-	cmd.Dir, cmd.Env = s.dir, s.env
+	cmd.Dir = s.dir
+	cmd.Env = s.env
 	got := s.start(cmd)()
 	if got.code != 0 {
 		s.t.Fatalf("%s: %s", script, got)
@@ -68,7 +69,8 @@ func TestTheExampleRightsAreEnough(t *testing.T) {
 	s.shell(`
 		kubectl create -f rbac.yaml && helm create web && kubectl release init
 		until kubectl auth can-i create secrets --as "system:serviceaccount:$NS:applier"; do sleep 0.1; done`)
-	planner, applier := "--as=system:serviceaccount:"+s.namespace+":planner", "--as=system:serviceaccount:"+s.namespace+":applier"
+	planner := "--as=system:serviceaccount:" + s.namespace + ":planner"
+	applier := "--as=system:serviceaccount:" + s.namespace + ":applier"
 
 	if got := s.release(2, "plan", "--detailed-exitcode", planner); !strings.Contains(got.stdout, "unverified") {
 		t.Errorf("the planner's plan claims to be verified: %s", got)

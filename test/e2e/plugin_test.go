@@ -51,7 +51,8 @@ func serveDownloads(ts *testscript.TestScript, negated bool, args []string) {
 	var plugin struct{ Version string }
 	ts.Check(yaml.Unmarshal([]byte(ts.ReadFile(args[0]+"/plugin.yaml")), &plugin))
 	archive := fmt.Sprintf("kubectl-release-%s-%s-%s.tar.gz", plugin.Version, runtime.GOOS, runtime.GOARCH)
-	ts.Check(ts.Exec("sh", "-ec", `chmod +x kubectl-release; tar -czf "$0" kubectl-release; sha256sum "$0" > checksums.txt`, archive))
+	const pack = `chmod +x kubectl-release; tar -czf "$0" kubectl-release; sha256sum "$0" > checksums.txt`
+	ts.Check(ts.Exec("sh", "-ec", pack, archive))
 	server := httptest.NewServer(http.StripPrefix("/v"+plugin.Version, http.FileServer(http.Dir(ts.MkAbs(".")))))
 	ts.Defer(server.Close)
 	ts.Setenv("KUBECTL_RELEASE_DOWNLOADS", server.URL)

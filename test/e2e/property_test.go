@@ -30,7 +30,11 @@ func TestPlansKeepTheirPromises(t *testing.T) {
 	for seed := range uint64(propertySeeds) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			g := &generatedRelease{sandbox: newSandbox(t), random: rand.New(rand.NewPCG(seed, 0)), objects: map[string]string{}}
+			g := &generatedRelease{
+				sandbox: newSandbox(t),
+				random:  rand.New(rand.NewPCG(seed, 0)),
+				objects: map[string]string{},
+			}
 			g.write("app/Chart.yaml", "{apiVersion: v2, name: app, version: 1.0.0}")
 			g.write("app/crds/widget.yaml", strings.ReplaceAll(widgetDefinition, "GROUP", g.group()))
 			g.write("app/templates/NOTES.txt", "Log in with {{ .Values.login }}")
@@ -115,7 +119,8 @@ func (g *generatedRelease) entries(format string) string {
 
 func (g *generatedRelease) template(resource, name string) string {
 	head := func(apiVersion, kind string) string {
-		return fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata: {name: %s, labels: {colour: {{ .Values.colour }} } }\n", apiVersion, kind, name)
+		return fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata: {name: %s, labels: {colour: {{ .Values.colour }} } }\n",
+			apiVersion, kind, name)
 	}
 	const field, item = "%s: %s ", "{name: %s, value: %s }"
 	switch resource {
@@ -124,7 +129,11 @@ func (g *generatedRelease) template(resource, name string) string {
 	case "secret":
 		return head("v1", "Secret") + "stringData: {" + g.entries(field) + "}"
 	case "service":
-		ports := g.someOf("{name: http, port: 80}", "{name: https, port: 443}", "{name: admin, port: 900{{ .Values.size }} }")
+		ports := g.someOf(
+			"{name: http, port: 80}",
+			"{name: https, port: 443}",
+			"{name: admin, port: 900{{ .Values.size }} }",
+		)
 		return head("v1", "Service") + "spec: {ports: [" + strings.Join(ports, ", ") + "]}"
 	case "deployment":
 		return head("apps/v1", "Deployment") + fmt.Sprintf(`spec:
@@ -164,8 +173,10 @@ func (g *generatedRelease) changeChart() {
 
 func (g *generatedRelease) changeValues() {
 	secret := fmt.Sprintf("planted%016x", g.random.Uint64())
-	g.secrets, g.env = append(g.secrets, secret), append(g.env, "LOGIN="+secret)
-	release := fmt.Sprintf("name: app, wait: false, setSensitive: {login: {env: LOGIN}}, values: {colour: %s, size: %d}",
+	g.secrets = append(g.secrets, secret)
+	g.env = append(g.env, "LOGIN="+secret)
+	release := fmt.Sprintf(
+		"name: app, wait: false, setSensitive: {login: {env: LOGIN}}, values: {colour: %s, size: %d}",
 		g.oneOf("red", "green", "blue"), g.random.IntN(3))
 	g.t.Log("release:", release)
 	g.declare(release)
@@ -178,7 +189,8 @@ var handEdits = map[string][]string{
 	"service":   {`{"spec": {"sessionAffinity": "ClientIP"}}`, `{"metadata": {"labels": {"colour": "grey"}}}`},
 	"deployment": {
 		`{"spec": {"replicas": 3}}`,
-		`{"spec": {"template": {"spec": {"containers": [{"name": "app", "image": "app:grey", "env": [{"name": "alpha", "value": "by hand"}]}]}}}}`,
+		`{"spec": {"template": {"spec": {"containers": [` +
+			`{"name": "app", "image": "app:grey", "env": [{"name": "alpha", "value": "by hand"}]}]}}}}`,
 	},
 	"widgets": {`{"spec": {"size": 9, "settings": {"alpha": null}}}`, `{"spec": {"parts": [{"name": "foreign"}]}}`},
 }
@@ -193,7 +205,8 @@ func (g *generatedRelease) editByHand() {
 	run("label", "--overwrite", "configmap/main", "colour=grey")
 	objects := g.someOf(slices.Sorted(maps.Keys(g.objects))...)
 	for _, object := range objects[:min(3, len(objects))] {
-		resource, strategy := object[:strings.IndexAny(object, "./")], "strategic"
+		resource := object[:strings.IndexAny(object, "./")]
+		strategy := "strategic"
 		if resource == "widgets" {
 			strategy = "merge"
 		}
@@ -239,7 +252,8 @@ func (g *generatedRelease) applyAndCheck() {
 	g.run(0, "apply", "--yes", "--full", "--debug")
 
 	var live struct{ Items []map[string]any }
-	g.decode(g.expect(0, "kubectl", "get", "-o", "json", "configmaps,secrets,services,deployments,widgets."+g.group()), &live)
+	resources := "configmaps,secrets,services,deployments,widgets." + g.group()
+	g.decode(g.expect(0, "kubectl", "get", "-o", "json", resources), &live)
 	for _, object := range promised.Releases[0].Objects {
 		if !object.IsCRD() {
 			g.checkPromise(object, live.Items)
@@ -271,7 +285,8 @@ func (g *generatedRelease) checkPromise(object promisedObject, live []map[string
 		got, found := field.Path.In(live[i])
 		switch {
 		case found == (field.Op == diff.OpRemove):
-			g.t.Errorf("%s: the plan said %s of %s, and afterwards it is there: %t", object.Ref, field.Op, field.Path, found)
+			g.t.Errorf("%s: the plan said %s of %s, and afterwards it is there: %t",
+				object.Ref, field.Op, field.Path, found)
 		case field.Op == diff.OpRemove, field.Sensitive, field.Generated:
 		case !diff.Equal(got, field.To) && (object.Action != plan.Create || !isWithin(field.To, got)):
 			g.t.Errorf("%s: the plan said that %s becomes %v, and it is %v", object.Ref, field.Path, field.To, got)

@@ -23,7 +23,8 @@ func (s *sandbox) proxy(intercept testcluster.Interceptor) (flag string) {
 			return // The plugin has gone.
 		}
 		r.Body = io.NopCloser(bytes.NewReader(body))
-		dryRun := r.URL.Query().Has("dryRun") || r.Method == http.MethodDelete && bytes.Contains(body, []byte(`"dryRun"`))
+		dryRun := r.URL.Query().Has("dryRun") ||
+			r.Method == http.MethodDelete && bytes.Contains(body, []byte(`"dryRun"`))
 		if r.Method == http.MethodGet || dryRun {
 			server.ServeHTTP(w, r)
 		} else {
@@ -46,7 +47,8 @@ func (s *sandbox) proxyAll(intercept testcluster.Interceptor) (flag string) {
 func answerStatus(w http.ResponseWriter, code int, reason metav1.StatusReason) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(code)
-	fmt.Fprintf(w, `{"apiVersion": "v1", "kind": "Status", "status": "Failure", "code": %d, "reason": %q, "message": "injected fault"}`, code, reason)
+	fmt.Fprintf(w, `{"apiVersion": "v1", "kind": "Status", "status": "Failure", `+
+		`"code": %d, "reason": %q, "message": "injected fault"}`, code, reason)
 }
 
 func answerInternalError(w http.ResponseWriter, _ *http.Request) {

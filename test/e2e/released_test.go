@@ -34,8 +34,12 @@ var releasedNamespaceInUse sync.Mutex
 // TestReleasedData holds this build to what an earlier one stored in clusters and in files.
 func TestReleasedData(t *testing.T) {
 	more := truthCommands()
-	more["fixtures"], more["restore"], more["history"] = copyFixtures, restoreReleases, assertHistory
-	more["repository"], more["registry"], more["publish"] = serveRepository, serveRegistry, publishChart
+	more["fixtures"] = copyFixtures
+	more["restore"] = restoreReleases
+	more["history"] = assertHistory
+	more["repository"] = serveRepository
+	more["registry"] = serveRegistry
+	more["publish"] = publishChart
 	runScripts(t, "compatibility", more)
 }
 

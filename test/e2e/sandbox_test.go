@@ -32,7 +32,8 @@ func isolate(dir string) (namespace string, env []string, err error) {
 		"HOME=" + dir, "KUBECONFIG=" + kubeconfig, "NS=" + namespace,
 		"GORACE=halt_on_error=1", // Else a race goes unseen where the plugin exits with an error.
 	}
-	return namespace, env, errors.Join(err, testcluster.WriteKubeconfig(kubeconfig, contextName, namespace, cluster.Config))
+	err = errors.Join(err, testcluster.WriteKubeconfig(kubeconfig, contextName, namespace, cluster.Config))
+	return namespace, env, err
 }
 
 // A sandbox is a folder and a namespace for a test that is written in Go.
@@ -55,7 +56,8 @@ func newSandbox(t testing.TB) *sandbox {
 func (s *sandbox) write(name, content string) {
 	s.t.Helper()
 	path := filepath.Join(s.dir, name)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o600)); err != nil {
+	err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o600))
+	if err != nil {
 		s.t.Fatal(err)
 	}
 }
@@ -63,7 +65,8 @@ func (s *sandbox) write(name, content string) {
 // command prepares one of the programs of binDir.
 func (s *sandbox) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(s.t.Context(), filepath.Join(binDir, program), args...)
-	cmd.Dir, cmd.Env = s.dir, s.env
+	cmd.Dir = s.dir
+	cmd.Env = s.env
 	return cmd
 }
 

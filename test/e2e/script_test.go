@@ -32,7 +32,12 @@ func runScripts(t *testing.T, dir string, more commands) {
 		"edit": edit, "settled": settled, "user": user,
 	}
 	maps.Copy(all, more)
-	testscript.Run(t, testscript.Params{Dir: filepath.Join("testdata", dir), Cmds: all, Setup: setUpScript, RequireExplicitExec: true})
+	testscript.Run(t, testscript.Params{
+		Dir:                 filepath.Join("testdata", dir),
+		Cmds:                all,
+		Setup:               setUpScript,
+		RequireExplicitExec: true,
+	})
 }
 
 func setUpScript(env *testscript.Env) error {
@@ -53,7 +58,8 @@ func setUpScript(env *testscript.Env) error {
 			return os.WriteFile(metadata, []byte("apiVersion: v2\nname: "+entry.Name()+"\nversion: 1.0.0\n"), 0o600)
 		}
 		content, err := os.ReadFile(path)
-		return errors.Join(err, os.WriteFile(path, []byte(strings.ReplaceAll(string(content), "$NS", namespace)), 0o600))
+		expanded := strings.ReplaceAll(string(content), "$NS", namespace)
+		return errors.Join(err, os.WriteFile(path, []byte(expanded), 0o600))
 	})
 }
 
@@ -71,13 +77,15 @@ func runRelease(ts *testscript.TestScript, negated bool, args []string) {
 // exits CODE PROGRAM ARGS... runs a program, which must exit with that code.
 func exits(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, !negated && len(args) >= 2, "exits CODE PROGRAM ARGS...")
-	program, code := args[1], 0
+	program := args[1]
+	code := 0
 	if program == "release" {
 		program = "kubectl-release"
 	}
 	err := ts.Exec(program, args[2:]...)
 	if exit, exited := errors.AsType[*exec.ExitError](err); exited {
-		code, err = exit.ExitCode(), nil
+		code = exit.ExitCode()
+		err = nil
 	}
 	ts.Check(err)
 	if strconv.Itoa(code) != args[0] {
@@ -121,7 +129,8 @@ func query(ts *testscript.TestScript, negated bool, args []string) {
 // edit FILE OLD NEW replaces text that must be there. \n stands for a newline.
 func edit(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, !negated && len(args) == 3, "edit FILE OLD NEW")
-	content, old := ts.ReadFile(args[0]), strings.ReplaceAll(args[1], `\n`, "\n")
+	content := ts.ReadFile(args[0])
+	old := strings.ReplaceAll(args[1], `\n`, "\n")
 	if !strings.Contains(content, old) {
 		ts.Fatalf("%s does not hold %q", args[0], old)
 	}

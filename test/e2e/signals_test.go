@@ -48,7 +48,10 @@ spec:
 
 func TestSignalDuringAHookLeavesNothingPending(t *testing.T) {
 	t.Parallel()
-	for command, history := range map[string]string{"revert": "superseded deployed failed", "destroy": "superseded uninstalling"} {
+	for command, history := range map[string]string{
+		"revert":  "superseded deployed failed",
+		"destroy": "superseded uninstalling",
+	} {
 		t.Run(command, func(t *testing.T) {
 			s := newReviewSandbox(t, "name: web")
 			s.write("app/templates/hook.yaml", endlessHook)

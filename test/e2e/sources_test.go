@@ -63,7 +63,8 @@ func runTogether(ts *testscript.TestScript, negated bool, args []string) {
 	var runs errgroup.Group
 	for range count {
 		cmd := exec.CommandContext(context.Background(), filepath.Join(binDir, "kubectl-release"), args[1:]...)
-		cmd.Dir, cmd.Env = ts.MkAbs("."), []string{"HOME=" + ts.Getenv("HOME"), "KUBECONFIG=" + ts.Getenv("KUBECONFIG")}
+		cmd.Dir = ts.MkAbs(".")
+		cmd.Env = []string{"HOME=" + ts.Getenv("HOME"), "KUBECONFIG=" + ts.Getenv("KUBECONFIG")}
 		runs.Go(func() error {
 			if output, err := cmd.CombinedOutput(); err != nil {
 				return fmt.Errorf("%w\n%s", err, output)

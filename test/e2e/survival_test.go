@@ -20,7 +20,9 @@ import (
 
 func TestSurvival(t *testing.T) {
 	more := truthCommands()
-	more["stages"], more["capture"], more["history"] = stages, captureOutput, assertHistory
+	more["stages"] = stages
+	more["capture"] = captureOutput
+	more["history"] = assertHistory
 	more["elsewhere"] = movePlan
 	runScripts(t, "survival", more)
 }
@@ -28,7 +30,8 @@ func TestSurvival(t *testing.T) {
 // elsewhere PLAN COPY writes a saved plan as if another cluster had made it.
 func movePlan(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, !negated && len(args) == 2, "elsewhere PLAN COPY")
-	system, err := cluster.Client.CoreV1().Namespaces().Get(context.Background(), metav1.NamespaceSystem, metav1.GetOptions{})
+	namespaces := cluster.Client.CoreV1().Namespaces()
+	system, err := namespaces.Get(context.Background(), metav1.NamespaceSystem, metav1.GetOptions{})
 	ts.Check(err)
 	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(ts.ReadFile(args[0])), 0o600))
 	replaceInPlan(ts, args[1], strings.NewReplacer(string(system.UID), "another"))
@@ -46,7 +49,8 @@ func assertHistory(ts *testscript.TestScript, negated bool, args []string) {
 
 // revisionStatuses returns the status of each revision, for up to nine of them.
 func revisionStatuses(ctx context.Context, namespace, release string) (statuses []string, err error) {
-	records, err := cluster.Client.CoreV1().Secrets(namespace).List(ctx, metav1.ListOptions{LabelSelector: "owner=helm,name=" + release})
+	options := metav1.ListOptions{LabelSelector: "owner=helm,name=" + release}
+	records, err := cluster.Client.CoreV1().Secrets(namespace).List(ctx, options)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +112,8 @@ func (s *sandbox) wantNoLease() {
 
 func (s *sandbox) until(what string, holds func() bool) {
 	s.t.Helper()
-	if wait.PollUntilContextTimeout(s.t.Context(), 50*time.Millisecond, 2*time.Minute, true, func(context.Context) (bool, error) { return holds(), nil }) != nil {
+	condition := func(context.Context) (bool, error) { return holds(), nil }
+	if wait.PollUntilContextTimeout(s.t.Context(), 50*time.Millisecond, 2*time.Minute, true, condition) != nil {
 		s.t.Fatalf("gave up waiting for %s", what)
 	}
 }
@@ -190,7 +195,8 @@ func (r *backgroundRun) result() result {
 func (r *backgroundRun) wantExit(code int, texts ...string) {
 	r.s.t.Helper()
 	got := r.result()
-	if got.code != code || slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(got.stdout+got.stderr, text) }) {
+	missing := func(text string) bool { return !strings.Contains(got.stdout+got.stderr, text) }
+	if got.code != code || slices.ContainsFunc(texts, missing) {
 		r.s.t.Fatalf("want exit %d with %q, got %s", code, texts, got)
 	}
 }

@@ -77,7 +77,8 @@ type printedField struct {
 }
 
 func (f printedField) String() string {
-	text := fmt.Sprintf("%s: %v -> %v", f.Path, cmp.Or(f.From, f.Masked.From, "none"), cmp.Or(f.To, f.Masked.To, "none"))
+	text := fmt.Sprintf("%s: %v -> %v",
+		f.Path, cmp.Or(f.From, f.Masked.From, "none"), cmp.Or(f.To, f.Masked.To, "none"))
 	if f.Generated {
 		text = f.Path + ", generated"
 	}

@@ -230,8 +230,11 @@ func TestTUIFillsTheWindowAtEverySize(t *testing.T) {
 			if len(lines) != height {
 				return false
 			}
-			bottom, footer := strings.TrimSpace(lines[height-2]), lines[height-1]
-			return ansi.StringWidth(bottom) == width && strings.Count(bottom, "╯") == panes && strings.Contains(footer, "a apply 1")
+			bottom := strings.TrimSpace(lines[height-2])
+			footer := lines[height-1]
+			return ansi.StringWidth(bottom) == width &&
+				strings.Count(bottom, "╯") == panes &&
+				strings.Contains(footer, "a apply 1")
 		})
 	}
 	awaitFrame(80, 24, 2)
@@ -268,7 +271,8 @@ func TestTUIObeysNoColor(t *testing.T) {
 func TestTUINeverShowsASecret(t *testing.T) {
 	const (
 		before, after = "tangerine-zeppelin", "walrus-harmonica"
-		release       = "name: web, setSensitive: {login: {env: LOGIN}}, values: {text: 'db://{{ .Values.login }}@host {{ b64enc .Values.login }}'}"
+		release       = "name: web, setSensitive: {login: {env: LOGIN}}, " +
+			"values: {text: 'db://{{ .Values.login }}@host {{ b64enc .Values.login }}'}"
 	)
 	s := newReviewSandbox(t, release)
 	s.write("app/templates/NOTES.txt", "Log in with {{ .Values.login }}")
@@ -291,7 +295,8 @@ func TestTUINeverShowsASecret(t *testing.T) {
 
 	shown := ansi.Strip(tm.transcript())
 	for _, secret := range []string{before, after} {
-		if strings.Contains(shown, secret) || strings.Contains(shown, base64.RawStdEncoding.EncodeToString([]byte(secret))) {
+		encoded := base64.RawStdEncoding.EncodeToString([]byte(secret))
+		if strings.Contains(shown, secret) || strings.Contains(shown, encoded) {
 			t.Errorf("%s was on the screen:\n%s", secret, shown)
 		}
 	}

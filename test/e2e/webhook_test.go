@@ -55,7 +55,8 @@ func (hook admissionHook) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	response.UID = review.Request.UID
-	_ = json.NewEncoder(w).Encode(admissionv1.AdmissionReview{TypeMeta: review.TypeMeta, Response: &response}) // The API server reports a broken answer.
+	// The API server reports a broken answer.
+	_ = json.NewEncoder(w).Encode(admissionv1.AdmissionReview{TypeMeta: review.TypeMeta, Response: &response})
 }
 
 // denyContraband refuses a ConfigMap with the key contraband, and quotes it.
@@ -73,7 +74,8 @@ func injectSidecar(object []byte) (admissionv1.AdmissionResponse, error) {
 	response := admissionv1.AdmissionResponse{Allowed: true}
 	if !strings.Contains(string(object), `"image":"mesh:1"`) {
 		response.PatchType = new(admissionv1.PatchTypeJSONPatch)
-		response.Patch = []byte(`[{"op": "add", "path": "/spec/template/spec/containers/0", "value": {"name": "mesh", "image": "mesh:1"}}]`)
+		response.Patch = []byte(`[{"op": "add", "path": "/spec/template/spec/containers/0", ` +
+			`"value": {"name": "mesh", "image": "mesh:1"}}]`)
 	}
 	return response, nil
 }
@@ -83,13 +85,16 @@ func injectSidecar(object []byte) (admissionv1.AdmissionResponse, error) {
 func registerDeadAPI(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, !negated && len(args) == 0, "deadapi")
 	const services = "/apis/apiregistration.k8s.io/v1/apiservices"
-	client, namespace := cluster.Client.Discovery().RESTClient(), ts.Getenv("NS")
+	client := cluster.Client.Discovery().RESTClient()
+	namespace := ts.Getenv("NS")
 	service := fmt.Appendf(nil, `{"metadata": {"name": "v1.%[1]s.dead.test"}, "spec": {
 		"group": "%[1]s.dead.test", "version": "v1", "groupPriorityMinimum": 100, "versionPriority": 100,
 		"service": {"namespace": "%[1]s", "name": "absent"}}}`, namespace)
-	ts.Check(client.Post().AbsPath(services).SetHeader("Content-Type", "application/json").Body(service).Do(context.Background()).Error())
+	create := client.Post().AbsPath(services).SetHeader("Content-Type", "application/json").Body(service)
+	ts.Check(create.Do(context.Background()).Error())
 	ts.Defer(func() {
-		if err := client.Delete().AbsPath(services, "v1."+namespace+".dead.test").Do(context.Background()).Error(); err != nil {
+		err := client.Delete().AbsPath(services, "v1."+namespace+".dead.test").Do(context.Background()).Error()
+		if err != nil {
 			ts.Logf("the dead API stays: %v", err)
 		}
 	})
@@ -108,7 +113,8 @@ func serveTattler(ts *testscript.TestScript, negated bool, args []string) {
 		}
 		defer conn.Close()
 		_, password, _ := r.BasicAuth()
-		_, _ = fmt.Fprintf(conn, "HTTP/1.1 401 wrong password %s\r\nContent-Length: 0\r\n\r\n", password) // The client reports a broken answer.
+		// The client reports a broken answer.
+		_, _ = fmt.Fprintf(conn, "HTTP/1.1 401 wrong password %s\r\nContent-Length: 0\r\n\r\n", password)
 	}))
 	ts.Defer(server.Close)
 	fillIn(ts, args[0], "$TATTLER", server.Listener.Addr().String())

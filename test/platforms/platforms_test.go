@@ -20,12 +20,18 @@ func TestThePluginTypeChecksOnEveryPlatform(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, platform := range []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"} {
+	for _, platform := range []string{
+		"linux/amd64", "linux/arm64",
+		"darwin/amd64", "darwin/arm64",
+		"windows/amd64", "windows/arm64",
+	} {
 		t.Run(platform, func(t *testing.T) {
 			goos, goarch, _ := strings.Cut(platform, "/")
 			loaded, err := packages.Load(&packages.Config{
-				Mode: packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedTypes | packages.NeedModule,
-				Dir:  root, Env: append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0"),
+				Mode: packages.NeedName | packages.NeedImports | packages.NeedDeps |
+					packages.NeedTypes | packages.NeedModule,
+				Dir: root,
+				Env: append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0"),
 				ParseFile: func(files *token.FileSet, name string, source []byte) (*ast.File, error) {
 					file, err := parser.ParseFile(files, name, source, parser.SkipObjectResolution)
 					if err == nil && !strings.HasPrefix(name, root+string(filepath.Separator)) {

@@ -22,7 +22,8 @@ apiVersion: audit.k8s.io/v1
 kind: Policy
 omitStages: [RequestReceived, ResponseStarted]
 rules:
-  - {level: Request, userGroups: [` + AuditedGroup + `], verbs: [delete, deletecollection]} # Their dryRun is in the body.
+  # A deletion's dryRun is in the body.
+  - {level: Request, userGroups: [` + AuditedGroup + `], verbs: [delete, deletecollection]}
   - {level: Metadata, userGroups: [` + AuditedGroup + `]}
 `
 

@@ -72,10 +72,11 @@ func Start(ctx context.Context, options Options) (_ *Cluster, err error) {
 		return nil, err
 	}
 	// The default service account shows that the controllers are at work.
-	return c, wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
+	ready := func(ctx context.Context) (bool, error) {
 		_, err := c.Client.CoreV1().ServiceAccounts("default").Get(ctx, "default", metav1.GetOptions{})
 		return err == nil, nil
-	})
+	}
+	return c, wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, time.Minute, true, ready)
 }
 
 func (c *Cluster) startAPIServer(ctx context.Context, contextName string) (err error) {
@@ -132,7 +133,8 @@ func (c *Cluster) startControllers(ctx context.Context) error {
 	}
 	controllers := exec.Command(program, "--kubeconfig="+kubeconfig, "--leader-elect=false", "--secure-port=0",
 		"--controllers=*,-node-lifecycle-controller", "--kube-api-qps=500", "--kube-api-burst=1000",
-		"--pvclaimbinder-sync-period=1s", "--horizontal-pod-autoscaler-sync-period=2s", "--flex-volume-plugin-dir="+c.dir)
+		"--pvclaimbinder-sync-period=1s", "--horizontal-pod-autoscaler-sync-period=2s",
+		"--flex-volume-plugin-dir="+c.dir)
 	if err := controllers.Start(); err != nil {
 		return err
 	}
@@ -153,9 +155,15 @@ func (c *Cluster) User(name string, groups ...string) (*rest.Config, error) {
 func WriteKubeconfig(path, context, namespace string, config *rest.Config) error {
 	return clientcmd.WriteToFile(clientcmdapi.Config{
 		CurrentContext: context,
-		Contexts:       map[string]*clientcmdapi.Context{context: {Cluster: context, AuthInfo: context, Namespace: namespace}},
-		Clusters:       map[string]*clientcmdapi.Cluster{context: {Server: config.Host, CertificateAuthorityData: config.CAData}},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{context: {ClientCertificateData: config.CertData, ClientKeyData: config.KeyData}},
+		Contexts: map[string]*clientcmdapi.Context{
+			context: {Cluster: context, AuthInfo: context, Namespace: namespace},
+		},
+		Clusters: map[string]*clientcmdapi.Cluster{
+			context: {Server: config.Host, CertificateAuthorityData: config.CAData},
+		},
+		AuthInfos: map[string]*clientcmdapi.AuthInfo{
+			context: {ClientCertificateData: config.CertData, ClientKeyData: config.KeyData},
+		},
 	}, path)
 }
 

@@ -18,7 +18,8 @@ import (
 func (n *node) serveLogs(ctx context.Context) int32 {
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /containerLogs/{namespace}/{pod}/{container}", func(w http.ResponseWriter, r *http.Request) {
-		pod, err := n.client.CoreV1().Pods(r.PathValue("namespace")).Get(r.Context(), r.PathValue("pod"), metav1.GetOptions{})
+		pods := n.client.CoreV1().Pods(r.PathValue("namespace"))
+		pod, err := pods.Get(r.Context(), r.PathValue("pod"), metav1.GetOptions{})
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusNotFound)
 			return

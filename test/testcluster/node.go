@@ -49,9 +49,14 @@ func runNode(ctx context.Context, client kubernetes.Interface, podStartup time.D
 	return err
 }
 
-func reconcile[T any](ctx context.Context, informer cache.SharedIndexInformer, step func(context.Context, *T) error) error {
+func reconcile[T any](
+	ctx context.Context, informer cache.SharedIndexInformer, step func(context.Context, *T) error,
+) error {
 	handle := func(object any) { _ = step(ctx, object.(*T)) }
-	_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: handle, UpdateFunc: func(_, object any) { handle(object) }})
+	_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
+		AddFunc:    handle,
+		UpdateFunc: func(_, object any) { handle(object) },
+	})
 	return err
 }
 
@@ -69,8 +74,14 @@ func (n *node) provision(ctx context.Context, claim *corev1.PersistentVolumeClai
 		Spec: corev1.PersistentVolumeSpec{
 			Capacity: claim.Spec.Resources.Requests, AccessModes: claim.Spec.AccessModes,
 			StorageClassName: class, VolumeMode: claim.Spec.VolumeMode,
-			ClaimRef:               &corev1.ObjectReference{Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID},
-			PersistentVolumeSource: corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: "simulated", VolumeHandle: string(claim.UID)}},
+			ClaimRef: &corev1.ObjectReference{
+				Namespace: claim.Namespace,
+				Name:      claim.Name,
+				UID:       claim.UID,
+			},
+			PersistentVolumeSource: corev1.PersistentVolumeSource{
+				CSI: &corev1.CSIPersistentVolumeSource{Driver: "simulated", VolumeHandle: string(claim.UID)},
+			},
 		},
 	}, metav1.CreateOptions{})
 	if apierrors.IsAlreadyExists(err) {

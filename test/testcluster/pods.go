@@ -18,10 +18,14 @@ func (n *node) runPod(ctx context.Context, pod *corev1.Pod) error {
 	pods := n.client.CoreV1().Pods(pod.Namespace)
 	switch {
 	case pod.DeletionTimestamp != nil:
-		return pods.Delete(ctx, pod.Name, metav1.DeleteOptions{GracePeriodSeconds: new(int64(0)), Preconditions: &metav1.Preconditions{UID: &pod.UID}})
+		return pods.Delete(ctx, pod.Name, metav1.DeleteOptions{
+			GracePeriodSeconds: new(int64(0)),
+			Preconditions:      &metav1.Preconditions{UID: &pod.UID},
+		})
 	case pod.Spec.NodeName == "":
 		return n.schedule(ctx, pod)
-	case len(pod.Status.ContainerStatuses) > 0 && !awaitsSecret(pod), time.Since(pod.CreationTimestamp.Time) < n.podStartup:
+	case len(pod.Status.ContainerStatuses) > 0 && !awaitsSecret(pod),
+		time.Since(pod.CreationTimestamp.Time) < n.podStartup:
 		return nil
 	}
 	missing := n.missingSecret(ctx, pod)
@@ -43,7 +47,8 @@ func (n *node) schedule(ctx context.Context, pod *corev1.Pod) error {
 	}
 	for _, volume := range pod.Spec.Volumes {
 		if source := volume.PersistentVolumeClaim; source != nil {
-			claim, err := n.client.CoreV1().PersistentVolumeClaims(pod.Namespace).Get(ctx, source.ClaimName, metav1.GetOptions{})
+			claims := n.client.CoreV1().PersistentVolumeClaims(pod.Namespace)
+			claim, err := claims.Get(ctx, source.ClaimName, metav1.GetOptions{})
 			if err != nil || claim.Spec.StorageClassName != nil && *claim.Spec.StorageClassName == "missing" {
 				obstacle = "the pod has an unbound PersistentVolumeClaim, " + source.ClaimName
 			}
@@ -60,7 +65,10 @@ func (n *node) schedule(ctx context.Context, pod *corev1.Pod) error {
 	}
 	pod = pod.DeepCopy()
 	pod.Status.Conditions = []corev1.PodCondition{{
-		Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: corev1.PodReasonUnschedulable, Message: "0/1 nodes are available: " + obstacle,
+		Type:    corev1.PodScheduled,
+		Status:  corev1.ConditionFalse,
+		Reason:  corev1.PodReasonUnschedulable,
+		Message: "0/1 nodes are available: " + obstacle,
 	}}
 	_, err := pods.UpdateStatus(ctx, pod, metav1.UpdateOptions{})
 	return err
@@ -87,40 +95,59 @@ func (n *node) missingSecret(ctx context.Context, pod *corev1.Pod) string {
 
 func start(pod *corev1.Pod, missingSecret string) {
 	now := metav1.Now()
-	image, runsOnce := pod.Spec.Containers[0].Image, pod.Spec.RestartPolicy != corev1.RestartPolicyAlways
-	crashed := corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 1, Reason: "Error", FinishedAt: now}}
-	container := corev1.ContainerStatus{State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: now}}}
+	image := pod.Spec.Containers[0].Image
+	runsOnce := pod.Spec.RestartPolicy != corev1.RestartPolicyAlways
+	crashed := corev1.ContainerState{
+		Terminated: &corev1.ContainerStateTerminated{ExitCode: 1, Reason: "Error", FinishedAt: now},
+	}
+	container := corev1.ContainerStatus{
+		State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: now}},
+	}
 	waiting := func(reason, message string) corev1.ContainerState {
 		return corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: reason, Message: message}}
 	}
 
-	pod.Status.Phase, pod.Status.StartTime, pod.Status.ContainerStatuses = corev1.PodRunning, &now, nil
+	pod.Status.Phase = corev1.PodRunning
+	pod.Status.StartTime = &now
+	pod.Status.ContainerStatuses = nil
 	switch {
 	case missingSecret != "":
-		pod.Status.Phase, container.State = corev1.PodPending, waiting(configError, fmt.Sprintf("secret %q not found", missingSecret))
+		pod.Status.Phase = corev1.PodPending
+		container.State = waiting(configError, fmt.Sprintf("secret %q not found", missingSecret))
 	case strings.Contains(image, "INVALID"):
-		pod.Status.Phase, container.State = corev1.PodPending, waiting("InvalidImageName", fmt.Sprintf("cannot parse image name %q", image))
+		pod.Status.Phase = corev1.PodPending
+		container.State = waiting("InvalidImageName", fmt.Sprintf("cannot parse image name %q", image))
 	case strings.Contains(image, "missing"):
-		pod.Status.Phase, container.State = corev1.PodPending, waiting("ImagePullBackOff", fmt.Sprintf("Back-off pulling image %q", image))
+		pod.Status.Phase = corev1.PodPending
+		container.State = waiting("ImagePullBackOff", fmt.Sprintf("Back-off pulling image %q", image))
 	case strings.Contains(image, "crash") && runsOnce:
-		pod.Status.Phase, container.State = corev1.PodFailed, crashed
+		pod.Status.Phase = corev1.PodFailed
+		container.State = crashed
 	case strings.Contains(image, "crash"):
-		container.State, container.LastTerminationState, container.RestartCount = waiting("CrashLoopBackOff", "back-off restarting failed container"), crashed, 3
+		container.State = waiting("CrashLoopBackOff", "back-off restarting failed container")
+		container.LastTerminationState = crashed
+		container.RestartCount = 3
 	case strings.Contains(image, "hang"):
 	case runsOnce:
 		pod.Status.Phase = corev1.PodSucceeded
-		container.State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Reason: "Completed", FinishedAt: now}}
+		container.State = corev1.ContainerState{
+			Terminated: &corev1.ContainerStateTerminated{Reason: "Completed", FinishedAt: now},
+		}
 	default:
 		container.Ready = true
 	}
 
 	for _, spec := range pod.Spec.Containers {
-		container.Name, container.Image = spec.Name, spec.Image
+		container.Name = spec.Name
+		container.Image = spec.Image
 		pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses, container)
 	}
 	ready := corev1.ConditionFalse
 	if container.Ready {
 		ready = corev1.ConditionTrue
 	}
-	pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodScheduled, Status: corev1.ConditionTrue}, {Type: corev1.PodReady, Status: ready, LastTransitionTime: now}}
+	pod.Status.Conditions = []corev1.PodCondition{
+		{Type: corev1.PodScheduled, Status: corev1.ConditionTrue},
+		{Type: corev1.PodReady, Status: ready, LastTransitionTime: now},
+	}
 }

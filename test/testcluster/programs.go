@@ -32,19 +32,24 @@ var (
 	APIServer         = kubernetesProgram("kube-apiserver", "kubernetes-server")
 	ControllerManager = kubernetesProgram("kube-controller-manager", "kubernetes-server")
 	Kubectl           = kubernetesProgram("kubectl", "kubernetes-client")
-	Sops              = Program{"sops", "sops", "go-sops", "https://github.com/getsops/sops/releases/download/v3.11.0/sops-v3.11.0.{os}.{arch}"}
-	AgeKeygen         = Program{"age-keygen", "age-keygen", "age", "https://github.com/FiloSottile/age/releases/download/v1.2.1/age-v1.2.1-{os}-{arch}.tar.gz"}
-	Helmfile          = Program{"helmfile", "helmfile", "helmfile=1.5.2", "https://github.com/helmfile/helmfile/releases/download/v1.5.2/helmfile_1.5.2_{os}_{arch}.tar.gz"}
-	Helm3             = helmProgram("helm3", "3.19.0")
-	Helm4             = helmProgram("helm4", "4.2.0")
+	Sops              = Program{"sops", "sops", "go-sops",
+		"https://github.com/getsops/sops/releases/download/v3.11.0/sops-v3.11.0.{os}.{arch}"}
+	AgeKeygen = Program{"age-keygen", "age-keygen", "age",
+		"https://github.com/FiloSottile/age/releases/download/v1.2.1/age-v1.2.1-{os}-{arch}.tar.gz"}
+	Helmfile = Program{"helmfile", "helmfile", "helmfile=1.5.2",
+		"https://github.com/helmfile/helmfile/releases/download/v1.5.2/helmfile_1.5.2_{os}_{arch}.tar.gz"}
+	Helm3 = helmProgram("helm3", "3.19.0")
+	Helm4 = helmProgram("helm4", "4.2.0")
 )
 
 func kubernetesProgram(name, conda string) Program {
-	return Program{name, name, conda + "=" + kubernetesVersion, "https://dl.k8s.io/release/v" + kubernetesVersion + "/bin/{os}/{arch}/" + name}
+	return Program{name, name, conda + "=" + kubernetesVersion,
+		"https://dl.k8s.io/release/v" + kubernetesVersion + "/bin/{os}/{arch}/" + name}
 }
 
 func helmProgram(name, version string) Program {
-	return Program{name, "helm", "kubernetes-helm=" + version, "https://get.helm.sh/helm-v" + version + "-{os}-{arch}.tar.gz"}
+	return Program{name, "helm", "kubernetes-helm=" + version,
+		"https://get.helm.sh/helm-v" + version + "-{os}-{arch}.tar.gz"}
 }
 
 // Find returns the path of a program. It installs it in the user's cache folder
@@ -102,7 +107,8 @@ func installWithConda(ctx context.Context, conda, spec, prefix string) error {
 			return err
 		}
 	}
-	output, err := exec.CommandContext(ctx, conda, verb, "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", spec).CombinedOutput()
+	output, err := exec.CommandContext(ctx, conda, verb, "--yes", "--quiet", "--prefix", prefix,
+		"--override-channels", "--channel", "conda-forge", spec).CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("%w: %s", err, output)
 	}

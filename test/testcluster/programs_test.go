@@ -114,7 +114,8 @@ func TestFindExplainsAFailedDownload(t *testing.T) {
 }
 
 func TestFindLooksOnlyInTheNamedFolder(t *testing.T) {
-	program, dir := published(t, "tool", serving("another program")), t.TempDir()
+	program := published(t, "tool", serving("another program"))
+	dir := t.TempDir()
 	t.Setenv(BinVariable, dir)
 	if _, err := Find(t.Context(), program); err == nil || !strings.Contains(err.Error(), "tool3 is missing") {
 		t.Errorf("got %v", err)
@@ -127,10 +128,12 @@ func TestFindLooksOnlyInTheNamedFolder(t *testing.T) {
 
 func TestFindPrefersCondaAndShowsItsFailure(t *testing.T) {
 	program := published(t, "tool", serving(contents))
-	if err := os.WriteFile(filepath.Join(os.Getenv("PATH"), "mamba"), []byte("#!/bin/sh\necho \"$@\"\nexit 1\n"), 0o700); err != nil {
+	const failingMamba = "#!/bin/sh\necho \"$@\"\nexit 1\n"
+	if err := os.WriteFile(filepath.Join(os.Getenv("PATH"), "mamba"), []byte(failingMamba), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Find(t.Context(), program); err == nil || !strings.Contains(err.Error(), "--override-channels --channel conda-forge tool=3") {
+	_, err := Find(t.Context(), program)
+	if err == nil || !strings.Contains(err.Error(), "--override-channels --channel conda-forge tool=3") {
 		t.Errorf("got %v", err)
 	}
 }

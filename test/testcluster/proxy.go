@@ -31,19 +31,24 @@ func StartProxy(user *rest.Config, intercept Interceptor) (*Proxy, error) {
 		return nil, err
 	}
 	server := httputil.NewSingleHostReverseProxy(target)
-	server.FlushInterval, server.ErrorLog = -1, log.New(io.Discard, "", 0)
+	server.FlushInterval = -1
+	server.ErrorLog = log.New(io.Discard, "", 0)
 	if server.Transport, err = rest.TransportFor(user); err != nil {
 		return nil, err
 	}
-	proxy := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { intercept(w, r, server) }))
-	proxy.EnableHTTP2, proxy.Config.ErrorLog = true, server.ErrorLog
+	proxy := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		intercept(w, r, server)
+	}))
+	proxy.EnableHTTP2 = true
+	proxy.Config.ErrorLog = server.ErrorLog
 	proxy.Config.ConnContext = func(ctx context.Context, c net.Conn) context.Context {
 		return context.WithValue(ctx, connectionKey{}, c)
 	}
 	proxy.StartTLS()
 
 	config := rest.CopyConfig(user)
-	config.Host, config.CAData = proxy.URL, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: proxy.Certificate().Raw})
+	config.Host = proxy.URL
+	config.CAData = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: proxy.Certificate().Raw})
 	return &Proxy{Config: config, Close: proxy.Close}, nil
 }
 

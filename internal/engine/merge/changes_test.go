@@ -10,8 +10,9 @@ import (
 
 func TestEstimate(t *testing.T) {
 	const (
-		cpu        = "resources: {limits: {cpu: 1000m}}"
-		crd        = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, spec: {versions: [{name: v1, schema: {openAPIV3Schema: {properties: {same: {type: string}, %s}}}}]}}"
+		cpu = "resources: {limits: {cpu: 1000m}}"
+		crd = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, " +
+			"spec: {versions: [{name: v1, schema: {openAPIV3Schema: {properties: {same: {type: string}, %s}}}}]}}"
 		properties = "spec.versions[name=v1].schema.openAPIV3Schema.properties."
 	)
 	tests := []struct {
@@ -20,19 +21,31 @@ func TestEstimate(t *testing.T) {
 	}{
 		{"another spelling", container, cpu, cpu, "resources: {limits: {cpu: '1'}}", nil},
 		{"zeros that the server drops", pod, "", "hostNetwork: false, tolerations: []", "", nil},
-		{"defaults in a replaced list", pod, "tolerations: [{key: a}]", "tolerations: [{key: a}]", "tolerations: [{key: a, operator: Equal}]", nil},
+		{
+			"defaults in a replaced list", pod,
+			"tolerations: [{key: a}]", "tolerations: [{key: a}]", "tolerations: [{key: a, operator: Equal}]", nil,
+		},
 		{"a change", deployment, "replicas: 1", "replicas: 2", "replicas: 1", []string{"spec.replicas"}},
 		{"a removal", pod, "hostname: a", "", "hostname: a", []string{"spec.hostname"}},
-		{"a removed false", pod, "automountServiceAccountToken: false", "", "automountServiceAccountToken: false", []string{"spec.automountServiceAccountToken"}},
+		{
+			"a removed false", pod,
+			"automountServiceAccountToken: false", "", "automountServiceAccountToken: false",
+			[]string{"spec.automountServiceAccountToken"},
+		},
 		{"a removed zero", custom, "size: 0", "", "size: 0", []string{"spec.size"}},
 		{"zeros that a schema drops", crd, "", "a: {type: string, nullable: false}", "a: {type: string}", nil},
 		{"a new property", crd, "", "a: {type: string}", "", []string{properties + "a"}},
-		{"a property called properties", crd, "", "properties: {type: string, format: uri}", "properties: {type: string}", []string{properties + "properties.format"}},
+		{
+			"a property called properties", crd,
+			"", "properties: {type: string, format: uri}", "properties: {type: string}",
+			[]string{properties + "properties.format"},
+		},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			var got []string
-			for _, change := range merge.Merge(scenario{kind: tt.kind, stored: tt.stored, desired: tt.desired, live: tt.live}.input(t)).Estimate() {
+			in := scenario{kind: tt.kind, stored: tt.stored, desired: tt.desired, live: tt.live}.input(t)
+			for _, change := range merge.Merge(in).Estimate() {
 				got = append(got, change.Path.String())
 			}
 			if !slices.Equal(got, tt.want) {
@@ -43,10 +56,16 @@ func TestEstimate(t *testing.T) {
 }
 
 func TestPatchNamesTheVersionItIsFor(t *testing.T) {
-	in := scenario{kind: custom, stored: "a: 1, b: 1", desired: "a: 9007199254740993", live: "a: 1, b: 1, x: 1"}.input(t)
+	in := scenario{
+		kind:    custom,
+		stored:  "a: 1, b: 1",
+		desired: "a: 9007199254740993",
+		live:    "a: 1, b: 1, x: 1",
+	}.input(t)
 	in.Live["metadata"] = tree{"resourceVersion": "7"}
 	got, err := merge.Merge(in).Patch()
-	if want := `{"metadata":{"resourceVersion":"7"},"spec":{"a":9007199254740993,"b":null}}`; err != nil || string(got) != want {
+	want := `{"metadata":{"resourceVersion":"7"},"spec":{"a":9007199254740993,"b":null}}`
+	if err != nil || string(got) != want {
 		t.Errorf("got %s, %v; want %s", got, err, want)
 	}
 }
@@ -66,7 +85,8 @@ func TestManager(t *testing.T) {
 		{manager: kubectl-set, fieldsV1: {"f:c": {}, "f:l": {'k:{"name":"z"}': {"f:v": {}}}}}]},
 		l: [{name: x, v: 1}, {name: z, v: 1}]`)}
 	for text, want := range map[string]string{
-		"a": "helm", "a.below": "helm", "b": "operator", "c": "kubectl-set", "d": "", "l[name=x].v": "helm", "l[name=z].v": "kubectl-set",
+		"a": "helm", "a.below": "helm", "b": "operator", "c": "kubectl-set", "d": "",
+		"l[name=x].v": "helm", "l[name=z].v": "kubectl-set",
 	} {
 		path, err := diff.ParsePath(text)
 		if got := in.Manager(path); err != nil || got != want {

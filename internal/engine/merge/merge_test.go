@@ -45,9 +45,14 @@ type scenario struct {
 
 func (s scenario) input(t *testing.T) merge.Input {
 	t.Helper()
-	in := merge.Input{Stored: []tree{object(t, s.kind, s.stored)}, Desired: object(t, s.kind, s.desired), Live: object(t, s.kind, s.live)}
+	in := merge.Input{
+		Stored:  []tree{object(t, s.kind, s.stored)},
+		Desired: object(t, s.kind, s.desired),
+		Live:    object(t, s.kind, s.live),
+	}
 	if s.manager != "" {
-		in.Live["metadata"] = tree{"managedFields": []any{tree{"manager": s.manager, "fieldsV1": tree{"f:spec": tree{}, "f:rules": tree{}}}}}
+		fields := tree{"f:spec": tree{}, "f:rules": tree{}}
+		in.Live["metadata"] = tree{"managedFields": []any{tree{"manager": s.manager, "fieldsV1": fields}}}
 	}
 	if s.ignored != "" {
 		path, err := diff.ParsePath(s.ignored)
@@ -84,30 +89,41 @@ func run(t *testing.T, scenarios []scenario) {
 func TestMergeMakesTheChartsChanges(t *testing.T) {
 	const dns = "ports: [{port: 53, protocol: UDP}, {port: 53}]"
 	run(t, []scenario{
-		{name: "fields", kind: custom, stored: "a: 1, b: 1", desired: "a: 2, c: 1", live: "a: 1, b: 1, x: 1", want: "a: 2, c: 1, x: 1"},
-		{name: "a null removes only ours", kind: custom, stored: "a: 1", desired: "a: null, x: null", live: "a: 1, x: 1", want: "x: 1"},
+		{
+			name: "fields", kind: custom,
+			stored: "a: 1, b: 1", desired: "a: 2, c: 1", live: "a: 1, b: 1, x: 1", want: "a: 2, c: 1, x: 1",
+		},
+		{
+			name: "a null removes only ours", kind: custom,
+			stored: "a: 1", desired: "a: null, x: null", live: "a: 1, x: 1", want: "x: 1",
+		},
 		{
 			name: "a dropped map keeps others' keys", kind: configMap,
 			stored: "data: {a: b}", live: "data: {a: b, theirs: c}", want: "data: {theirs: c}",
 		},
 		{
-			name: "a new order", kind: container, stored: "env: [{name: A}, {name: B}]", desired: "env: [{name: B}, {name: A}]",
+			name: "a new order", kind: container,
+			stored: "env: [{name: A}, {name: B}]", desired: "env: [{name: B}, {name: A}]",
 			live: "env: [{name: A}, {name: X}, {name: B}]", want: "env: [{name: B}, {name: A}, {name: X}]",
 		},
 		{
 			name: "one port gains a protocol", kind: service, stored: "ports: [{port: 53}]", desired: dns,
-			live: "ports: [{port: 53, protocol: TCP, nodePort: 30053}]", want: "ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP, nodePort: 30053}]",
+			live: "ports: [{port: 53, protocol: TCP, nodePort: 30053}]",
+			want: "ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP, nodePort: 30053}]",
 		},
 		{
 			name: "one port loses a protocol", kind: service, stored: dns, desired: "ports: [{port: 53}]",
-			live: "ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]", want: "ports: [{port: 53, protocol: TCP}]",
+			live: "ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]",
+			want: "ports: [{port: 53, protocol: TCP}]",
 		},
 		{
-			name: "a union drops its other member", kind: deployment, stored: "strategy: {type: RollingUpdate}", desired: "strategy: {type: Recreate}",
+			name: "a union drops its other member", kind: deployment,
+			stored: "strategy: {type: RollingUpdate}", desired: "strategy: {type: Recreate}",
 			live: "strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 1}}", want: "strategy: {type: Recreate}",
 		},
 		{
-			name: "a volume changes its source", kind: pod, stored: "volumes: [{name: v}]", desired: "volumes: [{name: v, secret: {secretName: s}}]",
+			name: "a volume changes its source", kind: pod,
+			stored: "volumes: [{name: v}]", desired: "volumes: [{name: v, secret: {secretName: s}}]",
 			live: "volumes: [{name: v, emptyDir: {}}]", want: "volumes: [{name: v, secret: {secretName: s}}]",
 		},
 	})
@@ -115,39 +131,59 @@ func TestMergeMakesTheChartsChanges(t *testing.T) {
 
 func TestMergeKeepsWhatControllersAdd(t *testing.T) {
 	kept := func(name, kind, chart, live string) scenario {
-		return scenario{name: name, kind: kind, stored: chart, desired: chart, live: live, manager: "operator", want: live}
+		return scenario{
+			name: name, kind: kind,
+			stored: chart, desired: chart, live: live, manager: "operator", want: live,
+		}
 	}
 	run(t, []scenario{
 		kept("sidecars", pod, "containers: [{name: web}]", "containers: [{name: first}, {name: web}, {name: last}]"),
-		kept("a union's defaults", deployment, "strategy: {type: RollingUpdate}", "strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 1}}"),
+		kept("a union's defaults", deployment,
+			"strategy: {type: RollingUpdate}", "strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 1}}"),
 		kept("a CA bundle", custom, "caBundle: Cg==", "caBundle: LS0tLS1CRUdJTg=="),
 		kept("an empty string filled in", service, "clusterIP: ''", "clusterIP: 10.0.0.1"),
-		kept("aggregated rules", role, "aggregationRule: {}, rules: []", "aggregationRule: {}, rules: [{verbs: [get]}]"),
+		kept("aggregated rules", role,
+			"aggregationRule: {}, rules: []", "aggregationRule: {}, rules: [{verbs: [get]}]"),
 		kept("items of a custom list", custom, "l: [{a: 1}]", "l: [{a: 1, b: 2}, {c: 3}]"),
 	})
 }
 
 func TestMergeRepairsDrift(t *testing.T) {
 	repaired := func(name, kind, chart, live string, drift ...string) scenario {
-		return scenario{name: name, kind: kind, stored: chart, desired: chart, live: live, manager: "kubectl-edit", want: chart, drift: drift}
+		return scenario{
+			name: name, kind: kind,
+			stored: chart, desired: chart, live: live, manager: "kubectl-edit", want: chart, drift: drift,
+		}
 	}
 	run(t, []scenario{
 		repaired("an image", container, "image: a", "image: b", "spec.containers[name=web].image by kubectl-edit"),
 		repaired("a removed map", custom, "m: {a: 1, b: 2}", "", "spec.m by "),
 		repaired("an item added to a custom list", custom, "l: [a]", "l: [a, b]", "spec.l by kubectl-edit"),
-		repaired("an order", container, "env: [{name: A}, {name: B}]", "env: [{name: B}, {name: A}]", "spec.containers[name=web].env by kubectl-edit"),
-		{name: "under a change", kind: custom, stored: "a: 1", desired: "a: 2", live: "a: 3", manager: "k9s", want: "a: 2", drift: []string{"spec.a by k9s"}},
+		repaired("an order", container, "env: [{name: A}, {name: B}]", "env: [{name: B}, {name: A}]",
+			"spec.containers[name=web].env by kubectl-edit"),
+		{
+			name: "under a change", kind: custom,
+			stored: "a: 1", desired: "a: 2", live: "a: 3", manager: "k9s", want: "a: 2",
+			drift: []string{"spec.a by k9s"},
+		},
 	})
 }
 
 // The server refuses two ports of one name, and a variable with two sources.
 func TestRepairLeavesAValidObject(t *testing.T) {
 	for _, s := range []scenario{
-		{name: "a renumbered port", kind: service, stored: "ports: [{name: http, port: 80}]", live: "ports: [{name: http, port: 81}]"},
-		{name: "a variable's source", kind: container, stored: "env: [{name: A, value: a}]", live: "env: [{name: A, valueFrom: {secretKeyRef: {name: s}}}]"},
+		{
+			name: "a renumbered port", kind: service,
+			stored: "ports: [{name: http, port: 80}]", live: "ports: [{name: http, port: 81}]",
+		},
+		{
+			name: "a variable's source", kind: container,
+			stored: "env: [{name: A, value: a}]", live: "env: [{name: A, valueFrom: {secretKeyRef: {name: s}}}]",
+		},
 	} {
 		t.Run(s.name, func(t *testing.T) {
-			s.desired, s.manager = s.stored, "kubectl-edit"
+			s.desired = s.stored
+			s.manager = "kubectl-edit"
 			result := merge.Merge(s.input(t))
 			if d := cmp.Diff(result.Desired["spec"], result.Object["spec"]); d != "" {
 				t.Errorf("(-want +got):\n%s", d)
@@ -158,16 +194,25 @@ func TestRepairLeavesAValidObject(t *testing.T) {
 
 func TestMergeLeavesIgnoredFields(t *testing.T) {
 	run(t, []scenario{
-		{name: "changed", kind: custom, ignored: "spec.a", stored: "a: 1", desired: "a: 2, b: 2", live: "a: 5", want: "a: 5, b: 2"},
-		{name: "dropped", kind: custom, ignored: "spec.a", stored: "a: 1", live: "a: 5", want: "a: 5"},
-		{name: "dropped with its parent", kind: custom, ignored: "spec.m.a", stored: "m: {a: 1, b: 1}", live: "m: {a: 5, b: 1}", want: "m: {a: 5}"},
 		{
-			name: "in every item but a new one", kind: pod, ignored: "spec.containers[*].image",
-			stored: "containers: [{name: a, image: v1}]", desired: "containers: [{name: a, image: v2}, {name: b, image: v2}]",
-			live: "containers: [{name: a, image: v5}]", want: "containers: [{name: a, image: v5}, {name: b, image: v2}]",
+			name: "changed", kind: custom, ignored: "spec.a",
+			stored: "a: 1", desired: "a: 2, b: 2", live: "a: 5", want: "a: 5, b: 2",
+		},
+		{name: "dropped", kind: custom, ignored: "spec.a", stored: "a: 1", live: "a: 5", want: "a: 5"},
+		{
+			name: "dropped with its parent", kind: custom, ignored: "spec.m.a",
+			stored: "m: {a: 1, b: 1}", live: "m: {a: 5, b: 1}", want: "m: {a: 5}",
 		},
 		{
-			name: "a dropped item", kind: container, ignored: "spec.containers[*].env[name=B]", stored: "env: [{name: A}, {name: B}]",
+			name: "in every item but a new one", kind: pod, ignored: "spec.containers[*].image",
+			stored:  "containers: [{name: a, image: v1}]",
+			desired: "containers: [{name: a, image: v2}, {name: b, image: v2}]",
+			live:    "containers: [{name: a, image: v5}]",
+			want:    "containers: [{name: a, image: v5}, {name: b, image: v2}]",
+		},
+		{
+			name: "a dropped item", kind: container, ignored: "spec.containers[*].env[name=B]",
+			stored:  "env: [{name: A}, {name: B}]",
 			desired: "env: [{name: A}]", live: "env: [{name: A}, {name: B}]", want: "env: [{name: A}, {name: B}]",
 		},
 	})

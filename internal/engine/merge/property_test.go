@@ -15,9 +15,14 @@ import (
 // pods draws from few names, so that merge keys often repeat.
 var pods = rapid.Custom(func(t *rapid.T) tree {
 	letter := rapid.SampledFrom([]string{"a", "b", "c"})
-	variable := rapid.Custom(func(t *rapid.T) any { return tree{"name": letter.Draw(t, "name"), "value": letter.Draw(t, "value")} })
+	variable := rapid.Custom(func(t *rapid.T) any {
+		return tree{"name": letter.Draw(t, "name"), "value": letter.Draw(t, "value")}
+	})
 	port := rapid.Custom(func(t *rapid.T) any {
-		return tree{"containerPort": rapid.Int64Range(53, 54).Draw(t, "port"), "protocol": rapid.SampledFrom([]string{"TCP", "UDP"}).Draw(t, "protocol")}
+		return tree{
+			"containerPort": rapid.Int64Range(53, 54).Draw(t, "port"),
+			"protocol":      rapid.SampledFrom([]string{"TCP", "UDP"}).Draw(t, "protocol"),
+		}
 	})
 	var containers []any
 	for _, name := range rapid.SliceOfNDistinct(letter, 1, 3, rapid.ID).Draw(t, "containers") {
@@ -31,11 +36,20 @@ var pods = rapid.Custom(func(t *rapid.T) tree {
 		containers = append(containers, fields)
 	}
 	labels := tree{letter.Draw(t, "label"): letter.Draw(t, "value")}
-	return tree{"apiVersion": "v1", "kind": "Pod", "metadata": tree{"labels": labels}, "spec": tree{"containers": containers}}
+	return tree{
+		"apiVersion": "v1",
+		"kind":       "Pod",
+		"metadata":   tree{"labels": labels},
+		"spec":       tree{"containers": containers},
+	}
 })
 
 var inputs = rapid.Custom(func(t *rapid.T) merge.Input {
-	return merge.Input{Stored: []tree{pods.Draw(t, "stored")}, Desired: pods.Draw(t, "desired"), Live: pods.Draw(t, "live")}
+	return merge.Input{
+		Stored:  []tree{pods.Draw(t, "stored")},
+		Desired: pods.Draw(t, "desired"),
+		Live:    pods.Draw(t, "live"),
+	}
 })
 
 func encode(t *rapid.T, value any) []byte {
@@ -61,7 +75,8 @@ func TestUpgradeGivesTheChartAndWhatOthersAdded(t *testing.T) {
 		pod = runtime.DeepCopyJSON(pod)
 		pod["metadata"].(tree)["labels"].(tree)["mesh"] = "on"
 		spec := pod["spec"].(tree)
-		spec["nodeName"], spec["containers"] = "node", append([]any{tree{"name": "proxy"}}, spec["containers"].([]any)...)
+		spec["nodeName"] = "node"
+		spec["containers"] = append([]any{tree{"name": "proxy"}}, spec["containers"].([]any)...)
 		return pod
 	}
 	rapid.Check(t, func(t *rapid.T) {

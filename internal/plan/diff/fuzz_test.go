@@ -14,7 +14,10 @@ func FuzzPath(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		paths := []diff.Path{diff.Fields(text, text), diff.Fields("list").With(diff.Step{IsItem: true, Index: -1, Key: "name", Name: text})}
+		paths := []diff.Path{
+			diff.Fields(text, text),
+			diff.Fields("list").With(diff.Step{IsItem: true, Index: -1, Key: "name", Name: text}),
+		}
 		if parsed, err := diff.ParsePath(text); err == nil {
 			paths = append(paths, parsed)
 		}

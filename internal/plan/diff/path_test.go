@@ -30,7 +30,8 @@ func TestPathsRoundTrip(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		path := append(diff.Fields(awkward.Draw(t, "root")), rapid.SliceOfN(steps, 0, 5).Draw(t, "steps")...)
 		var got diff.Path
-		if err := got.UnmarshalText([]byte(path.String())); err != nil || !got.Is(path) || got.String() != path.String() {
+		err := got.UnmarshalText([]byte(path.String()))
+		if err != nil || !got.Is(path) || got.String() != path.String() {
 			t.Fatalf("%s came back as %s, %v", path, got, err)
 		}
 	})
@@ -52,7 +53,8 @@ func TestKeyThatIsAStarIsNoWildcard(t *testing.T) {
 func TestParsePathExplainsMistakes(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "empty field name", "a..b": "empty field name", "a.": "empty field name", "[0]": "empty field name",
-		"a[0": "without its ]", "a[0]b": "needs a dot", "a[]": "[name=web]", "a[-1]": "[name=web]", "a[=x]": "[name=web]",
+		"a[0": "without its ]", "a[0]b": "needs a dot",
+		"a[]": "[name=web]", "a[-1]": "[name=web]", "a[=x]": "[name=web]",
 	} {
 		if _, err := diff.ParsePath(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("ParsePath(%q): got %v, want %q", text, err, want)

@@ -26,7 +26,8 @@ func TestLineEditsHoldBothSides(t *testing.T) {
 	lines := rapid.SliceOfN(rapid.StringMatching(`[a-e]{0,2}`), 0, 60)
 	rapid.Check(t, func(t *rapid.T) {
 		from, to := lines.Draw(t, "from"), lines.Draw(t, "to")
-		if edits := diff.Lines(from, to); !slices.Equal(without(diff.OpAdd, edits), from) || !slices.Equal(without(diff.OpRemove, edits), to) {
+		edits := diff.Lines(from, to)
+		if !slices.Equal(without(diff.OpAdd, edits), from) || !slices.Equal(without(diff.OpRemove, edits), to) {
 			t.Fatalf("got %v", edits)
 		}
 	})
@@ -37,7 +38,8 @@ func TestWordEditsHoldBothSides(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		from, to := line.Draw(t, "from"), line.Draw(t, "to")
 		edits := diff.Words(from, to)
-		if strings.Join(without(diff.OpAdd, edits), "") != from || strings.Join(without(diff.OpRemove, edits), "") != to {
+		if strings.Join(without(diff.OpAdd, edits), "") != from ||
+			strings.Join(without(diff.OpRemove, edits), "") != to {
 			t.Fatalf("got %q", edits)
 		}
 	})
@@ -77,7 +79,8 @@ func TestScatteredEditsStaySmall(t *testing.T) {
 
 func TestLongTextWithoutUniqueLinesHoldsBothSides(t *testing.T) {
 	from, to := schema(20_000)
-	if edits := diff.Lines(from, to); !slices.Equal(without(diff.OpAdd, edits), from) || !slices.Equal(without(diff.OpRemove, edits), to) {
+	edits := diff.Lines(from, to)
+	if !slices.Equal(without(diff.OpAdd, edits), from) || !slices.Equal(without(diff.OpRemove, edits), to) {
 		t.Error("the edits lose lines")
 	}
 }

@@ -33,10 +33,20 @@ func TestTrees(t *testing.T) {
 		{"a dotted key", "{a.b: 1}", "{a.b: 2}", []string{`change a\.b`}},
 		{"a type", "{a: 1}", "{a: '1'}", []string{"change a"}},
 		{"a null", "{}", "{a: null}", []string{"add a"}},
-		{"items by name", "l: [{name: a}, {name: b, v: 1}]", "l: [{name: c}, {name: b, v: 2}]", []string{"add l[name=c]", "change l[name=b].v", "remove l[name=a]"}},
-		{"mounts by path", "volumeMounts: [{name: a, mountPath: /x}]", "volumeMounts: [{name: b, mountPath: /x}]", []string{"change volumeMounts[mountPath=/x].name"}},
+		{
+			"items by name", "l: [{name: a}, {name: b, v: 1}]", "l: [{name: c}, {name: b, v: 2}]",
+			[]string{"add l[name=c]", "change l[name=b].v", "remove l[name=a]"},
+		},
+		{
+			"mounts by path",
+			"volumeMounts: [{name: a, mountPath: /x}]", "volumeMounts: [{name: b, mountPath: /x}]",
+			[]string{"change volumeMounts[mountPath=/x].name"},
+		},
 		{"ports by number", "ports: [{port: 80}]", "ports: [{port: 80, v: 1}]", []string{"add ports[port=80].v"}},
-		{"repeated names", "l: [{name: a}, {name: a, v: 1}]", "l: [{name: a}, {name: a, v: 2}]", []string{"change l[1].v"}},
+		{
+			"repeated names", "l: [{name: a}, {name: a, v: 1}]", "l: [{name: a}, {name: a, v: 2}]",
+			[]string{"change l[1].v"},
+		},
 		{"reordered items", "env: [{name: a}, {name: b}]", "env: [{name: b}, {name: a}]", []string{"change env"}},
 		{"reordered scalars", "args: [a, b]", "args: [b, a]", []string{"change args"}},
 	}
@@ -72,7 +82,8 @@ func trees(depth int) *rapid.Generator[tree] {
 		items := []any{}
 		for _, name := range rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "c"}), 0, 3).Draw(t, "names") {
 			item := trees(depth-1).Draw(t, "item")
-			item["name"], items = name, append(items, item)
+			item["name"] = name
+			items = append(items, item)
 		}
 		drawn["list"] = items
 		return drawn
@@ -95,7 +106,8 @@ func apply(node any, path diff.Path, change diff.Change) any {
 		}
 		return fields
 	}
-	items, i := slices.Clone(node.([]any)), step.Index
+	items := slices.Clone(node.([]any))
+	i := step.Index
 	if step.Key != "" {
 		i = slices.IndexFunc(items, func(item any) bool { return item.(tree)[step.Key] == step.Name })
 	}
@@ -112,7 +124,8 @@ func apply(node any, path diff.Path, change diff.Change) any {
 func TestApplyingChangesGivesTheOtherTree(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		from, to := trees(2).Draw(t, "from"), trees(2).Draw(t, "to")
-		changes, got := diff.Trees(from, to), any(from)
+		changes := diff.Trees(from, to)
+		got := any(from)
 		for _, removals := range []bool{true, false} {
 			for _, change := range changes {
 				if (change.Op == diff.OpRemove) == removals {
@@ -142,7 +155,8 @@ func TestRewriteLeavesTheOriginal(t *testing.T) {
 	const text = "{a: 1, l: [{name: web}]}"
 	original := decode(t, text)
 	got := diff.Rewrite(nil, original, func(path diff.Path, _ any) any { return path.String() })
-	if d := cmp.Diff(any(decode(t, "{a: a, l: [{name: 'l[name=web].name'}]}")), got) + cmp.Diff(decode(t, text), original); d != "" {
+	want := any(decode(t, "{a: a, l: [{name: 'l[name=web].name'}]}"))
+	if d := cmp.Diff(want, got) + cmp.Diff(decode(t, text), original); d != "" {
 		t.Errorf("(-want +got):\n%s", d)
 	}
 }

@@ -29,15 +29,16 @@ func secretWith(key, payload string) tree {
 func TestKeysNamedLikeCredentials(t *testing.T) {
 	for want, paths := range map[string][]string{
 		mask.Hidden: {
-			"password", "auth.adminPassword", "DB_PASSWORD", "db-passwd", "dbPass", "passphrase", "password2", "token", "githubToken",
-			"apiKey", "apikey", "privateKey", "aws.secretAccessKey", "SECRET_KEY_BASE", "clientSecret", "credentials",
-			`config.spring\.datasource\.password`, "passwords.alice", "tokens[0]", "env[name=API_TOKEN].value",
-			"DB_PASSWORD_RO", "privateKeyPem", "passwordHash", "tokenValue", `data.password\.txt`, "headers.Authorization",
+			"password", "auth.adminPassword", "DB_PASSWORD", "db-passwd", "dbPass", "passphrase", "password2",
+			"token", "githubToken", "apiKey", "apikey", "privateKey", "aws.secretAccessKey", "SECRET_KEY_BASE",
+			"clientSecret", "credentials", `config.spring\.datasource\.password`, "passwords.alice", "tokens[0]",
+			"env[name=API_TOKEN].value", "DB_PASSWORD_RO", "privateKeyPem", "passwordHash", "tokenValue",
+			`data.password\.txt`, "headers.Authorization",
 		},
 		"plain": {
-			"existingSecret", "secretName", "automountServiceAccountToken", "usePassword", "passwordFile", "tokenTTL", "bypass",
-			"tlsSecret", "imagePullSecrets[0].name", "secretKeyRef.key", "password.secretName", "existingSecretPasswordKey",
-			"maxTokens", "publicKey", "env[name=LOG_LEVEL].value",
+			"existingSecret", "secretName", "automountServiceAccountToken", "usePassword", "passwordFile", "tokenTTL",
+			"bypass", "tlsSecret", "imagePullSecrets[0].name", "secretKeyRef.key", "password.secretName",
+			"existingSecretPasswordKey", "maxTokens", "publicKey", "env[name=LOG_LEVEL].value",
 		},
 	} {
 		for _, path := range paths {
@@ -57,18 +58,29 @@ func TestChangeHidesFields(t *testing.T) {
 		rules       mask.Rules
 		value, want any
 	}{
-		{"declared, however short", "data", data, tree{"a": "x", "b": int64(1), "c": true}, tree{"a": mask.Hidden, "b": mask.Hidden, "c": mask.Hidden}},
+		{
+			"declared, however short", "data", data,
+			tree{"a": "x", "b": int64(1), "c": true},
+			tree{"a": mask.Hidden, "b": mask.Hidden, "c": mask.Hidden},
+		},
 		{"an empty password", "password", mask.Rules{}, "", ""},
 		{"a switch", "token", mask.Rules{}, false, false},
 		{"a weak secret", "args", mask.Rules{}, []any{"-p", "postgres"}, []any{"-p", mask.Hidden}},
-		{"a flag's argument", "args", mask.Rules{}, []any{"--password", "hunter2", "--user", "app"}, []any{"--password", mask.Hidden, "--user", "app"}},
+		{
+			"a flag's argument", "args", mask.Rules{},
+			[]any{"--password", "hunter2", "--user", "app"},
+			[]any{"--password", mask.Hidden, "--user", "app"},
+		},
 		{"a weak secret in an image", "image", mask.Rules{}, "postgres:16", "postgres:16"},
 		{"a weak secret in a name", "metadata.name", mask.Rules{}, "postgres", "postgres"},
 		{"a weak secret in a label", "metadata.labels.app", mask.Rules{}, "postgres", "postgres"},
 		{"a strong secret in a name", "metadata.name", mask.Rules{}, "a-" + password, "a-" + mask.Hidden},
 		{"a checksum", "annotations.checksum/secret", mask.Rules{}, strings.Repeat("ab12", 16), mask.Hidden},
 		{"a commit", "annotations.commit", mask.Rules{}, commit, commit},
-		{"a schema's prose", "properties.password.description", mask.Rules{Schema: true}, "The password.", "The password."},
+		{
+			"a schema's prose", "properties.password.description", mask.Rules{Schema: true},
+			"The password.", "The password.",
+		},
 		{"a secret in a schema", "properties.a.default", mask.Rules{Schema: true}, password, mask.Hidden},
 	}
 	for _, tt := range tests {
@@ -82,10 +94,20 @@ func TestChangeHidesFields(t *testing.T) {
 }
 
 func TestChangeTellsWhichSecretChanged(t *testing.T) {
-	change := diff.Change{Path: diff.Fields("args"), Op: diff.OpChange, From: []any{password, "Old-12345"}, To: []any{password, "New-12345"}}
+	change := diff.Change{
+		Path: diff.Fields("args"),
+		Op:   diff.OpChange,
+		From: []any{password, "Old-12345"},
+		To:   []any{password, "New-12345"},
+	}
 	got, _ := knowing(password, "Old-12345", "New-12345").Change(change, mask.Rules{})
 
-	want := diff.Change{Path: change.Path, Op: diff.OpChange, From: []any{mask.Hidden, mask.Old}, To: []any{mask.Hidden, mask.New}}
+	want := diff.Change{
+		Path: change.Path,
+		Op:   diff.OpChange,
+		From: []any{mask.Hidden, mask.Old},
+		To:   []any{mask.Hidden, mask.New},
+	}
 	if d := cmp.Diff(want, got); d != "" {
 		t.Errorf("(-want +got):\n%s", d)
 	}
@@ -100,7 +122,8 @@ func TestSecretsInKeysAndPathsAreHidden(t *testing.T) {
 		addition(t, "roles."+password, "admin"),
 		addition(t, "users[name="+password+"].role", "admin"),
 	} {
-		if got, _ := knowing(password).Change(change, mask.Rules{}); strings.Contains(fmt.Sprint(got.Path, got.To), password) {
+		got, _ := knowing(password).Change(change, mask.Rules{})
+		if strings.Contains(fmt.Sprint(got.Path, got.To), password) {
 			t.Errorf("got %s: %v", got.Path, got.To)
 		}
 	}
@@ -115,7 +138,10 @@ func TestNumberIsFollowedAsTemplatesPrintIt(t *testing.T) {
 }
 
 func TestValuesThatLandInASecret(t *testing.T) {
-	const hex, pem = "9f86d081884c7d659a2f", "-----BEGIN PRIVATE KEY-----\nMHcCAQEEIBkg4LVW\n-----END PRIVATE KEY-----\n\n"
+	const (
+		hex = "9f86d081884c7d659a2f"
+		pem = "-----BEGIN PRIVATE KEY-----\nMHcCAQEEIBkg4LVW\n-----END PRIVATE KEY-----\n\n"
+	)
 	tests := []struct {
 		name, key, value string
 		secret           tree
@@ -135,7 +161,8 @@ func TestValuesThatLandInASecret(t *testing.T) {
 			set := knowing()
 			set.AddObject(tt.secret)
 			landed := set.AddLanded(tree{tt.key: tt.value})
-			if got, _ := set.Change(addition(t, tt.key, tt.value), mask.Rules{Declared: landed}); (got.To != tt.value) != tt.hidden {
+			got, _ := set.Change(addition(t, tt.key, tt.value), mask.Rules{Declared: landed})
+			if (got.To != tt.value) != tt.hidden {
 				t.Errorf("got %q, want hidden: %t", got.To, tt.hidden)
 			}
 		})

@@ -57,7 +57,9 @@ func TestPartsOfASecretAreHidden(t *testing.T) {
 	if got := set.Message(fault); got != fault {
 		t.Errorf("a message that shares words with a URL: got %q", got)
 	}
-	if got, want := set.Text("a: "+b64(password)[:6]+"\n "+b64(password)[6:12]+"\n "+b64(password)[12:]), "a: (sensitive)\n (sensitive)\n (sensitive)"; got != want {
+	encoded := b64(password)
+	wrapped := "a: " + encoded[:6] + "\n " + encoded[6:12] + "\n " + encoded[12:]
+	if got, want := set.Text(wrapped), "a: (sensitive)\n (sensitive)\n (sensitive)"; got != want {
 		t.Errorf("wrapped base64: got %q, want %q", got, want)
 	}
 	if got, want := set.Message("near tery staple"), "near (sensitive)"; got != want {
@@ -125,8 +127,10 @@ func TestWhatDerivesFromASecretIsHidden(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			render := func(secret, random string) string { return tt.render(secret, strings.Repeat(random, 16)) }
-			set, text := knowing(password), render(password, "a")
-			derived := set.AddDerived(mask.StandIn{}, text, render(mask.StandIn{}.For(password), "b"), func() string { return render(password, "c") })
+			set := knowing(password)
+			text := render(password, "a")
+			withStandIn := render(mask.StandIn{}.For(password), "b")
+			derived := set.AddDerived(mask.StandIn{}, text, withStandIn, func() string { return render(password, "c") })
 			if got := set.Text(text); got != tt.want {
 				t.Errorf("got %q, want %q", got, tt.want)
 			}
@@ -144,9 +148,11 @@ func TestWhatDerivesFromASecretIsHidden(t *testing.T) {
 }
 
 func TestWhatASettingSwitchesStaysReadable(t *testing.T) {
-	set, setting := knowing("LoadBalancer"), mask.StandIn{Settings: true}
+	set := knowing("LoadBalancer")
+	setting := mask.StandIn{Settings: true}
 	const text = "type: LoadBalancer\nexternalTrafficPolicy: Cluster\n"
-	set.AddDerived(setting, text, "type: "+setting.For("LoadBalancer")+"\nclusterIP: None\n", func() string { return text })
+	withStandIn := "type: " + setting.For("LoadBalancer") + "\nclusterIP: None\n"
+	set.AddDerived(setting, text, withStandIn, func() string { return text })
 	if got, want := set.Text(text), "type: (sensitive)\nexternalTrafficPolicy: Cluster\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -47,7 +47,9 @@ func TestPlantedSecretSurvivesInNoEncoding(t *testing.T) {
 			return unquote(string(encoded))
 		},
 	}
-	settings := []string{"%s", "value %s is refused", `{"a":"%s"}`, "--flag=%s", "a\n  %s\nb", "https://h.example/v1/%s/x", "id%s"}
+	settings := []string{
+		"%s", "value %s is refused", `{"a":"%s"}`, "--flag=%s", "a\n  %s\nb", "https://h.example/v1/%s/x", "id%s",
+	}
 	for name, encode := range encodings {
 		t.Run(name, rapid.MakeCheck(func(t *rapid.T) {
 			secret := rapid.StringMatching(`[A-Z][a-z0-9 '"<>&?~/\\é]{8,24}[0-9]`).Draw(t, "secret")
@@ -68,9 +70,15 @@ func TestTextHidesWhatItKnows(t *testing.T) {
 		{"every occurrence", []string{password}, password + " x" + password + "y", "(sensitive) x(sensitive)y"},
 		{"overlapping secrets", []string{"Abc123def", "123defGhi"}, "<Abc123defGhi>", "<(sensitive)>"},
 		{"a secret read with its newline", []string{password + "\n"}, "is " + password + ".", "is (sensitive)."},
-		{"a common word only where it stands alone", []string{"postgres"}, "postgres on postgresql", "(sensitive) on postgresql"},
+		{
+			"a common word only where it stands alone", []string{"postgres"},
+			"postgres on postgresql", "(sensitive) on postgresql",
+		},
 		{"nothing that would match by accident", []string{"1", "abc", "true", ""}, "1 abc is true", "1 abc is true"},
-		{"indented lines", []string{"AAAAbbbb1111\nCCCCdddd2222"}, "  AAAAbbbb1111\n  CCCCdddd2222", "  (sensitive)\n  (sensitive)"},
+		{
+			"indented lines", []string{"AAAAbbbb1111\nCCCCdddd2222"},
+			"  AAAAbbbb1111\n  CCCCdddd2222", "  (sensitive)\n  (sensitive)",
+		},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
@@ -99,8 +107,9 @@ func TestTextHidesWhatShowsItselfToBeSecret(t *testing.T) {
 		"password: correct horse battery\na: b": "password: (sensitive)\na: b",
 		"password = abc;def&ghi\na = b":         "password = (sensitive)\na = b",
 
-		"-----BEGIN EC PRIVATE KEY-----\nMHcC\n-----END EC PRIVATE KEY-----": "-----BEGIN EC PRIVATE KEY-----(sensitive)-----END EC PRIVATE KEY-----",
-		"-----BEGIN PRIVATE KEY-----\nMHcC, cut short":                       "-----BEGIN PRIVATE KEY-----(sensitive)",
+		"-----BEGIN EC PRIVATE KEY-----\nMHcC\n-----END EC PRIVATE KEY-----": "-----BEGIN EC PRIVATE KEY-----" +
+			"(sensitive)-----END EC PRIVATE KEY-----",
+		"-----BEGIN PRIVATE KEY-----\nMHcC, cut short": "-----BEGIN PRIVATE KEY-----(sensitive)",
 	} {
 		if got := knowing().Text(text); got != want {
 			t.Errorf("Text(%q) = %q, want %q", text, got, want)
@@ -110,8 +119,9 @@ func TestTextHidesWhatShowsItselfToBeSecret(t *testing.T) {
 
 func TestTextLeavesReferencesReadable(t *testing.T) {
 	for _, text := range []string{
-		"postgres://app:$(DB_PASSWORD)@db", "password=${DB_PASSWORD}", "token: {{ .Values.token }}", "existingSecret: db",
-		"proxy_pass: http://web", "https://example.com:8443/a@b", "-----BEGIN CERTIFICATE-----\nMHcC\n-----END CERTIFICATE-----",
+		"postgres://app:$(DB_PASSWORD)@db", "password=${DB_PASSWORD}", "token: {{ .Values.token }}",
+		"existingSecret: db", "proxy_pass: http://web", "https://example.com:8443/a@b",
+		"-----BEGIN CERTIFICATE-----\nMHcC\n-----END CERTIFICATE-----",
 	} {
 		if got := knowing(password).Text(text); got != text {
 			t.Errorf("Text(%q) = %q", text, got)
@@ -138,7 +148,8 @@ func TestErrorIsMaskedAndKeepsItsCause(t *testing.T) {
 }
 
 func BenchmarkTextOnALongLine(b *testing.B) {
-	set, line := knowing(password), strings.Repeat("a=b|", 5000)
+	set := knowing(password)
+	line := strings.Repeat("a=b|", 5000)
 	for b.Loop() {
 		set.Text(line)
 	}

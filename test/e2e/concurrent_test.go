@@ -14,7 +14,8 @@ func TestOneOfTwoAppliesWins(t *testing.T) {
 	races := make([]subtest, 20)
 	for i := range races {
 		races[i] = subtest{fmt.Sprint("race ", i+1), func(t *testing.T) {
-			s, history := newGatedSandbox(t), "deployed"
+			s := newGatedSandbox(t)
+			history := "deployed"
 			if upgrade := i%2 == 1; upgrade {
 				s.declare("name: web")
 				s.release(0, "apply", "--yes")
@@ -22,10 +23,12 @@ func TestOneOfTwoAppliesWins(t *testing.T) {
 				history = "superseded deployed"
 			}
 
-			winner, loser := s.launch("apply", "--yes", "--set", "text=a"), s.launch("apply", "--yes", "--set", "text=b")
+			winner := s.launch("apply", "--yes", "--set", "text=a")
+			loser := s.launch("apply", "--yes", "--set", "text=b")
 			text := "a"
 			if s.until("a loser", func() bool { return winner.hasExited() || loser.hasExited() }); winner.hasExited() {
-				winner, loser, text = loser, winner, "b"
+				winner, loser = loser, winner
+				text = "b"
 			}
 			loser.wantExit(3, winner.asHolder())
 			s.openGate()
@@ -58,7 +61,10 @@ func TestApplyDoesWithoutALeaseThatItMayNotKeep(t *testing.T) {
 			config, err := cluster.User(name)
 			s.must(err)
 			s.must(testcluster.WriteKubeconfig(s.dir+"/deployer", contextName, s.namespace, config))
-			for role, rule := range map[string][]string{"leases": {verbs, "leases"}, "releases": {"*", "secrets,configmaps"}} {
+			for role, rule := range map[string][]string{
+				"leases":   {verbs, "leases"},
+				"releases": {"*", "secrets,configmaps"},
+			} {
 				s.expect(0, "kubectl", "create", "role", role, "--verb", rule[0], "--resource", rule[1])
 				s.expect(0, "kubectl", "create", "rolebinding", role, "--role", role, "--user", name)
 			}
@@ -77,14 +83,18 @@ func TestApplyDoesWithoutALeaseThatItMayNotKeep(t *testing.T) {
 // Helm knows nothing of leases, and may get in after the last check of the plan.
 func TestApplyThatHelmOvertakesIsRefused(t *testing.T) {
 	t.Parallel()
-	for moment, write := range map[string]string{"before reading the history": http.MethodPatch + " namespaces", "before storing": http.MethodPost + " secrets"} {
+	for moment, write := range map[string]string{
+		"before reading the history": http.MethodPatch + " namespaces",
+		"before storing":             http.MethodPost + " secrets",
+	} {
 		t.Run(moment, func(t *testing.T) {
 			s := newReviewSandbox(t, "name: web")
 			s.release(0, "apply", "--yes")
-			s.write("release.yaml", "namespaces: {"+s.namespace+": {labels: {team: shop}}}\nreleases: [{name: web, chart: ./app, atomic: true, values: {text: ours}}]")
+			s.write("release.yaml", "namespaces: {"+s.namespace+": {labels: {team: shop}}}\n"+
+				"releases: [{name: web, chart: ./app, atomic: true, values: {text: ours}}]")
 			method, resource, _ := strings.Cut(write, " ")
 			reached, overtaken := make(chan struct{}), make(chan struct{})
-			run := s.launch("apply", "--yes", s.proxy(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+			kubeconfig := s.proxy(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 				if r.Method == method && strings.Contains(r.URL.Path, resource) {
 					close(reached)
 					select {
@@ -93,7 +103,8 @@ func TestApplyThatHelmOvertakesIsRefused(t *testing.T) {
 					}
 				}
 				server.ServeHTTP(w, r)
-			}))
+			})
+			run := s.launch("apply", "--yes", kubeconfig)
 			run.awaitOrExit(reached)
 			kill := s.startEndlessHelm()
 			defer kill()
