@@ -1,12 +1,15 @@
 package e2e
 
 import (
+	"bytes"
 	"encoding/json"
 	"flag"
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"math/rand/v2"
 	"net/http"
+	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -23,8 +26,18 @@ import (
 
 var (
 	allFaults = flag.Bool("all-faults", false, "break every write in every way, not only a sample")
-	faultSeed = flag.Uint64("fault-seed", 1, "the seed of that sample")
+	faultSeed = flag.Uint64("fault-seed", commitSeed(), "the seed of that sample; by default taken from git's HEAD")
 )
+
+// commitSeed gives each commit its own sample, so that CI covers every fault over time.
+func commitSeed() uint64 {
+	const outsideRepository = 1
+	head, err := exec.Command("git", "rev-parse", "HEAD").Output()
+	if err != nil {
+		return outsideRepository
+	}
+	return uint64(crc32.ChecksumIEEE(bytes.TrimSpace(head)))
+}
 
 // Going from one edition to another creates, patches and deletes an object.
 const faultedTemplate = `
@@ -115,6 +128,7 @@ func injectKill(_ http.ResponseWriter, r *http.Request, server http.Handler, run
 // write for each pair of operation and fault.
 func TestFaults(t *testing.T) {
 	t.Parallel()
+	t.Logf("replay this sample with -fault-seed=%d", *faultSeed)
 	random := rand.New(rand.NewPCG(*faultSeed, 0))
 	var cases []subtest
 	for _, op := range operations {
