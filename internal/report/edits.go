@@ -11,7 +11,8 @@ func editRows(edits []diff.Edit) []Row {
 	var rows []Row
 	take := func(op diff.Op) (lines []string) {
 		for len(edits) > 0 && edits[0].Op == op {
-			lines, edits = append(lines, edits[0].Text), edits[1:]
+			lines = append(lines, edits[0].Text)
+			edits = edits[1:]
 		}
 		return lines
 	}
@@ -39,8 +40,8 @@ func contextRows(lines []string, first, last bool) []Row {
 		return rows
 	}
 	hidden := rows[head : len(rows)-tail]
-	gap := Row{Indent: 2, Spans: []Span{Faint.Of("⋯ " + Count(len(hidden), "unchanged line"))}, Children: hidden, Folded: true, Gap: true}
-	return slices.Concat(rows[:head], []Row{gap}, rows[len(rows)-tail:])
+	fold := gap(2, Count(len(hidden), "unchanged line"), hidden)
+	return slices.Replace(slices.Clone(rows), head, len(rows)-tail, fold)
 }
 
 var (
@@ -48,11 +49,15 @@ var (
 	sides = map[Role]Side{Added: After, Removed: Before, Faint: Both, Plain: Both}
 )
 
+func diffRow(role Role, indent int, text string) Row {
+	return Row{Mark: marks[role], Side: sides[role], Indent: indent, Spans: []Span{role.Of(text)}}
+}
+
 func markedRows(role Role, lines []string) []Row {
 	rows := make([]Row, len(lines))
 	for i, line := range lines {
 		text := strings.TrimLeft(line, " ")
-		rows[i] = Row{Mark: marks[role], Side: sides[role], Indent: len(line) - len(text), Spans: []Span{role.Of(text)}}
+		rows[i] = diffRow(role, len(line)-len(text), text)
 	}
 	return rows
 }
@@ -76,7 +81,8 @@ func wordSpans(words []diff.Edit, side diff.Op, kept, changed Role) []Span {
 	role := kept
 	flush := func(next Role) {
 		if next != role {
-			spans, role = append(spans, role.Of(run.String())), next
+			spans = append(spans, role.Of(run.String()))
+			role = next
 			run.Reset()
 		}
 	}

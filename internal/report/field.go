@@ -21,7 +21,7 @@ const (
 func fieldRows(f plan.Field, note Span) []Row {
 	label := "-"
 	if last := f.Path[len(f.Path)-1]; !last.IsItem {
-		label = scalarText(last.Field) + ":"
+		label = stepLabel(last)
 	}
 	var from, to []string
 	if f.Op != diff.OpAdd {
@@ -53,7 +53,7 @@ func treeRows(fields []plan.Field, parents Role, note func(plan.Field) Span) []R
 			if depth < len(shown) && shown[:depth+1].Is(parent[:depth+1]) {
 				continue
 			}
-			rows = append(rows, Row{Mark: marks[parents], Side: sides[parents], Indent: 2 * depth, Spans: []Span{parents.Of(stepLabel(step))}})
+			rows = append(rows, diffRow(parents, 2*depth, stepLabel(step)))
 		}
 		shown = parent
 		rows = append(rows, Indented(2*len(parent), fieldRows(f, note(f)))...)
@@ -78,7 +78,8 @@ func pathRows(fields []plan.Field) []Row {
 	var rows []Row
 	var shown string
 	for _, f := range fields {
-		parent, indent := f.Path[:len(f.Path)-1].String(), 0
+		parent := f.Path[:len(f.Path)-1].String()
+		var indent int
 		if parent != "" {
 			indent = 2
 			if parent != shown {
@@ -91,30 +92,30 @@ func pathRows(fields []plan.Field) []Row {
 	return rows
 }
 
+var opMarks = map[diff.Op]Span{diff.OpAdd: {Added, "+"}, diff.OpRemove: {Removed, "-"}, diff.OpChange: {Changed, "~"}}
+
 func foldLongLines(f plan.Field, rows []Row) []Row {
 	var longest int
 	for _, row := range rows {
-		var length int
-		for _, span := range row.Spans {
-			length += len(span.Text)
-		}
-		longest = max(longest, length)
+		longest = max(longest, len(noColor.Paint(row.Spans...)))
 	}
 	if longest <= maxOpenLine {
 		return rows
 	}
-	mark := map[diff.Op]Span{diff.OpAdd: marks[Added], diff.OpRemove: marks[Removed], diff.OpChange: Changed.Of("~")}[f.Op]
-	label := []Span{mark.Role.Of(stepLabel(f.Path[len(f.Path)-1])), Faint.Sprintf("  ⋯ %s of up to %d kB", Count(len(rows), "line"), longest/1000)}
+	mark := opMarks[f.Op]
+	label := []Span{
+		mark.Role.Of(stepLabel(f.Path[len(f.Path)-1])),
+		Faint.Sprintf("  ⋯ %s of up to %d kB", Count(len(rows), "line"), longest/1000),
+	}
 	return []Row{{Mark: mark, Spans: label, Prose: true, Note: fieldNote(f), Children: rows, Folded: true, Gap: true}}
 }
 
 func fieldNote(f plan.Field) Span {
 	switch {
-	case f.Drift && f.Manager != "":
-		return Caution.Of("drift, by " + f.Manager)
-	case f.Drift:
-		return Caution.Of("drift")
-	default:
+	case !f.Drift:
 		return Span{}
+	case f.Manager != "":
+		return Caution.Of("drift, by " + f.Manager)
 	}
+	return Caution.Of("drift")
 }

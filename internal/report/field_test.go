@@ -119,7 +119,8 @@ func TestAChangedVersionStandsOutAsOne(t *testing.T) {
 
 func TestValuesNameTheirSourcesAndFoldNewDefaults(t *testing.T) {
 	r := &plan.Release{Values: fields(tree{"tag": "v1"}, tree{"tag": "v2"}), Computed: fields(nil, tree{"port": 80.0})}
-	r.Values[0].Source, r.Values[0].Overrides, r.Computed[0].Source = "--set", "web.yaml:3", plan.SourceNewDefault
+	r.Values[0].Source, r.Values[0].Overrides = "--set", "web.yaml:3"
+	r.Computed[0].Source = plan.SourceNewDefault
 	wantText(t, report.Values(r), `
 - tag: v1
 + tag: v2   # --set, over web.yaml:3
@@ -131,11 +132,14 @@ func TestValuesNameTheirSourcesAndFoldNewDefaults(t *testing.T) {
 func TestDifferentValuesLookDifferent(t *testing.T) {
 	value := rapid.OneOf(
 		rapid.StringMatching(`[a1 \n\t\r"]{0,3}`).AsAny(),
-		rapid.SampledFrom([]any{nil, "null", true, "true", 1.0, tree{}, "{}", []any{}, "[]", []any{"a"}, []any{[]any{"a"}}, "a\u200b"}),
+		rapid.SampledFrom([]any{
+			nil, "null", true, "true", 1.0, tree{}, "{}", []any{}, "[]", []any{"a"}, []any{[]any{"a"}}, "a\u200b",
+		}),
 	)
 	rapid.Check(t, func(t *rapid.T) {
 		a, b := value.Draw(t, "a"), value.Draw(t, "b")
-		if shown := text(t, values(nil, tree{"k": a})); !diff.Equal(a, b) && shown == text(t, values(nil, tree{"k": b})) {
+		shown := text(t, values(nil, tree{"k": a}))
+		if !diff.Equal(a, b) && shown == text(t, values(nil, tree{"k": b})) {
 			t.Fatalf("%#v and %#v both show as %q", a, b, shown)
 		}
 	})

@@ -11,15 +11,19 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
+var statusRoles = map[string]Role{plan.StatusDeployed: Added, plan.StatusFailed: Danger, plan.StatusSuperseded: Faint}
+
 // History lists a release's revisions, newest first.
 func History(records []plan.Record, now time.Time) []Row {
 	var rows []Row
 	for _, r := range slices.Backward(records) {
-		role := map[string]Role{plan.StatusDeployed: Added, plan.StatusFailed: Danger, plan.StatusSuperseded: Faint}[r.Status]
-		rows = append(rows, Row{
-			Revision: r.Revision, Prose: true, Note: Faint.Of(ageCell(r, now) + " ago"),
-			Spans: []Span{Strong.Sprintf("%-3d ", r.Revision), role.Sprintf("%-11s ", r.Status), Plain.Of(r.Version)},
-		}, Row{Revision: r.Revision, Prose: true, Indent: 4, Spans: []Span{Faint.Of(strings.TrimSpace(shortCommit(r.Commit) + " " + firstLine(r.Description)))}})
+		spans := []Span{
+			Strong.Sprintf("%-3d ", r.Revision), statusRoles[r.Status].Sprintf("%-11s ", r.Status), Plain.Of(r.Version),
+		}
+		description := Faint.Of(strings.TrimSpace(shortCommit(r.Commit) + " " + firstLine(r.Description)))
+		rows = append(rows,
+			Row{Revision: r.Revision, Prose: true, Spans: spans, Note: Faint.Of(ageCell(r, now) + " ago")},
+			Row{Revision: r.Revision, Prose: true, Spans: []Span{description}, Indent: 4})
 	}
 	return rows
 }
@@ -28,7 +32,9 @@ func History(records []plan.Record, now time.Time) []Row {
 func HistoryTable(records []plan.Record, now time.Time) [][]string {
 	rows := [][]string{{"REVISION", "STATUS", "CHART", "AGE", "COMMIT", "DESCRIPTION"}}
 	for _, r := range records {
-		rows = append(rows, []string{revisionCell(r), r.Status, chartCell(r), ageCell(r, now), shortCommit(r.Commit), firstLine(r.Description)})
+		rows = append(rows, []string{
+			revisionCell(r), r.Status, chartCell(r), ageCell(r, now), shortCommit(r.Commit), firstLine(r.Description),
+		})
 	}
 	return rows
 }
@@ -37,7 +43,9 @@ func HistoryTable(records []plan.Record, now time.Time) [][]string {
 func StatusTable(records []plan.Record, now time.Time) [][]string {
 	rows := [][]string{{"NAMESPACE", "NAME", "REVISION", "STATUS", "CHART", "APP VERSION", "AGE"}}
 	for _, r := range records {
-		rows = append(rows, []string{r.Namespace, r.Name, revisionCell(r), r.Status, chartCell(r), r.AppVersion, ageCell(r, now)})
+		rows = append(rows, []string{
+			r.Namespace, r.Name, revisionCell(r), r.Status, chartCell(r), r.AppVersion, ageCell(r, now),
+		})
 	}
 	return rows
 }

@@ -43,11 +43,12 @@ func Images(r *plan.Release) []Row {
 
 	rows := make([]Row, len(moves))
 	for i, m := range moves {
-		rows[i] = imageRow(m.from, m.to)
-		rows[i].Note = Faint.Of(users[m][0].Name)
+		note := users[m][0].Name
 		if n := len(users[m]); n > 1 {
-			rows[i].Note = Faint.Of("in " + Count(n, "object"))
+			note = "in " + Count(n, "object")
 		}
+		rows[i] = imageRow(m.from, m.to)
+		rows[i].Note = Faint.Of(note)
 	}
 	return rows
 }
@@ -66,16 +67,15 @@ func imagesIn(path diff.Path, tree any) map[string]string {
 func imageRow(from, to string) Row {
 	switch {
 	case from == "":
-		return Row{Mark: Added.Of("+"), Spans: []Span{Added.Of(to)}}
+		return marked(marks[Added], Added.Of(to))
 	case to == "":
-		return Row{Mark: Removed.Of("-"), Spans: []Span{Removed.Of(from)}}
+		return marked(marks[Removed], Removed.Of(from))
 	}
 	name := strings.LastIndexByte(from, '/') + 1
 	var repository string
 	if tag := strings.IndexAny(from[name:], ":@"); tag >= 0 && strings.HasPrefix(to, from[:name+tag+1]) {
 		repository = from[:name+tag+1]
 	}
-	return Row{Mark: Changed.Of("~"), Prose: true, Spans: []Span{
-		Plain.Of(repository), Removed.Of(from[len(repository):]), Plain.Of(" → "), Added.Of(to[len(repository):]),
-	}}
+	return prose(Changed.Of("~"),
+		Plain.Of(repository), Removed.Of(from[len(repository):]), Plain.Of(" → "), Added.Of(to[len(repository):]))
 }

@@ -1,41 +1,38 @@
 package report
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"html"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
+const tableHeader = "\n| Release | Action | Chart | Revision | Objects | Findings |\n|---|---|---|---|---|---|\n"
+
 // Markdown writes a plan for a pull request's comment. To stay within maxBytes it
 // leaves out diffs, then notes and warnings, and says so. The summary and the
 // blockers always stay.
 func Markdown(p *plan.Plan, maxBytes int, full bool) string {
-	var summary strings.Builder
-	fmt.Fprintf(&summary, "### %s\n", escape((&Theme{}).Paint(Verdict(p)...)))
-	var blockers, optional, diffs []block
+	var table string
+	var diffs []block
 	for i := range p.Releases {
 		r := &p.Releases[i]
 		if r.Action == plan.None && len(r.Findings) == 0 {
 			continue
 		}
-		if !strings.Contains(summary.String(), "\n|") {
-			summary.WriteString("\n| Release | Action | Chart | Revision | Objects | Findings |\n|---|---|---|---|---|---|\n")
-		}
-		summary.WriteString(tableRow(r))
-		blockers = appendFindings(blockers, r, plan.Blocker)
-		optional = appendFindings(optional, r, plan.Warning)
+		table = cmp.Or(table, tableHeader) + tableRow(r)
 		diffs = appendDiff(diffs, r, full)
 	}
-	for i := range p.Releases {
-		optional = appendFindings(optional, &p.Releases[i], plan.Note)
+	summary := "### " + escape(noColor.Paint(Verdict(p)...)) + "\n" + table
+	for _, b := range findingBlocks(p, plan.Blocker) {
+		summary += b.text
 	}
-	for _, b := range blockers {
-		summary.WriteString(b.text)
-	}
-	return fill(summary.String(), append(optional, diffs...), maxBytes)
+	return fill(summary, slices.Concat(findingBlocks(p, plan.Warning), findingBlocks(p, plan.Note), diffs), maxBytes)
 }
 
 // A block is a part that can be left out whole.
@@ -43,18 +40,16 @@ type block struct{ noun, text string }
 
 // fill adds the blocks that fit, in order.
 func fill(text string, blocks []block, maxBytes int) string {
-	var all strings.Builder
+	size := len(text)
 	for _, b := range blocks {
-		all.WriteString(b.text)
-	}
-	if len(text)+all.Len() <= maxBytes {
-		return text + all.String()
+		size += len(b.text)
 	}
 	const roomForNotice = 160
+	out := bytes.NewBufferString(text)
 	cut := map[string]int{}
 	for _, b := range blocks {
-		if len(text)+len(b.text)+roomForNotice <= maxBytes {
-			text += b.text
+		if size <= maxBytes || out.Len()+len(b.text)+roomForNotice <= maxBytes {
+			out.WriteString(b.text)
 		} else {
 			cut[b.noun]++
 		}
@@ -65,10 +60,11 @@ func fill(text string, blocks []block, maxBytes int) string {
 			counts = append(counts, Count(cut[noun], noun))
 		}
 	}
-	if len(counts) == 0 {
-		return text
+	if counts != nil {
+		fmt.Fprintf(out, "\n_Left out to stay within %d bytes: %s. The text plan has everything._\n",
+			maxBytes, strings.Join(counts, ", "))
 	}
-	return fmt.Sprintf("%s\n_Left out to stay within %d bytes: %s. The text plan has everything._\n", text, maxBytes, strings.Join(counts, ", "))
+	return out.String()
 }
 
 func tableRow(r *plan.Release) string {
@@ -86,14 +82,17 @@ func tableRow(r *plan.Release) string {
 		transition(r.Revision.From, r.Revision.To), len(r.Objects), strings.Join(findings, ", "))
 }
 
-// appendFindings puts each message in a code span, where nothing is a link, a
+// findingBlocks puts each message in a code span, where nothing is a link, a
 // mention or a tag.
-func appendFindings(blocks []block, r *plan.Release, severity plan.Severity) []block {
-	for _, f := range r.Findings {
-		if f.Severity == severity {
-			message := Plain.Of(strings.ReplaceAll(f.Message, "\n", " ")).Text
-			ticks := fence(message, 1)
-			blocks = append(blocks, block{string(severity), fmt.Sprintf("\n- **%s** %s, %s: %s %s %[4]s\n", severity, escape(r.ID.String()), f.Code, ticks, message)})
+func findingBlocks(p *plan.Plan, severity plan.Severity) (blocks []block) {
+	for _, r := range p.Releases {
+		for _, f := range r.Findings {
+			if f.Severity == severity {
+				message := Plain.Of(strings.ReplaceAll(f.Message, "\n", " ")).Text
+				text := fmt.Sprintf("\n- **%s** %s, %s: %s %s %[4]s\n",
+					severity, escape(r.ID.String()), f.Code, fence(message, 1), message)
+				blocks = append(blocks, block{string(severity), text})
+			}
 		}
 	}
 	return blocks
@@ -101,14 +100,15 @@ func appendFindings(blocks []block, r *plan.Release, severity plan.Severity) []b
 
 func appendDiff(blocks []block, r *plan.Release, full bool) []block {
 	var body strings.Builder
-	_ = Printer{Out: &body, Theme: &Theme{}, Full: full}.Rows(changeSections(r)) // A builder takes any write.
+	_ = Printer{Out: &body, Theme: &noColor, Full: full}.Rows(changeSections(r)) // A builder takes any write.
 	text := strings.TrimLeft(body.String(), "\n")
 	if text == "" {
 		return blocks
 	}
-	ticks := fence(text, 3)
 	title := html.EscapeString(r.ID.String() + ": " + actionWords(r))
-	return append(blocks, block{"diff", fmt.Sprintf("\n<details><summary>%s</summary>\n\n%sdiff\n%s%[2]s\n\n</details>\n", title, ticks, text)})
+	text = fmt.Sprintf("\n<details><summary>%s</summary>\n\n%sdiff\n%s%[2]s\n\n</details>\n",
+		title, fence(text, 3), text)
+	return append(blocks, block{"diff", text})
 }
 
 var (

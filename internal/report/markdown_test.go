@@ -14,7 +14,8 @@ import (
 
 func upgrading(to any, findings ...plan.Finding) *plan.Plan {
 	r := plan.Release{
-		ID: web, Action: plan.Upgrade, Chart: plan.Chart{Name: "web", From: "1.4.2", To: "1.5.0"}, Revision: plan.Revision{From: 7, To: 8},
+		ID: web, Action: plan.Upgrade,
+		Chart: plan.Chart{Name: "web", From: "1.4.2", To: "1.5.0"}, Revision: plan.Revision{From: 7, To: 8},
 		Values: fields(tree{"text": "old"}, tree{"text": to}), Findings: findings,
 	}
 	r.Blocked = r.Count(plan.Blocker) > 0
@@ -40,7 +41,8 @@ func TestMarkdown(t *testing.T) {
 
 </details>
 `, "'", "`")
-	p := upgrading("new", plan.Finding{Severity: plan.Blocker, Code: plan.CodeRejected, Message: "Ask @ops about `x`.\nNow."})
+	blocker := plan.Finding{Severity: plan.Blocker, Code: plan.CodeRejected, Message: "Ask @ops about `x`.\nNow."}
+	p := upgrading("new", blocker)
 	if d := cmp.Diff(want, report.Markdown(p, 65_000, false)); d != "" {
 		t.Errorf("(-want +got):\n%s", d)
 	}
@@ -51,7 +53,8 @@ func TestValuesStayInsideTheirFence(t *testing.T) {
 	fenced := regexp.MustCompile("(?s)\n(`{3,})diff\n(.*)\n(`{3,})\n\n</details>\n$")
 	rapid.Check(t, func(t *rapid.T) {
 		got := report.Markdown(upgrading(strings.Join(rapid.SliceOf(piece).Draw(t, "value"), "")), 65_000, true)
-		if parts := fenced.FindStringSubmatch(got); parts == nil || parts[1] != parts[3] || strings.Contains(parts[2], parts[1]) {
+		parts := fenced.FindStringSubmatch(got)
+		if parts == nil || parts[1] != parts[3] || strings.Contains(parts[2], parts[1]) {
 			t.Fatalf("got:\n%s", got)
 		}
 	})

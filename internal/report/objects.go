@@ -23,7 +23,7 @@ var objectGlyphs = map[plan.ObjectAction]Span{
 // ObjectLine says what happens to an object.
 func ObjectLine(r *plan.Release, o plan.Object) Row {
 	glyph := objectGlyphs[o.Action]
-	row := Row{Mark: glyph, Prose: true, Spans: []Span{Strong.Of(o.Kind + " " + o.NameIn(r.Namespace)), glyph.Role.Of("  " + string(o.Action))}}
+	row := prose(glyph, Strong.Of(o.Kind+" "+o.NameIn(r.Namespace)), glyph.Role.Of("  "+string(o.Action)))
 	switch {
 	case o.Drift:
 		row.Note = Caution.Of("drift: it was deleted")
@@ -51,10 +51,10 @@ func Objects(r *plan.Release) []Row {
 }
 
 // Casualties lists what Kubernetes deletes because of a write. They never fold.
-func Casualties(r *plan.Release, cause string, casualties []release.Ref) []Row {
-	rows := make([]Row, len(casualties))
-	for i, ref := range casualties {
-		rows[i] = ObjectLine(r, plan.Object{Ref: ref, Action: plan.Delete, Reason: "through " + cause})
+func Casualties(r *plan.Release, cause string, refs []release.Ref) []Row {
+	var rows []Row
+	for _, ref := range refs {
+		rows = append(rows, ObjectLine(r, plan.Object{Ref: ref, Action: plan.Delete, Reason: "through " + cause}))
 	}
 	return rows
 }
@@ -64,14 +64,17 @@ func Casualties(r *plan.Release, cause string, casualties []release.Ref) []Row {
 func Hooks(r *plan.Release) []Row {
 	var rows []Row
 	for _, hook := range r.Hooks {
-		isNew := slices.ContainsFunc(hook.Fields, func(f plan.Field) bool { return f.Op == diff.OpAdd && f.Path.Is(diff.Fields("metadata")) })
+		isNew := slices.ContainsFunc(hook.Fields, func(f plan.Field) bool {
+			return f.Op == diff.OpAdd && f.Path.Is(diff.Fields("metadata"))
+		})
 		row := withFields(HookLine(hook), hook.Fields, isNew || r.Action == plan.Install)
 		switch {
 		case r.Action == plan.Install:
 		case isNew:
 			row.Note = Faint.Of("new")
-		case len(hook.Fields) > 0 && !slices.ContainsFunc(hook.Fields, func(f plan.Field) bool { return metadataSection(f.Path) != "labels" }):
-			row.Folded, row.Note = true, Faint.Of("only labels change")
+		case len(hook.Fields) > 0 && !slices.ContainsFunc(hook.Fields, isNotLabel):
+			row.Folded = true
+			row.Note = Faint.Of("only labels change")
 		}
 		rows = append(rows, row)
 		rows = append(rows, Casualties(r, hook.String(), hook.AlsoDeletes)...)
@@ -79,22 +82,31 @@ func Hooks(r *plan.Release) []Row {
 	return rows
 }
 
+func isNotLabel(f plan.Field) bool { return metadataSection(f.Path) != "labels" }
+
 // HookLine says when a hook runs.
 func HookLine(hook plan.Hook) Row {
 	spans := []Span{Strong.Of(hook.String()), Accent.Of("  " + hook.Event)}
 	if hook.Replaces {
 		spans = append(spans, Removed.Of("  replaces the live one"))
 	}
-	return Row{Mark: Accent.Of("»"), Prose: true, Spans: spans}
+	return prose(Accent.Of("»"), spans...)
 }
 
 func withFields(row Row, fields []plan.Field, isNew bool) Row {
 	if isNew {
-		row.Children, row.Folded = treeRows(fields, Added, fieldNote), len(fields) > 0
+		row.Children = treeRows(fields, Added, fieldNote)
+		row.Folded = len(fields) > 0
 	} else {
 		// Drift stands apart, after what the manifest changes.
-		intended := slices.DeleteFunc(slices.Clone(fields), func(f plan.Field) bool { return f.Drift })
-		drifted := slices.DeleteFunc(slices.Clone(fields), func(f plan.Field) bool { return !f.Drift })
+		var intended, drifted []plan.Field
+		for _, f := range fields {
+			if f.Drift {
+				drifted = append(drifted, f)
+			} else {
+				intended = append(intended, f)
+			}
+		}
 		row.Children = append(pathRows(intended), pathRows(drifted)...)
 	}
 	Indented(2, row.Children)

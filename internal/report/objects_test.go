@@ -39,7 +39,8 @@ func TestObjects(t *testing.T) {
 		want    string
 	}{
 		{"a shared label shows once", []plan.Object{
-			relabelled("Service a", "v2"), updated("Service b", labelled("v1", tree{"port": 1.0}), labelled("v2", tree{"port": 2.0})),
+			relabelled("Service a", "v2"),
+			updated("Service b", labelled("v1", tree{"port": 1.0}), labelled("v2", tree{"port": 2.0})),
 		}, `
 ~ In several objects
     labels:
@@ -79,7 +80,9 @@ func TestObjects(t *testing.T) {
 -   replicas: 1
 +   replicas: 2
 `},
-		{"a very long line is folded", []plan.Object{updated("ConfigMap a", tree{"json": "x"}, tree{"json": strings.Repeat("x", 3000)})}, `
+		{"a very long line is folded", []plan.Object{
+			updated("ConfigMap a", tree{"json": "x"}, tree{"json": strings.Repeat("x", 3000)}),
+		}, `
 ~ ConfigMap a  update
 ~   json:  ⋯ 2 lines of up to 3 kB
 `},
@@ -127,6 +130,8 @@ func TestImages(t *testing.T) {
 		return tree{"containers": []any{tree{"name": "app", "image": image}}}
 	}
 	moves := func(title, from, to string) plan.Object { return updated(title, running(from), running(to)) }
+	migrate := plan.Hook{Name: "migrate", Fields: fields(running("db:1"), running("db:2"))}
+	created := updated("Pod a", nil, running("web:1"))
 	of := func(objects ...plan.Object) plan.Release { return plan.Release{Objects: objects} }
 	tests := []struct {
 		name    string
@@ -134,12 +139,18 @@ func TestImages(t *testing.T) {
 		want    string
 	}{
 		{"a tag", of(moves("Pod a", "corp/web:1", "corp/web:2")), "~ corp/web:1 → 2   # a\n"},
-		{"a port is no tag", of(moves("Pod a", "corp:5000/web", "corp:5000/api")), "~ corp:5000/web → corp:5000/api   # a\n"},
-		{"two kinds of one name", of(moves("Pod a", "web:1", "web:2"), moves("Job a", "web:1", "web:2")), "~ web:1 → 2   # in 2 objects\n"},
-		{"a new container", of(updated("Pod a", nil, running("web:1"))), "+ web:1   # a\n"},
+		{
+			"a port is no tag", of(moves("Pod a", "corp:5000/web", "corp:5000/api")),
+			"~ corp:5000/web → corp:5000/api   # a\n",
+		},
+		{
+			"two kinds of one name", of(moves("Pod a", "web:1", "web:2"), moves("Job a", "web:1", "web:2")),
+			"~ web:1 → 2   # in 2 objects\n",
+		},
+		{"a new container", of(created), "+ web:1   # a\n"},
 		{"a removed container", of(updated("Pod a", running("web:1"), nil)), "- web:1   # a\n"},
-		{"a hook", plan.Release{Hooks: []plan.Hook{{Name: "migrate", Fields: fields(running("db:1"), running("db:2"))}}}, "~ db:1 → 2   # migrate\n"},
-		{"a first install", plan.Release{Action: plan.Install, Objects: []plan.Object{updated("Pod a", nil, running("web:1"))}}, ""},
+		{"a hook", plan.Release{Hooks: []plan.Hook{migrate}}, "~ db:1 → 2   # migrate\n"},
+		{"a first install", plan.Release{Action: plan.Install, Objects: []plan.Object{created}}, ""},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) { wantText(t, report.Images(&tt.release), tt.want) })
@@ -147,8 +158,11 @@ func TestImages(t *testing.T) {
 }
 
 func TestTallyAddsUp(t *testing.T) {
-	releases := []plan.Release{{Action: plan.None}, {Action: plan.Upgrade, Blocked: true}, {Action: plan.Upgrade}, {Action: plan.Install}}
-	if got, want := plain.Theme.Paint(report.Tally(releases)...), "1 install, 2 upgrade (1 blocked), 1 unchanged"; got != want {
+	releases := []plan.Release{
+		{Action: plan.None}, {Action: plan.Upgrade, Blocked: true}, {Action: plan.Upgrade}, {Action: plan.Install},
+	}
+	const want = "1 install, 2 upgrade (1 blocked), 1 unchanged"
+	if got := plain.Theme.Paint(report.Tally(releases)...); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

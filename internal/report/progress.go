@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -32,7 +33,7 @@ func Status(e plan.Event) Row {
 	case plan.Postponed:
 		what = string(e.Stage)
 	}
-	row := Row{Mark: glyph, Spans: []Span{Strong.Of(e.ID.String()), glyph.Role.Of("  " + what)}}
+	row := marked(glyph, Strong.Of(e.ID.String()), glyph.Role.Of("  "+what))
 	if e.Revision > 0 {
 		row.Spans = append(row.Spans, Plain.Sprintf("  revision %d, %s", e.Revision, e.Status))
 	}
@@ -48,14 +49,14 @@ func Activity(e plan.Event) Row {
 	if e.Done {
 		glyph = Added.Of("✓")
 	}
-	return Row{Mark: glyph, Spans: []Span{Plain.Of(e.Object.String()), Faint.Of("  " + e.Message)}, Prose: true}
+	return prose(glyph, Plain.Of(e.Object.String()), Faint.Of("  "+e.Message))
 }
 
 // Event shows an event as the lines of a log.
 func Event(e plan.Event) []Row {
 	if e.Object != nil {
 		row := Activity(e)
-		row.Spans = append([]Span{Faint.Of(e.ID.String() + "  ")}, row.Spans...)
+		row.Spans = slices.Insert(row.Spans, 0, Faint.Of(e.ID.String()+"  "))
 		return []Row{row}
 	}
 	return append([]Row{Status(e)}, Paragraph(Plain, 2, e.Message)...)

@@ -29,11 +29,12 @@ func Glyph(r *plan.Release) Span {
 
 // Outlook is the row of a release that is planned while others are not yet.
 func Outlook(planned plan.Event) Row {
-	glyph, words := actionGlyphs[planned.Action], actionName(planned.Action)
+	name := Plain.Of(planned.ID.String())
 	if planned.Action == "" {
-		glyph, words = Danger.Of("✗"), "cannot be planned"
+		return marked(Danger.Of("✗"), name, Danger.Of("  cannot be planned"))
 	}
-	return Row{Mark: glyph, Spans: []Span{Plain.Of(planned.ID.String()), glyph.Role.Of("  " + words)}}
+	glyph := actionGlyphs[planned.Action]
+	return marked(glyph, name, glyph.Role.Of("  "+actionName(planned.Action)))
 }
 
 // Headline says what happens to a release.
@@ -81,18 +82,22 @@ func transition[T comparable](from, to T) string {
 	return fmt.Sprintf("%v → %v", from, to)
 }
 
+var tallyOrder = []plan.Action{
+	plan.Install, plan.Upgrade, plan.Repair, plan.Rollback, plan.Uninstall, plan.Deferred, plan.None,
+}
+
 // Tally counts releases by action, so that the counts add up. Those that are
 // blocked follow in brackets.
 func Tally(releases []plan.Release) []Span {
 	var spans []Span
-	for _, action := range []plan.Action{plan.Install, plan.Upgrade, plan.Repair, plan.Rollback, plan.Uninstall, plan.Deferred, plan.None} {
+	for _, action := range tallyOrder {
 		var n, blocked int
-		for i := range releases {
-			if releases[i].Action != action {
-				continue
-			}
-			if n++; releases[i].Blocked {
-				blocked++
+		for _, r := range releases {
+			if r.Action == action {
+				n++
+				if r.Blocked {
+					blocked++
+				}
 			}
 		}
 		if n > 0 {
@@ -108,7 +113,11 @@ func Tally(releases []plan.Release) []Span {
 	return spans[1:]
 }
 
-var severityGlyphs = map[plan.Severity]Span{plan.Blocker: {Danger, "✗"}, plan.Warning: {Caution, "⚠"}, plan.Note: {Accent, "•"}}
+var severityGlyphs = map[plan.Severity]Span{
+	plan.Blocker: {Danger, "✗"},
+	plan.Warning: {Caution, "⚠"},
+	plan.Note:    {Accent, "•"},
+}
 
 // Findings lists a release's findings of the given severities.
 func Findings(r *plan.Release, severities ...plan.Severity) []Row {
@@ -117,12 +126,13 @@ func Findings(r *plan.Release, severities ...plan.Severity) []Row {
 		if !slices.Contains(severities, f.Severity) {
 			continue
 		}
-		glyph, label := severityGlyphs[f.Severity], string(f.Severity)+" "+string(f.Code)
+		glyph := severityGlyphs[f.Severity]
+		label := string(f.Severity) + " " + string(f.Code)
 		if f.Allowed {
 			label += " (allowed)"
 		}
 		lines := Paragraph(Plain, 0, f.Message)
-		lines[0].Mark, lines[0].Spans = glyph, append([]Span{glyph.Role.Of(label + ": ")}, lines[0].Spans...)
+		lines[0] = prose(glyph, glyph.Role.Of(label+": "), lines[0].Spans[0])
 		rows = append(rows, lines...)
 	}
 	return rows

@@ -11,8 +11,11 @@ import (
 
 // A repeat is one change to a label or an annotation that several objects share.
 type repeat struct {
+	// section is "labels" or "annotations".
+	section string
 	field   plan.Field
-	objects []int
+	// objects holds the indexes of those that have it.
+	objects map[int]bool
 }
 
 // repeatKey tells the changes that are the same apart from their place, or
@@ -28,7 +31,8 @@ func repeatKey(o plan.Object, f plan.Field) string {
 // metadataSection returns "labels" for the path of a label, "annotations" for that
 // of an annotation, and else "".
 func metadataSection(path diff.Path) string {
-	if n := len(path); n >= 3 && path[n-3].Field == "metadata" && (path[n-2].Field == "labels" || path[n-2].Field == "annotations") {
+	n := len(path)
+	if n >= 3 && path[n-3].Field == "metadata" && (path[n-2].Field == "labels" || path[n-2].Field == "annotations") {
 		return path[n-2].Field
 	}
 	return ""
@@ -45,13 +49,12 @@ func separateRepeats(objects []plan.Object) (repeats []*repeat, rest []plan.Obje
 				continue
 			}
 			if byKey[key] == nil {
-				f.Path = diff.Fields(f.Path[len(f.Path)-2].Field, f.Path.LastField())
-				byKey[key] = &repeat{field: f}
+				section := metadataSection(f.Path)
+				f.Path = diff.Fields(section, f.Path.LastField())
+				byKey[key] = &repeat{section: section, field: f, objects: map[int]bool{}}
 				repeats = append(repeats, byKey[key])
 			}
-			if !slices.Contains(byKey[key].objects, i) {
-				byKey[key].objects = append(byKey[key].objects, i)
-			}
+			byKey[key].objects[i] = true
 		}
 	}
 	rest = slices.Clone(objects)
@@ -70,13 +73,14 @@ func repeatRows(r *plan.Release, repeats []*repeat, rest []plan.Object) []Row {
 	if len(repeats) == 0 {
 		return nil
 	}
-	head := Row{Mark: Changed.Of("~"), Spans: []Span{Strong.Of("In several objects")}}
-	slices.SortStableFunc(repeats, func(a, b *repeat) int { return strings.Compare(b.field.Path[0].Field, a.field.Path[0].Field) })
+	head := marked(Changed.Of("~"), Strong.Of("In several objects"))
+	slices.SortStableFunc(repeats, func(a, b *repeat) int { return strings.Compare(b.section, a.section) })
 	for i, shared := range repeats {
-		if section := shared.field.Path[0].Field; i == 0 || section != repeats[i-1].field.Path[0].Field {
-			head.Children = append(head.Children, Line(Faint.Of(section+":")))
+		if i == 0 || shared.section != repeats[i-1].section {
+			head.Children = append(head.Children, Line(Faint.Of(shared.section+":")))
 		}
-		head.Children = append(head.Children, Indented(2, fieldRows(shared.field, Faint.Of("in "+Count(len(shared.objects), "object"))))...)
+		note := Faint.Of("in " + Count(len(shared.objects), "object"))
+		head.Children = append(head.Children, Indented(2, fieldRows(shared.field, note))...)
 	}
 
 	var places []Row
@@ -93,11 +97,11 @@ func repeatRows(r *plan.Release, repeats []*repeat, rest []plan.Object) []Row {
 			only++
 		}
 	}
-	label := "⋯ " + Count(len(places), "object")
+	label := Count(len(places), "object")
 	if only > 0 {
 		label += fmt.Sprintf(", %d with no other change", only)
 	}
-	head.Children = append(head.Children, Row{Spans: []Span{Faint.Of(label)}, Children: places, Folded: true, Gap: true})
+	head.Children = append(head.Children, gap(0, label, places))
 	Indented(2, head.Children)
 	return []Row{head}
 }

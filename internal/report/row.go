@@ -105,6 +105,16 @@ const (
 // Line returns a row of spans.
 func Line(spans ...Span) Row { return Row{Spans: spans} }
 
+func marked(mark Span, spans ...Span) Row { return Row{Mark: mark, Spans: spans} }
+
+// prose is marked for a row that may wrap between words.
+func prose(mark Span, spans ...Span) Row { return Row{Mark: mark, Spans: spans, Prose: true} }
+
+// gap returns a row that stands in for hidden ones until they are unfolded.
+func gap(indent int, label string, hidden []Row) Row {
+	return Row{Indent: indent, Spans: []Span{Faint.Of("⋯ " + label)}, Children: hidden, Folded: true, Gap: true}
+}
+
 // Paragraph returns a row for each line of text.
 func Paragraph(role Role, indent int, text string) []Row {
 	var rows []Row

@@ -3,6 +3,7 @@ package report
 import (
 	"bufio"
 	"cmp"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -28,9 +29,10 @@ func (p Printer) Plan(whole *plan.Plan) error {
 		if r.Action == plan.None && len(r.Findings) == 0 {
 			continue
 		}
-		rows = append(rows, Row{Mark: Glyph(r), Spans: Headline(r)})
+		rows = append(rows, marked(Glyph(r), Headline(r)...))
 		changes := changeSections(r)
-		rows = slices.Concat(rows, section("Findings", Findings(r, plan.Blocker, plan.Warning, plan.Note)), changes, []Row{{}})
+		findings := section("Findings", Findings(r, plan.Blocker, plan.Warning, plan.Note))
+		rows = slices.Concat(rows, findings, changes, []Row{{}})
 		folded = folded || slices.ContainsFunc(changes, hasFold)
 	}
 	if folded && !p.Full {
@@ -43,7 +45,8 @@ func (p Printer) Plan(whole *plan.Plan) error {
 }
 
 func changeSections(r *plan.Release) []Row {
-	return slices.Concat(section("Images", Images(r)), section("Values", Values(r)), section("Objects", Objects(r)), section("Hooks", Hooks(r)))
+	return slices.Concat(section("Images", Images(r)), section("Values", Values(r)),
+		section("Objects", Objects(r)), section("Hooks", Hooks(r)))
 }
 
 func section(title string, rows []Row) []Row {
@@ -55,7 +58,8 @@ func section(title string, rows []Row) []Row {
 
 // hasFold reports whether a row hides a change, as opposed to unchanged lines.
 func hasFold(row Row) bool {
-	return row.Folded && (!row.Gap || row.Mark.Text != "" || row.Children[0].Side != Both) || slices.ContainsFunc(row.Children, hasFold)
+	return row.Folded && (!row.Gap || row.Mark.Text != "" || row.Children[0].Side != Both) ||
+		slices.ContainsFunc(row.Children, hasFold)
 }
 
 // Verdict sums a plan up in one line.
@@ -69,7 +73,7 @@ func Verdict(p *plan.Plan) []Span {
 
 // Line prints spans on one line.
 func (p Printer) Line(spans ...Span) error {
-	_, err := io.WriteString(p.Out, p.Theme.Paint(spans...)+"\n")
+	_, err := fmt.Fprintln(p.Out, p.Theme.Paint(spans...))
 	return err
 }
 
@@ -88,8 +92,7 @@ func (p Printer) write(w *bufio.Writer, rows []Row) {
 			if !open {
 				spans = append(spans, FoldLabel(&row))
 			}
-			spans = withNote(spans, row.Note)
-			_, _ = w.WriteString(strings.TrimRight(p.Theme.Paint(spans...), " ") + "\n")
+			fmt.Fprintln(w, strings.TrimRight(p.paintWithNote(spans, row.Note), " "))
 		}
 		if open {
 			p.write(w, row.Children)
@@ -99,38 +102,35 @@ func (p Printer) write(w *bufio.Writer, rows []Row) {
 
 // Margin returns what precedes a row's spans: its mark and its indentation.
 func (r *Row) Margin() []Span {
-	mark := r.Mark
-	if mark.Text == "" {
-		mark.Text = " "
-	}
-	return []Span{mark, {Text: strings.Repeat(" ", r.Indent+1)}}
+	return []Span{{r.Mark.Role, cmp.Or(r.Mark.Text, " ")}, {Plain, strings.Repeat(" ", r.Indent+1)}}
 }
 
 // Document prints rows without the column of marks, as a file would hold them.
 func (p Printer) Document(rows []Row) error {
 	w := bufio.NewWriter(p.Out)
 	for _, row := range rows {
-		_, _ = w.WriteString(p.Theme.Paint(withNote(append([]Span{{Text: strings.Repeat(" ", row.Indent)}}, row.Spans...), row.Note)...) + "\n")
+		fmt.Fprintln(w, strings.Repeat(" ", row.Indent)+p.paintWithNote(row.Spans, row.Note))
 	}
 	return w.Flush()
 }
 
-func withNote(spans []Span, note Span) []Span {
-	if note.Text == "" {
-		return spans
+func (p Printer) paintWithNote(spans []Span, note Span) string {
+	text := p.Theme.Paint(spans...)
+	if note.Text != "" {
+		text += "   " + p.Theme.Paint(note.Role.Of("# "+note.Text))
 	}
-	return append(spans, Span{Text: "   "}, Span{note.Role, "# " + note.Text})
+	return text
 }
 
 // Table prints cells in columns. An empty cell shows a dash.
 func (p Printer) Table(rows [][]string) error {
 	w := tabwriter.NewWriter(p.Out, 0, 0, 3, ' ', 0)
 	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = Plain.Of(cmp.Or(cell, "-")).Text
+		var cells []string
+		for _, cell := range row {
+			cells = append(cells, Plain.Of(cmp.Or(cell, "-")).Text)
 		}
-		_, _ = io.WriteString(w, strings.Join(cells, "\t")+"\n")
+		fmt.Fprintln(w, strings.Join(cells, "\t"))
 	}
 	return w.Flush()
 }

@@ -27,14 +27,20 @@ func shop() *plan.Plan {
 	tag := fields(tree{"tag": "v1"}, tree{"tag": "v2"})
 	tag[0].Source = "values.yaml:12"
 	return &plan.Plan{Context: "staging", Releases: []plan.Release{{ID: release.ID{Name: "db"}, Action: plan.None}, {
-		ID: web, Action: plan.Upgrade, Chart: plan.Chart{Name: "web", From: "1.4.2", To: "1.5.0"}, Revision: plan.Revision{From: 7, To: 8},
+		ID: web, Action: plan.Upgrade,
+		Chart: plan.Chart{Name: "web", From: "1.4.2", To: "1.5.0"}, Revision: plan.Revision{From: 7, To: 8},
 		Values: tag, UnchangedValues: 31,
 		Objects: []plan.Object{
 			{Ref: release.Ref{Kind: "Deployment", Namespace: "shop", Name: "web"}, Action: plan.Update, Fields: scaled},
-			{Ref: release.Ref{Kind: "Service", Namespace: "edge", Name: "web"}, Action: plan.Create, Fields: fields(nil, tree{"spec": tree{"type": "NodePort"}})},
+			{
+				Ref: release.Ref{Kind: "Service", Namespace: "edge", Name: "web"}, Action: plan.Create,
+				Fields: fields(nil, tree{"spec": tree{"type": "NodePort"}}),
+			},
 		},
-		Hooks:    []plan.Hook{{Kind: "Job", Name: "migrate", Event: "pre-upgrade"}},
-		Findings: []plan.Finding{{Code: plan.CodeDataLoss, Severity: plan.Warning, Allowed: true, Message: "A claim goes."}},
+		Hooks: []plan.Hook{{Kind: "Job", Name: "migrate", Event: "pre-upgrade"}},
+		Findings: []plan.Finding{
+			{Code: plan.CodeDataLoss, Severity: plan.Warning, Allowed: true, Message: "A claim goes."},
+		},
 	}}}
 }
 
@@ -98,7 +104,8 @@ func TestFullOpensFolds(t *testing.T) {
 }
 
 func TestColourChangesNoText(t *testing.T) {
-	want, coloured := printPlan(t, plain, shop()), printPlan(t, report.Printer{Theme: report.NewTheme(termenv.ANSI)}, shop())
+	want := printPlan(t, plain, shop())
+	coloured := printPlan(t, report.Printer{Theme: report.NewTheme(termenv.ANSI)}, shop())
 	if coloured == want || ansi.Strip(coloured) != want {
 		t.Errorf("got %q", coloured)
 	}
@@ -109,7 +116,8 @@ func TestColourChangesNoText(t *testing.T) {
 
 func TestPrinterReportsAFailedWrite(t *testing.T) {
 	reader, writer := io.Pipe()
-	if err := errors.Join(reader.Close(), report.Printer{Out: writer, Theme: plain.Theme}.Plan(shop())); !errors.Is(err, io.ErrClosedPipe) {
+	err := errors.Join(reader.Close(), report.Printer{Out: writer, Theme: plain.Theme}.Plan(shop()))
+	if !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -121,7 +129,10 @@ func TestOutcome(t *testing.T) {
     twice
 `
 	got := text(t, report.Outcome(plan.Outcome{
-		{ID: web, Stage: plan.Applied, Action: plan.Rollback, Revision: 8, Status: "deployed", Elapsed: 1234 * time.Millisecond},
+		{
+			ID: web, Stage: plan.Applied, Action: plan.Rollback,
+			Revision: 8, Status: "deployed", Elapsed: 1234 * time.Millisecond,
+		},
 		{ID: web, Stage: plan.Failed, Action: plan.Install, Message: "timed out\r\ntwice\n"},
 	}))
 	if d := cmp.Diff(want, got); d != "" {
@@ -131,7 +142,8 @@ func TestOutcome(t *testing.T) {
 
 func TestWhatATerminalWouldObeyOrHideIsSpelledOut(t *testing.T) {
 	for raw, want := range map[string]string{
-		"\x1b[2J": `\x1b[2J`, "a\rb\n": `a\rb\n`, "\u009b": `\u009b`, "\u202e": `\u202e`, "\xff": "\ufffd", "a\u200bb": `a\u200bb`, "é界": "é界",
+		"\x1b[2J": `\x1b[2J`, "a\rb\n": `a\rb\n`, "\u009b": `\u009b`, "\u202e": `\u202e`,
+		"\xff": "\ufffd", "a\u200bb": `a\u200bb`, "é界": "é界",
 	} {
 		if got := report.Plain.Of(raw).Text; got != want {
 			t.Errorf("Of(%q) = %q, want %q", raw, got, want)
@@ -140,12 +152,17 @@ func TestWhatATerminalWouldObeyOrHideIsSpelledOut(t *testing.T) {
 }
 
 func TestNoControlCharacterIsEverPrinted(t *testing.T) {
-	piece := rapid.SampledFrom([]string{"a", " ", "\n", "\r", "\t", "\x00", "\x1b[31m", "\x1b]0;title\a", "\u009b", "\x9b", "\u202e"})
+	piece := rapid.SampledFrom([]string{
+		"a", " ", "\n", "\r", "\t", "\x00", "\x1b[31m", "\x1b]0;title\a", "\u009b", "\x9b", "\u202e",
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		s := "x" + strings.Join(rapid.SliceOfN(piece, 1, 6).Draw(t, "text"), "")
-		changed := fields(tree{s: tree{s: s, "l": []any{tree{"name": s}}}}, tree{s: tree{s: s + s, "l": []any{tree{"name": s, s: s}}}})
-		changed[0].Source, changed[0].Drift, changed[0].Manager = s, true, s
-		id, ref := release.ID{Name: s, Namespace: s}, release.Ref{Kind: s, Namespace: s + s, Name: s}
+		before := tree{s: tree{s: s, "l": []any{tree{"name": s}}}}
+		changed := fields(before, tree{s: tree{s: s + s, "l": []any{tree{"name": s, s: s}}}})
+		changed[0].Source = s
+		changed[0].Drift, changed[0].Manager = true, s
+		id := release.ID{Name: s, Namespace: s}
+		ref := release.Ref{Kind: s, Namespace: s + s, Name: s}
 		got := printPlan(t, plain, &plan.Plan{Context: s, Releases: []plan.Release{{
 			ID: id, Action: plan.Upgrade, Chart: plan.Chart{Name: s, To: s}, Values: changed,
 			Objects:  []plan.Object{{Ref: ref, Action: plan.Adopt, Reason: s, Fields: changed}},
@@ -153,7 +170,8 @@ func TestNoControlCharacterIsEverPrinted(t *testing.T) {
 			Findings: []plan.Finding{{Severity: plan.Note, Message: s}},
 		}}})
 		event := plan.Event{ID: id, Stage: plan.Failed, Message: s, Notes: s, Revision: 1, Status: s}
-		got += text(t, report.Event(event)) + text(t, report.Notes(event)) + text(t, report.Event(plan.Event{ID: id, Object: &ref, Message: s}))
+		got += text(t, report.Event(event)) + text(t, report.Notes(event))
+		got += text(t, report.Event(plan.Event{ID: id, Object: &ref, Message: s}))
 
 		obeyed := func(r rune) bool { return r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) }
 		if strings.ContainsFunc(got, obeyed) || !utf8.ValidString(got) {

@@ -14,10 +14,12 @@ type Theme struct {
 	before, after [roleCount]string
 }
 
+var noColor Theme
+
 // NewTheme returns the colours for a terminal of the given profile. They come
 // from the terminal's own palette, so they suit light and dark backgrounds.
 func NewTheme(profile termenv.Profile) *Theme {
-	const red, green, yellow, cyan = lipgloss.Color("1"), lipgloss.Color("2"), lipgloss.Color("3"), lipgloss.Color("6")
+	const red, green, yellow, cyan lipgloss.Color = "1", "2", "3", "6"
 	renderer := lipgloss.NewRenderer(io.Discard)
 	renderer.SetColorProfile(profile)
 	plain := renderer.NewStyle()

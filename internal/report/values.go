@@ -11,7 +11,9 @@ func Values(r *plan.Release) []Row {
 	}
 	if defaults := r.NewDefaults(); len(defaults) > 0 {
 		rows = append(rows, Row{
-			Mark: Changed.Of("~"), Spans: []Span{Strong.Of(Count(len(defaults), "changed default") + " of the chart")}, Folded: true,
+			Mark:     Changed.Of("~"),
+			Spans:    []Span{Strong.Of(Count(len(defaults), "changed default") + " of the chart")},
+			Folded:   true,
 			Children: Indented(2, treeRows(defaults, Plain, func(plan.Field) Span { return Span{} })),
 		})
 	}
