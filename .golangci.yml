@@ -8,6 +8,7 @@ linters:
     - errorlint
     - gocritic
     - intrange
+    - lll
     - misspell
     - nilerr
     - nolintlint
@@ -16,17 +17,37 @@ linters:
     - unparam
     - usetesting
   settings:
+    lll:
+      line-length: 120
     staticcheck:
       # QF1008 would turn event.ID.String() into event.String(), which misleads.
       checks: [all, -QF1008, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
     depguard:
       rules:
         no-helm:
-          files: ["**/internal/manifest/**", "**/internal/plan/**", "**/internal/report/**", "**/internal/tui/**", "**/cmd/**"]
+          files: ["**/internal/**", "**/cmd/**", "!**/internal/engine/helm/**", "!**/internal/engine/charts/**", "!**/internal/values/**", "!$test"]
           deny:
-            - {pkg: helm.sh/helm, desc: Helm's types stay inside the engine}
+            - {pkg: helm.sh/helm, desc: "only helm, charts and values know Helm"}
+        shared-words-are-a-leaf:
+          files: ["**/internal/release/**"]
+          list-mode: lax
+          allow: [github.com/kubectlrelease/kubectl-release/internal/plan/diff]
+          deny:
+            - {pkg: github.com/kubectlrelease/kubectl-release/internal, desc: every package may import this one}
+        engine-knows-no-source:
+          files: ["**/internal/engine/**", "**/internal/plan/**", "!$test"]
+          deny:
+            - {pkg: github.com/kubectlrelease/kubectl-release/internal/manifest, desc: take a release.Spec}
+        decisions-need-no-engine:
+          files: ["**/internal/plan/**", "**/internal/manifest/**", "**/internal/values/**"]
+          deny:
+            - {pkg: github.com/kubectlrelease/kubectl-release/internal/engine, desc: this package is pure}
+        cluster-knows-no-plan:
+          files: ["**/internal/engine/cluster/**"]
+          deny:
+            - {pkg: github.com/kubectlrelease/kubectl-release/internal/plan$, desc: it speaks only of objects}
         no-client:
-          files: ["**/internal/manifest/**", "**/internal/values/**", "**/internal/plan/**"]
+          files: ["**/internal/release/**", "**/internal/manifest/**", "**/internal/values/**", "**/internal/plan/**"]
           deny:
             - {pkg: k8s.io/client-go, desc: this package does not talk to a cluster}
         no-charm:
@@ -52,6 +73,9 @@ linters:
             - {pkg: github.com/kubectlrelease/kubectl-release/test/testcluster, desc: it is not linked into the plugin}
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # A struct tag cannot be wrapped.
+      - {linters: [lll], source: ' doc:"'}
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -33,7 +33,12 @@ type app struct {
 }
 
 func newApp(abandon context.Context) *app {
-	return &app{in: os.Stdin, out: os.Stdout, err: os.Stderr, abandon: abandon, kube: newKubeFlags(), color: newChoiceFlag("auto", "always", "never")}
+	return &app{
+		in: os.Stdin, out: os.Stdout, err: os.Stderr,
+		abandon: abandon,
+		kube:    newKubeFlags(),
+		color:   newChoiceFlag("auto", "always", "never"),
+	}
 }
 
 // name is what the user typed to run us.
@@ -48,7 +53,8 @@ func (a *app) stdout() report.Printer { return report.Printer{Out: a.out, Theme:
 func (a *app) stderr() report.Printer { return report.Printer{Out: a.err, Theme: a.theme(a.err)} }
 
 func (a *app) theme(stream *os.File) *report.Theme {
-	if a.color.value == "always" || a.color.value == "auto" && isTerminal(stream) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" {
+	suited := isTerminal(stream) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	if a.color.value == "always" || a.color.value == "auto" && suited {
 		return report.NewTheme(termenv.ANSI)
 	}
 	return &report.Theme{}
@@ -88,17 +94,19 @@ const defaultConcurrency = 8
 
 func helmDriver() string { return os.Getenv("HELM_DRIVER") }
 
-// connect returns an engine for the chosen cluster. It makes no request.
-func (a *app) connect(driver string, concurrency int) (*engine.Engine, error) {
-	config, context, err := a.kube.restConfig()
+// connect returns an engine for a cluster. It makes no request.
+func (a *app) connect(cluster *kubeFlags, driver string, concurrency int) (*engine.Engine, error) {
+	config, context, err := cluster.restConfig()
 	if err != nil {
 		return nil, err
 	}
-	return engine.New(engine.Config{REST: config, Context: context, Driver: driver, Concurrency: concurrency, Secrets: &a.secrets})
+	return engine.New(engine.Config{
+		REST: config, Context: context, Driver: driver, Concurrency: concurrency, Secrets: &a.secrets,
+	})
 }
 
-func (a *app) connectToRead() (*engine.Engine, error) {
-	return a.connect(helmDriver(), defaultConcurrency)
+func (a *app) connectToRead(cluster *kubeFlags) (*engine.Engine, error) {
+	return a.connect(cluster, helmDriver(), defaultConcurrency)
 }
 
 func (a *app) jsonEncoder() *json.Encoder {

@@ -2,14 +2,20 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/kubectlrelease/kubectl-release/internal/engine"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/planfile"
 )
+
+type applyOptions struct {
+	*session
+	savedPlan string
+}
 
 func newApplyCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
@@ -28,25 +34,31 @@ is written if any chosen release is blocked.`,
 			"# Apply a saved plan, and take it back if any release fails", "apply --plan shop.plan --yes --revert-on-failure",
 		),
 	}
+	o := &applyOptions{session: newSession(a, cmd)}
 	flags := cmd.Flags()
-	s := newSession(a, cmd)
-	s.askForManifest(flags)
-	flags.BoolVar(&s.revertOnFailure, "revert-on-failure", false, "If any release fails, take the whole run back")
-	savedPlan := flags.String("plan", "", "Apply the plan that plan --out saved in this file")
-	cmd.ValidArgsFunction = candidates(s.manifest.listedReleases).complete
-
-	cmd.RunE = func(cmd *cobra.Command, names []string) (err error) {
-		if flags.Changed("plan") {
-			if err := refusePlanningFlags(cmd, names); err != nil {
-				return err
-			}
-			if s.saved, err = engine.ReadSavedPlan(*savedPlan); err != nil {
-				return err
-			}
-		}
-		return s.start(cmd.Context())
-	}
+	o.registerManifest(flags)
+	flags.BoolVar(&o.revertOnFailure, "revert-on-failure", false, "If any release fails, take the whole run back")
+	flags.StringVar(&o.savedPlan, "plan", "", "Apply the plan that plan --out saved in this file")
+	cmd.ValidArgsFunction = candidates(o.manifest.listedReleases).complete
+	cmd.RunE = o.run
 	return cmd
+}
+
+func (o *applyOptions) run(cmd *cobra.Command, names []string) error {
+	if !cmd.Flags().Changed("plan") {
+		return o.start(cmd.Context(), o.fromManifest(names))
+	}
+	if err := refusePlanningFlags(cmd, names); err != nil {
+		return err
+	}
+	content, err := os.ReadFile(o.savedPlan)
+	if err != nil {
+		return err
+	}
+	if o.saved, err = planfile.Parse(o.savedPlan, content); err != nil {
+		return err
+	}
+	return o.start(cmd.Context(), nil)
 }
 
 // refusePlanningFlags reports what could have no effect on a saved plan.

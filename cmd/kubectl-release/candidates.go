@@ -27,12 +27,16 @@ type candidates func(ctx context.Context, args []string) []cobra.Completion
 const completionTimeout = 3 * time.Second
 
 // complete leaves out the arguments that are there already.
-func (list candidates) complete(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+func (list candidates) complete(
+	cmd *cobra.Command, args []string, typed string,
+) ([]cobra.Completion, cobra.ShellCompDirective) {
 	offered, directive := list.completeValue(cmd, args, typed)
 	return slices.DeleteFunc(offered, func(c cobra.Completion) bool { return slices.Contains(args, c) }), directive
 }
 
-func (list candidates) completeValue(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+func (list candidates) completeValue(
+	cmd *cobra.Command, args []string, typed string,
+) ([]cobra.Completion, cobra.ShellCompDirective) {
 	const directive = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 	listed := make(chan []cobra.Completion, 1)
 	go func() { listed <- list(cmd.Context(), args) }()
@@ -65,7 +69,9 @@ func completeFlag(cmd *cobra.Command, name string, list candidates) {
 func completeChoices(cmd *cobra.Command) {
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 		if limited, ok := flag.Value.(interface{ words() []string }); ok {
-			completeFlag(cmd, flag.Name, func(context.Context, []string) []cobra.Completion { return slices.Clone(limited.words()) })
+			completeFlag(cmd, flag.Name, func(context.Context, []string) []cobra.Completion {
+				return slices.Clone(limited.words())
+			})
 		}
 	})
 }
@@ -96,7 +102,7 @@ func (f *manifestFlags) knownReleases(ctx context.Context, args []string) []cobr
 	if f.present() {
 		return f.listedReleases(ctx, args)
 	}
-	return f.app.installedReleases(ctx, args)
+	return f.installedReleases(ctx, args)
 }
 
 func (f *manifestFlags) environments(context.Context, []string) []cobra.Completion {
@@ -113,7 +119,9 @@ func (f *manifestFlags) revisions(ctx context.Context, args []string) []cobra.Co
 	if err != nil {
 		return nil
 	}
-	history := ask(f.app, func(e *engine.Engine) ([]plan.Record, error) { return e.History(ctx, releases[0].ID()) })
+	history := ask(f.app, f.cluster(), func(e *engine.Engine) ([]plan.Record, error) {
+		return e.History(ctx, releases[0].ID())
+	})
 	var revisions []cobra.Completion
 	for _, r := range slices.Backward(history[:max(len(history)-1, 0)]) {
 		description := report.Plain.Of(fmt.Sprintf("%s %s, %s", r.Chart, r.Version, r.Status))
@@ -124,14 +132,15 @@ func (f *manifestFlags) revisions(ctx context.Context, args []string) []cobra.Co
 
 func (a *app) installedReleases(ctx context.Context, _ []string) []cobra.Completion {
 	var names []cobra.Completion
-	for _, id := range ask(a, func(e *engine.Engine) ([]release.ID, error) { return e.Installed(ctx, a.kube.namespaceIn("")) }) {
+	installed := func(e *engine.Engine) ([]release.ID, error) { return e.Installed(ctx, a.kube.namespace()) }
+	for _, id := range ask(a, a.kube, installed) {
 		names = append(names, id.Name)
 	}
 	return names
 }
 
 func (a *app) namespaces(ctx context.Context, _ []string) []cobra.Completion {
-	return ask(a, func(e *engine.Engine) ([]string, error) { return e.Namespaces(ctx) })
+	return ask(a, a.kube, func(e *engine.Engine) ([]string, error) { return e.Namespaces(ctx) })
 }
 
 func (a *app) contexts(context.Context, []string) []cobra.Completion {
@@ -140,8 +149,8 @@ func (a *app) contexts(context.Context, []string) []cobra.Completion {
 }
 
 // ask returns the cluster's answer to a question, or nothing.
-func ask[T any](a *app, question func(*engine.Engine) ([]T, error)) []T {
-	e, err := a.connectToRead()
+func ask[T any](a *app, cluster *kubeFlags, question func(*engine.Engine) ([]T, error)) []T {
+	e, err := a.connectToRead(cluster)
 	if err != nil {
 		return nil
 	}

@@ -7,25 +7,27 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubectlrelease/kubectl-release/internal/engine"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/render"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // selected returns the chosen releases, for a command that reads no values. With
 // -n, only those in that namespace are meant.
-func (f *manifestFlags) selected(names []string) ([]manifest.Release, error) {
+func (f *manifestFlags) selected(names ...string) ([]manifest.Release, error) {
 	m, err := f.load(true)
 	if err != nil {
 		return nil, err
 	}
 	releases, err := m.Select(names, f.selector.value)
-	namespace := *f.app.kube.Namespace
+	namespace := *f.kube.Namespace
 	if err != nil || namespace == "" {
 		return releases, err
 	}
 	releases = slices.DeleteFunc(releases, func(r manifest.Release) bool { return r.Namespace != namespace })
 	if len(releases) == 0 {
-		return nil, fmt.Errorf("none of the chosen releases is in namespace %s; leave out -n, or choose an environment with -e", namespace)
+		return nil, fmt.Errorf("none of the chosen releases is in namespace %s; "+
+			"leave out -n, or choose an environment with -e", namespace)
 	}
 	return releases, nil
 }
@@ -33,8 +35,9 @@ func (f *manifestFlags) selected(names []string) ([]manifest.Release, error) {
 // choose returns the chosen releases, with the command line's values on top.
 func (f *manifestFlags) choose(m *manifest.Manifest, names []string) ([]manifest.Release, error) {
 	releases, err := m.Select(names, f.selector.value)
-	namespace := *f.app.kube.Namespace
-	if namespace != "" && len(releases) > 0 && !slices.ContainsFunc(releases, func(r manifest.Release) bool { return r.Namespace == namespace }) {
+	namespace := *f.kube.Namespace
+	inNamespace := func(r manifest.Release) bool { return r.Namespace == namespace }
+	if namespace != "" && len(releases) > 0 && !slices.ContainsFunc(releases, inNamespace) {
 		f.warnOnce("-n " + namespace + " has no effect, since the manifest names the namespace of each release")
 	}
 	if err != nil || len(f.valuesFiles)+len(f.overrides.SetFlags)+len(f.overrides.SetStringFlags) == 0 {
@@ -45,14 +48,14 @@ func (f *manifestFlags) choose(m *manifest.Manifest, names []string) ([]manifest
 	}
 	layer := f.overrides
 	for _, path := range f.valuesFiles {
-		layer.ValuesFiles = append(layer.ValuesFiles, manifest.File{Path: manifest.Path(path)})
+		layer.ValuesFiles = append(layer.ValuesFiles, manifest.File{Path: release.Path(path)})
 	}
 	releases[0].Layers = append(slices.Clip(releases[0].Layers), layer)
 	return releases, nil
 }
 
 // forRendering returns the chosen releases, and gives offline their charts.
-func (f *manifestFlags) forRendering(offline *engine.Offline, names []string) ([]manifest.Release, error) {
+func (f *manifestFlags) forRendering(offline *render.Offline, names []string) ([]manifest.Release, error) {
 	m, err := f.load(false)
 	if err != nil {
 		return nil, err
@@ -74,10 +77,10 @@ func (f *manifestFlags) find(names ...string) (releases []manifest.Release, err 
 		}
 	}
 	for _, name := range names {
-		if namespace := *f.app.kube.Namespace; namespace != "" && !strings.Contains(name, "/") {
+		if namespace := *f.kube.Namespace; namespace != "" && !strings.Contains(name, "/") {
 			name = namespace + "/" + name
 		}
-		found, err := m.FindOrAssume(name, cmp.Or(m.Defaults.Namespace, f.app.kube.namespaceIn("")))
+		found, err := m.FindOrAssume(name, cmp.Or(m.Defaults.Namespace, f.cluster().namespace()))
 		if err != nil {
 			return nil, err
 		}

@@ -6,9 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectlrelease/kubectl-release/internal/engine"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/planner"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 )
+
+type destroyOptions struct {
+	*session
+	all bool
+}
 
 func newDestroyCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
@@ -22,31 +27,31 @@ those it needs. Namespaces, and CRDs from a chart's crds folder, stay.`,
 			"# Remove all of the manifest's releases, with their volumes", "destroy --all --yes --allow data-loss",
 		),
 	}
+	o := &destroyOptions{session: newSession(a, cmd)}
 	flags := cmd.Flags()
-	s := newSession(a, cmd)
-	s.manifest.registerSelector(flags)
-	s.registerDryRun(flags)
-	all := flags.Bool("all", false, "Remove every release of the manifest")
-	cmd.ValidArgsFunction = candidates(s.manifest.knownReleases).complete
-
-	s.ask = func(_ context.Context, request *engine.Request) error {
-		releases, err := releasesToDestroy(s.manifest, flags.Args(), *all)
-		for _, release := range releases {
-			release.State = manifest.Absent
-			request.Goals = append(request.Goals, engine.Goal{Release: release, Expected: flags.NArg() > 0})
-		}
-		return err
-	}
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return s.start(cmd.Context()) }
+	o.manifest.registerSelector(flags)
+	o.registerDryRun(flags)
+	flags.BoolVar(&o.all, "all", false, "Remove every release of the manifest")
+	cmd.ValidArgsFunction = candidates(o.manifest.knownReleases).complete
+	cmd.RunE = runs(o.run)
 	return cmd
 }
 
-func releasesToDestroy(flags *manifestFlags, names []string, all bool) ([]manifest.Release, error) {
-	if all == (len(names) > 0 || flags.selector.value != "") {
-		return nil, errors.New("say what to remove, in one way: by name, with -l, or with --all")
+func (o *destroyOptions) run(ctx context.Context, names []string) error {
+	selects := o.manifest.selector.value != ""
+	if o.all == (len(names) > 0 || selects) {
+		return errors.New("say what to remove, in one way: by name, with -l, or with --all")
 	}
-	if all || flags.selector.value != "" {
-		return flags.selected(names)
+	choose := o.manifest.find
+	if o.all || selects {
+		choose = o.manifest.selected
 	}
-	return flags.find(names...)
+	return o.start(ctx, func(_ context.Context, request *planner.Request) error {
+		releases, err := choose(names...)
+		for _, spec := range manifest.Specs(releases) {
+			spec.Absent = true
+			request.Goals = append(request.Goals, planner.Goal{Spec: spec, Expected: len(names) > 0})
+		}
+		return err
+	})
 }

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"syscall"
 
+	"github.com/kubectlrelease/kubectl-release/internal/engine"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
@@ -44,6 +44,8 @@ func (a *app) exitCode(stop context.Context, err error) int {
 	exit, explicit := errors.AsType[*exitError](err)
 	switch {
 	case explicit:
+	case errors.Is(err, engine.ErrOtherCluster):
+		exit = &exitError{exitRefused, err.Error()}
 	case errors.Is(err, syscall.EPIPE): // The reader, such as head, has seen enough.
 		exit = &exitError{code: exitFailed}
 	case stop.Err() != nil:
@@ -71,16 +73,42 @@ func outcomeError(outcome plan.Outcome, interrupted bool) error {
 		}
 	}
 	failed, refused := len(outcome.In(plan.Failed)), len(outcome.In(plan.Refused))
+	unapplied := len(outcome) - len(outcome.In(plan.Applied))
 	switch {
 	case len(running) > 0:
-		return &exitError{exitInterrupted, "left in the middle of " + strings.Join(running, ", ") + ", which may stay pending; the next plan says how to go on"}
-	case interrupted && (len(outcome) == 0 || slices.ContainsFunc(outcome, func(e plan.Event) bool { return e.Stage != plan.Applied })):
+		return &exitError{exitInterrupted, "left in the middle of " + strings.Join(running, ", ") +
+			", which may stay pending; the next plan says how to go on"}
+	case interrupted && (len(outcome) == 0 || unapplied > 0):
 		return errInterrupted
 	case refused > 0 && !outcome.Wrote():
 		return refusef("nothing was applied")
 	case failed+refused > 0:
-		return fmt.Errorf("%d of %s did not succeed", len(outcome)-len(outcome.In(plan.Applied)), report.Count(len(outcome), "release"))
+		return fmt.Errorf("%d of %s did not succeed", unapplied, report.Count(len(outcome), "release"))
 	default:
 		return nil
 	}
+}
+
+// undoError says how taking a run back went, even if it went well.
+func undoError(undo *plan.Undo, interrupted bool) error {
+	if undo.Err != nil {
+		return fmt.Errorf("the run could not be taken back: %w", undo.Err)
+	}
+	if err := outcomeError(undo.Outcome, interrupted); err != nil && interrupted {
+		return err
+	} else if err != nil { // It is not wrapped: a refusal's exit code would say that nothing was written.
+		return errors.New("the run was not wholly taken back: " + err.Error())
+	}
+	if lost := undo.Irreversible(); len(lost) > 0 {
+		return fmt.Errorf("the run was not wholly taken back: %s cannot be, as its plan says", strings.Join(lost, ", "))
+	}
+	var left []string
+	for _, r := range undo.Plan.Releases {
+		left = append(left, r.NotUndone()...)
+	}
+	taken := report.Count(len(undo.Outcome), "release") + " taken back"
+	if len(left) > 0 {
+		taken += ", but not wholly:\n" + strings.Join(left, "\n")
+	}
+	return errors.New(taken)
 }

@@ -15,6 +15,12 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/scaffold"
 )
 
+type exportOptions struct {
+	*app
+	everywhere bool
+	dir        string
+}
+
 func newExportCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export [NAME...]",
@@ -23,58 +29,64 @@ func newExportCommand(a *app) *cobra.Command {
 namespace. Each chart is looked for in the repositories that Helm knows. Secrets
 become references to environment variables: once those are set, the manifest
 plans as no change.`,
-		Example: a.examples("# Print a manifest of one release", "export web", "# Write a manifest and values files of all releases", "export -A --dir deploy"),
+		Example: a.examples(
+			"# Print a manifest of one release", "export web",
+			"# Write a manifest and values files of all releases", "export -A --dir deploy",
+		),
 	}
-	everywhere := cmd.Flags().BoolP("all-namespaces", "A", false, "Export all releases of the cluster")
-	dir := cmd.Flags().String("dir", "", "Write release.yaml and values files to this folder, instead of printing")
+	o := &exportOptions{app: a}
+	flags := cmd.Flags()
+	flags.BoolVarP(&o.everywhere, "all-namespaces", "A", false, "Export all releases of the cluster")
+	flags.StringVar(&o.dir, "dir", "", "Write release.yaml and values files to this folder, instead of printing")
 	cmd.ValidArgsFunction = candidates(a.installedReleases).complete
-
-	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-		releases, err := a.liveReleases(cmd.Context(), names, *everywhere)
-		if err != nil {
-			return err
-		}
-		export, err := scaffold.NewExport(a.kube.contextName(), releases, charts.NewLoader().Locate, *dir != "")
-		if err != nil {
-			return err
-		}
-		if *dir == "" {
-			_, err = a.out.Write(export.Manifest)
-		} else {
-			export.Files[defaultManifest] = export.Manifest
-			err = scaffold.WriteNew(*dir, export.Files)
-		}
-		if err != nil {
-			return err
-		}
-		for _, gap := range export.Gaps {
-			a.warn("%s", gap)
-		}
-		a.inform("Secrets were told by their keys and by where they land. Read the values before you commit them.")
-		if *dir != "" {
-			a.inform("Wrote %s.", filepath.Join(*dir, defaultManifest))
-		}
-		return nil
-	}
+	cmd.RunE = runs(o.run)
 	return cmd
 }
 
-func (a *app) liveReleases(ctx context.Context, names []string, everywhere bool) ([]*engine.LiveRelease, error) {
-	if everywhere && len(names) > 0 {
+func (o *exportOptions) run(ctx context.Context, names []string) error {
+	releases, err := o.releases(ctx, names)
+	if err != nil {
+		return err
+	}
+	export, err := scaffold.NewExport(o.kube.contextName(), releases, charts.NewLoader().Locate, o.dir != "")
+	if err != nil {
+		return err
+	}
+	if o.dir == "" {
+		_, err = o.out.Write(export.Manifest)
+	} else {
+		export.Files[defaultManifest] = export.Manifest
+		err = scaffold.WriteNew(o.dir, export.Files)
+	}
+	if err != nil {
+		return err
+	}
+	for _, gap := range export.Gaps {
+		o.warn("%s", gap)
+	}
+	o.inform("Secrets were told by their keys and by where they land. Read the values before you commit them.")
+	if o.dir != "" {
+		o.inform("Wrote %s.", filepath.Join(o.dir, defaultManifest))
+	}
+	return nil
+}
+
+func (o *exportOptions) releases(ctx context.Context, names []string) ([]*engine.LiveRelease, error) {
+	if o.everywhere && len(names) > 0 {
 		return nil, errors.New("--all-namespaces takes no names; write one in another namespace as namespace/name")
 	}
-	e, err := a.connectToRead()
+	e, err := o.connectToRead(o.kube)
 	if err != nil {
 		return nil, err
 	}
 	var ids []release.ID
 	if len(names) == 0 {
-		if ids, err = e.Installed(ctx, a.kube.namespaceOrAll(everywhere)); err != nil {
+		if ids, err = e.Installed(ctx, o.kube.namespaceOrAll(o.everywhere)); err != nil {
 			return nil, err
 		}
 	}
 	for _, name := range names {
-		named, err := manifest.Assume(name, a.kube.namespaceIn(""))
+		named, err := manifest.Assume(name, o.kube.namespace())
 		if err != nil {
 			return nil, err
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // A choiceFlag is one of a few words, by default the first.
@@ -49,7 +50,7 @@ func (f *lastFlag) Set(value string) error {
 }
 
 // An allowFlag collects the codes of findings.
-type allowFlag []plan.Allowance
+type allowFlag []release.Allowance
 
 func (*allowFlag) String() string { return "" }
 func (*allowFlag) Type() string   { return "code" }
@@ -58,11 +59,10 @@ func (*allowFlag) words() []string { return plan.AllowableCodes() }
 
 func (f *allowFlag) Set(value string) error {
 	for code := range strings.SplitSeq(value, ",") {
-		var allowance plan.Allowance
-		if err := allowance.UnmarshalText([]byte(code)); err != nil {
+		if err := plan.CheckAllowance(code); err != nil {
 			return err
 		}
-		*f = append(*f, allowance)
+		*f = append(*f, release.Allowance(code))
 	}
 	return nil
 }

@@ -5,18 +5,21 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"testing"
 
-	"github.com/kubectlrelease/kubectl-release/internal/engine"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/planfile"
+
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
 
 // Whatever opens as a saved plan can be shown. The fuzzer works on the JSON, since
 // it could not get a change past gzip's checksum.
 func FuzzSavedPlan(f *testing.F) {
-	pinned, err := os.ReadFile(projectRoot + "/internal/engine/testdata/saved-plan-v1.json")
+	pinned, err := os.ReadFile(projectRoot + "/internal/engine/planfile/testdata/saved-plan-v1.json")
 	var compact bytes.Buffer
 	if err := errors.Join(err, json.Compact(&compact, pinned)); err != nil {
 		f.Fatal(err)
@@ -34,15 +37,26 @@ func FuzzSavedPlan(f *testing.F) {
 		if err := errors.Join(err, packer.Close()); err != nil {
 			t.Fatal(err)
 		}
-		saved, err := engine.ParseSavedPlan("shop.plan", file.Bytes())
+		saved, err := planfile.Parse("shop.plan", file.Bytes())
 		if err != nil {
 			return
 		}
-		if err := (report.Printer{Out: io.Discard, Theme: &report.Theme{}, Full: true}).Plan(saved.Plan()); err != nil {
+		if err := (report.Printer{Out: io.Discard, Theme: &report.Theme{}, Full: true}).Plan(saved.Plan); err != nil {
 			t.Error(err)
 		}
-		if len(saved.Plan().Blocked()) > 0 && blockedError(saved.Plan()) == nil {
-			t.Error("a blocked plan is not refused")
+		// What is written again is the same plan, with the same blockers.
+		path := filepath.Join(t.TempDir(), "again.plan")
+		writeErr := saved.Write(path)
+		written, err := os.ReadFile(path)
+		again, parseErr := planfile.Parse(path, written)
+		if err := errors.Join(writeErr, err, parseErr); err != nil {
+			t.Fatal(err)
+		}
+		if got, want := fmt.Sprint(again.Plan.BlockedError()), fmt.Sprint(saved.Plan.BlockedError()); got != want {
+			t.Errorf("written again, it is %s; want %s", got, want)
+		}
+		if len(again.Work) != len(saved.Work) {
+			t.Errorf("written again, it has work for %d releases; want %d", len(again.Work), len(saved.Work))
 		}
 	})
 }

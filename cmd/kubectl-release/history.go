@@ -1,12 +1,18 @@
 package main
 
 import (
+	"context"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
+
+type historyOptions struct {
+	*manifestFlags
+	output choiceFlag
+}
 
 func newHistoryCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
@@ -15,27 +21,28 @@ func newHistoryCommand(a *app) *cobra.Command {
 		Example: a.examples("history web", "history shop/web -o json"),
 		Args:    oneRelease,
 	}
-	source, output := newManifestFlags(a, cmd), newChoiceFlag("text", "json", "yaml")
-	cmd.Flags().VarP(&output, "output", "o", "Print in this format")
-	cmd.ValidArgsFunction = candidates(source.knownReleases).first().complete
-
-	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-		releases, err := source.find(names...)
-		if err != nil {
-			return err
-		}
-		e, err := a.connectToRead()
-		if err != nil {
-			return err
-		}
-		revisions, err := e.History(cmd.Context(), releases[0].ID())
-		if err != nil {
-			return err
-		}
-		if output.value != "text" {
-			return a.printData(output.value, revisions)
-		}
-		return a.stdout().Table(report.HistoryTable(revisions, time.Now()))
-	}
+	o := &historyOptions{manifestFlags: newManifestFlags(a, cmd), output: newChoiceFlag("text", "json", "yaml")}
+	cmd.Flags().VarP(&o.output, "output", "o", "Print in this format")
+	cmd.ValidArgsFunction = candidates(o.knownReleases).first().complete
+	cmd.RunE = runs(o.run)
 	return cmd
+}
+
+func (o *historyOptions) run(ctx context.Context, names []string) error {
+	releases, err := o.find(names...)
+	if err != nil {
+		return err
+	}
+	e, err := o.connectToRead(o.cluster())
+	if err != nil {
+		return err
+	}
+	revisions, err := e.History(ctx, releases[0].ID())
+	if err != nil {
+		return err
+	}
+	if o.output.value != "text" {
+		return o.printData(o.output.value, revisions)
+	}
+	return o.stdout().Table(report.HistoryTable(revisions, time.Now()))
 }

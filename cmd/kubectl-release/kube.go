@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,7 +32,6 @@ type kubeFlags struct {
 }
 
 func newKubeFlags() *kubeFlags {
-	// Not persistent: the manifest may still choose the context.
 	flags := genericclioptions.NewConfigFlags(false)
 	flags.CacheDir = nil // Discovery is never cached.
 	return &kubeFlags{ConfigFlags: flags}
@@ -39,7 +39,8 @@ func newKubeFlags() *kubeFlags {
 
 func (k *kubeFlags) register(flags *pflag.FlagSet) {
 	k.AddFlags(flags)
-	flags.BoolVar(&k.ignoreContext, "ignore-context", false, "Use the cluster of --context or the current one, whatever the manifest names")
+	flags.BoolVar(&k.ignoreContext, "ignore-context", false,
+		"Use the cluster of --context or the current one, whatever the manifest names")
 	if underHelm() { // These two are the global flags that Helm leaves in a plugin's arguments.
 		qps, _ := strconv.ParseFloat(os.Getenv("HELM_QPS"), 32) // Helm has written both.
 		burst, _ := strconv.Atoi(os.Getenv("HELM_BURST_LIMIT"))
@@ -64,37 +65,47 @@ func (k *kubeFlags) adoptHelmFlags() {
 
 	// Without -n Helm passes its own context's namespace, which must not follow us
 	// into the context that a manifest names.
-	if namespace := os.Getenv("HELM_NAMESPACE"); namespace != k.namespaceIn("") {
+	if namespace := os.Getenv("HELM_NAMESPACE"); namespace != k.namespace() {
 		*k.Namespace = cmp.Or(*k.Namespace, namespace)
 	}
 }
 
-// useContext switches to the context that a manifest names, if it names one.
-func (k *kubeFlags) useContext(context string) error {
-	switch {
-	case context == "" || k.ignoreContext:
-	case *k.Context != "" && *k.Context != context:
-		return fmt.Errorf("the manifest is for context %q, not %q; add --ignore-context to use it there all the same", context, *k.Context)
-	default:
-		*k.Context = context
+// checkContext reports a manifest's context that is not the one of --context.
+func (k *kubeFlags) checkContext(context string) error {
+	if context == "" || k.ignoreContext || *k.Context == "" || *k.Context == context {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("the manifest is for context %q, not %q; add --ignore-context to use it there all the same",
+		context, *k.Context)
 }
 
-// preferContext switches to a context unless the user chose one, or has none of
-// that name.
-func (k *kubeFlags) preferContext(context string) {
-	if raw, err := k.ToRawKubeConfigLoader().RawConfig(); err == nil && raw.Contexts[context] != nil && *k.Context == "" {
-		_ = k.useContext(context) // There is no other to conflict with.
+// in returns the flags as if they named a context, unless the user has chosen otherwise.
+func (k *kubeFlags) in(context string) *kubeFlags {
+	if context == "" || k.ignoreContext || *k.Context != "" {
+		return k
 	}
+	chosen := *k
+	chosen.ConfigFlags = genericclioptions.NewConfigFlags(false)
+	from, to := reflect.ValueOf(k.ConfigFlags).Elem(), reflect.ValueOf(chosen.ConfigFlags).Elem()
+	for i := range to.NumField() {
+		if to.Field(i).CanSet() { // The others are locks and caches.
+			to.Field(i).Set(from.Field(i))
+		}
+	}
+	chosen.Context = &context
+	return &chosen
 }
 
-// namespaceIn returns the namespace of -n, or else of the context that a manifest
-// names, or else of the chosen one.
-func (k *kubeFlags) namespaceIn(manifestContext string) string {
-	chosen := *k.Context
-	defer func() { *k.Context = chosen }()
-	_ = k.useContext(manifestContext)                        // A conflict is reported when it is used for real.
+// preferring is in, for a context that the kubeconfig may lack.
+func (k *kubeFlags) preferring(context string) *kubeFlags {
+	if raw, _ := k.ToRawKubeConfigLoader().RawConfig(); raw.Contexts[context] == nil {
+		return k
+	}
+	return k.in(context)
+}
+
+// namespace returns that of -n, or else of the context.
+func (k *kubeFlags) namespace() string {
 	namespace, _, _ := k.ToRawKubeConfigLoader().Namespace() // restConfig reports what is wrong.
 	return cmp.Or(*k.Namespace, namespace, "default")
 }
@@ -103,7 +114,7 @@ func (k *kubeFlags) namespaceOrAll(all bool) string {
 	if all {
 		return ""
 	}
-	return k.namespaceIn("")
+	return k.namespace()
 }
 
 // contextName returns the context that leads to the chosen cluster, or "" if none does.
@@ -128,7 +139,8 @@ func (k *kubeFlags) restConfig() (config *rest.Config, context string, err error
 	}
 	config, err = k.ToRESTConfig()
 	// With no configuration at all, client-go falls back to localhost:8080.
-	if clientcmd.IsEmptyConfig(err) || err == nil && context == "" && *k.APIServer == "" && config.Host == clientcmd.ClusterDefaults.Server {
+	fellBack := err == nil && context == "" && *k.APIServer == "" && config.Host == clientcmd.ClusterDefaults.Server
+	if fellBack || clientcmd.IsEmptyConfig(err) {
 		return nil, "", errors.New("no cluster is configured; set KUBECONFIG, or choose a context with --context")
 	}
 	if err != nil {

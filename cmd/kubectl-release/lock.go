@@ -1,15 +1,20 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectlrelease/kubectl-release/internal/engine"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/render"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 )
+
+type lockOptions struct {
+	*manifestFlags
+}
 
 func newLockCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
@@ -22,32 +27,35 @@ already pins stay as they are, unless --latest.`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	source := newManifestFlags(a, cmd)
-	latest := cmd.Flags().Bool("latest", false, "Move to the newest chart version within each range")
-
-	cmd.RunE = func(*cobra.Command, []string) (err error) {
-		if source.settings.Environment != "" {
-			return errors.New("one lock file serves every environment; leave out -e")
-		}
-		source.settings.OnLeftOut = func(string) {} // Most variables have no bearing on a chart's version.
-		loader := charts.NewLoader()
-		loader.Latest = *latest
-		if loader.Lock, err = charts.UpdateLock(filepath.Join(source.dir(), lockFile), !*latest); err != nil {
-			return err
-		}
-		offline := engine.Offline{Charts: loader, Secrets: &a.secrets}
-		if err := source.eachEnvironment(func(_ string, m *manifest.Manifest) error { return offline.Lock(m.Releases) }); err != nil {
-			return err
-		}
-		entries, err := loader.Lock.Save()
-		if err != nil {
-			return err
-		}
-		rows := [][]string{{"CHART", "RANGE", "VERSION"}}
-		for _, entry := range entries {
-			rows = append(rows, []string{entry.Chart, entry.Range, entry.Version})
-		}
-		return a.stdout().Table(rows)
-	}
+	o := &lockOptions{newManifestFlags(a, cmd)}
+	cmd.Flags().BoolVar(&o.latest, "latest", false, "Move to the newest chart version within each range")
+	cmd.RunE = runs(o.run)
 	return cmd
+}
+
+func (o *lockOptions) run(context.Context, []string) (err error) {
+	if o.settings.Environment != "" {
+		return errors.New("one lock file serves every environment; leave out -e")
+	}
+	o.settings.OnLeftOut = func(string) {} // Most variables have no bearing on a chart's version.
+	loader := charts.NewLoader()
+	loader.Latest = o.latest
+	if loader.Lock, err = charts.UpdateLock(filepath.Join(o.dir(), lockFile), !o.latest); err != nil {
+		return err
+	}
+	offline := render.Offline{Charts: loader, Secrets: &o.secrets}
+	if err := o.eachEnvironment(func(_ string, m *manifest.Manifest) error {
+		return offline.Lock(manifest.Specs(m.Releases))
+	}); err != nil {
+		return err
+	}
+	entries, err := loader.Lock.Save()
+	if err != nil {
+		return err
+	}
+	rows := [][]string{{"CHART", "RANGE", "VERSION"}}
+	for _, entry := range entries {
+		rows = append(rows, []string{entry.Chart, entry.Range, entry.Version})
+	}
+	return o.stdout().Table(rows)
 }

@@ -15,8 +15,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/kubectlrelease/kubectl-release/internal/engine"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/planfile"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/planner"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
@@ -28,7 +29,7 @@ const (
 
 // manifestFlags say which manifest to read, and which of its releases to take.
 type manifestFlags struct {
-	app      *app
+	*app
 	files    []string
 	settings manifest.Settings
 	selector lastFlag
@@ -48,7 +49,8 @@ type manifestFlags struct {
 
 func newManifestFlags(a *app, cmd *cobra.Command) *manifestFlags {
 	f, flags := &manifestFlags{app: a, loaded: &manifest.Manifest{}}, cmd.Flags()
-	flags.StringArrayVarP(&f.files, "filename", "f", nil, `The manifest, a folder, or - for standard input; repeatable (default "`+defaultManifest+`")`)
+	flags.StringArrayVarP(&f.files, "filename", "f", nil,
+		`The manifest, a folder, or - for standard input; repeatable (default "`+defaultManifest+`")`)
 	flags.StringVarP(&f.settings.Environment, "environment", "e", "", "The manifest's environment to use")
 	flags.StringArrayVar(&f.settings.Vars, "var", nil, "Set a variable, as NAME=VALUE; repeatable")
 	flags.StringArrayVar(&f.settings.VarFiles, "var-file", nil, "Set variables from a YAML file; repeatable")
@@ -61,7 +63,7 @@ func (f *manifestFlags) registerSelector(flags *pflag.FlagSet) {
 }
 
 // describe tells a request what the manifest that was last loaded says beyond its releases.
-func (f *manifestFlags) describe(request *engine.Request) {
+func (f *manifestFlags) describe(request *planner.Request) {
 	request.Namespaces = f.loaded.Namespaces
 	request.Ownership.Owner = f.loaded.Owner
 	request.Ownership.Environment = f.settings.Environment
@@ -71,7 +73,8 @@ func (f *manifestFlags) describe(request *engine.Request) {
 // registerValues adds the flags of the commands that render charts.
 func (f *manifestFlags) registerValues(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.valuesFiles, "values", nil, "Add a values file to the one chosen release; repeatable")
-	flags.StringArrayVar(&f.overrides.SetFlags, "set", nil, "Set values of the one chosen release, as with Helm; repeatable")
+	flags.StringArrayVar(&f.overrides.SetFlags, "set", nil,
+		"Set values of the one chosen release, as with Helm; repeatable")
 	flags.StringArrayVar(&f.overrides.SetStringFlags, "set-string", nil, "The same, as strings")
 	flags.BoolVar(&f.latest, "latest", false, "Move to the newest chart version within each range")
 }
@@ -118,15 +121,15 @@ func (f *manifestFlags) present() bool {
 func (f *manifestFlags) read(path string) (source manifest.Source, err error) {
 	if path == "-" {
 		if f.piped == nil {
-			f.piped, err = yamlfile.ReadAll("stdin", f.app.in)
+			f.piped, err = yamlfile.ReadAll("stdin", f.in)
 		}
 		return manifest.Source{Name: "stdin", Content: f.piped}, err
 	}
 	content, err := yamlfile.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return source, fmt.Errorf("there is no %s; write one with %s init, or name another with -f", path, f.app.name())
+		return source, fmt.Errorf("there is no %s; write one with %s init, or name another with -f", path, f.name())
 	}
-	if engine.IsSavedPlan(content) {
+	if planfile.Is(content) {
 		return source, fmt.Errorf("%s is a saved plan, not a manifest; use apply --plan %[1]s", path)
 	}
 	return manifest.Source{Name: path, Content: content}, err
@@ -145,7 +148,7 @@ func (f *manifestFlags) parse(settings manifest.Settings) (*manifest.Manifest, e
 		}
 		sources = append(sources, source)
 	}
-	settings.DefaultNamespace = f.app.kube.namespaceIn
+	settings.DefaultNamespace = func(context string) string { return f.kube.in(context).namespace() }
 	if report := settings.OnLeftOut; report != nil {
 		settings.OnLeftOut = func(what string) {
 			if !slices.Contains(f.leftOut, what) {
@@ -157,7 +160,10 @@ func (f *manifestFlags) parse(settings manifest.Settings) (*manifest.Manifest, e
 	return manifest.Parse(sources, settings)
 }
 
-// load reads the manifest and switches to its context.
+// cluster returns the one that the command line and the last loaded manifest choose.
+func (f *manifestFlags) cluster() *kubeFlags { return f.kube.in(f.loaded.Context) }
+
+// load reads the manifest.
 func (f *manifestFlags) load(namesOnly bool) (*manifest.Manifest, error) {
 	settings := f.settings
 	settings.NamesOnly = namesOnly
@@ -165,18 +171,18 @@ func (f *manifestFlags) load(namesOnly bool) (*manifest.Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, doubt := range m.Doubts {
-		f.warnOnce(doubt)
+	for _, warning := range m.Warnings {
+		f.warnOnce(warning)
 	}
 	f.loaded = m
-	return m, f.app.kube.useContext(m.Context)
+	return m, f.kube.checkContext(m.Context)
 }
 
 // warnOnce keeps planning again from writing over the terminal UI.
 func (f *manifestFlags) warnOnce(warning string) {
 	if !slices.Contains(f.warned, warning) {
 		f.warned = append(f.warned, warning)
-		f.app.warn("%s", warning)
+		f.warn("%s", warning)
 	}
 }
 
@@ -186,7 +192,7 @@ func (f *manifestFlags) charts() (loader *charts.Loader, err error) {
 	loader.Latest = f.latest
 	loader.Lock, err = charts.ReadLock(filepath.Join(f.dir(), lockFile))
 	if loader.Lock != nil && f.latest {
-		err = fmt.Errorf("%s decides the versions; move them with %s lock --latest", lockFile, f.app.name())
+		err = fmt.Errorf("%s decides the versions; move them with %s lock --latest", lockFile, f.name())
 	}
 	return loader, err
 }

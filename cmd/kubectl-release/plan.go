@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 )
+
+type planOptions struct {
+	*session
+}
 
 func newPlanCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
@@ -28,27 +33,29 @@ Anywhere else it is printed.`,
 			"# Save the plan, to apply exactly that later", "plan --out shop.plan",
 		),
 	}
+	o := &planOptions{newSession(a, cmd)}
 	flags := cmd.Flags()
-	s := newSession(a, cmd)
-	s.askForManifest(flags)
+	o.registerManifest(flags)
 	flags.Lookup("yes").Hidden = true
-	flags.BoolVar(&s.detailedExitCode, "detailed-exitcode", false, "Print the plan, and exit with 2 if it has changes and no blocker")
-	flags.StringVar(&s.saveAs, "out", "", "Print the plan, and save it in this file for apply --plan")
-	s.flagged.PlanOnly = true
-	cmd.ValidArgsFunction = candidates(s.manifest.listedReleases).complete
-
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		switch info, err := os.Stat(s.saveAs); {
-		case s.yes:
-			return fmt.Errorf("plan never applies without asking; use %s apply --yes", a.name())
-		case s.saveAs == "-", strings.HasPrefix(s.saveAs, "/dev/"), err == nil && !info.Mode().IsRegular():
-			return errors.New("a saved plan holds secrets, so --out takes only a file")
-		case err == nil && slices.Contains([]string{".yaml", ".yml", ".lock", ".tgz"}, filepath.Ext(s.saveAs)):
-			return fmt.Errorf("--out would overwrite %s; give the plan a name of its own, such as shop.plan", s.saveAs)
-		case s.saveAs != "" && a.secrets.Reveal:
-			return errors.New("a saved plan is shown again when it is applied, so it cannot be made with --show-secrets")
-		}
-		return s.start(cmd.Context())
-	}
+	flags.BoolVar(&o.detailedExitCode, "detailed-exitcode", false,
+		"Print the plan, and exit with 2 if it has changes and no blocker")
+	flags.StringVar(&o.saveAs, "out", "", "Print the plan, and save it in this file for apply --plan")
+	o.flagged.PlanOnly = true
+	cmd.ValidArgsFunction = candidates(o.manifest.listedReleases).complete
+	cmd.RunE = runs(o.run)
 	return cmd
+}
+
+func (o *planOptions) run(ctx context.Context, names []string) error {
+	switch info, err := os.Stat(o.saveAs); {
+	case o.yes:
+		return fmt.Errorf("plan never applies without asking; use %s apply --yes", o.name())
+	case o.saveAs == "-", strings.HasPrefix(o.saveAs, "/dev/"), err == nil && !info.Mode().IsRegular():
+		return errors.New("a saved plan holds secrets, so --out takes only a file")
+	case err == nil && slices.Contains([]string{".yaml", ".yml", ".lock", ".tgz"}, filepath.Ext(o.saveAs)):
+		return fmt.Errorf("--out would overwrite %s; give the plan a name of its own, such as shop.plan", o.saveAs)
+	case o.saveAs != "" && o.secrets.Reveal:
+		return errors.New("a saved plan is shown again when it is applied, so it cannot be made with --show-secrets")
+	}
+	return o.start(ctx, o.fromManifest(names))
 }

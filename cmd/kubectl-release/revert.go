@@ -8,8 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectlrelease/kubectl-release/internal/engine"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/planner"
 )
+
+type revertOptions struct {
+	*session
+	to int
+}
 
 func newRevertCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
@@ -31,25 +36,26 @@ and options.`,
 			return oneRelease(cmd, args)
 		},
 	}
-	flags := cmd.Flags()
-	s := newSession(a, cmd)
-	s.registerDryRun(flags)
-	to := flags.Int("to", 0, "The revision to bring back (default: the last earlier one that succeeded)")
-	cmd.ValidArgsFunction = candidates(s.manifest.knownReleases).first().complete
-	completeFlag(cmd, "to", s.manifest.revisions)
+	o := &revertOptions{session: newSession(a, cmd)}
+	o.registerDryRun(cmd.Flags())
+	cmd.Flags().IntVar(&o.to, "to", 0, "The revision to bring back (default: the last earlier one that succeeded)")
+	cmd.ValidArgsFunction = candidates(o.manifest.knownReleases).first().complete
+	completeFlag(cmd, "to", o.manifest.revisions)
+	cmd.RunE = o.run
+	return cmd
+}
 
-	s.ask = func(_ context.Context, request *engine.Request) error {
-		if flags.Changed("to") && *to < 1 {
-			return errors.New("--to needs a revision, 1 or more")
-		}
-		releases, err := s.manifest.find(flags.Arg(0))
+func (o *revertOptions) run(cmd *cobra.Command, names []string) error {
+	if cmd.Flags().Changed("to") && o.to < 1 {
+		return errors.New("--to needs a revision, 1 or more")
+	}
+	return o.start(cmd.Context(), func(_ context.Context, request *planner.Request) error {
+		releases, err := o.manifest.find(names...)
 		if err == nil {
-			request.Goals = []engine.Goal{{Release: releases[0], Revert: true, RevertTo: *to}}
+			request.Goals = []planner.Goal{{Spec: releases[0].Spec(), Revert: true, RevertTo: o.to}}
 		}
 		return err
-	}
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return s.start(cmd.Context()) }
-	return cmd
+	})
 }
 
 func oneRelease(cmd *cobra.Command, args []string) error {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"strings"
@@ -60,9 +61,15 @@ Then run "plan" to review what would change, and approve it there.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Change releases:", []*cobra.Command{newPlanCommand(a), newApplyCommand(a), newRevertCommand(a), newDestroyCommand(a)}},
-		{"Look at releases:", []*cobra.Command{newStatusCommand(a), newHistoryCommand(a), newTemplateCommand(a), newValuesCommand(a)}},
-		{"Work on the manifest:", []*cobra.Command{newInitCommand(a), newExportCommand(a), newValidateCommand(a), newLockCommand(a), newSchemaCommand(a)}},
+		{"Change releases:", []*cobra.Command{
+			newPlanCommand(a), newApplyCommand(a), newRevertCommand(a), newDestroyCommand(a),
+		}},
+		{"Look at releases:", []*cobra.Command{
+			newStatusCommand(a), newHistoryCommand(a), newTemplateCommand(a), newValuesCommand(a),
+		}},
+		{"Work on the manifest:", []*cobra.Command{
+			newInitCommand(a), newExportCommand(a), newValidateCommand(a), newLockCommand(a), newSchemaCommand(a),
+		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, command := range group.commands {
@@ -78,7 +85,9 @@ Then run "plan" to review what would change, and approve it there.`,
 // hideRareFlags keeps kubectl's connection flags from burying ours in the help.
 func hideRareFlags(root *cobra.Command) {
 	common := " namespace context kubeconfig ignore-context color debug show-secrets "
-	root.PersistentFlags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = !strings.Contains(common, " "+flag.Name+" ") })
+	root.PersistentFlags().VisitAll(func(flag *pflag.Flag) {
+		flag.Hidden = !strings.Contains(common, " "+flag.Name+" ")
+	})
 	others := `kubectl's other global flags work too: see "kubectl options".`
 	if underHelm() {
 		others = `Helm's global flags work too, such as --kube-context: see "helm help".`
@@ -99,4 +108,9 @@ func (a *app) examples(lines ...string) string {
 		text.WriteString("  " + line + "\n")
 	}
 	return strings.TrimSuffix(text.String(), "\n")
+}
+
+// runs adapts a command's run function to cobra.
+func runs(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error { return run(cmd.Context(), args) }
 }

@@ -1,11 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -15,21 +14,20 @@ import (
 func ignoreEvent(plan.Event) {}
 
 // runScript is a session with nobody to ask.
-func (s *session) runScript(ctx context.Context) error {
-	proposal, err := s.planAll(ctx, ignoreEvent)
+func (s *session) runScript(ctx context.Context, run *engine.Run) error {
+	p, err := run.Plan(ctx, ignoreEvent)
 	if err != nil {
 		return err
 	}
-	p := proposal.Plan()
 	// With --yes the reader may have gone: an apply does not depend on it.
 	if err := s.printPlan(p); err != nil && !s.yes {
 		return err
 	}
-	if len(p.Blocked()) > 0 {
-		return blockedError(p)
+	if err := p.BlockedError(); err != nil {
+		return refusef("%v", err)
 	}
 	if s.saveAs != "" {
-		if err := proposal.Save(ctx, s.saveAs); err != nil {
+		if err := run.Save(ctx, s.saveAs); err != nil {
 			return fmt.Errorf("cannot save the plan: %w", err)
 		}
 		s.inform("Saved the plan as %s. It holds secrets. Apply it with %s apply --plan %[1]s", s.saveAs, s.name())
@@ -43,102 +41,53 @@ func (s *session) runScript(ctx context.Context) error {
 		return refusef("nothing was applied, since nobody can be asked; add --yes to apply without the terminal UI")
 	}
 
-	outcome, err := s.applyInRounds(ctx, proposal)
-	s.printOutcome(outcome)
-	if err == nil {
-		err = outcomeError(outcome, ctx.Err() != nil)
-	}
-	if _, refusedOrInterrupted := errors.AsType[*exitError](err); err != nil && !refusedOrInterrupted && s.revertOnFailure {
-		return errors.Join(err, s.undo(ctx))
-	}
-	return err
+	return s.applyRun(ctx, run, p)
 }
 
-func blockedError(p *plan.Plan) error {
-	var blocked []string
-	for _, id := range p.Blocked() {
-		first := p.Release(id).Findings[0]
-		blocked = append(blocked, id.String()+" ("+string(first.Code)+")")
-		if first.Code == plan.CodePending {
-			blocked[len(blocked)-1] += ": " + first.Message
+// applyRun applies a run's first plan, and takes each step that the run says follows.
+func (s *session) applyRun(ctx context.Context, run *engine.Run, first *plan.Plan) error {
+	s.apply(ctx, run, first)
+	for ctx.Err() == nil && run.Next() == plan.NextRound {
+		if p, err := run.Plan(ctx, ignoreEvent); err == nil { // The result tells of an error.
+			_ = s.printPlan(p)
+			s.apply(ctx, run, p)
 		}
 	}
-	return refusef("blocked: %s", strings.Join(blocked, ", "))
-}
-
-// applyInRounds applies a plan, and then plans and applies what it deferred.
-func (s *session) applyInRounds(ctx context.Context, proposal *engine.Proposal) (plan.Outcome, error) {
-	var all plan.Outcome
-	for {
-		s.run = append(s.run, proposal)
-		outcome := s.apply(ctx, proposal)
-		all = append(all, outcome...)
-		deferred := outcome.In(plan.Postponed)
-		if len(deferred) == 0 || s.revertOnFailure && all.HalfDone() {
-			return all, nil
-		}
-		if ctx.Err() != nil {
-			return all, errInterrupted
-		}
-		var err error
-		if proposal, err = s.planDeferred(ctx, deferred, ignoreEvent); errors.Is(err, errSavedPlanEnds) {
-			s.inform("%s deferred: %v.", report.Count(len(deferred), "release"), err)
-			return all, nil
-		} else if err != nil {
-			return all, err
-		}
-		_ = s.printPlan(proposal.Plan())
-		all = slices.DeleteFunc(all, func(e plan.Event) bool { return e.Stage == plan.Postponed })
+	result := run.Result()
+	if deferred := result.Outcome.In(plan.Postponed); result.OneRound && len(deferred) > 0 && ctx.Err() == nil {
+		s.inform("%s deferred: %v.", report.Count(len(deferred), "release"), errSavedPlanEnds)
 	}
-}
-
-// undo takes a failed run back. Its error says how that went, even if it went well.
-func (s *session) undo(ctx context.Context) error {
-	s.inform("Taking the run back.")
-	proposal, err := s.engine.PlanUndo(ctx, s.run, ignoreEvent)
-	if err != nil {
-		return fmt.Errorf("the run could not be taken back: %w", err)
-	}
-	_ = s.printPlan(proposal.Plan())
-	outcome := s.apply(ctx, proposal)
-	s.printOutcome(outcome)
-	if err := outcomeError(outcome, ctx.Err() != nil); err != nil && ctx.Err() != nil {
+	s.printOutcome(result.Outcome)
+	err := cmp.Or(result.Stuck, outcomeError(result.Outcome, ctx.Err() != nil))
+	if ctx.Err() != nil || run.Next() != plan.TakeBack {
 		return err
-	} else if err != nil {
-		return fmt.Errorf("the run was not wholly taken back: %s", err.Error()) // A refusal's exit code would say that nothing was written.
 	}
-	var lost, left []string
-	for _, release := range proposal.Plan().Releases {
-		left = append(left, release.NotUndone()...)
-		if release.Action == plan.None && slices.ContainsFunc(release.Findings, func(f plan.Finding) bool { return f.Code == plan.CodeIrreversible }) {
-			lost = append(lost, release.ID.String())
-		}
+
+	s.inform("Taking the run back.")
+	if p, err := run.PlanUndo(ctx, ignoreEvent); err == nil { // Likewise.
+		_ = s.printPlan(p)
+		s.apply(ctx, run, p)
 	}
-	if len(lost) > 0 {
-		return fmt.Errorf("the run was not wholly taken back: %s cannot be, as its plan says", strings.Join(lost, ", "))
+	undo := run.Result().Undo
+	if undo == nil {
+		return errInterrupted
 	}
-	taken := report.Count(len(outcome), "release") + " taken back"
-	if len(left) > 0 {
-		taken += ", but not wholly:\n" + strings.Join(left, "\n")
+	if undo.Err == nil {
+		s.printOutcome(undo.Outcome)
 	}
-	return errors.New(taken)
+	return errors.Join(err, undoError(undo, ctx.Err() != nil))
 }
 
-// apply returns early, with what is known so far, if the run is abandoned.
-func (s *session) apply(ctx context.Context, proposal *engine.Proposal) plan.Outcome {
-	var ledger plan.Ledger
-	ended := make(chan plan.Outcome, 1)
+// apply applies all that a plan changes. It returns early if the run is abandoned.
+func (s *session) apply(ctx context.Context, run *engine.Run, p *plan.Plan) {
+	ended := make(chan struct{})
 	go func() {
-		ended <- proposal.Apply(ctx, plan.Approval{Releases: proposal.Plan().Changed()}, func(event plan.Event) {
-			ledger.Note(event)
-			s.printEvent(event)
-		})
+		defer close(ended)
+		run.Apply(ctx, plan.Approval{Releases: p.Changed()}, s.printEvent)
 	}()
 	select {
-	case outcome := <-ended:
-		return outcome
+	case <-ended:
 	case <-s.abandon.Done():
-		return ledger.Outcome()
 	}
 }
 

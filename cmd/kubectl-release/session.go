@@ -3,17 +3,15 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine"
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
-	"github.com/kubectlrelease/kubectl-release/internal/release"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/planfile"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/planner"
+	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 )
 
 // A session is the way from goals to a plan, and on to its application, that
@@ -21,12 +19,10 @@ import (
 type session struct {
 	*app
 	manifest *manifestFlags
-	// ask adds to a request what the command asks for. Planning again calls it again.
-	ask func(ctx context.Context, request *engine.Request) error
-	// saved is the plan to apply, in place of asking.
-	saved *engine.SavedPlan
+	// saved is the plan to apply, in place of the goals.
+	saved *planfile.File
 
-	flagged          engine.Request
+	flagged          planner.Request
 	concurrency      int
 	output           choiceFlag
 	maxBytes         int
@@ -37,16 +33,6 @@ type session struct {
 	revertOnFailure  bool
 
 	engine *engine.Engine
-	// request is the last one that was asked, and fresh says that it is unplanned.
-	request engine.Request
-	fresh   bool
-	// planning keeps a plan that the user left from running beside the next one.
-	planning sync.Mutex
-	// run holds the proposals that the current run has applied: one, and one more
-	// for each round of deferred releases.
-	run []*engine.Proposal
-	// wrote says that any of the terminal UI's runs has written something.
-	wrote atomic.Bool
 }
 
 // defaultMaxBytes is a little under GitHub's limit on a comment.
@@ -57,7 +43,8 @@ func newSession(a *app, cmd *cobra.Command) *session {
 	s := &session{app: a, manifest: newManifestFlags(a, cmd), output: newChoiceFlag("text", "json", "markdown")}
 	flags.VarP(&s.output, "output", "o", "Print in this format, without the terminal UI")
 	flags.BoolVar(&s.full, "full", false, "Print new objects and other folded parts of the plan in full")
-	flags.IntVar(&s.maxBytes, "max-bytes", defaultMaxBytes, "With -o markdown, leave out diffs, notes and warnings beyond this size")
+	flags.IntVar(&s.maxBytes, "max-bytes", defaultMaxBytes,
+		"With -o markdown, leave out diffs, notes and warnings beyond this size")
 	flags.BoolVarP(&s.yes, "yes", "y", false, "Apply without asking, and without the terminal UI")
 	flags.Var((*allowFlag)(&s.flagged.Allow), "allow", "Go on despite findings with this code; repeatable")
 	flags.BoolVar(&s.flagged.NoPreflight, "no-preflight", false, "Make no dry runs on the server")
@@ -66,13 +53,21 @@ func newSession(a *app, cmd *cobra.Command) *session {
 	return s
 }
 
-// askForManifest makes the manifest's releases the goals.
-func (s *session) askForManifest(flags *pflag.FlagSet) {
+// registerManifest adds the flags of the commands whose goals are the manifest's releases.
+func (s *session) registerManifest(flags *pflag.FlagSet) {
 	s.manifest.registerSelector(flags)
 	s.manifest.registerValues(flags)
 	flags.BoolVar(&s.flagged.Redeploy, "redeploy", false, "Upgrade releases that have not changed")
-	flags.BoolVar(&s.flagged.Ownership.Prune, "prune", false, "Remove releases that this manifest installed and no longer lists")
-	s.ask = func(ctx context.Context, request *engine.Request) error {
+	flags.BoolVar(&s.flagged.Ownership.Prune, "prune", false,
+		"Remove releases that this manifest installed and no longer lists")
+}
+
+// A goalSource adds to a request what a command asks for. Planning again calls it again.
+type goalSource func(ctx context.Context, request *planner.Request) error
+
+// fromManifest makes the manifest's chosen releases the goals.
+func (s *session) fromManifest(names []string) goalSource {
+	return func(ctx context.Context, request *planner.Request) error {
 		m, err := s.manifest.load(false)
 		if err != nil {
 			return err
@@ -80,12 +75,12 @@ func (s *session) askForManifest(flags *pflag.FlagSet) {
 		if request.Ownership.Prune && m.Owner == "" {
 			return errors.New("--prune needs the manifest to have a name, by which it knows its releases")
 		}
-		releases, err := s.manifest.choose(m, flags.Args())
+		releases, err := s.manifest.choose(m, names)
 		if err != nil {
 			return err
 		}
-		for _, release := range releases {
-			request.Goals = append(request.Goals, engine.Goal{Release: release})
+		for _, spec := range manifest.Specs(releases) {
+			request.Goals = append(request.Goals, planner.Goal{Spec: spec})
 		}
 		request.Ownership.Listed = m.Listed()
 		request.Commit = sync.OnceValue(func() string { return commitOf(context.WithoutCancel(ctx), s.manifest.dir()) })
@@ -98,7 +93,7 @@ func (s *session) registerDryRun(flags *pflag.FlagSet) {
 	flags.BoolVar(&s.printOnly, "dry-run", false, "Print the plan and stop")
 }
 
-func (s *session) start(ctx context.Context) (err error) {
+func (s *session) start(ctx context.Context, goals goalSource) (err error) {
 	if s.concurrency < 1 {
 		return errors.New("--concurrency must be 1 or more")
 	}
@@ -108,66 +103,32 @@ func (s *session) start(ctx context.Context) (err error) {
 	} else if !markdown && s.maxBytes != defaultMaxBytes {
 		return errors.New("--max-bytes goes with -o markdown")
 	}
-	driver := helmDriver()
+	var request planner.Request
 	if s.saved != nil {
-		s.kube.preferContext(s.saved.Plan().Context)
-		driver = s.saved.Driver()
-	} else if err := s.askAgain(ctx); err != nil { // The manifest may choose the cluster.
-		return err
+		s.engine, err = s.connect(s.kube.preferring(s.saved.Plan.Context), s.saved.Driver, s.concurrency)
+	} else if request, err = s.request(ctx, goals); err == nil { // The manifest may choose the cluster.
+		s.engine, err = s.connect(s.manifest.cluster(), helmDriver(), s.concurrency)
 	}
-	if s.engine, err = s.connect(driver, s.concurrency); err != nil {
+	if err != nil {
 		return err
 	}
 	s.mayWrite.Store(true)
+	first := s.newRun(s.saved, func(context.Context) (planner.Request, error) { return request, nil })
 	if s.yes || s.printOnly || s.output.given || s.detailedExitCode || s.saveAs != "" || s.debug || !s.canShowUI() {
-		return s.runScript(ctx)
+		return s.runScript(ctx, first)
 	}
-	return s.runUI(ctx)
+	return s.runUI(ctx, first, goals)
 }
 
-func (s *session) askAgain(ctx context.Context) error {
+func (s *session) request(ctx context.Context, goals goalSource) (planner.Request, error) {
 	request := s.flagged
-	if err := s.ask(ctx, &request); err != nil {
-		return err
-	}
+	err := goals(ctx, &request)
 	s.manifest.describe(&request)
-	if s.engine != nil {
-		if _, context, _ := s.kube.restConfig(); context != s.engine.Context() {
-			return fmt.Errorf("the context is no longer %s; leave, and run the command again", s.engine.Context())
-		}
-	}
-	s.request, s.fresh = request, true
-	return nil
+	return request, err
 }
 
-// planAll starts a run with all that the command asks for.
-func (s *session) planAll(ctx context.Context, progress func(plan.Event)) (proposal *engine.Proposal, err error) {
-	switch {
-	case s.saved != nil:
-		if proposal, err = s.engine.Open(ctx, s.saved); errors.Is(err, engine.ErrOtherCluster) {
-			err = refusef("%v", err)
-		}
-	case !s.fresh:
-		if err := s.askAgain(ctx); err != nil {
-			return nil, err
-		}
-		fallthrough
-	default:
-		s.fresh = false
-		proposal, err = s.engine.Plan(ctx, s.request, progress)
-	}
-	return proposal, err
+func (s *session) newRun(saved *planfile.File, request func(context.Context) (planner.Request, error)) *engine.Run {
+	return s.engine.NewRun(engine.RunOptions{Request: request, Saved: saved, RevertOnFailure: s.revertOnFailure})
 }
 
 var errSavedPlanEnds = errors.New("a saved plan cannot be planned further; plan again from the manifest")
-
-// planDeferred goes on with a run.
-func (s *session) planDeferred(ctx context.Context, ids []release.ID, progress func(plan.Event)) (*engine.Proposal, error) {
-	if s.saved != nil {
-		return nil, errSavedPlanEnds
-	}
-	request := s.request
-	request.Goals = slices.DeleteFunc(slices.Clone(request.Goals), func(g engine.Goal) bool { return !slices.Contains(ids, g.ID()) })
-	request.Ownership.Listed = nil // Orphans were part of the first round.
-	return s.engine.Plan(ctx, request, progress)
-}

@@ -13,6 +13,12 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
 
+type statusOptions struct {
+	*manifestFlags
+	output     choiceFlag
+	everywhere bool
+}
+
 func newStatusCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:        "status [NAME...]",
@@ -22,51 +28,53 @@ func newStatusCommand(a *app) *cobra.Command {
 manifest, show those of the namespace.`,
 		Example: a.examples("status", "status --all-namespaces -o json"),
 	}
+	o := &statusOptions{manifestFlags: newManifestFlags(a, cmd), output: newChoiceFlag("text", "json", "yaml")}
 	flags := cmd.Flags()
-	source, output := newManifestFlags(a, cmd), newChoiceFlag("text", "json", "yaml")
-	source.registerSelector(flags)
-	flags.VarP(&output, "output", "o", "Print in this format")
-	everywhere := flags.BoolP("all-namespaces", "A", false, "Show all releases of the cluster")
-	cmd.ValidArgsFunction = candidates(source.knownReleases).complete
-
-	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-		e, ids, err := a.releasesToShow(cmd.Context(), source, names, *everywhere)
-		if err != nil {
-			return err
-		}
-		revisions, err := e.Status(cmd.Context(), ids)
-		if err != nil {
-			return err
-		}
-		if output.value != "text" {
-			return a.printData(output.value, revisions)
-		}
-		return a.stdout().Table(report.StatusTable(revisions, time.Now()))
-	}
+	o.registerSelector(flags)
+	flags.VarP(&o.output, "output", "o", "Print in this format")
+	flags.BoolVarP(&o.everywhere, "all-namespaces", "A", false, "Show all releases of the cluster")
+	cmd.ValidArgsFunction = candidates(o.knownReleases).complete
+	cmd.RunE = runs(o.run)
 	return cmd
 }
 
-func (a *app) releasesToShow(ctx context.Context, source *manifestFlags, names []string, everywhere bool) (*engine.Engine, []release.ID, error) {
-	if source.selector.value != "" && (everywhere || !source.present()) || everywhere && len(names) > 0 {
-		return nil, nil, errors.New("-l chooses among a manifest's releases, and --all-namespaces takes neither it nor names")
+func (o *statusOptions) run(ctx context.Context, names []string) error {
+	e, ids, err := o.releases(ctx, names)
+	if err != nil {
+		return err
+	}
+	revisions, err := e.Status(ctx, ids)
+	if err != nil {
+		return err
+	}
+	if o.output.value != "text" {
+		return o.printData(o.output.value, revisions)
+	}
+	return o.stdout().Table(report.StatusTable(revisions, time.Now()))
+}
+
+func (o *statusOptions) releases(ctx context.Context, names []string) (*engine.Engine, []release.ID, error) {
+	if o.selector.value != "" && (o.everywhere || !o.present()) || o.everywhere && len(names) > 0 {
+		return nil, nil, errors.New(
+			"-l chooses among a manifest's releases, and --all-namespaces takes neither it nor names")
 	}
 	var releases []manifest.Release
 	var err error
-	listed := len(names) > 0 || source.present() && !everywhere
-	if len(names) > 0 && source.selector.value == "" || !listed {
-		releases, err = source.find(names...)
+	listed := len(names) > 0 || o.present() && !o.everywhere
+	if len(names) > 0 && o.selector.value == "" || !listed {
+		releases, err = o.find(names...)
 	} else {
-		releases, err = source.selected(names)
+		releases, err = o.selected(names...)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	e, err := a.connectToRead()
+	e, err := o.connectToRead(o.cluster())
 	if err != nil {
 		return nil, nil, err
 	}
 	if !listed {
-		ids, err := e.Installed(ctx, a.kube.namespaceOrAll(everywhere))
+		ids, err := e.Installed(ctx, o.cluster().namespaceOrAll(o.everywhere))
 		return e, ids, err
 	}
 	ids := make([]release.ID, len(releases))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"io"
 	"strings"
@@ -8,10 +9,15 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/kubectlrelease/kubectl-release/internal/engine"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/render"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
+
+type templateOptions struct {
+	*manifestFlags
+	offline *render.Offline
+}
 
 func newTemplateCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
@@ -24,49 +30,51 @@ Secrets are masked, which makes them invalid, so that piping the output to a
 cluster cannot overwrite a password. --show-secrets prints them.`,
 		Example: a.examples("template web", "template -e prod --kube-version 1.33 --show-secrets"),
 	}
+	o := &templateOptions{newManifestFlags(a, cmd), a.newOffline(cmd.Flags())}
 	flags := cmd.Flags()
-	source, offline := newManifestFlags(a, cmd), a.newOffline(flags)
-	source.registerSelector(flags)
-	source.registerValues(flags)
-	flags.BoolVar(&offline.IncludeCRDs, "include-crds", false, "Print the charts' crds folders too")
-	cmd.ValidArgsFunction = candidates(source.listedReleases).complete
-
-	cmd.RunE = func(_ *cobra.Command, names []string) error {
-		releases, err := source.forRendering(offline, names)
-		if err != nil {
-			return err
-		}
-		var text strings.Builder
-		var errs []error
-		for i := range releases {
-			if releases[i].State == manifest.Absent {
-				continue
-			}
-			rendered, err := offline.Render(&releases[i])
-			a.reportLeftOut(releases[i].ID().String(), rendered.LeftOut)
-			errs = append(errs, err)
-			if rendered.Masked {
-				a.warn("%s: secrets are masked, so do not apply this output; --show-secrets prints them", releases[i].ID())
-			}
-			text.WriteString(rendered.Text)
-		}
-		if err := errors.Join(errs...); err != nil {
-			return err
-		}
-		output := text.String()
-		if isTerminal(a.out) {
-			output = report.Inert(output)
-		}
-		_, err = io.WriteString(a.out, output)
-		return err
-	}
+	o.registerSelector(flags)
+	o.registerValues(flags)
+	flags.BoolVar(&o.offline.IncludeCRDs, "include-crds", false, "Print the charts' crds folders too")
+	cmd.ValidArgsFunction = candidates(o.listedReleases).complete
+	cmd.RunE = runs(o.run)
 	return cmd
 }
 
+func (o *templateOptions) run(_ context.Context, names []string) error {
+	releases, err := o.forRendering(o.offline, names)
+	if err != nil {
+		return err
+	}
+	var text strings.Builder
+	var errs []error
+	for _, spec := range manifest.Specs(releases) {
+		if spec.Absent {
+			continue
+		}
+		rendered, err := o.offline.Render(spec)
+		o.reportLeftOut(spec.ID.String(), rendered.LeftOut)
+		errs = append(errs, err)
+		if rendered.Masked {
+			o.warn("%s: secrets are masked, so do not apply this output; --show-secrets prints them", spec.ID)
+		}
+		text.WriteString(rendered.Text)
+	}
+	if err := errors.Join(errs...); err != nil {
+		return err
+	}
+	output := text.String()
+	if isTerminal(o.out) {
+		output = report.Inert(output)
+	}
+	_, err = io.WriteString(o.out, output)
+	return err
+}
+
 // newOffline adds the flags that stand in for a cluster.
-func (a *app) newOffline(flags *pflag.FlagSet) *engine.Offline {
-	offline := &engine.Offline{Secrets: &a.secrets}
-	flags.StringVar(&offline.KubeVersion, "kube-version", engine.DefaultKubeVersion, "The version of Kubernetes that charts see")
+func (a *app) newOffline(flags *pflag.FlagSet) *render.Offline {
+	offline := &render.Offline{Secrets: &a.secrets}
+	flags.StringVar(&offline.KubeVersion, "kube-version", render.DefaultKubeVersion,
+		"The version of Kubernetes that charts see")
 	flags.StringSliceVar(&offline.APIVersions, "api-versions", nil, "Further API versions that charts see")
 	return offline
 }

@@ -1,14 +1,21 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubectlrelease/kubectl-release/internal/engine/render"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
+
+type validateOptions struct {
+	*manifestFlags
+	offline *render.Offline
+}
 
 func newValidateCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
@@ -19,33 +26,34 @@ or in the one of -e. No cluster is asked, and a secret that cannot be read gets 
 placeholder. What that leaves out is reported.`,
 		Example: a.examples("validate", "validate -e prod"),
 	}
-	source, offline := newManifestFlags(a, cmd), a.newOffline(cmd.Flags())
-	source.registerSelector(cmd.Flags())
-	offline.Lenient = true
-	cmd.ValidArgsFunction = candidates(source.listedReleases).complete
+	o := &validateOptions{newManifestFlags(a, cmd), a.newOffline(cmd.Flags())}
+	o.registerSelector(cmd.Flags())
+	o.offline.Lenient = true
+	cmd.ValidArgsFunction = candidates(o.listedReleases).complete
+	cmd.RunE = runs(o.run)
+	return cmd
+}
 
-	cmd.RunE = func(_ *cobra.Command, names []string) (err error) {
-		if offline.Charts, err = source.charts(); err != nil {
+func (o *validateOptions) run(_ context.Context, names []string) (err error) {
+	if o.offline.Charts, err = o.charts(); err != nil {
+		return err
+	}
+	o.settings.OnLeftOut = func(what string) { o.reportLeftOut("the manifest", []string{what}) }
+	return o.eachEnvironment(func(label string, m *manifest.Manifest) error {
+		releases, err := selectEnabled(m, names, o.selector.value)
+		errs := []error{err}
+		for _, spec := range manifest.Specs(releases) {
+			if !spec.Absent {
+				rendered, err := o.offline.Render(spec)
+				o.reportLeftOut(label+", "+spec.ID.String(), rendered.LeftOut)
+				errs = append(errs, err)
+			}
+		}
+		if err := errors.Join(errs...); err != nil {
 			return err
 		}
-		source.settings.OnLeftOut = func(what string) { a.reportLeftOut("the manifest", []string{what}) }
-		return source.eachEnvironment(func(label string, m *manifest.Manifest) error {
-			releases, err := selectEnabled(m, names, source.selector.value)
-			errs := []error{err}
-			for i := range releases {
-				if releases[i].State == manifest.Present {
-					rendered, err := offline.Render(&releases[i])
-					a.reportLeftOut(label+", "+releases[i].ID().String(), rendered.LeftOut)
-					errs = append(errs, err)
-				}
-			}
-			if err := errors.Join(errs...); err != nil {
-				return err
-			}
-			return a.stdout().Line(report.Added.Of("✓ "), report.Plain.Of(label+": "+report.Count(len(releases), "release")))
-		})
-	}
-	return cmd
+		return o.stdout().Line(report.Added.Of("✓ "), report.Plain.Of(label+": "+report.Count(len(releases), "release")))
+	})
 }
 
 // selectEnabled chooses among all releases, and then drops those that this

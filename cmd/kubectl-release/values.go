@@ -1,14 +1,21 @@
 package main
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectlrelease/kubectl-release/internal/engine"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/render"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/target"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
+
+type valuesOptions struct {
+	*manifestFlags
+	output choiceFlag
+}
 
 func newValuesCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
@@ -19,29 +26,35 @@ comes from. The cluster is asked only if some come from there.`,
 		Example: a.examples("values web", "values web -e prod -o json"),
 		Args:    oneRelease,
 	}
-	flags := cmd.Flags()
-	source, output := newManifestFlags(a, cmd), newChoiceFlag("text", "json")
-	source.registerValues(flags)
-	flags.VarP(&output, "output", "o", "Print in this format")
-	cmd.ValidArgsFunction = candidates(source.listedReleases).first().complete
-
-	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-		offline := &engine.Offline{Secrets: &a.secrets, KubeVersion: engine.DefaultKubeVersion}
-		releases, err := source.forRendering(offline, names)
-		if err != nil {
-			return err
-		}
-		if releases[0].State == manifest.Absent {
-			return fmt.Errorf("%s has state: absent, and so no values", releases[0].ID())
-		}
-		fields, err := offline.Values(cmd.Context(), &releases[0], a.connectToRead)
-		if err != nil {
-			return err
-		}
-		if output.value == "json" {
-			return a.printData("json", fields)
-		}
-		return a.stdout().Document(report.ValueListing(fields))
-	}
+	o := &valuesOptions{manifestFlags: newManifestFlags(a, cmd), output: newChoiceFlag("text", "json")}
+	o.registerValues(cmd.Flags())
+	cmd.Flags().VarP(&o.output, "output", "o", "Print in this format")
+	cmd.ValidArgsFunction = candidates(o.listedReleases).first().complete
+	cmd.RunE = runs(o.run)
 	return cmd
+}
+
+func (o *valuesOptions) run(ctx context.Context, names []string) error {
+	offline := &render.Offline{Secrets: &o.secrets, KubeVersion: render.DefaultKubeVersion}
+	releases, err := o.forRendering(offline, names)
+	if err != nil {
+		return err
+	}
+	if releases[0].State == manifest.Absent {
+		return fmt.Errorf("%s has state: absent, and so no values", releases[0].ID())
+	}
+	fields, err := offline.Values(ctx, releases[0].Spec(), func() (*target.Cluster, error) {
+		e, err := o.connectToRead(o.cluster())
+		if err != nil {
+			return nil, err
+		}
+		return e.Cluster(), nil
+	})
+	if err != nil {
+		return err
+	}
+	if o.output.value == "json" {
+		return o.printData("json", fields)
+	}
+	return o.stdout().Document(report.ValueListing(fields))
 }

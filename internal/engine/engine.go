@@ -1,18 +1,19 @@
-// Package engine gathers the facts that a plan is built from, and carries out
-// what was approved of it. It never prints or prompts.
+// Package engine runs plans: it applies them in order, plans what they deferred, and takes
+// them back. It also reads releases for the commands that change nothing.
 package engine
 
 import (
 	"context"
-	"strings"
+	"errors"
+	"fmt"
 	"sync"
 
 	"k8s.io/client-go/rest"
 
-	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
-	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
-	"github.com/kubectlrelease/kubectl-release/internal/manifest"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/planfile"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/planner"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/target"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
 )
@@ -32,9 +33,8 @@ type Config struct {
 
 // An Engine plans and applies releases in one cluster.
 type Engine struct {
-	config  Config
-	cluster *cluster.Client
-	store   *helm.Store
+	cluster     *target.Cluster
+	concurrency int
 }
 
 // New returns an engine. It makes no request.
@@ -43,100 +43,34 @@ func New(config Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newEngine(config, client)
+	c, err := target.Cluster{Context: config.Context, Driver: config.Driver, Secrets: config.Secrets}.Connected(client)
+	return &Engine{cluster: c, concurrency: config.Concurrency}, err
 }
 
-func newEngine(config Config, client *cluster.Client) (*Engine, error) {
-	store, err := helm.NewStore(client, config.Driver)
+// Cluster returns the one that the engine works on.
+func (e *Engine) Cluster() *target.Cluster { return e.cluster }
+
+func (e *Engine) plan(ctx context.Context, r planner.Request, progress func(plan.Event)) (*planner.Proposal, error) {
+	r.Concurrency = e.concurrency
+	return planner.Plan(ctx, e.cluster, r, serialized(progress))
+}
+
+// ErrOtherCluster reports a saved plan that was made for another cluster.
+var ErrOtherCluster = errors.New("the plan is stale: it was made for another cluster")
+
+func (e *Engine) open(ctx context.Context, saved *planfile.File) (*planner.Proposal, error) {
+	if err := e.cluster.Discover(ctx); err != nil {
+		return nil, err
+	}
+	identity, err := e.cluster.Identity(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &Engine{config: config, cluster: client, store: store}, nil
-}
-
-// as returns an engine that acts as a service account, given as name or
-// namespace/name, or e itself for none.
-func (e *Engine) as(account, releaseNamespace string) (*Engine, error) {
-	if account == "" {
-		return e, nil
+	if !saved.Cluster.Is(identity) {
+		return nil, fmt.Errorf("%w, at %s in context %s", ErrOtherCluster, saved.Cluster.Host, saved.Plan.Context)
 	}
-	namespace, name, qualified := strings.Cut(account, "/")
-	if !qualified {
-		namespace, name = releaseNamespace, account
-	}
-	client, err := e.cluster.As(namespace, name)
-	if err != nil {
-		return nil, err
-	}
-	return newEngine(e.config, client)
-}
-
-// Context returns the name under which the user knows the cluster.
-func (e *Engine) Context() string { return e.config.Context }
-
-// A Goal is the state wanted for a release: the one that it describes, or with
-// Revert an earlier revision's.
-type Goal struct {
-	manifest.Release
-	Revert bool
-	// RevertTo is that revision. 0 means the last earlier one that succeeded.
-	RevertTo int
-
-	// Expected says that the user takes the release to be installed.
-	Expected bool
-
-	// orphan marks a release that the manifest wrote and no longer lists.
-	orphan bool
-	// undoes is the job that the goal takes back, if any.
-	undoes *job
-}
-
-// A Request asks for a plan.
-type Request struct {
-	Goals []Goal
-	// Charts loads their charts.
-	Charts *charts.Loader
-	// Namespaces, Ownership and Commit are the manifest's. Commit is asked only for a
-	// new revision of a chart.
-	Namespaces map[string]manifest.Namespace
-	Ownership  Ownership
-	Commit     func() string
-
-	// Redeploy upgrades releases that have not changed.
-	Redeploy bool
-	// Recover goes on from a revision that was left pending.
-	Recover bool
-	// NoPreflight makes no dry runs.
-	NoPreflight bool
-	// PlanOnly says that the user did not ask to apply.
-	PlanOnly bool
-	Allow    []plan.Allowance
-
-	// undo is what the run made that the goals take back. They are applied in reverse.
-	undo *plan.Footprint
-}
-
-// Plan compares the goals with the cluster. It writes nothing. progress is
-// called by one goroutine at a time.
-func (e *Engine) Plan(ctx context.Context, request Request, progress func(plan.Event)) (*Proposal, error) {
-	planners, failure := e.survey(ctx, &request, serialized(progress))
-	if planners == nil && failure != nil {
-		return nil, failure
-	}
-	facts := make([]*plan.Facts, len(planners))
-	for i, p := range planners {
-		facts[i] = p.finish()
-		facts[i].Teach(e.config.Secrets)
-	}
-	if failure != nil {
-		return nil, e.config.Secrets.Error(failure)
-	}
-	if err := predictLosses(ctx, planners, facts, request.undo); err != nil {
-		return nil, e.config.Secrets.Error(err)
-	}
-	proposal := e.propose(plan.Build(e.config.Context, facts, e.config.Secrets), planners)
-	proposal.reverse, proposal.planners = request.undo != nil, planners
-	return proposal, nil
+	e.cluster.Secrets.Import(saved.Secrets)
+	return &planner.Proposal{Plan: saved.Plan, Work: saved.Work}, nil
 }
 
 func serialized(emit func(plan.Event)) func(plan.Event) {

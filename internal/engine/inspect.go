@@ -6,33 +6,18 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
-	helmrelease "helm.sh/helm/v3/pkg/release"
-
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/parallel"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
-	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
-
-// statusNotInstalled is the status of a release that has no revision.
-const statusNotInstalled = "not installed"
-
-// contact makes the first request, which is the one that reports an unreachable
-// cluster quickly.
-func (e *Engine) contact(ctx context.Context) error {
-	if e.cluster.APIs() != nil {
-		return nil
-	}
-	return e.cluster.Discover(ctx)
-}
 
 // Installed lists the releases of a namespace, or of all for "".
 func (e *Engine) Installed(ctx context.Context, namespace string) ([]release.ID, error) {
-	if err := e.contact(ctx); err != nil {
+	if err := e.cluster.Contact(ctx); err != nil {
 		return nil, err
 	}
-	heads, err := e.store.Heads(ctx, namespace, "")
+	heads, err := e.cluster.Store.Heads(ctx, namespace, "")
 	ids := make([]release.ID, len(heads))
 	for i, head := range heads {
 		ids[i] = head.ID
@@ -42,12 +27,12 @@ func (e *Engine) Installed(ctx context.Context, namespace string) ([]release.ID,
 
 // Namespaces lists the cluster's namespaces.
 func (e *Engine) Namespaces(ctx context.Context) ([]string, error) {
-	if err := e.contact(ctx); err != nil {
+	if err := e.cluster.Contact(ctx); err != nil {
 		return nil, err
 	}
 	list, err := e.cluster.List(ctx, release.Ref{APIVersion: "v1", Kind: "Namespace"})
 	var names []string
-	for _, namespace := range itemsOf(list) {
+	for _, namespace := range release.Items(list) {
 		names = append(names, release.RefOf(namespace).Name)
 	}
 	return names, err
@@ -55,13 +40,13 @@ func (e *Engine) Namespaces(ctx context.Context) ([]string, error) {
 
 // Status returns the newest revision of each release.
 func (e *Engine) Status(ctx context.Context, ids []release.ID) ([]plan.Record, error) {
-	if err := e.contact(ctx); err != nil {
+	if err := e.cluster.Contact(ctx); err != nil {
 		return nil, err
 	}
-	return mapEach(ids, func(id release.ID) (plan.Record, error) {
-		history, err := e.store.Outline(ctx, id)
+	return parallel.Map(ids, func(id release.ID) (plan.Record, error) {
+		history, err := e.cluster.Store.Outline(ctx, id)
 		if err != nil || len(history.Entries) == 0 {
-			return plan.Record{ID: id, Status: statusNotInstalled}, err
+			return plan.Record{ID: id, Status: release.NotInstalled}, err
 		}
 		return e.describe(history, history.Head()), nil
 	})
@@ -69,10 +54,10 @@ func (e *Engine) Status(ctx context.Context, ids []release.ID) ([]plan.Record, e
 
 // History returns the revisions of a release, oldest first.
 func (e *Engine) History(ctx context.Context, id release.ID) ([]plan.Record, error) {
-	if err := e.contact(ctx); err != nil {
+	if err := e.cluster.Contact(ctx); err != nil {
 		return nil, err
 	}
-	history, err := e.store.Outline(ctx, id)
+	history, err := e.cluster.Store.Outline(ctx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -89,29 +74,22 @@ func (e *Engine) History(ctx context.Context, id release.ID) ([]plan.Record, err
 // describe lets a record that cannot be read say so in its own row.
 func (e *Engine) describe(history *helm.History, entry helm.Entry) plan.Record {
 	revision := plan.Record{ID: entry.ID, Revision: entry.Revision, Status: entry.Status}
-	r, err := e.store.Load(entry.ID, entry.Revision)
+	r, err := e.cluster.Store.Load(entry.ID, entry.Revision)
 	if err != nil {
 		revision.Description = err.Error()
 		return revision
 	}
-	stamp, _ := helm.StampOf(r)
-	if r.Info.Status == helmrelease.StatusFailed || r.Info.Status == helmrelease.StatusSuperseded {
-		_, _ = e.learnRevision(history, r) // Helm describes a failure in the server's words.
+	if entry.Status == release.Failed || entry.Status == release.Superseded {
+		// Helm describes a failure in the server's words. What can be read of the revision must do.
+		opened, _ := history.Parser.Open(r)
+		_, _ = history.RegisterSecrets(e.cluster.Secrets, opened, nil)
+		e.cluster.Secrets.AddLanded(r.Config)
 	}
-	metadata := r.Chart.Metadata
-	revision.Chart, revision.Version, revision.AppVersion = metadata.Name, metadata.Version, metadata.AppVersion
-	revision.Updated, revision.Description = r.Info.LastDeployed.Time.UTC().Truncate(time.Second), e.config.Secrets.Message(r.Info.Description)
+	stamp, _ := helm.StampOf(r)
+	chart := helm.VersionOf(r.Chart)
+	revision.Chart, revision.Version, revision.AppVersion = chart.Name, chart.Version, chart.AppVersion
+	revision.Updated = r.Info.LastDeployed.Time.UTC().Truncate(time.Second)
+	revision.Description = e.cluster.Secrets.Message(r.Info.Description)
 	revision.Owner, revision.Commit = stamp.Owner, stamp.Commit
 	return revision
-}
-
-// learnRevision learns the secrets of a stored revision, and returns the paths of
-// its secret values.
-func (e *Engine) learnRevision(history *helm.History, r *helmrelease.Release) ([]diff.Path, error) {
-	e.config.Secrets.AddValues(r.Config, nil)
-	declared, err := learnDeclared(e.config.Secrets, history, r)
-	if parsed, err := parseContents(nil, r); err == nil {
-		parsed.teach(e.config.Secrets)
-	}
-	return append(declared, e.config.Secrets.AddLanded(r.Config)...), err
 }

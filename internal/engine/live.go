@@ -27,32 +27,26 @@ type LiveRelease struct {
 
 // Live reads a deployed release. It returns nil for one that is uninstalled.
 func (e *Engine) Live(ctx context.Context, id release.ID) (*LiveRelease, error) {
-	if err := e.contact(ctx); err != nil {
+	if err := e.cluster.Contact(ctx); err != nil {
 		return nil, err
 	}
-	history, err := e.store.History(ctx, id)
-	if err != nil {
+	r, declared, err := e.cluster.Deployed(ctx, id)
+	if err != nil || r == nil {
 		return nil, err
 	}
-	r := history.Base()
-	if r == nil {
-		return nil, nil
-	}
-	declared, err := e.learnRevision(history, r)
-	if err != nil {
-		return nil, err
-	}
-	stamp, _ := helm.StampOf(r)
 	live := &LiveRelease{
-		ID: id, Chart: r.Chart.Name(), Version: r.Chart.Metadata.Version, HasChart: r.Chart.Metadata.Version != plainVersion || len(r.Chart.Templates) > 0,
-		Values: r.Config, Manifest: r.Manifest, Settings: stamp.Settings,
-	}
-	for _, hook := range r.Hooks {
-		live.Manifest += hook.Manifest
+		ID:       id,
+		Chart:    r.Chart.Name,
+		Version:  r.Chart.Version,
+		HasChart: !helm.IsEmpty(r.Record.Chart),
+		Values:   r.Values,
+		Manifest: helm.Manifests(r.Record),
+		Settings: r.Stamp.Settings,
 	}
 	rules := mask.Rules{Declared: declared}
-	diff.Walk(nil, r.Config, func(path diff.Path, scalar any) {
-		if _, sensitive := e.config.Secrets.Change(diff.Change{Path: path, Op: diff.OpAdd, To: scalar}, rules); sensitive {
+	diff.Walk(nil, r.Values, func(path diff.Path, scalar any) {
+		added := diff.Change{Path: path, Op: diff.OpAdd, To: scalar}
+		if _, sensitive := e.cluster.Secrets.Change(added, rules); sensitive {
 			live.Secret = append(live.Secret, path)
 		}
 	})

@@ -29,7 +29,7 @@ func (d *decoder) check(m *Manifest) {
 		d.checkRelease(r)
 		d.checkOptions(r)
 		if r.Chart != "" {
-			r.Source = d.chartSource(r, m.Repositories)
+			r.Source = d.chartSource(r, d.repositories(m.Repositories))
 		}
 		if first, repeated := seen[r.ID()]; repeated && r.Name != "" {
 			d.fail(r.At("name"), "release %s is already defined at %s; rename or remove one", r.ID(), first)
@@ -74,7 +74,8 @@ func (d *decoder) checkRelease(r *Release) {
 	if len(r.Manifests) == 0 {
 		d.fail(r.at, "this release needs a chart, manifests, or state: absent")
 	}
-	for _, key := range []string{"valuesFiles", "secretFiles", "values", "valuesFrom", "set", "setString", "setSensitive"} {
+	layerKeys := []string{"valuesFiles", "secretFiles", "values", "valuesFrom", "set", "setString", "setSensitive"}
+	for _, key := range layerKeys {
 		if r.has(key) && len(r.Manifests) > 0 {
 			d.fail(r.At(key), "%s needs a chart: manifests are not templates, and take only ${var.NAME}", key)
 		}
@@ -90,19 +91,9 @@ func (d *decoder) checkNamespace(at yamlfile.Position, name string) {
 func (d *decoder) checkOptions(r *Release) {
 	for _, layer := range r.Layers {
 		for _, from := range layer.ValuesFrom {
-			if from.ConfigMap == nil && from.Secret == nil || from.ConfigMap != nil && from.ConfigMap.Name == "" || from.Secret != nil && from.Secret.Name == "" {
+			if from.ConfigMap == nil && from.Secret == nil || from.ConfigMap.lacksName() || from.Secret.lacksName() {
 				d.fail(from.at, "an item of valuesFrom needs a configMapKeyRef or a secretKeyRef, with a name")
 			}
-		}
-	}
-	for _, patch := range r.Patches {
-		if patch.has("patch") == patch.has("path") {
-			d.fail(patch.at, "an item of patches needs either patch or path")
-		}
-	}
-	for _, awaited := range r.WaitFor {
-		if !awaited.has("kind") || !awaited.has("name") {
-			d.fail(awaited.at, "an item of waitFor needs a kind and a name")
 		}
 	}
 	if account := r.ImpersonateServiceAccount; account != "" && !accountName.MatchString(account) {
@@ -110,8 +101,10 @@ func (d *decoder) checkOptions(r *Release) {
 	}
 }
 
+func (k *KeyRef) lacksName() bool { return k != nil && k.Name == "" }
+
 func (d *decoder) checkFiles(m *Manifest) {
-	require := func(at yamlfile.Position, what string, path Path) {
+	require := func(at yamlfile.Position, what string, path release.Path) {
 		if path != "" && !exists(path) {
 			d.fail(at, "%s %s does not exist. Paths start at the folder of the file that names them", what, path)
 		}
@@ -120,13 +113,13 @@ func (d *decoder) checkFiles(m *Manifest) {
 		if r.State == Absent || !r.Enabled {
 			continue
 		}
-		require(r.At("chart"), "chart", Path(r.Source.Path))
+		require(r.At("chart"), "chart", release.Path(r.Source.Path))
 		require(r.At("keyring"), "keyring", r.Keyring)
 		for _, objects := range r.Manifests {
 			require(objects.At, "file", objects.Path)
 		}
 		for _, patch := range r.Patches {
-			require(patch.at, "patch", patch.Path)
+			require(d.patchesAt[patch.Path], "patch", patch.Path)
 		}
 		for _, layer := range r.Layers {
 			for _, file := range slices.Concat(layer.ValuesFiles, layer.SecretFiles) {

@@ -13,6 +13,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
@@ -32,12 +34,14 @@ type decoder struct {
 	// a namespace.
 	defaults    Defaults
 	namespaceAt yamlfile.Position
+	// patchesAt is where each file of a patch is named.
+	patchesAt map[release.Path]yamlfile.Position
 }
 
 // dir is what relative paths start from.
 func (d *decoder) dir() string { return filepath.Dir(d.file) }
 
-// A custom type has more than one spelling, or needs the decoder's context.
+// A custom type of this package has more than one spelling, or needs the decoder's context.
 type custom interface {
 	decode(d *decoder, key string, node *yaml.Node)
 }
@@ -48,6 +52,11 @@ func (d *decoder) at(node *yaml.Node) yamlfile.Position {
 
 func (d *decoder) fail(at yamlfile.Position, format string, args ...any) {
 	d.faults = append(d.faults, at.Errorf(format, args...))
+}
+
+// reject is fail for a node of the file being decoded.
+func (d *decoder) reject(node *yaml.Node, format string, args ...any) {
+	d.fail(d.at(node), format, args...)
 }
 
 // add records an error, if there is one.
@@ -75,18 +84,14 @@ var kindNames = map[yaml.Kind]string{
 
 func (d *decoder) expect(kind yaml.Kind, key string, node *yaml.Node) bool {
 	if node.Kind != kind {
-		d.fail(d.at(node), "%s must be %s, not %s", key, kindNames[kind], kindNames[node.Kind])
+		d.reject(node, "%s must be %s, not %s", key, kindNames[kind], kindNames[node.Kind])
 	}
 	return node.Kind == kind
 }
 
-// decode sets out from node. A null leaves out as it is.
-func (d *decoder) decode(key string, node *yaml.Node, out reflect.Value) {
-	if yamlfile.IsNull(node) {
-		return
-	}
-	if target, ok := out.Addr().Interface().(custom); ok {
-		target.decode(d, key, node)
+// decode sets what target points to from node. A null leaves it as it is.
+func (d *decoder) decode(key string, node *yaml.Node, target any) {
+	if yamlfile.IsNull(node) || d.decodeSpecial(key, node, target) {
 		return
 	}
 	if node.Kind == yaml.ScalarNode {
@@ -95,20 +100,20 @@ func (d *decoder) decode(key string, node *yaml.Node, out reflect.Value) {
 			return
 		}
 	}
-	if target, ok := out.Addr().Interface().(encoding.TextUnmarshaler); ok {
+	if target, ok := target.(encoding.TextUnmarshaler); ok {
 		if d.expect(yaml.ScalarNode, key, node) {
 			if err := target.UnmarshalText([]byte(node.Value)); err != nil {
-				d.fail(d.at(node), "%s: %v", key, err)
+				d.reject(node, "%s: %v", key, err)
 			}
 		}
 		return
 	}
-	switch out.Kind() {
+	switch out := reflect.ValueOf(target).Elem(); out.Kind() {
 	case reflect.Pointer:
 		out.Set(reflect.New(out.Type().Elem()))
-		d.decode(key, node, out.Elem())
+		d.decode(key, node, out.Interface())
 	case reflect.Struct:
-		d.fields(key, node, out.Addr().Interface())
+		d.fields(key, node, target)
 	case reflect.Slice:
 		d.list(key, node, out)
 	case reflect.Map:
@@ -121,24 +126,21 @@ func (d *decoder) decode(key string, node *yaml.Node, out reflect.Value) {
 // fields decodes a map into the struct that target points to, over what it holds.
 // The caller decodes the keys named in later.
 func (d *decoder) fields(key string, node *yaml.Node, target any, later ...string) {
-	if !d.expect(yaml.MappingNode, key, node) {
-		return
-	}
 	out := reflect.ValueOf(target).Elem()
 	known := fieldsOf(out.Type())
-	positions := d.eachKey(node, func(name, value *yaml.Node) {
+	positions := d.eachKey(key, node, func(name, value *yaml.Node) {
 		if index, ok := known[name.Value]; !ok {
 			d.unknownKey(name, keysOf(out.Type()))
 		} else if !slices.Contains(later, name.Value) {
 			field := out.FieldByIndex(index)
-			if decode := func() { d.decode(name.Value, value, field) }; !d.mayLack(target, name.Value) {
+			if decode := func() { d.decode(name.Value, value, field.Addr().Interface()) }; !d.mayLack(target, name.Value) {
 				decode()
 			} else if d.attempt(decode) != nil && field.Kind() == reflect.Slice {
 				field.SetZero() // Its items are incomplete.
 			}
 		}
 	})
-	if located, ok := target.(interface{ origin() *Origin }); ok {
+	if located, ok := target.(interface{ origin() *Origin }); ok && positions != nil {
 		if origin := located.origin(); origin.keys == nil {
 			*origin = Origin{at: d.at(node), keys: positions}
 		} else {
@@ -159,7 +161,12 @@ func fieldsOf(t reflect.Type) map[string][]int {
 
 func keysOf(t reflect.Type) []string { return slices.Sorted(maps.Keys(fieldsOf(t))) }
 
-func (d *decoder) eachKey(node *yaml.Node, visit func(key, value *yaml.Node)) map[string]yamlfile.Position {
+// eachKey visits the entries of a map, and returns where its keys stand. It returns
+// nil for a node that is absent, or is reported as not a map.
+func (d *decoder) eachKey(key string, node *yaml.Node, visit func(key, value *yaml.Node)) map[string]yamlfile.Position {
+	if node == nil || !d.expect(yaml.MappingNode, key, node) {
+		return nil
+	}
 	positions := map[string]yamlfile.Position{}
 	for key, value := range yamlfile.Pairs(node) {
 		key, ok := d.expand("a key", key)
@@ -167,7 +174,7 @@ func (d *decoder) eachKey(node *yaml.Node, visit func(key, value *yaml.Node)) ma
 			continue
 		}
 		if first, repeated := positions[key.Value]; repeated {
-			d.fail(d.at(key), "%s is already set on line %d; remove one", key.Value, first.Line)
+			d.reject(key, "%s is already set on line %d; remove one", key.Value, first.Line)
 			continue
 		}
 		positions[key.Value] = d.at(key)
@@ -183,24 +190,21 @@ func (d *decoder) list(key string, node *yaml.Node, out reflect.Value) {
 	out.Set(reflect.MakeSlice(out.Type(), 0, len(node.Content)))
 	for _, child := range node.Content {
 		if yamlfile.IsNull(child) {
-			d.fail(d.at(child), "%s has an empty item; remove it", key)
+			d.reject(child, "%s has an empty item; remove it", key)
 			continue
 		}
-		item := reflect.New(out.Type().Elem()).Elem()
-		d.decode(itemOf+key, child, item)
-		out.Set(reflect.Append(out, item))
+		item := reflect.New(out.Type().Elem())
+		d.decode(itemOf+key, child, item.Interface())
+		out.Set(reflect.Append(out, item.Elem()))
 	}
 }
 
 func (d *decoder) entries(key string, node *yaml.Node, out reflect.Value) {
-	if !d.expect(yaml.MappingNode, key, node) {
-		return
-	}
 	out.Set(reflect.MakeMap(out.Type()))
-	d.eachKey(node, func(name, value *yaml.Node) {
-		entry := reflect.New(out.Type().Elem()).Elem()
-		d.decode(key+"."+name.Value, value, entry)
-		out.SetMapIndex(reflect.ValueOf(name.Value), entry)
+	d.eachKey(key, node, func(name, value *yaml.Node) {
+		entry := reflect.New(out.Type().Elem())
+		d.decode(key+"."+name.Value, value, entry.Interface())
+		out.SetMapIndex(reflect.ValueOf(name.Value), entry.Elem())
 	})
 }
 
@@ -211,18 +215,24 @@ func (d *decoder) scalar(key string, node *yaml.Node, out reflect.Value) {
 	switch out.Kind() {
 	case reflect.Bool:
 		// A reference gives a string, so quotes make no difference.
-		if bare := (&yaml.Node{Kind: yaml.ScalarNode, Value: node.Value}); yamlfile.IsNull(bare) || bare.Decode(out.Addr().Interface()) != nil {
-			d.fail(d.at(node), "%s must be true or false, not %q", key, node.Value)
+		bare := &yaml.Node{Kind: yaml.ScalarNode, Value: node.Value}
+		if yamlfile.IsNull(bare) || bare.Decode(out.Addr().Interface()) != nil {
+			d.reject(node, "%s must be true or false, not %q", key, node.Value)
 		}
 	case reflect.Int:
 		number, err := strconv.ParseUint(node.Value, 10, 31)
 		if err != nil {
-			d.fail(d.at(node), "%s must be a whole number, 0 or more, not %q", key, node.Value)
+			d.reject(node, "%s must be a whole number, 0 or more, not %q", key, node.Value)
 		}
 		out.SetInt(int64(number))
 	default:
-		if limited, ok := out.Interface().(choice); ok && !slices.Contains(limited.choices(), node.Value) {
-			d.fail(d.at(node), "%s must be one of %s, not %q", key, strings.Join(limited.choices(), ", "), node.Value)
+		if words := choices[out.Type()]; words != nil && !slices.Contains(words, node.Value) {
+			d.reject(node, "%s must be one of %s, not %q", key, strings.Join(words, ", "), node.Value)
+		}
+		if out.Type() == reflect.TypeFor[release.Allowance]() {
+			if err := plan.CheckAllowance(node.Value); err != nil {
+				d.reject(node, "%s: %v", key, err)
+			}
 		}
 		out.SetString(node.Value)
 	}

@@ -28,14 +28,12 @@ func (d *decoder) readVars(m *Manifest, parts []part) {
 	winners := map[string]part{}
 	for _, p := range parts {
 		d.file = p.file
-		if p.node != nil && d.expect(yaml.MappingNode, "vars", p.node) {
-			d.eachKey(p.node, func(name, value *yaml.Node) {
-				winners[name.Value] = part{p.file, value}
-				if name.Value == "env" {
-					d.fail(d.at(name), "the variable env is the environment's name, and is set with -e")
-				}
-			})
-		}
+		d.eachKey("vars", p.node, func(name, value *yaml.Node) {
+			winners[name.Value] = part{p.file, value}
+			if name.Value == "env" {
+				d.reject(name, "the variable env is the environment's name, and is set with -e")
+			}
+		})
 	}
 	declared := slices.Sorted(maps.Keys(winners))
 	for _, assignment := range d.settings.Vars {
@@ -44,7 +42,7 @@ func (d *decoder) readVars(m *Manifest, parts []part) {
 			d.fail(yamlfile.Position{File: "--var"}, "write NAME=VALUE, with any name but env")
 		}
 		if nearest, _ := suggest.Nearest(name, declared); nearest != name && suggest.Close(name, nearest) {
-			m.Doubts = append(m.Doubts, "--var "+name+" is not one of the manifest's vars. Did you mean "+nearest+"?")
+			m.Warnings = append(m.Warnings, "--var "+name+" is not one of the manifest's vars. Did you mean "+nearest+"?")
 		}
 		winners[name] = part{"--var", yamlfile.Typed(Escape(text))}
 	}
@@ -62,7 +60,7 @@ func (d *decoder) define(name string, written map[string]part, trail []string) {
 		return
 	}
 	if slices.Contains(trail, name) {
-		d.vars[name] = Value{fault: yamlfile.Position{File: p.file, Line: p.node.Line}.Errorf("variable %s is defined by itself", name)}
+		d.vars[name] = Value{fault: p.at().Errorf("variable %s is defined by itself", name)}
 		return
 	}
 	varsIn(p.node, func(used string, _ *yaml.Node) { d.define(used, written, append(trail, name)) })

@@ -1,6 +1,7 @@
 package manifest_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // parse reads text as release.yaml, in a folder of its own with a chart at ./app.
@@ -58,6 +60,32 @@ func wantFaults(t *testing.T, err error, want ...string) {
 		t.Errorf("got:\n%v\nwant:\n%s", err, strings.Join(want, "\n"))
 	}
 }
+
+const manifestHead = `vars: {count: 3, flag: true, text: "3", tricky: "a: [b]\n- c", word: {env: WORD, sensitive: true}}
+releases:
+- name: web
+  chart: corp/web
+`
+
+// declared parses a release whose further keys start on line 5 of release.yaml.
+// They may be followed by files, as for parse.
+func declared(t *testing.T, text string) *manifest.Release {
+	t.Helper()
+	t.Setenv("WORD", "hidden")
+	archive := txtar.Parse([]byte(text))
+	keys := strings.ReplaceAll(strings.TrimSpace(string(archive.Comment)), "\n", "\n  ")
+	archive.Comment = []byte(manifestHead + "  " + keys)
+	return &mustParse(t, string(txtar.Format(archive)), manifest.Settings{}).Releases[0]
+}
+
+// fromFiles reads a cluster in which the file KIND/NAME/KEY is that key of that object.
+var fromFiles = release.Reader{ReadKey: func(object release.Ref, key string) (string, error) {
+	content, err := os.ReadFile(filepath.Join(object.Kind, object.Name, key))
+	if err != nil {
+		return "", fmt.Errorf("%s %s %w", object.Kind, object.Name, release.ErrMissing)
+	}
+	return string(content), nil
+}}
 
 func ids(releases []manifest.Release) string {
 	var names []string

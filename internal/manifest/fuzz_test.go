@@ -67,14 +67,14 @@ func FuzzVariables(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		escaped := yamlfile.String(manifest.Escape(text), 1)
-		resolver := manifest.Resolver{Vars: manifest.Vars{"a": {Scalar: escaped}}}
-		if got, _, err := resolver.Expand("values.yaml", escaped); err != nil || got.Value != text {
+		vars := manifest.Vars{"a": {Scalar: escaped}}
+		if got, _, err := vars.Expand("values.yaml", escaped); err != nil || got.Value != text {
 			t.Errorf("escaped, %q gives %v, %v", text, got, err)
 		}
-		if got, _, err := resolver.Expand("values.yaml", yamlfile.String("<${var.a}>", 1)); err != nil || got.Value != "<"+text+">" {
+		if got, _, err := vars.Expand("values.yaml", yamlfile.String("<${var.a}>", 1)); err != nil || got.Value != "<"+text+">" {
 			t.Errorf("as a variable, %q gives %v, %v", text, got, err)
 		}
-		if _, _, err := resolver.Expand("values.yaml", yamlfile.String(text, 1)); err != nil && !strings.HasPrefix(err.Error(), "values.yaml:1: ") {
+		if _, _, err := vars.Expand("values.yaml", yamlfile.String(text, 1)); err != nil && !strings.HasPrefix(err.Error(), "values.yaml:1: ") {
 			t.Errorf("the fault has no place: %v", err)
 		}
 	})

@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
@@ -53,11 +54,13 @@ func (p part) child(name string) part {
 	return part{file: p.file}
 }
 
-// keys returns the keys of a part that is a map.
-func (p part) keys() []string {
+func (p part) at() yamlfile.Position { return yamlfile.Position{File: p.file, Line: p.node.Line} }
+
+// keysIn returns the keys of a node, if it is a map.
+func keysIn(node *yaml.Node) []string {
 	var keys []string
-	if p.node != nil && p.node.Kind == yaml.MappingNode {
-		for key := range yamlfile.Pairs(p.node) {
+	if node != nil && node.Kind == yaml.MappingNode {
+		for key := range yamlfile.Pairs(node) {
 			keys = append(keys, key.Value)
 		}
 	}
@@ -66,7 +69,7 @@ func (p part) keys() []string {
 
 // Parse reads and checks the files as one manifest.
 func Parse(sources []Source, settings Settings) (*Manifest, error) {
-	d := &decoder{settings: settings, vars: Vars{}}
+	d := &decoder{settings: settings, vars: Vars{}, patchesAt: map[release.Path]yamlfile.Position{}}
 	var roots []part
 	for _, source := range sources {
 		if root := d.root(source); root != nil {
@@ -77,7 +80,7 @@ func Parse(sources []Source, settings Settings) (*Manifest, error) {
 		return nil, d.report()
 	}
 
-	m := &Manifest{Defaults: Defaults{Options: DefaultOptions()}}
+	m := &Manifest{Defaults: Defaults{Options: release.DefaultOptions()}}
 	environments := d.chooseEnvironments(m, roots)
 	if len(d.faults) > 0 && settings.Environment != "" && environments == nil {
 		return nil, d.report()
@@ -117,40 +120,44 @@ func (d *decoder) root(source Source) *yaml.Node {
 	case root == nil:
 		d.fail(whole, "the manifest is empty; it needs a list of releases")
 	case len(documents) > 1:
-		d.fail(d.at(documents[1]), "a manifest is one YAML document; put all releases in one list, or give several files with -f")
+		d.reject(documents[1], "a manifest is one YAML document; put all releases in one list, or give several files with -f")
 	case d.expect(yaml.MappingNode, "the manifest", root):
 		return root
 	}
 	return nil
 }
 
-// into decodes a part into what target points to.
-func into[T any](d *decoder, key string, p part, target *T) {
+// decodePart is decode for a part, which may be absent.
+func (d *decoder) decodePart(key string, p part, target any) {
 	if p.node != nil {
 		d.file = p.file
-		d.decode(key, p.node, reflect.ValueOf(target).Elem())
+		d.decode(key, p.node, target)
 	}
 }
 
 // readSettings reads all but the releases, each file and environment over the last.
 func (d *decoder) readSettings(m *Manifest, roots, environments []part) {
 	for _, root := range roots {
-		var own Manifest
-		own.Defaults = m.Defaults
+		own := Manifest{Defaults: m.Defaults}
 		d.file = root.file
 		d.fields("the manifest", root.node, &own, "vars", "releases", "environments")
 		if own.APIVersion != "" && own.APIVersion != APIVersion {
-			d.fail(own.At("apiVersion"), "apiVersion %q is not %s, the only one that this version reads", own.APIVersion, APIVersion)
+			d.fail(own.At("apiVersion"), "apiVersion %q is not %s, the only one that this version reads",
+				own.APIVersion, APIVersion)
 		}
 		for key, pair := range map[string][2]string{"name": {m.Name, own.Name}, "context": {m.Context, own.Context}} {
 			if pair[0] != "" && pair[1] != "" && pair[0] != pair[1] {
-				d.fail(own.At(key), "%s is %q here and %q in an earlier file; the files of one run must agree", key, pair[1], pair[0])
+				d.fail(own.At(key), "%s is %q here and %q in an earlier file; the files of one run must agree",
+					key, pair[1], pair[0])
 			}
 		}
-		m.Name, m.Context, m.Defaults = cmp.Or(m.Name, own.Name), cmp.Or(m.Context, own.Context), own.Defaults
+		m.Name = cmp.Or(m.Name, own.Name)
+		m.Context = cmp.Or(m.Context, own.Context)
+		m.Defaults = own.Defaults
 		m.Repositories = append(m.Repositories, own.Repositories...)
 		if m.Namespaces == nil {
-			m.Namespaces, m.Origin = map[string]Namespace{}, own.Origin
+			m.Namespaces = map[string]release.Namespace{}
+			m.Origin = own.Origin
 		}
 		for name, namespace := range own.Namespaces {
 			d.checkNamespace(own.At("namespaces"), name)
@@ -158,12 +165,12 @@ func (d *decoder) readSettings(m *Manifest, roots, environments []part) {
 		}
 	}
 	for _, environment := range environments {
-		into(d, "context", environment.child("context"), &m.Context)
-		into(d, "defaults", environment.child("defaults"), &m.Defaults)
+		d.decodePart("context", environment.child("context"), &m.Context)
+		d.decodePart("defaults", environment.child("defaults"), &m.Defaults)
 	}
 	for _, p := range slices.Concat(roots, environments) {
 		if namespace := p.child("defaults").child("namespace"); namespace.node != nil {
-			d.namespaceAt = yamlfile.Position{File: p.file, Line: namespace.node.Line}
+			d.namespaceAt = namespace.at()
 		}
 	}
 	m.Owner = m.Name
@@ -174,25 +181,31 @@ func (d *decoder) readSettings(m *Manifest, roots, environments []part) {
 
 func (d *decoder) readReleases(m *Manifest, roots []part) {
 	d.defaults = m.Defaults
+	var listed bool
 	for _, root := range roots {
 		var releases []Release
-		into(d, "releases", root.child("releases"), &releases)
+		d.decodePart("releases", root.child("releases"), &releases)
 		m.Releases = append(m.Releases, releases...)
+		listed = listed || root.child("releases").node != nil
 	}
-	if len(d.faults) == 0 && !slices.ContainsFunc(roots, func(root part) bool { return root.child("releases").node != nil }) {
+	if len(d.faults) == 0 && !listed {
 		d.fail(m.At("releases"), "the manifest needs a list of releases")
 	}
 }
 
 func (r *Release) decode(d *decoder, key string, node *yaml.Node) {
 	if r.Vars == nil {
-		r.Defaults, r.State, r.Enabled, r.Vars = d.defaults, Present, true, d.vars
+		r.Defaults = d.defaults
+		r.State = Present
+		r.Enabled = true
+		r.Vars = d.vars
 	}
 	d.fields(key, node, r)
 	if r.At("chart").File == d.file {
 		r.dir = d.dir()
 	}
-	r.Layers, r.Layer = append(r.Layers, r.Layer), Layer{}
+	r.Layers = append(r.Layers, r.Layer)
+	r.Layer = Layer{}
 }
 
 // report joins the faults in the order of the files, each once.
@@ -204,7 +217,8 @@ func (d *decoder) report() error {
 	seen := map[yamlfile.Error]bool{}
 	for _, fault := range d.faults {
 		if !seen[*fault] {
-			errs, seen[*fault] = append(errs, fault), true
+			errs = append(errs, fault)
+			seen[*fault] = true
 		}
 	}
 	return errors.Join(errs...)

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 func TestOptionsAreReadAsWrittenOverTheDefaults(t *testing.T) {
@@ -24,9 +25,9 @@ releases:
     maxHistory:
     commonLabels: {build: 007}
 `
-	want := manifest.DefaultOptions()
+	want := release.DefaultOptions()
 	want.Version, want.Description, want.CommonLabels = "1.10", "no", map[string]string{"build": "007"}
-	want.Timeout, want.Wait, want.MaxHistory = manifest.Duration(90*time.Second), false, 3
+	want.Timeout, want.Wait, want.MaxHistory = release.Duration(90*time.Second), false, 3
 
 	for name, text := range map[string]string{"plain": text, "from Notepad": "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n")} {
 		t.Run(name, func(t *testing.T) {
@@ -44,7 +45,7 @@ repositories:
   - {name: images, url: "oci://registry.test/charts"}
   - {name: here, url: .}
 `
-	for keys, want := range map[string]manifest.ChartSource{
+	for keys, want := range map[string]release.ChartSource{
 		"chart: app":                               {Path: "app"},
 		"chart: here/app":                          {Path: "app"},
 		"chart: corp/web":                          {Name: "web", RepositoryURL: "https://charts.test"},

@@ -6,6 +6,10 @@
 package manifest
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
@@ -16,20 +20,20 @@ const APIVersion = "kubectl-release/v1"
 // A Manifest is the desired state of some releases, in one environment.
 type Manifest struct {
 	Origin
-	APIVersion   string                 `yaml:"apiVersion" doc:"The format's version. Absent means kubectl-release/v1."`
-	Name         string                 `yaml:"name" doc:"With the environment, the owner of these releases. Needed to find orphans."`
-	Context      string                 `yaml:"context" doc:"The kubeconfig context. Another --context is an error, unless --ignore-context."`
-	Vars         map[string]Value       `yaml:"vars" doc:"Variables for ${var.NAME}. Each is a single value or a reference."`
-	Repositories []Repository           `yaml:"repositories" doc:"Chart repositories, matched by name or by URL."`
-	Namespaces   map[string]Namespace   `yaml:"namespaces" doc:"Namespaces to create or patch. They are never deleted."`
-	Defaults     Defaults               `yaml:"defaults" doc:"The namespace and any option, for releases that do not set it."`
-	Releases     []Release              `yaml:"releases" doc:"The desired releases."`
-	Environments map[string]Environment `yaml:"environments" doc:"Variations of the manifest, chosen with -e."`
+	APIVersion   string                       `yaml:"apiVersion" doc:"The format's version. Absent means kubectl-release/v1."`
+	Name         string                       `yaml:"name" doc:"With the environment, the owner of these releases. Needed to find orphans."`
+	Context      string                       `yaml:"context" doc:"The kubeconfig context. Another --context is an error, unless --ignore-context."`
+	Vars         map[string]Value             `yaml:"vars" doc:"Variables for ${var.NAME}. Each is a single value or a reference."`
+	Repositories []Repository                 `yaml:"repositories" doc:"Chart repositories, matched by name or by URL."`
+	Namespaces   map[string]release.Namespace `yaml:"namespaces" doc:"Namespaces to create or patch. They are never deleted."`
+	Defaults     Defaults                     `yaml:"defaults" doc:"The namespace and any option, for releases that do not set it."`
+	Releases     []Release                    `yaml:"releases" doc:"The desired releases."`
+	Environments map[string]Environment       `yaml:"environments" doc:"Variations of the manifest, chosen with -e."`
 
 	// Owner names the manifest and its environment, or is empty without a name.
 	Owner string `yaml:"-"`
-	// Doubts are what is allowed, and most likely not meant.
-	Doubts []string `yaml:"-"`
+	// Warnings name what is allowed, and most likely not meant.
+	Warnings []string `yaml:"-"`
 	// Disabled lists the releases that enabled: false has taken out of Releases.
 	Disabled []Release `yaml:"-"`
 
@@ -46,31 +50,27 @@ type Environment struct {
 	Releases map[string]Release `yaml:"releases" doc:"Changes to releases, by name. Layers of values are added; other keys replace."`
 }
 
-// A Repository is a place that holds charts.
+// A Repository is a place that holds charts, as it is written.
 type Repository struct {
 	Origin
-	Name                  string `yaml:"name" doc:"The repo in chart: repo/name."`
-	URL                   string `yaml:"url" doc:"An https://, http:// or oci:// address, or a folder that holds charts by name."`
-	Username              Value  `yaml:"username" doc:"The user for basic authentication."`
-	Password              Value  `yaml:"password" doc:"That user's password, best given as a reference."`
-	CAFile                Path   `yaml:"caFile" doc:"Certificates to trust the server by."`
-	CertFile              Path   `yaml:"certFile" doc:"A client certificate."`
-	KeyFile               Path   `yaml:"keyFile" doc:"The client certificate's key."`
-	InsecureSkipTLSVerify bool   `yaml:"insecureSkipTLSVerify" doc:"Do not check the server's certificate."`
-	PlainHTTP             bool   `yaml:"plainHTTP" doc:"Reach an OCI registry without TLS."`
-	PassCredentials       bool   `yaml:"passCredentials" doc:"Send the credentials to other hosts that the index names, too."`
+	release.Repository
+	Username Value `yaml:"username" doc:"The user for basic authentication."`
+	Password Value `yaml:"password" doc:"That user's password, best given as a reference."`
 }
 
-// A Namespace is what a manifest wants of a namespace.
-type Namespace struct {
-	Labels      map[string]string `yaml:"labels" doc:"Labels to set. Others are left alone."`
-	Annotations map[string]string `yaml:"annotations" doc:"Annotations to set. Others are left alone."`
-}
+// State says whether a release should exist.
+type State string
+
+// The states of a release.
+const (
+	Present State = "present"
+	Absent  State = "absent"
+)
 
 // Defaults hold what a release takes from the manifest unless it says otherwise.
 type Defaults struct {
 	Namespace string `yaml:"namespace" doc:"The release's namespace. Absent: that of -n, else the context's."`
-	Options
+	release.Options
 }
 
 // A Release is one desired Helm release.
@@ -89,7 +89,7 @@ type Release struct {
 	// Layers holds all values in order: the release's own, then its environments'.
 	Layers []Layer `yaml:"-"`
 	// Source is where Chart, Repository and Version lead.
-	Source ChartSource `yaml:"-"`
+	Source release.ChartSource `yaml:"-"`
 	// After lists the releases that this one needs, directly or through others.
 	After []release.ID `yaml:"-"`
 	// Vars are the variables for its values and manifests.
@@ -102,8 +102,27 @@ type Release struct {
 // ID identifies the release in its cluster.
 func (r *Release) ID() release.ID { return release.ID{Namespace: r.Namespace, Name: r.Name} }
 
-// Sets reports whether the release itself, and not the defaults, sets a key.
-func (r *Release) Sets(key string) bool { return r.has(key) }
+// Spec returns the release as the engine takes it.
+func (r *Release) Spec() release.Spec {
+	return release.Spec{
+		ID:      r.ID(),
+		Absent:  r.State == Absent,
+		Needs:   r.After,
+		Options: r.Options,
+		Stated:  slices.Collect(maps.Keys(r.keys)),
+		Chart:   r.Source,
+		Content: r,
+	}
+}
+
+// Specs returns the Spec of each release.
+func Specs(releases []Release) []release.Spec {
+	specs := make([]release.Spec, len(releases))
+	for i := range releases {
+		specs[i] = releases[i].Spec()
+	}
+	return specs
+}
 
 // A Layer is a set of values. Its fields merge in order, later over earlier.
 type Layer struct {
@@ -143,10 +162,7 @@ type Origin struct {
 
 // At returns the position of a key, or of the map if it lacks that key.
 func (o *Origin) At(key string) yamlfile.Position {
-	if at, ok := o.keys[key]; ok {
-		return at
-	}
-	return o.at
+	return cmp.Or(o.keys[key], o.at)
 }
 
 func (o *Origin) has(key string) bool {

@@ -3,8 +3,6 @@ package manifest
 import (
 	"slices"
 	"strings"
-
-	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // order resolves needs, and sorts the releases so that each follows those it
@@ -30,10 +28,15 @@ func (d *decoder) order(m *Manifest) {
 				continue
 			}
 			visit(need)
-			r.After = appendNew(appendNew(r.After, need.After...), need.ID())
+			for _, id := range append(slices.Clip(need.After), need.ID()) {
+				if !slices.Contains(r.After, id) {
+					r.After = append(r.After, id)
+				}
+			}
 		}
 		trail = trail[:len(trail)-1]
-		done[r], sorted = true, append(sorted, *r)
+		done[r] = true
+		sorted = append(sorted, *r)
 	}
 	for i := range m.Releases {
 		if r := &m.Releases[i]; r.Enabled {
@@ -60,15 +63,6 @@ func (d *decoder) resolveNeed(m *Manifest, r *Release, written Located) *Release
 		d.fail(written.At, "%s needs %s, whose state is absent; remove the need, or keep the release", r.Name, need.Name)
 	}
 	return need
-}
-
-func appendNew(ids []release.ID, more ...release.ID) []release.ID {
-	for _, id := range more {
-		if !slices.Contains(ids, id) {
-			ids = append(ids, id)
-		}
-	}
-	return ids
 }
 
 func cycle(releases []*Release) string {

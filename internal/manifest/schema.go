@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // Schema returns the JSON Schema of a manifest.
@@ -26,7 +27,8 @@ func Schema() ([]byte, error) {
 	schema := reflector.Reflect(&Manifest{})
 	schema.Title = "A manifest for kubectl release"
 	// The reflector does not look behind the types that spelling answers for.
-	for name, value := range map[string]any{"Reference": &Reference{}, "File": &plainFile{}, "IgnoreRule": &plainIgnoreRule{}} {
+	hidden := map[string]any{"Reference": &Reference{}, "File": &plainFile{}, "IgnoreRule": &plainIgnoreRule{}}
+	for name, value := range hidden {
 		own := reflector.Reflect(value)
 		own.Version, own.Definitions = "", nil
 		schema.Definitions[name] = own
@@ -36,7 +38,7 @@ func Schema() ([]byte, error) {
 
 type (
 	plainFile       File
-	plainIgnoreRule IgnoreRule
+	plainIgnoreRule release.IgnoreRule
 )
 
 // spelling returns the schema of a type that is not written as Go declares it.
@@ -47,16 +49,17 @@ func spelling(t reflect.Type) *jsonschema.Schema {
 	variable := &jsonschema.Schema{Type: "string", Pattern: `\$\{var\.`}
 	value := either(of("string"), of("number"), of("boolean"), of("null"), named("Reference"))
 
-	switch zero := reflect.Zero(t).Interface().(type) {
-	case choice:
-		return either(enumOf(zero.choices()), variable)
-	case plan.Allowance:
+	if words := choices[t]; words != nil {
+		return either(enumOf(words), variable)
+	}
+	switch reflect.Zero(t).Interface().(type) {
+	case release.Allowance:
 		return enumOf(plan.AllowableCodes())
 	case bool:
 		return either(of("boolean"), variable)
 	case int:
 		return either(of("integer"), variable)
-	case string, Duration:
+	case string, release.Duration:
 		return either(of("string"), of("number"), of("boolean"))
 	case Located, diff.Path:
 		return of("string")
@@ -64,11 +67,11 @@ func spelling(t reflect.Type) *jsonschema.Schema {
 		return of("object")
 	case Objects:
 		return either(of("string"), of("object"))
-	case PatchText:
+	case release.PatchText:
 		return either(of("string"), of("object"), of("array"))
 	case File:
 		return either(of("string"), named("File"))
-	case IgnoreRule:
+	case release.IgnoreRule:
 		return either(of("string"), named("IgnoreRule"))
 	case Value:
 		return value

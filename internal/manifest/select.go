@@ -47,10 +47,10 @@ func (m *Manifest) Find(name string) (*Release, error) {
 // match the label selector.
 func (m *Manifest) Select(names []string, selector string) ([]Release, error) {
 	matcher, err := labels.Parse(selector)
-	if err != nil {
-		return nil, fmt.Errorf("selector %q: %w", selector, err)
+	if err == nil {
+		err = m.checkLabelKeys(matcher)
 	}
-	if err := m.checkLabelKeys(matcher); err != nil {
+	if err != nil {
 		return nil, fmt.Errorf("selector %q: %w", selector, err)
 	}
 	named := map[*Release]bool{}
@@ -103,7 +103,8 @@ func (m *Manifest) WithDisabled() *Manifest {
 
 // Assume returns a release that no manifest describes, with default options.
 func Assume(name, defaultNamespace string) (Release, error) {
-	r := Release{Name: name, State: Present, Enabled: true, Defaults: Defaults{Namespace: defaultNamespace, Options: DefaultOptions()}}
+	r := Release{Name: name, State: Present, Enabled: true}
+	r.Defaults = Defaults{Namespace: defaultNamespace, Options: release.DefaultOptions()}
 	if namespace, bare, found := strings.Cut(name, "/"); found {
 		r.Namespace, r.Name = namespace, bare
 	}
@@ -129,8 +130,10 @@ func (m *Manifest) FindOrAssume(name, defaultNamespace string) (Release, error) 
 }
 
 func (m *Manifest) findDisabled(name string) *Release {
-	if i := slices.IndexFunc(m.Disabled, func(r Release) bool { return r.Name == name || r.ID().String() == name }); i >= 0 {
-		return &m.Disabled[i]
+	for i, r := range m.Disabled {
+		if r.Name == name || r.ID().String() == name {
+			return &m.Disabled[i]
+		}
 	}
 	return nil
 }

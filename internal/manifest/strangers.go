@@ -7,7 +7,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kubectlrelease/kubectl-release/internal/suggest"
-	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
 // otherSpellings maps what other tools call our keys, in lower case and without
@@ -20,8 +19,9 @@ var otherSpellings = map[string]string{
 	"timeoutseconds": "timeout", "waittimeout": "timeout", "postrender": "postRenderer",
 	"strategicmergepatches": "patches", "jsonpatches": "patches", "kustomize": "patches",
 	"chartversion": "version", "chartref": "chart", "path": "chart", "repo": "repository", "chartrepourl": "repository",
-	"releasename": "name", "releasenamespace": "namespace", "targetnamespace": "namespace", "defaultnamespace": "namespace",
-	"releasevalues": "values", "setlist": "values", "setvalues": "set", "kvflags": "set", "kubecontext": "context",
+	"releasename": "name", "releasenamespace": "namespace", "targetnamespace": "namespace",
+	"defaultnamespace": "namespace", "kubecontext": "context",
+	"releasevalues": "values", "setlist": "values", "setvalues": "set", "kvflags": "set",
 	"helmdefaults": "defaults", "condition": "enabled", "serviceaccount": "impersonateServiceAccount",
 	"serviceaccountname": "impersonateServiceAccount", "correctdrift": "drift", "subnotes": "renderSubchartNotes",
 	"rollbackonfailure": "atomic", "waitcondition": "waitFor", "definition": "manifests", "src": "manifests",
@@ -31,34 +31,30 @@ func (d *decoder) unknownKey(key *yaml.Node, known []string) {
 	nearest, likely := suggest.Nearest(key.Value, known)
 	switch ours := otherSpellings[suggest.Fold(key.Value)]; {
 	case slices.Contains(known, ours):
-		d.fail(d.at(key), "unknown key %q. Here that is %s", key.Value, ours)
+		d.reject(key, "unknown key %q. Here that is %s", key.Value, ours)
 	case likely:
-		d.fail(d.at(key), "unknown key %q. Did you mean %s?", key.Value, nearest)
+		d.reject(key, "unknown key %q. Did you mean %s?", key.Value, nearest)
 	case len(known) > 12:
-		d.fail(d.at(key), "unknown key %q. The nearest is %s; a chart's own settings go under values", key.Value, nearest)
+		d.reject(key, "unknown key %q. The nearest is %s; a chart's own settings go under values", key.Value, nearest)
 	default:
-		d.fail(d.at(key), "unknown key %q. The keys here are %s", key.Value, strings.Join(known, ", "))
+		d.reject(key, "unknown key %q. The keys here are %s", key.Value, strings.Join(known, ", "))
 	}
 }
 
 // recognise returns what a file is if it is not a manifest, so that the user
 // gets one error and not one for each of its keys.
 func recognise(file string, root *yaml.Node, known []string) string {
-	var keys []string
-	if root != nil && root.Kind == yaml.MappingNode {
-		for key := range yamlfile.Pairs(root) {
-			keys = append(keys, key.Value)
-		}
-	}
+	keys := keysIn(root)
 	has := func(names ...string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(keys, name) })
 	}
-	ours := slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
+	isOurs := func(key string) bool {
 		_, typo := suggest.Nearest(key, []string{"releases"})
-		return !typo && (key == "name" || !slices.Contains(known, key))
-	})
+		return typo || key != "name" && slices.Contains(known, key)
+	}
 	switch {
-	case has("helmDefaults", "helmfiles", "bases") || strings.Contains(file, "helmfile.") && !has("apiVersion", "defaults"):
+	case has("helmDefaults", "helmfiles", "bases"),
+		strings.Contains(file, "helmfile.") && !has("apiVersion", "defaults"):
 		return "a helmfile; the export command writes a manifest from the live releases"
 	case has("releases"):
 		return ""
@@ -66,7 +62,7 @@ func recognise(file string, root *yaml.Node, known []string) string {
 		return "a Kubernetes object; list it under a release's manifests"
 	case has("apiVersion") && has("version"):
 		return "a Chart.yaml; name its folder as a release's chart"
-	case len(keys) > 0 && len(ours) == 0 && !slices.Equal(keys, []string{"name"}):
+	case len(keys) > 0 && !slices.ContainsFunc(keys, isOurs) && !slices.Equal(keys, []string{"name"}):
 		return "a values file; list it under a release's valuesFiles"
 	default:
 		return ""

@@ -5,6 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
@@ -22,13 +23,13 @@ type Value struct {
 // A Reference stands for a string that is kept outside the manifest.
 type Reference struct {
 	Origin
-	Env       string  `yaml:"env" doc:"An environment variable. Unset or empty is an error, unless there is a default."`
-	File      Path    `yaml:"file" doc:"A file's whole content."`
-	Sops      Path    `yaml:"sops" doc:"A file that sops decrypts. Always sensitive."`
-	Key       string  `yaml:"key" doc:"With sops: the path of one value in the file. Absent: the whole file."`
-	Secret    *KeyRef `yaml:"secretKeyRef" doc:"A key of a Secret. Always sensitive."`
-	Default   string  `yaml:"default" doc:"What to use if the source is missing."`
-	Sensitive bool    `yaml:"sensitive" doc:"Mask the value wherever it lands."`
+	Env       string       `yaml:"env" doc:"An environment variable. Unset or empty is an error, unless there is a default."`
+	File      release.Path `yaml:"file" doc:"A file's whole content."`
+	Sops      release.Path `yaml:"sops" doc:"A file that sops decrypts. Always sensitive."`
+	Key       string       `yaml:"key" doc:"With sops: the path of one value in the file. Absent: the whole file."`
+	Secret    *KeyRef      `yaml:"secretKeyRef" doc:"A key of a Secret. Always sensitive."`
+	Default   string       `yaml:"default" doc:"What to use if the source is missing."`
+	Sensitive bool         `yaml:"sensitive" doc:"Mask the value wherever it lands."`
 }
 
 var referenceKinds = []string{"env", "file", "sops", "secretKeyRef"}
@@ -41,18 +42,19 @@ func (v *Value) decode(d *decoder, key string, node *yaml.Node) {
 		return
 	}
 	var kinds int
-	if node.Kind == yaml.MappingNode {
-		for name := range yamlfile.Pairs(node) {
-			if slices.Contains(referenceKinds, name.Value) {
-				kinds++
-			}
+	for _, name := range keysIn(node) {
+		if slices.Contains(referenceKinds, name) {
+			kinds++
 		}
 	}
 	if kinds != 1 {
-		d.fail(v.At, "%s must be a single value, or a reference with one of env, file, sops and secretKeyRef; lists and maps go under values", key)
+		d.fail(v.At,
+			"%s must be a single value, or a reference with one of env, file, sops and secretKeyRef; "+
+				"lists and maps go under values", key)
 		return
 	}
-	r, faults := &Reference{}, len(d.faults)
+	r := &Reference{}
+	faults := len(d.faults)
 	switch d.fields(key, node, r); {
 	case len(d.faults) > faults:
 	case r.has("key") && !r.has("sops"):
@@ -76,10 +78,7 @@ type Assignment struct {
 }
 
 func (a *Assignments) decode(d *decoder, key string, node *yaml.Node) {
-	if !d.expect(yaml.MappingNode, key, node) {
-		return
-	}
-	d.eachKey(node, func(name, value *yaml.Node) {
+	d.eachKey(key, node, func(name, value *yaml.Node) {
 		entry := Assignment{Key: name.Value}
 		entry.Value.decode(d, name.Value, value)
 		*a = append(*a, entry)

@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/suggest"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
@@ -21,9 +22,9 @@ var varUse = regexp.MustCompile(`\$\$\{var\.|\$\{var\.([^}]*)\}`)
 // Escape returns text that expands to itself.
 func Escape(text string) string { return strings.ReplaceAll(text, "${var.", "$${var.") }
 
-// Expand replaces the variables in a scalar of a file. One that is a single
+// expand replaces the variables in a scalar of a file. One that is a single
 // variable takes that variable's type, unless it is tagged !!str.
-func (r Resolver) Expand(file string, scalar *yaml.Node) (_ *yaml.Node, anySensitive bool, _ error) {
+func (r resolver) expand(file string, scalar *yaml.Node) (_ *yaml.Node, anySensitive bool, _ error) {
 	if !strings.Contains(scalar.Value, "${var.") {
 		return scalar, false, nil
 	}
@@ -38,10 +39,10 @@ func (r Resolver) Expand(file string, scalar *yaml.Node) (_ *yaml.Node, anySensi
 			continue
 		}
 		name := scalar.Value[use[2]:use[3]]
-		if err := r.Vars.check(at, name); err != nil {
+		if err := r.vars.check(at, name); err != nil {
 			return nil, false, err
 		}
-		value, sensitive, err := r.Value(r.Vars[name])
+		value, sensitive, err := r.value(r.vars[name])
 		if err != nil {
 			return nil, false, err
 		}
@@ -54,7 +55,8 @@ func (r Resolver) Expand(file string, scalar *yaml.Node) (_ *yaml.Node, anySensi
 			continue
 		}
 		if text.WriteString(value.Value); text.Len() > maxExpansion {
-			return nil, false, at.Errorf("with its variables expanded, this value is longer than the limit of %d MiB", maxExpansion>>20)
+			return nil, false, at.Errorf("with its variables expanded, this value is longer than the limit of %d MiB",
+				maxExpansion>>20)
 		}
 		anySensitive = anySensitive || sensitive
 	}
@@ -67,7 +69,8 @@ func (v Vars) check(at yamlfile.Position, name string) error {
 	if _, known := v[name]; known {
 		return nil
 	}
-	return at.Errorf("unknown variable %q; define it under vars or with --var.%s", name, suggest.DidYouMean(name, slices.Sorted(maps.Keys(v))))
+	return at.Errorf("unknown variable %q; define it under vars or with --var.%s",
+		name, suggest.DidYouMean(name, slices.Sorted(maps.Keys(v))))
 }
 
 // varsIn calls visit for each variable that a tree uses.
@@ -110,21 +113,23 @@ func (d *decoder) mayLack(target any, key string) bool {
 func (d *decoder) attempt(decode func()) (cause error) {
 	faults, unresolved := len(d.faults), len(d.unresolved)
 	if decode(); len(d.unresolved) > unresolved {
-		cause, d.faults, d.unresolved = d.unresolved[unresolved], d.faults[:faults], d.unresolved[:unresolved]
+		cause = d.unresolved[unresolved]
+		d.faults, d.unresolved = d.faults[:faults], d.unresolved[:unresolved]
 	}
 	return cause
 }
 
 // expand replaces the variables in a scalar of the manifest's own structure.
 func (d *decoder) expand(key string, scalar *yaml.Node) (_ *yaml.Node, ok bool) {
-	resolver := Resolver{Vars: d.vars, Lenient: d.settings.OnLeftOut != nil, OnLeftOut: d.settings.OnLeftOut}
-	expanded, sensitive, err := resolver.Expand(d.file, scalar)
+	from := release.Reader{Lenient: d.settings.OnLeftOut != nil, OnLeftOut: d.settings.OnLeftOut}
+	expanded, sensitive, err := resolver{from, d.vars}.expand(d.file, scalar)
 	switch {
 	case err != nil:
 		d.add(err)
 		d.unresolved = append(d.unresolved, err)
 	case sensitive:
-		d.fail(d.at(scalar), "%s would show a sensitive variable; those can only be used in values, manifests and credentials", key)
+		d.reject(scalar, "%s would show a sensitive variable; those can only be used in values, manifests and credentials",
+			key)
 	default:
 		return expanded, true
 	}

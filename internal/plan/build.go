@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -16,10 +15,10 @@ func Build(context string, facts []*Facts, secrets *mask.Set) *Plan {
 	AssignWrites(facts) // Even with no prediction, deleting data is a blocker.
 	claims := indexClaims(facts)
 	for i, f := range facts {
-		b := builder{Facts: f, secrets: secrets, claims: claims, out: &p.Releases[i]}
+		b := builder{Facts: f, Action: f.State.Action(), secrets: secrets, claims: claims, out: &p.Releases[i]}
 		for _, other := range facts {
 			if other == f || slices.Contains(f.Needs, other.ID) {
-				b.upstream = append(b.upstream, slices.DeleteFunc(slices.Clone(other.Objects), other.LeavesAlone)...)
+				b.upstream = append(b.upstream, without(other.Objects, other.LeavesAlone)...)
 			}
 		}
 		b.build()
@@ -30,6 +29,7 @@ func Build(context string, facts []*Facts, secrets *mask.Set) *Plan {
 // A builder plans one release.
 type builder struct {
 	*Facts
+	Action  Action
 	secrets *mask.Set
 	claims  claims
 	// upstream holds the objects of this release and of those it needs.
@@ -47,7 +47,8 @@ func (b *builder) build() {
 		Values: []Field{}, Objects: []Object{}, Hooks: []Hook{}, Findings: []Finding{},
 	}
 	if b.Action == Deferred {
-		b.report(Note, CodeDeferred, nil, "%s. It is planned again once the releases it needs are applied.", b.secrets.Text(b.DeferredBy))
+		b.report(Note, CodeDeferred, nil, "%s. It is planned again once the releases it needs are applied.",
+			b.secrets.Text(b.DeferredBy))
 	}
 	if b.Action.MakesRevision() {
 		b.planValues()
@@ -65,28 +66,22 @@ func (b *builder) build() {
 	for _, hook := range b.Hooks {
 		b.planHook(hook)
 	}
-	if b.Action == Repair && len(b.out.Objects) == 0 {
-		b.out.Action = None
-	}
 	b.planRevision()
 	b.checkCRDs()
-	b.checkDoomedPods()
+	b.checkPodsToRestart()
 	b.checkLasting()
 	b.checkRecord()
 	b.reportUnverified()
 
 	slices.SortStableFunc(b.out.Findings, func(x, y Finding) int {
-		return cmp.Compare(slices.Index(severities, x.Severity), slices.Index(severities, y.Severity))
+		return slices.Index(severities, x.Severity) - slices.Index(severities, y.Severity)
 	})
 	b.out.Blocked = b.out.Count(Blocker) > 0
 }
 
 func (b *builder) planRevision() {
-	revision := Revision{Restores: b.Restores}
-	if b.Head != nil {
-		revision.From = b.Head.Revision
-	}
-	switch action := b.out.Action; {
+	revision := Revision{From: b.Head.Revision, Restores: b.Restores}
+	switch action := b.Action; {
 	case action.MakesRevision():
 		revision.To = revision.From + 1
 	case action == None || action == Repair:
@@ -110,20 +105,20 @@ func (b *builder) planObject(index int, o *ObjectFacts) {
 	default:
 		b.checkDuplicates(o)
 		planned.Action, planned.Reason = b.arrival(o)
-		planned.Drift = b.Action == Repair && o.Live == nil && o.Role == RoleMember
+		planned.Drift = b.State.KeepsRevision() && o.Live == nil && o.Role == RoleMember
 		planned.Fields = b.objectFields(o)
 	}
 	switch {
 	case planned.Action == "":
 		return
 	case b.LeavesAlone(o):
-		b.reportDrift(planned)
+		b.reportDrift(o, planned)
 		return
 	case planned.Action == Recreate:
-		planned.Excused = b.checkTrial(o, o.Replacement)
+		planned.Excused = b.checkDryRun(o, o.Replacement)
 	case planned.Action != Keep:
 		b.checkKind(o)
-		planned.Excused = b.checkTrial(o, o.Trial)
+		planned.Excused = b.checkDryRun(o, o.DryRun)
 	}
 	planned.AlsoDeletes = b.checkLoss(o)
 	b.checkClaims(o, planned.Action)
@@ -151,7 +146,7 @@ func (b *builder) planHook(hook *ObjectFacts) {
 	b.checkKind(hook)
 	b.checkSight(hook)
 	b.checkDisplaced(hook)
-	b.checkTrial(hook, hook.Trial)
+	b.checkDryRun(hook, hook.DryRun)
 }
 
 // arrival decides how an object that the release wants gets there. It returns
@@ -175,23 +170,28 @@ func (b *builder) arrival(o *ObjectFacts) (ObjectAction, string) {
 }
 
 func (b *builder) recreates(o *ObjectFacts) bool {
-	return o.Live != nil && o.Trial.Refusal.Immutable() && b.Policy.RecreateImmutable
+	return o.Live != nil && o.DryRun.Refusal.Immutable() && b.Policy.OnImmutable == release.ImmutableRecreate
 }
 
-// report adds a finding. Words that are not ours must be masked by the caller.
-func (b *builder) report(severity Severity, code Code, object *release.Ref, format string, args ...any) {
+// report adds a finding, about o unless that is nil. Words that are not ours must be
+// masked by the caller.
+func (b *builder) report(severity Severity, code Code, o *ObjectFacts, format string, args ...any) {
 	finding := Finding{Code: code, Severity: severity, Message: b.secrets.Name(fmt.Sprintf(format, args...))}
-	if object != nil {
-		masked := *object
-		masked.Name = b.secrets.Name(object.Name)
+	if o != nil {
+		masked := o.Ref
+		masked.Name = b.secrets.Name(o.Name)
 		finding.Object = &masked
 	}
-	if b.allows(code) && severity != Note {
-		finding.Severity, finding.Allowed = severities[slices.Index(severities, severity)+1], true
+	if slices.Contains(b.Policy.Allow, release.Allowance(code)) && severity != Note {
+		finding.Severity = severities[slices.Index(severities, severity)+1]
+		finding.Allowed = true
 	}
 	if !slices.ContainsFunc(b.out.Findings, func(f Finding) bool { return f.Message == finding.Message }) {
 		b.out.Findings = append(b.out.Findings, finding)
 	}
 }
 
-func (b *builder) allows(code Code) bool { return slices.Contains(b.Policy.Allow, Allowance(code)) }
+// without returns a copy of items, less those to drop.
+func without[T any](items []T, drop func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), drop)
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 func scaledByHand(o *plan.ObjectFacts) {
@@ -19,27 +20,27 @@ func TestEffects(t *testing.T) {
 	fromCRDFolder := func(o *plan.ObjectFacts) { o.Role = plan.RoleCRD }
 	ownsVolumes := spec("persistentVolumeClaimRetentionPolicy", tree{"whenDeleted": "Delete"})
 	onDelete := tree{"spec": tree{"template": "b", "updateStrategy": tree{"type": "OnDelete"}}}
-	repair := with(upgrade(updated("Deployment a", scaledByHand)), func(f *plan.Facts) { f.Action = plan.Repair })
+	repair := with(upgrade(updated("Deployment a", scaledByHand)), func(f *plan.Facts) { f.State = plan.Drifted })
 	check(t, []verdict{
 		{"a claim goes", upgrade(dropped("PersistentVolumeClaim a")), "delete, blocker data-loss", "--allow data-loss"},
 		{"a namespace goes", upgrade(dropped("Namespace a")), "delete, blocker data-loss", ""},
 		{"a CRD goes", upgrade(dropped("CustomResourceDefinition a")), "delete, blocker data-loss", ""},
 		{"a set takes its volumes", upgrade(object("StatefulSet a", ownsVolumes, nil)), "delete, blocker data-loss", ""},
 		{"a set leaves its volumes", upgrade(dropped("StatefulSet a")), "delete", ""},
-		{"a claim is recreated", under(plan.Policy{RecreateImmutable: true}, upgrade(updated("PersistentVolumeClaim a", immutable))), "recreate, blocker data-loss", ""},
+		{"a claim is recreated", given(recreating, upgrade(updated("PersistentVolumeClaim a", immutable))), "recreate, blocker data-loss", ""},
 		{"pods change", upgrade(object("Deployment a", spec("template", "a"), spec("template", "b"))), "update, note restarts-pods", ""},
 		{"pods wait to be deleted", upgrade(object("StatefulSet a", spec("template", "a"), onDelete)), "update", ""},
 		{"a count is reset", upgrade(updated("Deployment a", func(o *plan.ObjectFacts) { o.Autoscaled = true })), "update, warning resets-replicas", "to 5"},
 		{"a CRD is outdated", upgrade(updated("CustomResourceDefinition a", fromCRDFolder)), "warning crd-outdated", "crds: update"},
-		{"a CRD is updated", under(plan.Policy{UpdateCRDs: true}, upgrade(updated("CustomResourceDefinition a", fromCRDFolder))), "update", ""},
+		{"a CRD is updated", given(release.Options{CRDs: release.CRDsUpdate}, upgrade(updated("CustomResourceDefinition a", fromCRDFolder))), "update", ""},
 		{"an API is gone", upgrade(object("Widget a", nil, nil, func(o *plan.ObjectFacts) { o.RemovedAPI = "example.com/v0" })), "warning removed-api", "example.com/v0"},
-		{"drift is only reported", under(plan.Policy{ReportDrift: true}, repair), "warning drift", "spec.replicas (by kubectl)"},
+		{"drift is only reported", given(release.Options{Drift: release.DriftReport}, repair), "warning drift", "spec.replicas (by kubectl)"},
 		{"blockers come first", upgrade(object("Deployment a", spec("template", "a"), spec("template", "b")), dropped("Namespace a")), "update, delete, blocker data-loss, note restarts-pods", ""},
 	})
 }
 
 func TestRecord(t *testing.T) {
-	after := func(status string) *plan.Facts {
+	after := func(status release.Status) *plan.Facts {
 		return with(upgrade(), func(f *plan.Facts) { f.Head.Status, f.Head.Age = status, 5*time.Minute })
 	}
 	sized := func(size int) *plan.Facts {
@@ -49,7 +50,7 @@ func TestRecord(t *testing.T) {
 	check(t, []verdict{
 		{"pending", after("pending-upgrade"), "blocker pending", "pending-upgrade for 5m"},
 		{"recovered", under(plan.Policy{Recover: true}, after("pending-upgrade")), "warning unfinished", "marked as failed"},
-		{"failed", after(plan.StatusFailed), "note unfinished", "Revision 7 failed"},
+		{"failed", after(release.Failed), "note unfinished", "Revision 7 failed"},
 		{"at the size limit", sized(plan.MaxRecordSize), "", ""},
 		{"over the size limit", sized(plan.MaxRecordSize + 1), "blocker too-large", "dump.sql (1200 KiB), small (2 KiB)"},
 		{"nothing else changes", with(upgrade(), func(f *plan.Facts) { f.Chart.To = f.Chart.From }), "note record-only", ""},
@@ -58,20 +59,21 @@ func TestRecord(t *testing.T) {
 
 func TestActionAndRevision(t *testing.T) {
 	tests := []struct {
-		asked, want plan.Action
-		objects     []*plan.ObjectFacts
-		revision    int
+		state    plan.State
+		want     plan.Action
+		objects  []*plan.ObjectFacts
+		revision int
 	}{
-		{plan.Upgrade, plan.Upgrade, nil, 8},
-		{plan.Rollback, plan.Rollback, nil, 8},
-		{plan.Uninstall, plan.Uninstall, nil, 0},
-		{plan.Repair, plan.Repair, []*plan.ObjectFacts{created("Service a")}, 7},
-		{plan.Repair, plan.None, []*plan.ObjectFacts{object("Service a", tree{}, tree{})}, 7},
+		{plan.Outdated, plan.Upgrade, nil, 8},
+		{plan.ToRevert, plan.Rollback, nil, 8},
+		{plan.Unwanted, plan.Uninstall, nil, 0},
+		{plan.Drifted, plan.Repair, []*plan.ObjectFacts{created("Service a")}, 7},
+		{plan.InSync, plan.None, []*plan.ObjectFacts{object("Service a", tree{}, tree{})}, 7},
 	}
 	for _, tt := range tests {
-		got := build(with(upgrade(tt.objects...), func(f *plan.Facts) { f.Action = tt.asked })).Releases[0]
+		got := build(with(upgrade(tt.objects...), func(f *plan.Facts) { f.State = tt.state })).Releases[0]
 		if got.Action != tt.want || got.Revision != (plan.Revision{From: 7, To: tt.revision}) {
-			t.Errorf("%s: got %s %+v, want %s to revision %d", tt.asked, got.Action, got.Revision, tt.want, tt.revision)
+			t.Errorf("got %s %+v, want %s to revision %d", got.Action, got.Revision, tt.want, tt.revision)
 		}
 	}
 }
@@ -88,7 +90,7 @@ func TestConfirmationLiftsOnlyDataLoss(t *testing.T) {
 
 func TestAllowanceExplainsMistakes(t *testing.T) {
 	for text, want := range map[string]string{"dataloss": "Did you mean data-loss?", "pending": "--recover"} {
-		if err := new(plan.Allowance).UnmarshalText([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if err := plan.CheckAllowance(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
 	}

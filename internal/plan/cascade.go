@@ -49,7 +49,8 @@ func (w *Write) Searches() []Search {
 	}
 	live, next := statefulSet(w.Live), statefulSet(w.Next)
 	scales := next.deletesClaims(WhenScaled) || live.deletesClaims(WhenScaled)
-	if _, limits := w.ScaleTarget(); limits || MakesClaims(next) && (scales || w.DeletedAfter && next.deletesClaims(WhenDeleted)) {
+	deletesClaims := scales || w.DeletedAfter && next.deletesClaims(WhenDeleted)
+	if _, limits := w.ScaleTarget(); limits || MakesClaims(next) && deletesClaims {
 		searches = append(searches, ClaimsIn(w.Namespace), PodsIn(w.Namespace))
 	}
 	return searches
@@ -159,7 +160,7 @@ func (g *graph) following(item Item) []Item {
 	survives := func(owner metav1.OwnerReference) bool {
 		return !g.deleted[owner.UID] && !g.items[owner.UID].Terminating
 	}
-	orphaned := slices.DeleteFunc(slices.Clone(g.dependents[item.UID]), func(dependent Item) bool {
+	orphaned := without(g.dependents[item.UID], func(dependent Item) bool {
 		return slices.ContainsFunc(dependent.Owners, survives)
 	})
 	return append(orphaned, g.contents[item.Key()]...)

@@ -74,17 +74,17 @@ func (c Consent) Exceeded(writes []*Write) (by *Write, lost Item) {
 }
 
 func (c Consent) covers(w *Write, item Item) bool {
-	_, controlled := item.controller()
 	switch {
 	case item.Is("", volumeKind): // Its claim decides.
 		return true
 	case HoldsData(item.Ref):
 		return c.DataLoss && c.Losses.missed(item) || c.Undo != nil && c.Undo.MadeClaim(w, item)
-	case controlled, c.Losses.missed(item): // What a controller makes comes and goes.
+	case item.controller() != nil, c.Losses.missed(item): // What a controller makes comes and goes.
 		return true
 	case c.RanHooks && w.Is("", "Namespace") && item.Namespace == w.Name: // Nothing marks what a hook's pod makes.
 		return true
 	default:
-		return c.Begun != nil && item.IsHook || slices.Contains(c.Begun, item.Release) || slices.Contains(c.Begun, item.RecordOf)
+		return c.Begun != nil && item.IsHook ||
+			slices.Contains(c.Begun, item.Release) || slices.Contains(c.Begun, item.RecordOf)
 	}
 }

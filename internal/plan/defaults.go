@@ -53,18 +53,19 @@ func (b *builder) planComputed() {
 		old[subchart] = b.Defaults.New[subchart]
 	}
 	if len(unknown) > 0 {
-		b.report(Note, CodeUnknownDefaults, nil, "The old defaults of %s were not stored, so their changes show only in the objects.", strings.Join(unknown, ", "))
+		b.report(Note, CodeUnknownDefaults, nil,
+			"The old defaults of %s were not stored, so their changes show only in the objects.", strings.Join(unknown, ", "))
 	}
 	from, to := computed(old, b.OldValues), computed(b.Defaults.New, b.NewValues)
 	rules := mask.Rules{Declared: slices.Concat(b.Sensitive, b.secrets.Landed(from), b.secrets.Landed(to))}
-	yours := diff.Trees(b.OldValues, b.NewValues)
+	yours := Leaves(diff.Trees(b.OldValues, b.NewValues))
 	for _, change := range Leaves(diff.Trees(from, to)) {
 		if inherited(change.Path, from) || inherited(change.Path, to) {
 			continue
 		}
 		field := valueField(change, b.ValueSources, b.secrets, rules)
 		switch _, isSet := change.Path.In(b.NewValues); {
-		case !slices.ContainsFunc(yours, func(c diff.Change) bool { return touches(c, change.Path) }):
+		case !touches(yours, change.Path):
 			field.Source, field.Overrides = SourceNewDefault, ""
 		case !isSet:
 			field.Source, field.Overrides = SourceDefault, ""
@@ -84,13 +85,12 @@ func inherited(path diff.Path, values map[string]any) bool {
 	return global
 }
 
-// touches reports whether a change to the user's values reaches a path.
-func touches(change diff.Change, path diff.Path) bool {
-	parts := Leaves([]diff.Change{change})
-	return change.Path.Overlaps(path) && slices.ContainsFunc(parts, func(part diff.Change) bool { return part.Path.Overlaps(path) })
+// touches reports whether any of the changes is at, above or below a path.
+func touches(changes []diff.Change, path diff.Path) bool {
+	return slices.ContainsFunc(changes, func(c diff.Change) bool { return c.Path.Overlaps(path) })
 }
 
 // NewDefaults returns the values that change because the chart's defaults do.
 func (r *Release) NewDefaults() []Field {
-	return slices.DeleteFunc(slices.Clone(r.Computed), func(f Field) bool { return f.Source != SourceNewDefault })
+	return without(r.Computed, func(f Field) bool { return f.Source != SourceNewDefault })
 }

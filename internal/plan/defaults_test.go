@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 func TestComputedValues(t *testing.T) {
@@ -35,7 +36,7 @@ func TestComputedValues(t *testing.T) {
 		t.Run(tt.name, func(t *testing.T) {
 			facts := upgrade()
 			facts.Defaults, facts.OldValues, facts.NewValues = tt.defaults, tt.from, tt.to
-			facts.ValueSources = []plan.ValueSource{{Path: diff.Fields("a"), Place: "web.yaml:1"}}
+			facts.ValueSources = []release.ValueSource{{Path: diff.Fields("a"), Place: "web.yaml:1"}}
 			var got []string
 			for _, f := range build(facts).Releases[0].Computed {
 				got = append(got, fmt.Sprintf("%s: %v → %v, %s", f.Path, f.From, f.To, f.Source))
@@ -50,7 +51,7 @@ func TestComputedValues(t *testing.T) {
 func TestAValueNamesTheLastOneItOverrides(t *testing.T) {
 	facts := upgrade()
 	facts.NewValues = tree{"a": "1", "b": "1"}
-	facts.ValueSources = []plan.ValueSource{
+	facts.ValueSources = []release.ValueSource{
 		{Path: diff.Fields("a"), Place: "web.yaml:1"}, {Path: diff.Fields("b"), Place: "web.yaml:2"},
 		{Path: diff.Fields("a"), Place: "prod.yaml:1"}, {Path: diff.Fields("a"), Place: "--set"},
 	}

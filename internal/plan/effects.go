@@ -23,11 +23,12 @@ func (b *builder) checkWorkload(o *ObjectFacts, action ObjectAction) {
 	}
 	rolls := changeAt(podTemplate) >= 0 && release.Text(o.Desired, "spec", "updateStrategy", "type") != "OnDelete"
 	if o.Is("apps", "Deployment", "StatefulSet", "DaemonSet") && (rolls || action == Recreate) {
-		b.report(Note, CodeRestartsPods, &o.Ref, "%s will replace its pods.", o.Ref)
+		b.report(Note, CodeRestartsPods, o, "%s will replace its pods.", o.Ref)
 	}
 	if i := changeAt(Replicas); i >= 0 && o.Autoscaled {
-		b.report(Warning, CodeResetsReplicas, &o.Ref,
-			"An autoscaler has scaled %s to %v, and this resets the count. Add spec.replicas to ignoreFields to leave it alone.", o.Ref, o.Changes[i].From)
+		b.report(Warning, CodeResetsReplicas, o,
+			"An autoscaler has scaled %s to %v, and this resets the count. Add spec.replicas to ignoreFields to leave it alone.",
+			o.Ref, o.Changes[i].From)
 	}
 }
 
@@ -38,8 +39,9 @@ func (b *builder) checkIgnored(o *ObjectFacts) {
 		paths = append(paths, path.String())
 	}
 	if len(paths) > 0 {
-		b.report(Warning, CodeIgnoredChange, &o.Ref,
-			"The new revision changes %s of %s, but ignoreFields keeps the live value. Take it out of ignoreFields to apply that.",
+		b.report(Warning, CodeIgnoredChange, o,
+			"The new revision changes %s of %s, but ignoreFields keeps the live value. "+
+				"Take it out of ignoreFields to apply that.",
 			enumerate(paths), o.Ref)
 	}
 }
@@ -52,12 +54,14 @@ func (b *builder) checkRotation(o *ObjectFacts, planned Object) {
 		}
 	}
 	if o.Is("", "Secret") && len(keys) > 0 {
-		b.report(Warning, CodeRotatesSecret, &o.Ref,
-			"%s gets newly generated contents for %s. To keep the present ones, set them in the values or add them to ignoreFields.", o.Ref, enumerate(keys))
+		b.report(Warning, CodeRotatesSecret, o,
+			"%s gets newly generated contents for %s. "+
+				"To keep the present ones, set them in the values or add them to ignoreFields.",
+			o.Ref, enumerate(keys))
 	}
 }
 
-func (b *builder) reportDrift(planned Object) {
+func (b *builder) reportDrift(o *ObjectFacts, planned Object) {
 	what := "was deleted"
 	if planned.Action != Create {
 		var paths []string
@@ -70,42 +74,49 @@ func (b *builder) reportDrift(planned Object) {
 		}
 		what = "was changed at " + enumerate(paths)
 	}
-	b.report(Warning, CodeDrift, &planned.Ref, "%s %s in the cluster, and stays so. Set drift: repair, or use --redeploy, to undo that.", planned.Ref, what)
+	b.report(Warning, CodeDrift, o,
+		"%s %s in the cluster, and stays so. Set drift: repair, or use --redeploy, to undo that.", o.Ref, what)
 }
 
-func (b *builder) checkDoomedPods() {
+func (b *builder) checkPodsToRestart() {
 	var names []string
-	for _, pod := range b.DoomedPods {
-		b.checkTrial(pod, pod.Trial)
+	for _, pod := range b.PodsToRestart {
+		b.checkDryRun(pod, pod.DryRun)
 		names = append(names, pod.Name)
 	}
 	if len(names) > 0 {
-		b.report(Warning, CodeRestartsPods, nil, "recreatePods deletes these pods, all at once: %s.", strings.Join(names, ", "))
+		b.report(Warning, CodeRestartsPods, nil, "recreatePods deletes these pods, all at once: %s.",
+			strings.Join(names, ", "))
 	}
 }
 
 // checkLasting says what going back does not bring back.
 func (b *builder) checkLasting() {
-	if b.Overtaken {
-		b.report(Warning, CodeIrreversible, nil, "Someone has changed the release since this run did, so it is left as it is.")
+	if b.State == Overtaken {
+		b.report(Warning, CodeIrreversible, nil,
+			"Someone has changed the release since this run did, so it is left as it is.")
 	}
 	if len(b.Lasting.Hooks) > 0 {
-		b.report(Warning, CodeIrreversible, nil, "What these hooks did, such as a migration, is not undone: %s. Check that the earlier state works with it.", enumerate(b.Lasting.Hooks))
+		b.report(Warning, CodeIrreversible, nil,
+			"What these hooks did, such as a migration, is not undone: %s. Check that the earlier state works with it.",
+			enumerate(b.Lasting.Hooks))
 	}
 	if b.Lasting.CRDs {
 		b.report(Note, CodeIrreversible, nil, "The CRDs from the chart's crds folder stay as they are.")
 	}
 	for _, o := range b.Objects {
-		if b.Action == Rollback && o.Is("", "PersistentVolumeClaim") && o.Writes() && o.Live == nil {
-			b.report(Warning, CodeIrreversible, &o.Ref, "%s comes back empty: its data went when it was deleted. Restore that from a backup.", o.Ref)
+		if b.Action == Rollback && o.Is("", claimKind) && o.Writes() && o.Live == nil {
+			b.report(Warning, CodeIrreversible, o,
+				"%s comes back empty: its data went when it was deleted. Restore that from a backup.", o.Ref)
 		}
 	}
 }
 
 // Lost returns the plan for taking back an uninstall that kept no history.
 func Lost(id release.ID) Release {
-	b := builder{Facts: &Facts{ID: id, Action: None}, secrets: &mask.Set{}, out: &Release{}}
+	b := builder{Facts: &Facts{ID: id, State: NotInstalled}, Action: None, secrets: &mask.Set{}, out: &Release{}}
 	b.build()
-	b.report(Warning, CodeIrreversible, nil, "It was uninstalled with its history, so there is nothing to go back to. Apply a manifest that lists it.")
+	b.report(Warning, CodeIrreversible, nil,
+		"It was uninstalled with its history, so there is nothing to go back to. Apply a manifest that lists it.")
 	return *b.out
 }

@@ -46,9 +46,9 @@ type Event struct {
 	Message string       `json:"message,omitempty"`
 
 	// Revision and Status are what the release's record says in the end.
-	Revision int    `json:"revision,omitempty"`
-	Status   string `json:"status,omitempty"`
-	Notes    string `json:"notes,omitempty"`
+	Revision int            `json:"revision,omitempty"`
+	Status   release.Status `json:"status,omitempty"`
+	Notes    string         `json:"notes,omitempty"`
 
 	Elapsed time.Duration `json:"-"`
 }
@@ -69,7 +69,9 @@ func (o Outcome) In(stage Stage) []release.ID {
 
 // Wrote reports whether the run may have changed the cluster.
 func (o Outcome) Wrote() bool {
-	return slices.ContainsFunc(o, func(e Event) bool { return e.Stage == Applied || e.Stage == Failed || e.Stage == Interrupted })
+	return slices.ContainsFunc(o, func(e Event) bool {
+		return e.Stage == Applied || e.Stage == Failed || e.Stage == Interrupted
+	})
 }
 
 // HalfDone reports whether the run wrote something and then could not go on.

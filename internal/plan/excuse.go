@@ -20,9 +20,9 @@ var (
 
 // excuse returns why a refusal of the dry run says nothing about the real
 // write, or "" if it stands. o is nil for the release's record.
-func (b *builder) excuse(o *ObjectFacts, refusal *Refusal) string {
+func (b *builder) excuse(o *ObjectFacts, refusal *release.Refusal) string {
 	switch {
-	case refusal.unauthorized() && b.readOnly():
+	case refusal.Unauthorized() && b.readOnly():
 		return "these credentials are read-only"
 	case strings.Contains(refusal.Message, "does not support dry run"):
 		return "an admission webhook does not support dry runs"
@@ -31,11 +31,11 @@ func (b *builder) excuse(o *ObjectFacts, refusal *Refusal) string {
 	}
 	words := nameSeparator.Split(refusal.Message, -1)
 	for _, other := range b.earlier(o) {
-		if cause := removesCause(other, refusal, words); cause != "" {
+		if cause := removesCause(other, refusal.Message, words); cause != "" {
 			return cause
 		}
 	}
-	return b.mendedWebhook(o, refusal)
+	return b.mendedWebhook(o, refusal.Message)
 }
 
 // earlier returns the objects whose writes can come before o's.
@@ -51,7 +51,8 @@ func (b *builder) earlier(o *ObjectFacts) []*ObjectFacts {
 			return !other.runsBefore()
 		default:
 			// A pre hook and the record precede the release's own objects.
-			return (o == nil || o.runsBefore()) && other.Role == RoleMember && !other.Is("", "Namespace") && slices.Contains(b.Objects, other)
+			return (o == nil || o.runsBefore()) && other.Role == RoleMember &&
+				!other.Is("", "Namespace") && slices.Contains(b.Objects, other)
 		}
 	})
 }
@@ -59,15 +60,15 @@ func (b *builder) earlier(o *ObjectFacts) []*ObjectFacts {
 func (o *ObjectFacts) runsBefore() bool { return strings.HasPrefix(o.Event, "pre-") }
 
 // removesCause says how writing other lifts a refusal, if it does.
-func removesCause(other *ObjectFacts, refusal *Refusal, words []string) string {
+func removesCause(other *ObjectFacts, message string, words []string) string {
 	named := slices.Contains(words, other.Name)
 	switch {
-	case named && other.Live == nil && missingWords.MatchString(refusal.Message) && isWhatIsMissing(other, refusal.Message):
+	case named && other.Live == nil && missingWords.MatchString(message) && isWhatIsMissing(other, message):
 		return "this plan creates " + other.String() + " first"
 	case named && (other.Is(admissionGroup, "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding") ||
-		other.Is("", "ResourceQuota") && strings.Contains(refusal.Message, "quota")),
-		other.Is("", "LimitRange") && strings.Contains(refusal.Message, "usage per"),
-		other.Is("", "Namespace") && strings.Contains(refusal.Message, "violates PodSecurity"),
+		other.Is("", "ResourceQuota") && strings.Contains(message, "quota")),
+		other.Is("", "LimitRange") && strings.Contains(message, "usage per"),
+		other.Is("", "Namespace") && strings.Contains(message, "violates PodSecurity"),
 		slices.ContainsFunc(webhookNames(other), func(name string) bool { return slices.Contains(words, name) }):
 		if other.Live != nil {
 			return "this plan changes " + other.String() + " first"
@@ -79,6 +80,7 @@ func removesCause(other *ObjectFacts, refusal *Refusal, words []string) string {
 // isWhatIsMissing keeps a Service called shop from excusing a missing namespace
 // called shop.
 func isWhatIsMissing(other *ObjectFacts, message string) bool {
+
 	if strings.Contains(message, `namespaces "`) {
 		return other.Is("", "Namespace")
 	}
@@ -99,8 +101,9 @@ func webhookNames(o *ObjectFacts) []string {
 
 // mendedWebhook excuses a webhook that does not answer if the plan changes its
 // Service, or a workload that runs behind it.
-func (b *builder) mendedWebhook(refused *ObjectFacts, refusal *Refusal) string {
-	webhook, service := webhookWords.FindStringSubmatch(refusal.Message), serviceWords.FindStringSubmatch(refusal.Message)
+func (b *builder) mendedWebhook(refused *ObjectFacts, message string) string {
+	webhook := webhookWords.FindStringSubmatch(message)
+	service := serviceWords.FindStringSubmatch(message)
 	if webhook == nil || service == nil {
 		return ""
 	}
@@ -143,8 +146,9 @@ func (b *builder) hookThatDeletes(o *ObjectFacts) string {
 				words = append(words, nameSeparator.Split(line, -1)...)
 			}
 		})
-		bySelector := slices.ContainsFunc(words, func(word string) bool { return word == "-l" || strings.HasPrefix(word, "--selector") }) &&
-			slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(strings.TrimSuffix(word, "s"), o.Kind) })
+		isSelector := func(word string) bool { return word == "-l" || strings.HasPrefix(word, "--selector") }
+		isKind := func(word string) bool { return strings.EqualFold(strings.TrimSuffix(word, "s"), o.Kind) }
+		bySelector := slices.ContainsFunc(words, isSelector) && slices.ContainsFunc(words, isKind)
 		if slices.Contains(words, "delete") && (slices.Contains(words, o.Name) || bySelector) {
 			return "hook " + hook.Name + " seems to delete it first"
 		}

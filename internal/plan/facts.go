@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"strings"
 	"time"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
@@ -13,17 +12,13 @@ import (
 type Facts struct {
 	release.ID
 	Needs []release.ID
-	// Action is what reaching the wanted state takes. Build turns a Repair with
-	// nothing to repair into None.
-	Action Action
-	// DeferredBy says why a Deferred release cannot be planned.
+	State State
+	// DeferredBy says why a Waiting release cannot be planned.
 	DeferredBy string
 	// Orphan marks a release that the manifest wrote and no longer lists.
 	Orphan bool
 	// Expected says that the user takes the release to be installed.
 	Expected bool
-	// Overtaken says that the revision to take back is no longer the newest.
-	Overtaken bool
 	// OtherOwner is the manifest that last applied it, if that is another one.
 	OtherOwner string
 	// ForgottenEnvironment is the manifest's own that last applied it, if none is chosen.
@@ -37,8 +32,8 @@ type Facts struct {
 	// reason why: its declared namespaces, and its chart's crds folder.
 	Unmanaged map[release.Key]string
 
-	// Head is the newest revision, if there is one.
-	Head           *Head
+	// Head is the newest revision. Its number is 0 if there is none.
+	Head           Head
 	Chart          Chart
 	Restores       int
 	RestoresFailed bool
@@ -46,7 +41,7 @@ type Facts struct {
 	NewerVersion string
 
 	OldValues, NewValues map[string]any
-	ValueSources         []ValueSource
+	ValueSources         []release.ValueSource
 	Defaults             Defaults
 	// Vocabulary is read only for a key that the defaults lack. It is nil where the
 	// values are not the manifest's, as in a revert.
@@ -57,10 +52,10 @@ type Facts struct {
 	Objects []*ObjectFacts
 	// Hooks are the hooks that will run, in order.
 	Hooks []*ObjectFacts
-	// DoomedPods are the pods that recreatePods deletes.
-	DoomedPods []*ObjectFacts
-	Record     RecordFacts
-	Lasting    Lasting
+	// PodsToRestart are the pods that recreatePods deletes.
+	PodsToRestart []*ObjectFacts
+	Record        RecordFacts
+	Lasting       Lasting
 }
 
 // Lasting is what the revisions that are taken back did for good.
@@ -71,34 +66,18 @@ type Lasting struct {
 
 // Policy is how the user wants a release's findings handled.
 type Policy struct {
-	Allow             []Allowance
-	TakeOwnership     bool
-	RecreateImmutable bool
-	UpdateCRDs        bool
-	// ReportDrift keeps drift alone from being repaired.
-	ReportDrift         bool
-	IgnoreUnknownFields bool
-	// KeepResources leaves all objects on uninstall, and Spare these in any case.
-	KeepResources bool
-	Spare         []release.Key
-	Recover       bool
+	release.Options
+	// Spare are the objects that an undo leaves, since the run found them.
+	Spare   []release.Key
+	Recover bool
 	// PlanOnly says that read-only credentials are no obstacle.
 	PlanOnly bool
 }
 
-// The statuses of a revision, as Helm spells them.
-const (
-	StatusDeployed     = "deployed"
-	StatusSuperseded   = "superseded"
-	StatusFailed       = "failed"
-	StatusUninstalled  = "uninstalled"
-	StatusUninstalling = "uninstalling"
-)
-
 // Head describes the newest revision of a release.
 type Head struct {
 	Revision int
-	Status   string
+	Status   release.Status
 	Age      time.Duration
 	// ServerSide says that Helm 4 applied it server-side.
 	ServerSide bool
@@ -107,20 +86,9 @@ type Head struct {
 	HolderDead bool
 }
 
-// Pending reports whether the revision's operation has not ended.
-func (h *Head) Pending() bool { return h != nil && strings.HasPrefix(h.Status, "pending-") }
-
-// A ValueSource says where the value at a path was set.
-type ValueSource struct {
-	Path  diff.Path
-	Place string
-	// Written is the value as written, if Helm reads that as something else.
-	Written string
-}
-
 // RecordFacts describe the record in which the new revision will be stored.
 type RecordFacts struct {
-	Trial Trial
+	DryRun release.DryRunResult
 	// Size is the record's size in bytes, if it is anywhere near the limit.
 	Size  int
 	Files []FileSize
@@ -196,30 +164,15 @@ type ObjectFacts struct {
 	// Write is set by AssignWrites, if writing the object may destroy something.
 	Write *Write
 
-	Trial Trial
-	// Replacement is the trial of deleting and creating it, if it is immutable.
-	Replacement Trial
+	DryRun release.DryRunResult
+	// Replacement is the dry run of deleting and creating it, if it is immutable.
+	Replacement release.DryRunResult
 }
 
 // Drift is a field that is not as the release left it.
 type Drift struct {
 	Path    diff.Path
 	Manager string
-}
-
-// A Trial is the API server's answer to a dry run.
-type Trial struct {
-	// Skipped says why a needed dry run was not made.
-	Skipped       string
-	Refusal       *Refusal
-	UnknownFields []string
-}
-
-// A Refusal is an error from the API server.
-type Refusal struct {
-	// Reason is the status reason, such as Invalid or Forbidden.
-	Reason  string
-	Message string
 }
 
 // Writes reports whether the object will be created or changed.
@@ -232,6 +185,6 @@ func (o *ObjectFacts) Dropped() bool { return o.Desired == nil && o.Live != nil 
 
 // LeavesAlone reports whether the policy keeps an object that differs from being written.
 func (f *Facts) LeavesAlone(o *ObjectFacts) bool {
-	return o.Role == RoleCRD && o.Live != nil && !f.Policy.UpdateCRDs ||
-		o.Role == RoleMember && f.Action == Repair && f.Policy.ReportDrift
+	return o.Role == RoleCRD && o.Live != nil && f.Policy.CRDs != release.CRDsUpdate ||
+		o.Role == RoleMember && f.State.KeepsRevision() && f.Policy.Drift == release.DriftReport
 }

@@ -10,28 +10,27 @@ import (
 // A Field is a change to one value, or to one field of an object.
 type Field struct {
 	// Change holds masked values if the field is Sensitive or Generated.
-	diff.Change
+	diff.Change `json:"-"`
 	// Source is where a value is set, and Overrides where it was set before that.
-	Source, Overrides string
+	Source    string `json:"source,omitempty"`
+	Overrides string `json:"overrides,omitempty"`
 	// Drift marks a field that was changed in the cluster, by Manager if known.
-	Drift     bool
-	Manager   string
-	Generated bool
-	Sensitive bool
+	Drift     bool   `json:"drift,omitempty"`
+	Manager   string `json:"manager,omitempty"`
+	Generated bool   `json:"generated,omitempty"`
+	Sensitive bool   `json:"sensitive,omitempty"`
 }
 
 type fieldJSON struct {
 	Path diff.Path `json:"path"`
 	Op   diff.Op   `json:"op"`
 	sides
-	Masked    *sides `json:"masked,omitempty"`
-	Source    string `json:"source,omitempty"`
-	Overrides string `json:"overrides,omitempty"`
-	Drift     bool   `json:"drift,omitempty"`
-	Manager   string `json:"manager,omitempty"`
-	Generated bool   `json:"generated,omitempty"`
-	Sensitive bool   `json:"sensitive,omitempty"`
+	Masked *sides `json:"masked,omitempty"`
+	plainField
 }
+
+// plainField is a Field that is encoded by its tags alone.
+type plainField Field
 
 // sides holds pointers, to tell a null from a side that does not exist.
 type sides struct {
@@ -42,10 +41,7 @@ type sides struct {
 // MarshalJSON moves masked values out of from and to, where a script could take
 // them for real ones.
 func (f Field) MarshalJSON() ([]byte, error) {
-	out := fieldJSON{
-		Path: f.Path, Op: f.Op, Source: f.Source, Overrides: f.Overrides,
-		Drift: f.Drift, Manager: f.Manager, Generated: f.Generated, Sensitive: f.Sensitive,
-	}
+	out := fieldJSON{Path: f.Path, Op: f.Op, plainField: plainField(f)}
 	var values sides
 	if f.Op != diff.OpAdd {
 		values.From = &f.From
@@ -67,10 +63,8 @@ func (f *Field) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &in); err != nil {
 		return err
 	}
-	*f = Field{
-		Change: diff.Change{Path: in.Path, Op: in.Op}, Source: in.Source, Overrides: in.Overrides,
-		Drift: in.Drift, Manager: in.Manager, Generated: in.Generated, Sensitive: in.Sensitive,
-	}
+	*f = Field(in.plainField)
+	f.Path, f.Op = in.Path, in.Op
 	values := cmp.Or(in.Masked, &in.sides)
 	if values.From != nil {
 		f.From = *values.From

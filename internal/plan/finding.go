@@ -81,9 +81,6 @@ var Codes = []Code{
 	CodeIgnoredChange,
 }
 
-// An Allowance is the code of a finding that the user accepts.
-type Allowance Code
-
 // AllowableCodes returns the words that an Allowance may be.
 func AllowableCodes() []string {
 	var words []string
@@ -95,22 +92,30 @@ func AllowableCodes() []string {
 	return words
 }
 
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (a *Allowance) UnmarshalText(text []byte) error {
-	code := Code(text)
-	if code == CodePending {
+// CheckAllowance returns an error unless a word is the code of a finding that can be allowed.
+func CheckAllowance(word string) error {
+	switch code := Code(word); {
+	case code == CodePending:
 		return fmt.Errorf("%s cannot be allowed; once no other run is at work, use --recover", code)
+	case !slices.Contains(Codes, code):
+		return fmt.Errorf("%q is not the code of a finding.%s", word, suggest.DidYouMean(word, AllowableCodes()))
+	default:
+		return nil
 	}
-	if !slices.Contains(Codes, code) {
-		return fmt.Errorf("%q is not the code of a finding.%s", text, suggest.DidYouMean(string(text), AllowableCodes()))
-	}
-	*a = Allowance(code)
-	return nil
 }
 
 // LosesData reports whether applying needs consent to a loss of data.
-func (r *Release) LosesData() bool {
-	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Code == CodeDataLoss })
+func (r *Release) LosesData() bool { return r.messages(CodeDataLoss) != nil }
+
+// messages returns those of the findings with a code.
+func (r *Release) messages(code Code) []string {
+	var messages []string
+	for _, f := range r.Findings {
+		if f.Code == code {
+			messages = append(messages, f.Message)
+		}
+	}
+	return messages
 }
 
 // Obstacle returns the first blocker that no confirmation can lift, or nil.

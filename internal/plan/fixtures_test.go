@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
@@ -72,8 +74,8 @@ func dropped(title string, options ...option) *plan.ObjectFacts {
 	return object(title, tree{}, nil, options...)
 }
 
-func refused(reason, message string) option {
-	return func(o *plan.ObjectFacts) { o.Trial.Refusal = &plan.Refusal{Reason: reason, Message: message} }
+func refused(reason metav1.StatusReason, message string) option {
+	return func(o *plan.ObjectFacts) { o.DryRun.Refusal = &release.Refusal{Reason: reason, Message: message} }
 }
 
 func ownedBy(owner release.ID) option {
@@ -87,7 +89,7 @@ func hookAt(event string) option {
 // upgrade returns the facts of taking release web from revision 7 to 8.
 func upgrade(objects ...*plan.ObjectFacts) *plan.Facts {
 	facts := &plan.Facts{
-		ID: web, Action: plan.Upgrade, Head: &plan.Head{Revision: 7, Status: plan.StatusDeployed},
+		ID: web, State: plan.Outdated, Head: plan.Head{Revision: 7, Status: release.Deployed},
 		Chart: plan.Chart{Name: "web", From: "1.4.2", To: "1.5.0"},
 	}
 	for _, o := range objects {
@@ -110,10 +112,17 @@ func under(policy plan.Policy, facts *plan.Facts) *plan.Facts {
 	return facts
 }
 
+func given(options release.Options, facts *plan.Facts) *plan.Facts {
+	return under(plan.Policy{Options: options}, facts)
+}
+
+// recreating is the option onImmutable: recreate.
+var recreating = release.Options{OnImmutable: release.ImmutableRecreate}
+
 func build(facts ...*plan.Facts) *plan.Plan {
 	var secrets mask.Set
 	for _, f := range facts {
-		f.Teach(&secrets)
+		f.RegisterSecrets(&secrets)
 	}
 	return plan.Build("staging", facts, &secrets)
 }

@@ -11,9 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// LeasePrefix starts the name of the Lease that a run holds on a release.
-const LeasePrefix = "kubectl-release."
-
 // A Search names objects to list.
 type Search struct {
 	// Kind is of the core group. Without one, the search is for all kinds but
@@ -97,7 +94,10 @@ func NewItem(kind release.Ref, resource string, object metav1.Object) Item {
 		Terminating: object.GetDeletionTimestamp() != nil,
 		Owners:      append(object.GetOwnerReferences(), tokenOwner(kind, annotations)...),
 		IsHook:      annotations[release.HookAnnotation] != "",
-		Release:     release.ID{Name: annotations[release.OwnerNameAnnotation], Namespace: annotations[release.OwnerNamespaceAnnotation]},
+		Release: release.ID{
+			Name:      annotations[release.OwnerNameAnnotation],
+			Namespace: annotations[release.OwnerNamespaceAnnotation],
+		},
 	}
 	if labels := object.GetLabels(); labels["owner"] == "helm" && kind.Is("", "Secret", "ConfigMap") {
 		item.RecordOf = release.ID{Name: labels["name"], Namespace: kind.Namespace}
@@ -105,26 +105,25 @@ func NewItem(kind release.Ref, resource string, object metav1.Object) Item {
 	return item
 }
 
-// controller returns the owner that manages the item, if one does.
-func (i Item) controller() (owner metav1.OwnerReference, controlled bool) {
+// controller returns the owner that manages the item, or nil.
+func (i Item) controller() *metav1.OwnerReference {
 	for _, owner := range i.Owners {
 		if owner.Controller != nil && *owner.Controller {
-			return owner, true
+			return &owner
 		}
 	}
-	return owner, false
+	return nil
 }
 
 // replaceable reports whether Kubernetes makes and deletes the item as a matter
 // of course, so that its deletion is no news.
 func (i Item) replaceable() bool {
-	_, controlled := i.controller()
 	switch {
 	case i.Terminating, isBuiltIn(i.Ref, "Event", "Endpoints"):
 		return true
 	case isBuiltIn(i.Ref, "Pod", "ReplicaSet", "ControllerRevision", "Job", "EndpointSlice"):
-		return controlled
-	case isBuiltIn(i.Ref, "Lease") && strings.HasPrefix(i.Name, LeasePrefix):
+		return i.controller() != nil
+	case isBuiltIn(i.Ref, "Lease") && strings.HasPrefix(i.Name, release.LeasePrefix):
 		return true
 	case i.Is("", "ServiceAccount") && i.Name == "default", i.Is("", "ConfigMap") && i.Name == "kube-root-ca.crt":
 		return true
@@ -135,14 +134,13 @@ func (i Item) replaceable() bool {
 
 // livesWithPod reports whether the item goes at any rollout, as an ephemeral volume does.
 func (i Item) livesWithPod() bool {
-	_, controlled := i.controller()
 	byPod := len(i.Owners) == 1 && i.Owners[0].APIVersion == "v1" && i.Owners[0].Kind == "Pod"
-	return byPod && (controlled || !HoldsData(i.Ref))
+	return byPod && (i.controller() != nil || !HoldsData(i.Ref))
 }
 
 // unlistedIn returns the kinds that a search covers and that could not be listed.
 func (inv Inventory) unlistedIn(search Search) []release.Ref {
-	return slices.DeleteFunc(slices.Clone(inv.Unlisted), func(kind release.Ref) bool {
+	return without(inv.Unlisted, func(kind release.Ref) bool {
 		return !search.Covers(kind) || kind.Namespace != search.Namespace
 	})
 }

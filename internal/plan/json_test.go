@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 func encode(t *testing.T, value any) string {
@@ -36,8 +37,8 @@ func checkJSON(t *testing.T, value any, want string) {
 func TestPlanAsJSON(t *testing.T) {
 	facts := upgrade(updated("Deployment web", scaledByHand), object("Job migrate", tree{}, tree{}, hookAt("pre-upgrade")))
 	facts.OldValues, facts.NewValues = tree{"image": tree{"tag": "1.4.2"}, "a": "b"}, tree{"image": tree{"tag": "1.5.0"}, "a": "b"}
-	facts.ValueSources = []plan.ValueSource{{Path: diff.Fields("image", "tag"), Place: "values/web.yaml:12"}}
-	facts.Head.Status = plan.StatusFailed
+	facts.ValueSources = []release.ValueSource{{Path: diff.Fields("image", "tag"), Place: "values/web.yaml:12"}}
+	facts.Head.Status = release.Failed
 	checkJSON(t, build(facts), `{"formatVersion": 1, "context": "staging", "releases": [{
 		"name": "web", "namespace": "shop", "action": "upgrade", "blocked": false,
 		"chart": {"name": "web", "from": "1.4.2", "to": "1.5.0"},
@@ -53,7 +54,7 @@ func TestPlanAsJSON(t *testing.T) {
 }
 
 func TestEmptyListsAreNotNull(t *testing.T) {
-	checkJSON(t, build(&plan.Facts{ID: web, Action: plan.None}).Releases[0], `{
+	checkJSON(t, build(&plan.Facts{ID: web, State: plan.InSync}).Releases[0], `{
 		"name": "web", "namespace": "shop", "action": "none", "blocked": false, "chart": {"name": ""}, "revision": {},
 		"values": [], "unchangedValues": 0, "objects": [], "hooks": [], "findings": []}`)
 }

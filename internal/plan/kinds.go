@@ -25,16 +25,15 @@ func Definitions(objects []*ObjectFacts, updateCRDs bool) []Definition {
 		if !o.IsCRD() || o.Desired == nil || o.Role == RoleCRD && o.Live != nil && !updateCRDs {
 			continue
 		}
+		inSpec := func(c diff.Change) bool { return c.Path[0].Field == "spec" }
 		definition := Definition{
 			Group:      release.Text(o.Desired, "spec", "group"),
 			Kind:       release.Text(o.Desired, "spec", "names", "kind"),
 			Namespaced: release.Text(o.Desired, "spec", "scope") != "Cluster",
-			Changing:   o.Live == nil || slices.ContainsFunc(o.Changes, func(c diff.Change) bool { return c.Path[0].Field == "spec" }),
+			Changing:   o.Live == nil || slices.ContainsFunc(o.Changes, inSpec),
 		}
-		spec, _ := o.Desired["spec"].(map[string]any)
-		versions, _ := spec["versions"].([]any)
-		for _, item := range versions {
-			if version, _ := item.(map[string]any); version["served"] == true {
+		for _, version := range release.Maps(o.Desired, "spec", "versions") {
+			if version["served"] == true {
 				definition.Versions = append(definition.Versions, release.Text(version, "name"))
 			}
 		}
@@ -49,20 +48,22 @@ func (d Definition) Defines(object release.Ref) bool {
 }
 
 func (b *builder) checkKind(o *ObjectFacts) {
-	if !o.Unserved || o.Desired == nil || o.Trial.Skipped != "" {
+	if !o.Unserved || o.Desired == nil || o.DryRun.Skipped != "" {
 		return
 	}
 	advice := "Install its CRD first: in the chart's crds folder, or in a release that this one needs."
 	if len(o.ServedAs) > 0 {
 		advice = "It has that kind as " + strings.Join(o.ServedAs, " and ") + ": use a chart version that does."
 	}
-	b.report(Blocker, CodeUnknownKind, &o.Ref, "The cluster has no %s in %s, which %s needs. %s", o.Kind, o.APIVersion, o.Name, advice)
+	b.report(Blocker, CodeUnknownKind, o, "The cluster has no %s in %s, which %s needs. %s",
+		o.Kind, o.APIVersion, o.Name, advice)
 }
 
 func (b *builder) checkRemovedAPI(o *ObjectFacts) {
 	if o.RemovedAPI != "" {
-		b.report(Warning, CodeRemovedAPI, &o.Ref,
-			"The stored revision has %s in %s, which the cluster no longer serves. Helm cannot upgrade or roll back to it; apply a chart without that API to mend the release.",
+		b.report(Warning, CodeRemovedAPI, o,
+			"The stored revision has %s in %s, which the cluster no longer serves. Helm cannot upgrade or roll back to it; "+
+				"apply a chart without that API to mend the release.",
 			o.Ref, o.RemovedAPI)
 	}
 }
@@ -77,6 +78,8 @@ func (b *builder) checkCRDs() {
 	}
 	if len(outdated) > 0 {
 		b.report(Warning, CodeCRDOutdated, nil,
-			"The cluster's CRDs differ from the chart's and stay as they are: %s. Set crds: update to apply them, or crds: skip if something else manages them.", enumerate(outdated))
+			"The cluster's CRDs differ from the chart's and stay as they are: %s. "+
+				"Set crds: update to apply them, or crds: skip if something else manages them.",
+			enumerate(outdated))
 	}
 }

@@ -30,7 +30,7 @@ func AssignWrites(facts []*Facts) [][]*Write {
 	claims := indexClaims(facts)
 	writes := make([][]*Write, len(facts))
 	for i, f := range facts {
-		b := builder{Facts: f, claims: claims}
+		b := builder{Facts: f, Action: f.State.Action(), claims: claims}
 		for _, o := range slices.Concat(f.Objects, f.Hooks) {
 			if o.Write == nil {
 				o.Write = b.writeOf(o)
@@ -49,8 +49,10 @@ func (b *builder) writeOf(o *ObjectFacts) *Write {
 	case b.LeavesAlone(o):
 		return nil
 	case o.Role == RoleHook:
-		w.IsHook, w.DeletedAfter = true, o.DeletedAfter
-		w.Live, w.Deletes, w.Next = o.Displaced, o.Displaced != nil, o.Desired
+		w.IsHook = true
+		w.DeletedAfter = o.DeletedAfter
+		w.Live, w.Next = o.Displaced, o.Desired
+		w.Deletes = o.Displaced != nil
 		// A hook's own leftover is no loss, so that a rollback can run the hook again.
 		if b.Undo != nil && w.Deletes && (o.Stranger != "" || HoldsData(o.Ref) && !b.Undo.Hooks.Has(release.UID(w.Live))) {
 			w.holdBack(&Sparing{})
@@ -61,8 +63,10 @@ func (b *builder) writeOf(o *ObjectFacts) *Write {
 	case !o.Writes():
 		return nil
 	case b.recreates(o):
-		w.Deletes, w.Next = true, o.Desired
-	case b.Undo != nil && o.Live != nil && (o.Trial.Refusal.Immutable() || HoldsData(o.Ref) && o.Trial.Refusal.invalid()):
+		w.Deletes = true
+		w.Next = o.Desired
+	case b.Undo != nil && o.Live != nil &&
+		(o.DryRun.Refusal.Immutable() || HoldsData(o.Ref) && o.DryRun.Refusal.Is("Invalid")):
 		w.holdBack(&Sparing{}) // A claim that has grown cannot shrink, and that must not stop the rest.
 	}
 	if len(w.Searches()) == 0 && w.Spared == nil {
@@ -73,7 +77,7 @@ func (b *builder) writeOf(o *ObjectFacts) *Write {
 
 // casualties returns what goes with an object, less what its release deletes anyway.
 func (b *builder) casualties(o *ObjectFacts) []Item {
-	if o.Write == nil || len(o.Write.AlsoDeletes) == 0 {
+	if len(o.Write.AlsoDeletes) == 0 {
 		return nil
 	}
 	if b.deleted == nil {
@@ -82,18 +86,19 @@ func (b *builder) casualties(o *ObjectFacts) []Item {
 			b.deleted[other.Key()] = other.Write != nil && other.Write.Deletes && other.Desired == nil
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(o.Write.AlsoDeletes), func(item Item) bool { return b.deleted[item.Key()] })
+	return without(o.Write.AlsoDeletes, func(item Item) bool { return b.deleted[item.Key()] })
 }
 
 // checkLoss reports what the write of an object or a hook destroys, and returns
 // the other objects among that.
 func (b *builder) checkLoss(o *ObjectFacts) (alsoDeletes []release.Ref) {
-	w, casualties := o.Write, b.casualties(o)
+	w := o.Write
 	if w == nil {
 		return nil
 	}
+	casualties := b.casualties(o)
 	if w.Spared != nil {
-		b.report(Warning, CodeNotUndone, &o.Ref, "%s", w.WhySpared(b.Namespace))
+		b.report(Warning, CodeNotUndone, o, "%s", w.WhySpared(b.Namespace))
 	}
 	for _, item := range casualties {
 		item.Name = b.secrets.Name(item.Name)
@@ -118,10 +123,10 @@ func (b *builder) checkLoss(o *ObjectFacts) (alsoDeletes []release.Ref) {
 	case w.Deletes && !w.Retains && statefulSet(w.Live).deletesClaims(WhenDeleted):
 		b.reportDataLoss(o, "its pods' volumes")
 	case named != "" && b.Undo == nil && !w.Deletes:
-		b.report(Warning, CodeDeletesDependents, &o.Ref,
+		b.report(Warning, CodeDeletesDependents, o,
 			"%s gets an owner that is gone, so Kubernetes will delete %s. Correct its ownerReferences.", o.Ref, named)
 	case named != "" && b.Undo == nil:
-		b.report(Warning, CodeDeletesDependents, &o.Ref,
+		b.report(Warning, CodeDeletesDependents, o,
 			"Kubernetes will delete %s with %s, their owner. To keep one, remove its ownerReferences first.", named, o.Ref)
 	}
 	return alsoDeletes
@@ -129,7 +134,7 @@ func (b *builder) checkLoss(o *ObjectFacts) (alsoDeletes []release.Ref) {
 
 func (b *builder) reportDataLoss(o *ObjectFacts, lost string) {
 	if b.Undo != nil { // All else was spared.
-		b.report(Warning, CodeDataLoss, &o.Ref, "%s will be deleted, with %s. This run made it.", o.Ref, lost)
+		b.report(Warning, CodeDataLoss, o, "%s will be deleted, with %s. This run made it.", o.Ref, lost)
 		return
 	}
 	cause, way := "will be deleted, with", "annotate it "+release.PolicyAnnotation+"=keep"
@@ -147,7 +152,7 @@ func (b *builder) reportDataLoss(o *ObjectFacts, lost string) {
 	case o.Desired != nil:
 		way = "undo the change to its immutable field"
 	}
-	b.report(Blocker, CodeDataLoss, &o.Ref,
+	b.report(Blocker, CodeDataLoss, o,
 		"%s %s %s. To go on, confirm in the terminal UI or pass --allow data-loss; to keep the data, %s.",
 		o.Ref, cause, lost, way)
 }
@@ -163,15 +168,16 @@ func enumerateItems(items []Item, namespace string) string {
 // checkClaims says what becomes of the claims that a StatefulSet has made.
 func (b *builder) checkClaims(o *ObjectFacts, action ObjectAction) {
 	templates := diff.Fields("spec", "volumeClaimTemplates")
-	if _, has := templates.In(o.Live); !has || !o.Is("apps", "StatefulSet") || statefulSet(o.Live).deletesClaims(WhenDeleted) {
+	_, has := templates.In(o.Live)
+	if !has || !o.Is("apps", "StatefulSet") || statefulSet(o.Live).deletesClaims(WhenDeleted) {
 		return
 	}
 	switch {
 	case action == Delete:
-		b.report(Note, CodeKeepsClaims, &o.Ref,
+		b.report(Note, CodeKeepsClaims, o,
 			"The claims of %s stay, with their data. Delete them yourself once you are sure.", o.Ref)
-	case action == Recreate && slices.ContainsFunc(o.Changes, func(c diff.Change) bool { return templates.Overlaps(c.Path) }):
-		b.report(Warning, CodeKeepsClaims, &o.Ref,
+	case action == Recreate && touches(o.Changes, templates):
+		b.report(Warning, CodeKeepsClaims, o,
 			"The claims that %s already has keep their size and class. Change each of them too.", o.Ref)
 	}
 }

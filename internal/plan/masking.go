@@ -15,9 +15,9 @@ const (
 	WasGeneratedText = "(generated, old)"
 )
 
-// Teach tells secrets what the facts hold. Values are judged last, because
+// RegisterSecrets tells secrets what the facts hold. Values are judged last, because
 // those that land in a Secret are secret.
-func (f *Facts) Teach(secrets *mask.Set) {
+func (f *Facts) RegisterSecrets(secrets *mask.Set) {
 	for _, o := range slices.Concat(f.Objects, f.Hooks) {
 		if !o.Is("", "Secret") && len(o.Changes) == 0 {
 			continue
@@ -70,7 +70,7 @@ func (b *builder) objectFields(o *ObjectFacts) []Field {
 // hideGenerated replaces what differs between renders, so that the same world
 // gives the same plan.
 func hideGenerated(field *Field, at diff.Path, generated []diff.Change) {
-	if field.Op == diff.OpRemove || !slices.ContainsFunc(generated, func(g diff.Change) bool { return g.Path.Overlaps(at) }) {
+	if field.Op == diff.OpRemove || !touches(generated, at) {
 		return
 	}
 	hide := func(tree any, label string) any {

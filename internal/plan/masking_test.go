@@ -43,7 +43,7 @@ func TestSecretReachesNoPartOfThePlan(t *testing.T) {
 		"an item's name":    moving("Widget a", func(s string) tree { return spec("users", []any{tree{"name": s}}) }),
 		"a refusal":         func() *plan.Facts { return upgrade(created("Pod a", refused("Invalid", "bad value "+newSecret))) },
 		"a deferral": func() *plan.Facts {
-			return with(upgrade(), func(f *plan.Facts) { f.Action, f.DeferredBy = plan.Deferred, "no "+newSecret })
+			return with(upgrade(), func(f *plan.Facts) { f.State, f.DeferredBy = plan.Waiting, "no "+newSecret })
 		},
 	}
 	for origin, plant := range origins {

@@ -17,7 +17,8 @@ import (
 func ItemOf(object map[string]any) Item {
 	item := NewItem(release.RefOf(object), "", &unstructured.Unstructured{Object: object})
 	claim := release.Text(object, "spec", "claimRef", "uid")
-	if item.Is("", volumeKind) && claim != "" && release.Text(object, "spec", "persistentVolumeReclaimPolicy") == "Delete" {
+	policy := release.Text(object, "spec", "persistentVolumeReclaimPolicy")
+	if item.Is("", volumeKind) && claim != "" && policy == "Delete" {
 		item.Owners = append(item.Owners, controlledBy(claimKind, release.Text(object, "spec", "claimRef", "name"), claim))
 	}
 	return item

@@ -31,7 +31,11 @@ func (o *ObjectFacts) identity() identity {
 }
 
 func indexClaims(facts []*Facts) claims {
-	c := claims{wanted: map[identity][]release.ID{}, dropped: map[identity][]release.ID{}, unmanaged: map[release.Key]string{}}
+	c := claims{
+		wanted:    map[identity][]release.ID{},
+		dropped:   map[identity][]release.ID{},
+		unmanaged: map[release.Key]string{},
+	}
 	for _, f := range facts {
 		maps.Copy(c.unmanaged, f.Unmanaged)
 		for _, o := range f.Objects {
@@ -55,8 +59,8 @@ func claimants(index map[identity][]release.ID, o *ObjectFacts) []release.ID {
 	return slices.Concat(index[o.identity()], index[identity{key: o.Key()}])
 }
 
-// rival returns another planned release that wants the object.
-func (b *builder) rival(o *ObjectFacts) (release.ID, bool) {
+// otherClaimant returns another planned release that wants the object.
+func (b *builder) otherClaimant(o *ObjectFacts) (release.ID, bool) {
 	for _, id := range claimants(b.claims.wanted, o) {
 		if id != b.ID {
 			return id, true
@@ -72,8 +76,8 @@ func (b *builder) checkOwner(o *ObjectFacts) (adopted string) {
 	if o.Role != RoleMember || owner == b.ID {
 		return ""
 	}
-	if rival, contested := b.rival(o); contested {
-		b.report(Blocker, CodeOwnedElsewhere, &o.Ref, "%s is also claimed by release %s. Rename it in one of them.", o.Ref, rival)
+	if other, contested := b.otherClaimant(o); contested {
+		b.report(Blocker, CodeOwnedElsewhere, o, "%s is also claimed by release %s. Rename it in one of them.", o.Ref, other)
 		return ""
 	}
 	if o.Live == nil || !owned && o.Stored != nil && !o.Tentative {
@@ -87,7 +91,8 @@ func (b *builder) checkOwner(o *ObjectFacts) (adopted string) {
 		return "moves here from release " + owner.String()
 	}
 	if !b.Policy.TakeOwnership {
-		b.report(Blocker, CodeOwnedElsewhere, &o.Ref, "%s exists and %s. Rename it, or set takeOwnership: true to adopt it.", o.Ref, belongs)
+		b.report(Blocker, CodeOwnedElsewhere, o, "%s exists and %s. Rename it, or set takeOwnership: true to adopt it.",
+			o.Ref, belongs)
 	}
 	return "now " + belongs
 }
@@ -97,40 +102,37 @@ const ReasonSpared = "was there before this run"
 
 // disposal decides what becomes of an object that the release no longer wants.
 func (b *builder) disposal(o *ObjectFacts) (ObjectAction, string) {
-	if rival, moves := b.rival(o); moves {
-		return Keep, "moves to release " + rival.String()
+	if other, moves := b.otherClaimant(o); moves {
+		return Keep, "moves to release " + other.String()
 	}
+	whyProvided, provided := b.claims.unmanaged[o.Key()]
 	switch owner, owned := release.Owner(o.Live); {
 	case owned && owner != b.ID:
 		return Keep, "belongs to release " + owner.String()
 	case !owned && o.Tentative:
 		return Keep, "was made by someone else"
-	}
-	if b.Policy.KeepResources {
+	case b.Action == Uninstall && b.Policy.KeepResources:
 		return Keep, "keepResources"
-	}
-	if slices.Contains(b.Policy.Spare, o.Key()) {
+	case slices.Contains(b.Policy.Spare, o.Key()):
 		return Keep, ReasonSpared
-	}
-	if reason, provided := b.claims.unmanaged[o.Key()]; provided {
-		return Keep, reason
-	}
-	if o.Is("", "Namespace") && o.Name == b.Namespace && b.Action != Uninstall {
+	case provided:
+		return Keep, whyProvided
+	case o.Is("", "Namespace") && o.Name == b.Namespace && b.Action != Uninstall:
 		return Keep, "holds the release"
-	}
-	if release.MarkedToKeep(o.Live) || release.MarkedToKeep(o.Stored) {
+	case release.MarkedToKeep(o.Live), release.MarkedToKeep(o.Stored):
 		return Keep, release.PolicyAnnotation + ": keep"
-	}
-	if o.Stray {
+	case o.Stray:
 		return Delete, "left by a revision that is no longer in the history"
+	default:
+		return Delete, ""
 	}
-	return Delete, ""
 }
 
 func (b *builder) checkDuplicates(o *ObjectFacts) {
 	for _, hook := range b.Hooks {
 		if hook.Key() == o.Key() && hook.runsBefore() && hook.Lingers && o.Live == nil {
-			b.report(Blocker, CodeDuplicateObject, &o.Ref, "%s is made by %s and, before that, by a %s hook. Remove or rename one.", o.Ref, strings.Join(o.Templates, " and "), hook.Event)
+			b.report(Blocker, CodeDuplicateObject, o, "%s is made by %s and, before that, by a %s hook. Remove or rename one.",
+				o.Ref, strings.Join(o.Templates, " and "), hook.Event)
 		}
 	}
 	if len(o.Templates) < 2 || !b.Action.MakesRevision() || o.Role != RoleMember {
@@ -141,7 +143,7 @@ func (b *builder) checkDuplicates(o *ObjectFacts) {
 	if o.Live != nil {
 		severity, consequence = Warning, " The last one wins."
 	}
-	b.report(severity, CodeDuplicateObject, &o.Ref, "%s is made more than once, by %s.%s Remove or rename all but one.",
+	b.report(severity, CodeDuplicateObject, o, "%s is made more than once, by %s.%s Remove or rename all but one.",
 		o.Ref, strings.Join(o.Templates, " and "), consequence)
 }
 
@@ -149,7 +151,7 @@ func (b *builder) checkDuplicates(o *ObjectFacts) {
 // and that is not the release's.
 func (b *builder) checkDisplaced(hook *ObjectFacts) {
 	if hook.Stranger != "" {
-		b.report(Blocker, CodeOwnedElsewhere, &hook.Ref,
+		b.report(Blocker, CodeOwnedElsewhere, hook,
 			"A %s hook would replace %s, which %s. Rename one of them, or pass --allow owned-elsewhere to delete it.",
 			hook.Event, hook.Ref, hook.Stranger)
 	}

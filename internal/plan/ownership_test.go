@@ -16,7 +16,7 @@ func TestOwnership(t *testing.T) {
 		{"another release's", upgrade(updated("Service a", ownedBy(db))), "adopt, blocker owned-elsewhere", "release shop/db"},
 		{"a namesake's", upgrade(updated("Service a", ownedBy(release.ID{Name: "web", Namespace: "blog"}))), "adopt, blocker owned-elsewhere", "blog/web"},
 		{"nobody's", upgrade(updated("Service a", ownedBy(release.ID{}))), "adopt, blocker owned-elsewhere", "no release"},
-		{"taken over", under(plan.Policy{TakeOwnership: true}, upgrade(updated("Service a", ownedBy(db)))), "adopt", ""},
+		{"taken over", given(release.Options{TakeOwnership: true}, upgrade(updated("Service a", ownedBy(db)))), "adopt", ""},
 		{"dropped", upgrade(dropped("Service a")), "delete", ""},
 		{"dropped after it moved", upgrade(dropped("Service a", ownedBy(db))), "keep", ""},
 		{"dropped and marked to keep", upgrade(dropped("PersistentVolumeClaim a", kept)), "keep", ""},

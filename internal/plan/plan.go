@@ -41,8 +41,10 @@ func (p *Plan) where(keep func(*Release) bool) []release.ID {
 
 // Release returns the plan of one release, or nil.
 func (p *Plan) Release(id release.ID) *Release {
-	if i := slices.IndexFunc(p.Releases, func(r Release) bool { return r.ID == id }); i >= 0 {
-		return &p.Releases[i]
+	for i := range p.Releases {
+		if p.Releases[i].ID == id {
+			return &p.Releases[i]
+		}
 	}
 	return nil
 }
@@ -88,12 +90,13 @@ type Release struct {
 // Only returns the release with just the given parts of its objects and hooks.
 func (r *Release) Only(parts map[release.Key][]diff.Path) *Release {
 	within := func(fields []Field, paths []diff.Path) []Field {
-		return slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return !slices.ContainsFunc(paths, f.Path.Overlaps) })
+		return without(fields, func(f Field) bool { return !slices.ContainsFunc(paths, f.Path.Overlaps) })
 	}
 	only := *r
 	only.Objects, only.Hooks = nil, nil
 	for _, o := range r.Objects {
-		paths, whole := parts[o.Key()], len(o.Fields) == 0
+		paths := parts[o.Key()]
+		whole := len(o.Fields) == 0
 		o.Fields = within(o.Fields, paths)
 		if len(o.Fields) > 0 || whole && len(paths) > 0 {
 			only.Objects = append(only.Objects, o)

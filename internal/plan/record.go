@@ -9,13 +9,13 @@ import (
 // A Record describes one stored revision of a release. Its text is masked.
 type Record struct {
 	release.ID
-	Revision    int       `json:"revision,omitempty"`
-	Status      string    `json:"status"`
-	Chart       string    `json:"chart,omitempty"`
-	Version     string    `json:"version,omitempty"`
-	AppVersion  string    `json:"appVersion,omitempty"`
-	Updated     time.Time `json:"updated,omitzero"`
-	Description string    `json:"description,omitempty"`
-	Owner       string    `json:"owner,omitempty"`
-	Commit      string    `json:"commit,omitempty"`
+	Revision    int            `json:"revision,omitempty"`
+	Status      release.Status `json:"status"`
+	Chart       string         `json:"chart,omitempty"`
+	Version     string         `json:"version,omitempty"`
+	AppVersion  string         `json:"appVersion,omitempty"`
+	Updated     time.Time      `json:"updated,omitzero"`
+	Description string         `json:"description,omitempty"`
+	Owner       string         `json:"owner,omitempty"`
+	Commit      string         `json:"commit,omitempty"`
 }

@@ -18,7 +18,9 @@ func (b *builder) checkReferences() {
 		name, _ := fields["env"].(string)
 		fallback, _ := source.Path.In(b.Defaults.New)
 		if _, takesMap := fallback.(map[string]any); len(fields) == 1 && variableName.MatchString(name) && !takesMap {
-			b.report(Warning, CodeAmbiguousValue, nil, "%s: %s goes to the chart as a map. A reference works in vars and in set, setString and setSensitive.", source.Place, source.Path)
+			b.report(Warning, CodeAmbiguousValue, nil,
+				"%s: %s goes to the chart as a map. A reference works in vars and in set, setString and setSensitive.",
+				source.Place, source.Path)
 		}
 	}
 }
@@ -46,7 +48,8 @@ func (b *builder) checkHelmfileSyntax() {
 	slices.SortFunc(paths, func(x, y diff.Path) int { return strings.Compare(x.String(), y.String()) })
 	for _, path := range paths {
 		b.report(Warning, CodeAmbiguousValue, nil,
-			"%s: %s holds a ref+ reference of vals, which goes to the chart as text. Use a reference with env, file, sops or secretKeyRef.",
+			"%s: %s holds a ref+ reference of vals, which goes to the chart as text. "+
+				"Use a reference with env, file, sops or secretKeyRef.",
 			sourceOf(path, b.ValueSources).Place, path)
 	}
 }

@@ -6,46 +6,23 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
-
-var (
-	immutableWords = regexp.MustCompile(`(?i)\bimmutable\b|updates to statefulset spec|cannot change roleRef|` +
-		`may not change|may not be changed|updates to \w+ are forbidden|may not be updated`)
-	unauthorizedWords = regexp.MustCompile(`cannot \w+ resource|attempting to grant RBAC permissions`)
-)
-
-func (r *Refusal) invalid() bool { return r != nil && r.Reason == "Invalid" }
-
-// Immutable reports whether the object would be accepted only as a new one.
-func (r *Refusal) Immutable() bool {
-	return r.invalid() && immutableWords.MatchString(r.Message)
-}
-
-// HeldByPredecessor reports whether a new object was refused for an address, a
-// port or a quota that the object it replaces may still hold.
-func (r *Refusal) HeldByPredecessor() bool {
-	return strings.Contains(r.Message, "already allocated") || strings.Contains(r.Message, "exceeded quota")
-}
-
-// unauthorized tells a lack of rights from an admission check, which answers
-// with the same status.
-func (r *Refusal) unauthorized() bool {
-	return r != nil && r.Reason == "Forbidden" && unauthorizedWords.MatchString(r.Message)
-}
 
 // readOnly reports whether the plan is made with credentials that are not meant
 // to apply it.
 func (b *builder) readOnly() bool {
-	return b.Policy.PlanOnly && b.Record.Trial.Refusal.unauthorized()
+	return b.Policy.PlanOnly && b.Record.DryRun.Refusal.Unauthorized()
 }
 
-// checkTrial reports what the dry run of a write showed. It returns whether the
+// checkDryRun reports what the dry run of a write showed. It returns whether the
 // write was refused for a cause that the plan removes.
-func (b *builder) checkTrial(o *ObjectFacts, trial Trial) (excused bool) {
-	if trial.Skipped != "" {
-		b.leaveUnverified(o.String(), trial.Skipped)
+func (b *builder) checkDryRun(o *ObjectFacts, result release.DryRunResult) (excused bool) {
+	if result.Skipped != "" {
+		b.leaveUnverified(o.String(), result.Skipped)
 	}
-	refusal := trial.Refusal
+	refusal := result.Refusal
 	if refusal == nil {
 		return false
 	}
@@ -55,14 +32,18 @@ func (b *builder) checkTrial(o *ObjectFacts, trial Trial) (excused bool) {
 	}
 	words := strings.TrimRight(b.secrets.Message(brief(refusal.Message)), ".")
 	switch {
-	case refusal.unauthorized():
-		b.report(Blocker, CodeForbidden, &o.Ref, "You may not write %s: %s. Ask for that right, or use other credentials.", o.Ref, words)
+	case refusal.Unauthorized():
+		b.report(Blocker, CodeForbidden, o, "You may not write %s: %s. Ask for that right, or use other credentials.",
+			o.Ref, words)
 	case refusal.Immutable():
-		b.report(Blocker, CodeImmutableField, &o.Ref, "%s cannot be changed in place: %s. Undo that change, or set onImmutable: recreate to delete and create it.", o.Ref, words)
+		b.report(Blocker, CodeImmutableField, o,
+			"%s cannot be changed in place: %s. Undo that change, or set onImmutable: recreate to delete and create it.",
+			o.Ref, words)
 	case o.IsCRD() && strings.Contains(refusal.Message, "storedVersions"):
-		b.report(Blocker, CodeRejected, &o.Ref, "%s would lose a version in which objects are stored: %s. Migrate them first, or keep that version.", o.Ref, words)
+		b.report(Blocker, CodeRejected, o,
+			"%s would lose a version in which objects are stored: %s. Migrate them first, or keep that version.", o.Ref, words)
 	default:
-		b.report(Blocker, CodeRejected, &o.Ref, "The server refuses %s: %s. Correct the values or the chart.", o.Ref, words)
+		b.report(Blocker, CodeRejected, o, "The server refuses %s: %s. Correct the values or the chart.", o.Ref, words)
 	}
 	return false
 }
@@ -98,8 +79,10 @@ func enumerate(names []string) string {
 
 // checkSight reports what the plan cannot see of an object, changed or not.
 func (b *builder) checkSight(o *ObjectFacts) {
-	if fields := o.Trial.UnknownFields; len(fields) > 0 && b.Action != Repair && !b.Policy.IgnoreUnknownFields {
-		b.report(Warning, CodeUnknownField, &o.Ref, "%s has fields that the server does not know and will drop: %s. Check their spelling and indentation.",
+	fields := o.DryRun.UnknownFields
+	if len(fields) > 0 && !b.State.KeepsRevision() && !b.Policy.DisableOpenAPIValidation {
+		b.report(Warning, CodeUnknownField, o,
+			"%s has fields that the server does not know and will drop: %s. Check their spelling and indentation.",
 			o.Ref, strings.Join(fields, ", "))
 	}
 	if o.Unreadable {

@@ -24,11 +24,11 @@ func TestRefusalsBecomeFindings(t *testing.T) {
 		{"no right", upgrade(updated("Service web", noRight)), "update, blocker forbidden", "You may not write Service web"},
 		{"immutable", upgrade(updated("Job web", immutable)), "update, blocker immutable-field", "onImmutable: recreate"},
 		{"without the dumped value", upgrade(updated("Job web", dump)), "update, blocker immutable-field", "spec.template: field is immutable"},
-		{"recreated", under(plan.Policy{RecreateImmutable: true}, upgrade(updated("Deployment web", immutable))), "recreate, note restarts-pods", ""},
+		{"recreated", given(recreating, upgrade(updated("Deployment web", immutable))), "recreate, note restarts-pods", ""},
 		{"a refused hook", upgrade(created("Job migrate", hookAt("pre-upgrade"), noRight)), "blocker forbidden", "Job migrate"},
-		{"allowed", under(plan.Policy{Allow: []plan.Allowance{"forbidden"}}, upgrade(updated("Service web", noRight))), "update, warning forbidden", ""},
+		{"allowed", given(release.Options{Allow: []release.Allowance{"forbidden"}}, upgrade(updated("Service web", noRight))), "update, warning forbidden", ""},
 		{
-			"a misspelt field", upgrade(updated("Service web", func(o *plan.ObjectFacts) { o.Trial.UnknownFields = []string{"spec.prots"} })),
+			"a misspelt field", upgrade(updated("Service web", func(o *plan.ObjectFacts) { o.DryRun.UnknownFields = []string{"spec.prots"} })),
 			"update, warning unknown-field", "spec.prots",
 		},
 		{
@@ -73,7 +73,7 @@ func TestOnlyANeededReleaseExcusesARefusal(t *testing.T) {
 func TestReadOnlyCredentialsBlockOnlyAnApply(t *testing.T) {
 	readOnly := func(policy plan.Policy) *plan.Facts {
 		facts := under(policy, upgrade(updated("Service web", noRight)))
-		facts.Record.Trial = facts.Objects[0].Trial
+		facts.Record.DryRun = facts.Objects[0].DryRun
 		return facts
 	}
 	check(t, []verdict{

@@ -50,6 +50,26 @@ func (r Result) Next(revertOnFailure bool) Step {
 	}
 }
 
+// Replanned returns the result once the deferred releases have a plan.
+func (r Result) Replanned(p *Plan) Result {
+	r.Outcome = without(r.Outcome, func(e Event) bool {
+		return e.Stage == Postponed && !slices.Contains(p.Changed(), e.ID)
+	})
+	r.Stuck = nil
+	if slices.ContainsFunc(p.Releases, func(r Release) bool { return r.Obstacle() != nil }) {
+		r.Stuck = p.BlockedError()
+	}
+	return r
+}
+
+// WithRound returns the result once another plan is applied.
+func (r Result) WithRound(outcome Outcome) Result {
+	r.Outcome = without(r.Outcome, func(e Event) bool { return e.Stage == Postponed })
+	r.Outcome = append(r.Outcome, outcome...)
+	r.Stuck = nil
+	return r
+}
+
 // An Undo is the taking back of a run.
 type Undo struct {
 	// Err is why it has no Plan.
@@ -62,7 +82,7 @@ type Undo struct {
 func (u *Undo) Irreversible() []string {
 	var names []string
 	for _, r := range u.Plan.Releases {
-		if r.Action == None && slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Code == CodeIrreversible }) {
+		if r.Action == None && r.messages(CodeIrreversible) != nil {
 			names = append(names, r.ID.String())
 		}
 	}

@@ -69,12 +69,9 @@ func (s statefulSet) runs(ordinal int) bool {
 
 // claimPrefixes returns, for each claim template, what precedes the ordinal in its claims' names.
 func (s statefulSet) claimPrefixes() []string {
-	templates, _, _ := unstructured.NestedFieldNoCopy(s, "spec", "volumeClaimTemplates")
-	list, _ := templates.([]any)
-	prefixes := make([]string, len(list))
-	for i, template := range list {
-		fields, _ := template.(map[string]any)
-		prefixes[i] = release.Text(fields, "metadata", "name") + "-" + release.Text(s, "metadata", "name") + "-"
+	var prefixes []string
+	for _, template := range release.Maps(s, "spec", "volumeClaimTemplates") {
+		prefixes = append(prefixes, release.Text(template, "metadata", "name")+"-"+release.Text(s, "metadata", "name")+"-")
 	}
 	return prefixes
 }
@@ -103,7 +100,7 @@ func OwnersBesides(set map[string]any, item Item) []metav1.OwnerReference {
 	if !UsesClaim(set, item.Ref) {
 		return item.Owners
 	}
-	return slices.DeleteFunc(slices.Clone(item.Owners), func(owner metav1.OwnerReference) bool {
+	return without(item.Owners, func(owner metav1.OwnerReference) bool {
 		return owner.UID == release.UID(set) || owner.Kind == "Pod"
 	})
 }
@@ -183,7 +180,8 @@ func (inv Inventory) deletedClaims(w *Write) []Item {
 // claimsOf returns a StatefulSet's claims at some ordinals. Where claims cannot be
 // listed, each pod of running is taken to have its own.
 func (inv Inventory) claimsOf(set, running statefulSet, wanted func(ordinal int) bool) []Item {
-	namespace, candidates := release.Text(set, "metadata", "namespace"), inv.Items
+	namespace := release.Text(set, "metadata", "namespace")
+	candidates := inv.Items
 	if len(inv.unlistedIn(ClaimsIn(namespace))) > 0 {
 		candidates = nil
 		for ordinal, end := running.ordinals(); ordinal < end; ordinal++ {
@@ -193,7 +191,7 @@ func (inv Inventory) claimsOf(set, running statefulSet, wanted func(ordinal int)
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(candidates), func(claim Item) bool {
+	return without(candidates, func(claim Item) bool {
 		ordinal, uses := set.claimOrdinal(claim.Ref)
 		return !uses || !wanted(ordinal)
 	})

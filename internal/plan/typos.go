@@ -40,7 +40,8 @@ func (b *builder) checkKeys(path diff.Path, values, defaults map[string]any) {
 }
 
 func (b *builder) checkKey(path diff.Path, siblings []string) {
-	key, words := path.LastField(), b.Vocabulary().Words
+	key := path.LastField()
+	words, whole := b.Vocabulary().Words, b.Vocabulary().Whole
 	place := sourceOf(path, b.ValueSources).Place
 	parent := "Values"
 	if len(path) > 1 {
@@ -50,13 +51,15 @@ func (b *builder) checkKey(path diff.Path, siblings []string) {
 	nearest, likely := suggest.Nearest(key, siblings)
 	// A map that may be passed on whole can hold any key. Only beside a key that the
 	// chart names by its path is a stranger suspect.
-	passedOn := slices.ContainsFunc(path[:len(path)-1], func(step diff.Step) bool { return b.Vocabulary().Whole[step.Field] })
+	passedOn := slices.ContainsFunc(path[:len(path)-1], func(step diff.Step) bool { return whole[step.Field] })
 	switch {
 	case passedOn && !words[parent+"."+nearest]:
 	case !passedOn && wasKnown && !words[parent+"."+key] && !words["Values."+key]:
-		b.report(Warning, CodeUnknownValue, nil, "%s: the new chart no longer has %s, so it will have no effect. See the chart's upgrade notes.", place, path)
+		b.report(Warning, CodeUnknownValue, nil,
+			"%s: the new chart no longer has %s, so it will have no effect. See the chart's upgrade notes.", place, path)
 	// db2 beside db1 is an entry of a free-form map, and no typo.
-	case !words[key] && likely && suggest.Close(key, nearest) && strings.TrimRight(key, digits) != strings.TrimRight(nearest, digits):
+	case !words[key] && likely && suggest.Close(key, nearest) &&
+		strings.TrimRight(key, digits) != strings.TrimRight(nearest, digits):
 		b.report(Warning, CodeUnknownValue, nil, "%s: %s is not a key of this chart. Did you mean %s?", place, path, nearest)
 	}
 }

@@ -63,14 +63,15 @@ func (inv Inventory) Spare(writes []*Write, run Footprint) {
 		inv.Predict(writes)
 		made := inv.madeBy(run, writes)
 		for _, w := range writes {
-			foreign := slices.DeleteFunc(slices.Clone(w.AlsoDeletes), made)
+			foreign := without(w.AlsoDeletes, made)
 			isClaim := func(item Item) bool { return w.usesClaim(item.Ref) }
 			switch {
 			case w.Deletes && slices.ContainsFunc(foreign, func(item Item) bool { return item.UID == "" }):
 				w.holdBack(&Sparing{Blind: true}) // Claims that cannot be listed cannot be released.
 			case !w.Retains && !w.IsHook && slices.ContainsFunc(foreign, isClaim):
 				claims := slices.DeleteFunc(foreign, func(item Item) bool { return !isClaim(item) })
-				w.Retains, w.Spared = true, &Sparing{Items: claims}
+				w.Retains = true
+				w.Spared = &Sparing{Items: claims}
 			case len(foreign) > 0:
 				w.holdBack(&Sparing{Items: foreign})
 			case w.Deletes && inv.hidesContents(w):
@@ -123,9 +124,12 @@ func (inv Inventory) madeBy(run Footprint, writes []*Write) func(Item) bool {
 				return true
 			}
 			// A controller may also adopt what is older than its own object.
-			reference, controlled := item.controller()
+			reference := item.controller()
+			if reference == nil {
+				return false
+			}
 			owner, exists := items[reference.UID]
-			if !controlled || !exists || item.Created.Before(owner.Created) {
+			if !exists || item.Created.Before(owner.Created) {
 				return false
 			}
 			item = owner
@@ -159,12 +163,4 @@ func (w *Write) WhySpared(namespace string) string {
 }
 
 // NotUndone returns what the plan of an undo says that it leaves.
-func (r *Release) NotUndone() []string {
-	var messages []string
-	for _, f := range r.Findings {
-		if f.Code == CodeNotUndone {
-			messages = append(messages, f.Message)
-		}
-	}
-	return messages
-}
+func (r *Release) NotUndone() []string { return r.messages(CodeNotUndone) }

@@ -5,11 +5,12 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // ValueFields returns the masked changes between two sets of values, key by key,
 // each with its source.
-func ValueFields(from, to map[string]any, sources []ValueSource, secrets *mask.Set, rules mask.Rules) []Field {
+func ValueFields(from, to map[string]any, sources []release.ValueSource, secrets *mask.Set, rules mask.Rules) []Field {
 	fields := []Field{}
 	for _, change := range Leaves(diff.Trees(from, to)) {
 		fields = append(fields, valueField(change, sources, secrets, rules))
@@ -30,7 +31,7 @@ func Leaves(changes []diff.Change) []diff.Change {
 	return split
 }
 
-func valueField(change diff.Change, sources []ValueSource, secrets *mask.Set, rules mask.Rules) Field {
+func valueField(change diff.Change, sources []release.ValueSource, secrets *mask.Set, rules mask.Rules) Field {
 	var field Field
 	field.Change, field.Sensitive = secrets.Change(change, rules)
 	if change.Op == diff.OpRemove {
@@ -46,7 +47,7 @@ func valueField(change diff.Change, sources []ValueSource, secrets *mask.Set, ru
 }
 
 // sourceOf returns the last source that set the path, or else a part or a parent of it.
-func sourceOf(path diff.Path, sources []ValueSource) ValueSource {
+func sourceOf(path diff.Path, sources []release.ValueSource) release.ValueSource {
 	for _, relates := range []func(diff.Path, diff.Path) bool{diff.Path.Is, diff.Path.Overlaps} {
 		for _, source := range slices.Backward(sources) {
 			if relates(source.Path, path) {
@@ -54,7 +55,7 @@ func sourceOf(path diff.Path, sources []ValueSource) ValueSource {
 			}
 		}
 	}
-	return ValueSource{}
+	return release.ValueSource{}
 }
 
 func (b *builder) planValues() {
@@ -77,10 +78,13 @@ func (b *builder) checkValues() {
 			continue
 		}
 		value, present := source.Path.In(b.NewValues)
-		if _, secret := b.secrets.Change(diff.Change{Path: source.Path, Op: diff.OpAdd, To: value}, mask.Rules{Declared: b.Sensitive}); secret {
-			b.report(Warning, CodeAmbiguousValue, nil, "%s: Helm does not read %s as it is written. Quote it if it is text.", source.Place, source.Path)
+		added := diff.Change{Path: source.Path, Op: diff.OpAdd, To: value}
+		if _, secret := b.secrets.Change(added, mask.Rules{Declared: b.Sensitive}); secret {
+			b.report(Warning, CodeAmbiguousValue, nil, "%s: Helm does not read %s as it is written. Quote it if it is text.",
+				source.Place, source.Path)
 		} else if present {
-			b.report(Warning, CodeAmbiguousValue, nil, "%s: Helm reads %s: %s as %v. Quote it if it is text, or write %[4]v.", source.Place, source.Path, source.Written, value)
+			b.report(Warning, CodeAmbiguousValue, nil, "%s: Helm reads %s: %s as %v. Quote it if it is text, or write %[4]v.",
+				source.Place, source.Path, source.Written, value)
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 // Unexplained returns the changes that chance and the clock do not account for,
 // given how renders of the same input differ from each other.
 func Unexplained(changes, volatile []diff.Change) []diff.Change {
-	return slices.DeleteFunc(slices.Clone(changes), func(change diff.Change) bool {
+	return without(changes, func(change diff.Change) bool {
 		return slices.ContainsFunc(volatile, func(v diff.Change) bool { return explains(v, change) })
 	})
 }

@@ -18,6 +18,8 @@ const (
 	PolicyAnnotation         = "helm.sh/resource-policy"
 	// FieldManager is the name under which we write, the same as Helm's.
 	FieldManager = "helm"
+	// LeasePrefix starts the name of the Lease that a run holds on a release.
+	LeasePrefix = "kubectl-release."
 )
 
 // Text returns a string field of an object, or "" if there is none.
@@ -56,4 +58,34 @@ func InNamespace(object map[string]any, namespace string) *unstructured.Unstruct
 	u.Object["metadata"] = runtime.DeepCopyJSONValue(object["metadata"])
 	u.SetNamespace(namespace)
 	return u
+}
+
+// Items returns the objects of a list.
+func Items(list map[string]any) []map[string]any { return Maps(list, "items") }
+
+// Maps returns a field of an object that is a list of maps.
+func Maps(object map[string]any, fields ...string) []map[string]any {
+	value, _, _ := unstructured.NestedFieldNoCopy(object, fields...)
+	items, _ := value.([]any)
+	objects := make([]map[string]any, len(items))
+	for i, item := range items {
+		objects[i], _ = item.(map[string]any)
+	}
+	return objects
+}
+
+// WithoutItems filters a list, and returns anything else as it is.
+func WithoutItems(list map[string]any, drop func(item map[string]any) bool) map[string]any {
+	if _, isList := list["items"]; !isList {
+		return list
+	}
+	kept := []any{}
+	for _, item := range Items(list) {
+		if !drop(item) {
+			kept = append(kept, item)
+		}
+	}
+	list = maps.Clone(list)
+	list["items"] = kept
+	return list
 }

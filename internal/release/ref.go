@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -64,3 +65,18 @@ func CRDKey(name string) Key {
 
 // IsCRD reports whether the object is a CustomResourceDefinition.
 func (r Ref) IsCRD() bool { return r.Is("apiextensions.k8s.io", "CustomResourceDefinition") }
+
+// Placed returns the Ref with the namespace that its object gets in a release's.
+func (r Ref) Placed(namespaced bool, releaseNamespace string) Ref {
+	r.Namespace = cmp.Or(r.Namespace, releaseNamespace)
+	if !namespaced {
+		r.Namespace = ""
+	}
+	return r
+}
+
+// Selects reports whether a query, which may lack a name and a namespace, finds an object.
+func (r Ref) Selects(object Ref) bool {
+	return object.Is(r.Group(), r.Kind) &&
+		(r.Namespace == "" || r.Namespace == object.Namespace) && (r.Name == "" || r.Name == object.Name)
+}

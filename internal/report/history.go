@@ -9,9 +9,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
-var statusRoles = map[string]Role{plan.StatusDeployed: Added, plan.StatusFailed: Danger, plan.StatusSuperseded: Faint}
+var statusRoles = map[release.Status]Role{release.Deployed: Added, release.Failed: Danger, release.Superseded: Faint}
 
 // History lists a release's revisions, newest first.
 func History(records []plan.Record, now time.Time) []Row {
@@ -33,7 +34,7 @@ func HistoryTable(records []plan.Record, now time.Time) [][]string {
 	rows := [][]string{{"REVISION", "STATUS", "CHART", "AGE", "COMMIT", "DESCRIPTION"}}
 	for _, r := range records {
 		rows = append(rows, []string{
-			revisionCell(r), r.Status, chartCell(r), ageCell(r, now), shortCommit(r.Commit), firstLine(r.Description),
+			revisionCell(r), string(r.Status), chartCell(r), ageCell(r, now), shortCommit(r.Commit), firstLine(r.Description),
 		})
 	}
 	return rows
@@ -44,7 +45,7 @@ func StatusTable(records []plan.Record, now time.Time) [][]string {
 	rows := [][]string{{"NAMESPACE", "NAME", "REVISION", "STATUS", "CHART", "APP VERSION", "AGE"}}
 	for _, r := range records {
 		rows = append(rows, []string{
-			r.Namespace, r.Name, revisionCell(r), r.Status, chartCell(r), r.AppVersion, ageCell(r, now),
+			r.Namespace, r.Name, revisionCell(r), string(r.Status), chartCell(r), r.AppVersion, ageCell(r, now),
 		})
 	}
 	return rows

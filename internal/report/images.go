@@ -67,15 +67,15 @@ func imagesIn(path diff.Path, tree any) map[string]string {
 func imageRow(from, to string) Row {
 	switch {
 	case from == "":
-		return marked(marks[Added], Added.Of(to))
+		return Marked(marks[Added], Added.Of(to))
 	case to == "":
-		return marked(marks[Removed], Removed.Of(from))
+		return Marked(marks[Removed], Removed.Of(from))
 	}
 	name := strings.LastIndexByte(from, '/') + 1
 	var repository string
 	if tag := strings.IndexAny(from[name:], ":@"); tag >= 0 && strings.HasPrefix(to, from[:name+tag+1]) {
 		repository = from[:name+tag+1]
 	}
-	return prose(Changed.Of("~"),
+	return Prose(Changed.Of("~"),
 		Plain.Of(repository), Removed.Of(from[len(repository):]), Plain.Of(" → "), Added.Of(to[len(repository):]))
 }

@@ -23,7 +23,7 @@ var objectGlyphs = map[plan.ObjectAction]Span{
 // ObjectLine says what happens to an object.
 func ObjectLine(r *plan.Release, o plan.Object) Row {
 	glyph := objectGlyphs[o.Action]
-	row := prose(glyph, Strong.Of(o.Kind+" "+o.NameIn(r.Namespace)), glyph.Role.Of("  "+string(o.Action)))
+	row := Prose(glyph, Strong.Of(o.Kind+" "+o.NameIn(r.Namespace)), glyph.Role.Of("  "+string(o.Action)))
 	switch {
 	case o.Drift:
 		row.Note = Caution.Of("drift: it was deleted")
@@ -90,7 +90,7 @@ func HookLine(hook plan.Hook) Row {
 	if hook.Replaces {
 		spans = append(spans, Removed.Of("  replaces the live one"))
 	}
-	return prose(Accent.Of("»"), spans...)
+	return Prose(Accent.Of("»"), spans...)
 }
 
 func withFields(row Row, fields []plan.Field, isNew bool) Row {

@@ -33,7 +33,7 @@ func Status(e plan.Event) Row {
 	case plan.Postponed:
 		what = string(e.Stage)
 	}
-	row := marked(glyph, Strong.Of(e.ID.String()), glyph.Role.Of("  "+what))
+	row := Marked(glyph, Strong.Of(e.ID.String()), glyph.Role.Of("  "+what))
 	if e.Revision > 0 {
 		row.Spans = append(row.Spans, Plain.Sprintf("  revision %d, %s", e.Revision, e.Status))
 	}
@@ -49,7 +49,7 @@ func Activity(e plan.Event) Row {
 	if e.Done {
 		glyph = Added.Of("✓")
 	}
-	return prose(glyph, Plain.Of(e.Object.String()), Faint.Of("  "+e.Message))
+	return Prose(glyph, Plain.Of(e.Object.String()), Faint.Of("  "+e.Message))
 }
 
 // Event shows an event as the lines of a log.

@@ -31,10 +31,10 @@ func Glyph(r *plan.Release) Span {
 func Outlook(planned plan.Event) Row {
 	name := Plain.Of(planned.ID.String())
 	if planned.Action == "" {
-		return marked(Danger.Of("✗"), name, Danger.Of("  cannot be planned"))
+		return Marked(Danger.Of("✗"), name, Danger.Of("  cannot be planned"))
 	}
 	glyph := actionGlyphs[planned.Action]
-	return marked(glyph, name, glyph.Role.Of("  "+actionName(planned.Action)))
+	return Marked(glyph, name, glyph.Role.Of("  "+actionName(planned.Action)))
 }
 
 // Headline says what happens to a release.
@@ -132,7 +132,7 @@ func Findings(r *plan.Release, severities ...plan.Severity) []Row {
 			label += " (allowed)"
 		}
 		lines := Paragraph(Plain, 0, f.Message)
-		lines[0] = prose(glyph, glyph.Role.Of(label+": "), lines[0].Spans[0])
+		lines[0] = Prose(glyph, glyph.Role.Of(label+": "), lines[0].Spans[0])
 		rows = append(rows, lines...)
 	}
 	return rows

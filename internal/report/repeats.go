@@ -73,7 +73,7 @@ func repeatRows(r *plan.Release, repeats []*repeat, rest []plan.Object) []Row {
 	if len(repeats) == 0 {
 		return nil
 	}
-	head := marked(Changed.Of("~"), Strong.Of("In several objects"))
+	head := Marked(Changed.Of("~"), Strong.Of("In several objects"))
 	slices.SortStableFunc(repeats, func(a, b *repeat) int { return strings.Compare(b.section, a.section) })
 	for i, shared := range repeats {
 		if i == 0 || shared.section != repeats[i-1].section {

@@ -105,10 +105,11 @@ const (
 // Line returns a row of spans.
 func Line(spans ...Span) Row { return Row{Spans: spans} }
 
-func marked(mark Span, spans ...Span) Row { return Row{Mark: mark, Spans: spans} }
+// Marked returns a row of spans with a mark.
+func Marked(mark Span, spans ...Span) Row { return Row{Mark: mark, Spans: spans} }
 
-// prose is marked for a row that may wrap between words.
-func prose(mark Span, spans ...Span) Row { return Row{Mark: mark, Spans: spans, Prose: true} }
+// Prose is Marked for a row that may wrap between words.
+func Prose(mark Span, spans ...Span) Row { return Row{Mark: mark, Spans: spans, Prose: true} }
 
 // gap returns a row that stands in for hidden ones until they are unfolded.
 func gap(indent int, label string, hidden []Row) Row {

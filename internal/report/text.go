@@ -29,7 +29,7 @@ func (p Printer) Plan(whole *plan.Plan) error {
 		if r.Action == plan.None && len(r.Findings) == 0 {
 			continue
 		}
-		rows = append(rows, marked(Glyph(r), Headline(r)...))
+		rows = append(rows, Marked(Glyph(r), Headline(r)...))
 		changes := changeSections(r)
 		findings := section("Findings", Findings(r, plan.Blocker, plan.Warning, plan.Note))
 		rows = slices.Concat(rows, findings, changes, []Row{{}})

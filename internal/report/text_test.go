@@ -169,7 +169,7 @@ func TestNoControlCharacterIsEverPrinted(t *testing.T) {
 			Hooks:    []plan.Hook{{Kind: s, Name: s, Event: s, Fields: changed}},
 			Findings: []plan.Finding{{Severity: plan.Note, Message: s}},
 		}}})
-		event := plan.Event{ID: id, Stage: plan.Failed, Message: s, Notes: s, Revision: 1, Status: s}
+		event := plan.Event{ID: id, Stage: plan.Failed, Message: s, Notes: s, Revision: 1, Status: release.Status(s)}
 		got += text(t, report.Event(event)) + text(t, report.Notes(event))
 		got += text(t, report.Event(plan.Event{ID: id, Object: &ref, Message: s}))
 

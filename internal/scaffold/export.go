@@ -42,7 +42,8 @@ func NewExport(context string, releases []*engine.LiveRelease, locate Locator, v
 			KeepResources: live.KeepResources, KeepHistory: live.KeepHistory, ServiceAccount: live.ServiceAccount,
 		}
 		if name, url := locate(live.Chart, live.Version); name == "" {
-			e.gap(live, "chart %s %s is in none of Helm's repositories; put it in %s, or correct its chart", live.Chart, live.Version, r.Chart)
+			e.gap(live, "chart %s %s is in none of Helm's repositories; put it in %s, or correct its chart",
+				live.Chart, live.Version, r.Chart)
 		} else {
 			r.Chart = name + "/" + live.Chart
 			if !slices.Contains(d.Repositories, repository{name, url}) {
@@ -59,7 +60,8 @@ func NewExport(context string, releases []*engine.LiveRelease, locate Locator, v
 			if err != nil {
 				return nil, err
 			}
-			e.Files[file], r.ValuesFiles, r.Values = content, []string{file}, nil
+			e.Files[file] = content
+			r.ValuesFiles, r.Values = []string{file}, nil
 		}
 		d.Releases = append(d.Releases, r)
 	}
@@ -82,77 +84,61 @@ func (e *Export) separate(live *engine.LiveRelease, r *release) map[string]any {
 	var variables []string
 	for _, secret := range live.Secret {
 		variable := e.variable(live, secret)
-		r.SetSensitive[setKey(secret)], variables = reference(variable), append(variables, variable)
-		if value, _ := secret.In(live.Values); !isString(value) {
+		r.SetSensitive[setKey(secret)] = reference(variable)
+		variables = append(variables, variable)
+		value, _ := secret.In(live.Values)
+		if _, isString := value.(string); !isString {
 			e.gap(live, "%s is not a string, and its variable will be; that plans as one change", secret)
 		}
 	}
 	if len(variables) > 0 {
-		e.gap(live, "set %s; helm get values %s -n %s has their values", strings.Join(variables, ", "), live.Name, live.Namespace)
+		e.gap(live, "set %s; helm get values %s -n %s has their values",
+			strings.Join(variables, ", "), live.Name, live.Namespace)
 	}
 
 	values := diff.Rewrite(nil, live.Values, func(at diff.Path, scalar any) any {
+		if diff.AnyContains(live.Secret, at) {
+			return moved{}
+		}
 		switch value := scalar.(type) {
 		case string:
-			scalar = manifest.Escape(value)
+			return manifest.Escape(value)
 		case float64:
 			if value != math.Trunc(value) || math.Abs(value) >= 1<<53 {
 				break
 			}
 			// From a file Helm prints 1000000 as 1e+06, and from --set it does not.
-			scalar = int64(value)
-			if math.Abs(value) >= 1e6 && !diff.AnyContains(live.Secret, at) && !strings.Contains(live.Manifest, fmt.Sprint(value)) {
+			if math.Abs(value) >= 1e6 && !strings.Contains(live.Manifest, fmt.Sprint(value)) {
 				r.Set[setKey(at)] = int64(value)
 			}
-		}
-		if diff.AnyContains(live.Secret, at) {
-			return moved{}
+			return int64(value)
 		}
 		return scalar
 	})
-	return escapeKeys(withoutMoved(values)).(map[string]any)
+	return asWritten(values).(map[string]any)
 }
 
-func isString(value any) bool {
-	_, is := value.(string)
-	return is
-}
-
-// withoutMoved drops the moved fields. A list keeps its length.
-func withoutMoved(tree any) any {
+// asWritten drops the moved fields and the maps that this empties, and keeps keys
+// from being read as variables. A list keeps its length.
+func asWritten(tree any) any {
 	switch tree := tree.(type) {
 	case moved:
 		return ""
 	case []any:
 		for i := range tree {
-			tree[i] = withoutMoved(tree[i])
+			tree[i] = asWritten(tree[i])
 		}
 	case map[string]any:
+		kept := map[string]any{}
 		for key, child := range tree {
-			fields, _ := child.(map[string]any)
-			hadFields := len(fields) > 0
-			tree[key] = withoutMoved(child)
-			if child == (moved{}) || hadFields && len(fields) == 0 {
-				delete(tree, key)
+			written := asWritten(child)
+			before, _ := child.(map[string]any)
+			after, _ := written.(map[string]any)
+			if child != (moved{}) && (len(before) == 0 || len(after) > 0) {
+				kept[manifest.Escape(key)] = written
 			}
 		}
-	}
-	return tree
-}
-
-// escapeKeys keeps keys from being read as variables.
-func escapeKeys(tree any) any {
-	switch tree := tree.(type) {
-	case []any:
-		for i := range tree {
-			tree[i] = escapeKeys(tree[i])
-		}
-	case map[string]any:
-		escaped := make(map[string]any, len(tree))
-		for key, child := range tree {
-			escaped[manifest.Escape(key)] = escapeKeys(child)
-		}
-		return escaped
+		return kept
 	}
 	return tree
 }

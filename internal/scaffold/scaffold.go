@@ -55,7 +55,7 @@ func (r reference) MarshalYAML() (any, error) {
 	}}, nil
 }
 
-func encode[T any](value T) ([]byte, error) {
+func encode(value any) ([]byte, error) {
 	var text bytes.Buffer
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
@@ -83,7 +83,8 @@ func Starter(dir string) ([]byte, error) {
 		return nil, err
 	}
 	nameOf := func(chart string) string {
-		return strings.Trim(notInName.ReplaceAllString(strings.ToLower(filepath.Base(filepath.Join(absolute, chart))), "-"), "-")
+		name := strings.ToLower(filepath.Base(filepath.Join(absolute, chart)))
+		return strings.Trim(notInName.ReplaceAllString(name, "-"), "-")
 	}
 	d := document{APIVersion: manifest.APIVersion}
 	for _, pattern := range []string{"Chart.yaml", "charts/*/Chart.yaml", "*/Chart.yaml"} {

@@ -21,13 +21,16 @@ type canvas struct {
 	theme         *report.Theme
 	width, height int
 	now           time.Time
+	// stopping says that the user has interrupted, and work is still ending.
+	stopping bool
 }
 
 // A frame is what a screen shows.
 type frame struct {
 	// status stands at the right of the header.
 	status []report.Span
-	// body has as many lines as the canvas, each as wide.
+	// body has as many lines as the canvas, each as wide. Without one, the screen
+	// below shows, with this one's message.
 	body []string
 	// message takes the place of the hints, if there is one.
 	message []report.Span
@@ -44,24 +47,24 @@ func (c canvas) compose(title []string, f frame) string {
 	if len(title) > 1 && ansi.StringWidth(heading) > room {
 		heading = title[1]
 	}
-	header := c.spread(c.width, []report.Span{report.Strong.Of(" " + heading)}, append(f.status, space(1)))
+	left := report.Strong.Of(" " + heading)
+	gap := space(max(room-ansi.StringWidth(heading)+1, 1))
+	header := c.line(c.width, append(slices.Insert(f.status, 0, left, gap), space(1))...)
 
 	footer := f.message
 	if footer == nil {
 		footer = hintSpans(f.hints, c.width-1)
 	}
-	return header + "\n" + strings.Join(f.body, "\n") + "\n" + c.line(c.width, append([]report.Span{space(1)}, footer...)...)
+	return header + "\n" + strings.Join(f.body, "\n") + "\n " + c.line(c.width-1, footer...)
 }
 
 // hintSpans drops hints that do not fit, but never the last two.
 func hintSpans(hints []hint, width int) []report.Span {
 	var spans []report.Span
-	for i, h := range hints {
-		if i > 0 {
-			spans = append(spans, report.Faint.Of(" · "))
-		}
-		spans = append(spans, report.Accent.Of(h.key), report.Plain.Of(" "+h.word))
+	for _, h := range hints {
+		spans = append(spans, report.Faint.Of(" · "), report.Accent.Of(h.key), report.Plain.Of(" "+h.word))
 	}
+	spans = spans[1:]
 	if n := len(hints); n > 2 && widthOf(spans) > width {
 		return hintSpans(slices.Delete(slices.Clone(hints), n-3, n-2), width)
 	}
@@ -84,49 +87,33 @@ func (c canvas) line(width int, spans ...report.Span) string {
 	return text + space(width-ansi.StringWidth(text)).Text
 }
 
-// spread puts spans at both ends of a line. The right ones give way first.
-func (c canvas) spread(width int, left, right []report.Span) string {
-	return c.line(width, slices.Concat(left, []report.Span{space(max(width-widthOf(left)-widthOf(right), 1))}, right)...)
-}
-
-// A box is a titled border around painted lines.
-type box struct {
-	width   int
-	title   []report.Span
-	lines   []string
-	focused bool
-	// position is shown in the bottom border.
-	position string
-}
-
-func (c canvas) draw(b box) []string {
+// box draws a titled border around painted lines, with a position in its bottom edge.
+func (c canvas) box(width int, focused bool, title []report.Span, lines []string, position string) []string {
 	border := report.Faint
-	if b.focused {
+	if focused {
 		border = report.Accent
 	}
-	inner := b.width - 2
-	rule := func(text string) string {
-		return c.theme.Paint(border.Of(strings.Repeat("─", max(inner-ansi.StringWidth(text), 0))))
-	}
+	inner := width - 2
 	edge := func(text string) string { return c.theme.Paint(border.Of(text)) }
+	rule := func(text string) string { return edge(strings.Repeat("─", max(inner-ansi.StringWidth(text), 0))) }
 
-	title := " " + ansi.Truncate(c.theme.Paint(b.title...), inner-2, "…") + " "
-	drawn := []string{edge("╭") + title + rule(title) + edge("╮")}
+	heading := " " + ansi.Truncate(c.theme.Paint(title...), inner-2, "…") + " "
+	drawn := []string{edge("╭") + heading + rule(heading) + edge("╮")}
 	for i := range c.height - 2 {
 		line := space(inner).Text
-		if i < len(b.lines) {
-			line = b.lines[i]
+		if i < len(lines) {
+			line = lines[i]
 		}
 		drawn = append(drawn, edge("│")+line+edge("│"))
 	}
-	position := ansi.Truncate(b.position, inner, "")
+	position = ansi.Truncate(position, inner, "")
 	return append(drawn, edge("╰")+rule(position)+edge(position+"╯"))
 }
 
 // page draws a pager in a box that fills the canvas.
 func (c canvas) page(p *pager, title ...report.Span) []string {
 	lines := p.view(c, c.width-2, c.height-2, false)
-	return c.draw(box{width: c.width, title: title, lines: lines, focused: true, position: p.position()})
+	return c.box(c.width, true, title, lines, p.position())
 }
 
 func (c canvas) spinner() report.Span {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
-	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 func whyNotChoosable(r *plan.Release) string {
@@ -18,56 +17,52 @@ func whyNotChoosable(r *plan.Release) string {
 	return ""
 }
 
-func (r *review) setChosen(id release.ID, chosen bool) {
-	r.chosen[id] = chosen
-	if chosen {
-		delete(r.leftOut, id)
-	} else {
-		r.leftOut[id] = true
-	}
+func (r *review) chosen(rel *plan.Release) bool {
+	return whyNotChoosable(rel) == "" && !r.leftOut[rel.ID]
 }
 
 func (r *review) toggleChoice() {
-	release := r.current()
-	r.message = whyNotChoosable(release)
+	rel := r.current()
+	r.message = whyNotChoosable(rel)
 	if r.message != "" {
 		return
 	}
-	r.setChosen(release.ID, !r.chosen[release.ID])
+	r.leftOut[rel.ID] = !r.leftOut[rel.ID]
 	for _, chosen := range r.approved() {
-		if gaps := r.unchosenNeeds(&chosen); len(gaps) > 0 && (chosen.ID == release.ID || slices.Contains(chosen.Needs, release.ID)) {
+		affected := chosen.ID == rel.ID || slices.Contains(chosen.Needs, rel.ID)
+		if gaps := r.unchosenNeeds(&chosen); affected && len(gaps) > 0 {
 			r.message = gaps[0]
 		}
 	}
 }
 
 // unchosenNeeds words each changed release that one needs and that is left out.
-func (r *review) unchosenNeeds(release *plan.Release) []string {
+func (r *review) unchosenNeeds(rel *plan.Release) []string {
 	var gaps []string
-	for _, id := range release.Needs {
-		if need := r.proposal.Plan().Release(id); need.Action != plan.None && !r.chosen[id] {
-			gaps = append(gaps, fmt.Sprintf("%s needs %s, whose %s is not chosen.", release.Name, need.Name, need.Action))
+	for _, id := range rel.Needs {
+		if need := r.plan.Release(id); need.Action != plan.None && !r.chosen(need) {
+			gaps = append(gaps, fmt.Sprintf("%s needs %s, whose %s is not chosen.", rel.Name, need.Name, need.Action))
 		}
 	}
 	return gaps
 }
 
 func (r *review) chooseAll() {
-	choose := slices.ContainsFunc(r.releases, func(release *plan.Release) bool {
-		return !r.chosen[release.ID] && whyNotChoosable(release) == ""
+	choose := slices.ContainsFunc(r.releases, func(rel *plan.Release) bool {
+		return r.leftOut[rel.ID] && whyNotChoosable(rel) == ""
 	})
-	for _, release := range r.releases {
-		if whyNotChoosable(release) == "" {
-			r.setChosen(release.ID, choose)
+	for _, rel := range r.releases {
+		if whyNotChoosable(rel) == "" {
+			r.leftOut[rel.ID] = !choose
 		}
 	}
 }
 
 func (r *review) approved() []plan.Release {
 	var approved []plan.Release
-	for _, release := range r.all {
-		if r.chosen[release.ID] {
-			approved = append(approved, *release)
+	for _, rel := range r.all {
+		if r.chosen(rel) {
+			approved = append(approved, *rel)
 		}
 	}
 	return approved

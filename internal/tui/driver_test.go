@@ -17,7 +17,8 @@ import (
 type driver struct {
 	t       rapid.TB
 	model   *model
-	planner *stubPlanner
+	source  *stubSource
+	session *Session
 	inbox   []tea.Msg
 	sent    chan tea.Msg
 	screen  string
@@ -25,21 +26,28 @@ type driver struct {
 }
 
 func start(t rapid.TB, width, height int, plans ...*plan.Plan) *driver {
-	d := &driver{t: t, planner: &stubPlanner{plans: plans}, sent: make(chan tea.Msg, 256)}
-	ctx, cancel := context.WithCancel(context.Background())
-	d.model = newModel(ctx, cancel, Options{Planner: d.planner, Theme: &report.Theme{}, Title: []string{"kubectl release", "staging", "release.yaml"}})
-	d.model.send, d.model.ticking = func(msg tea.Msg) { d.sent <- msg }, true
+	return startWith(t, width, height, &stubSource{plans: plans})
+}
+
+// startWith pushes a session's first screen onto the given ones.
+func startWith(t rapid.TB, width, height int, source *stubSource, below ...Screen) *driver {
+	d := &driver{t: t, source: source, session: source.session(), sent: make(chan tea.Msg, 256)}
+	options := Options{Theme: &report.Theme{}, Title: []string{"kubectl release", "staging", "release.yaml"}}
+	d.model = newModel(context.Background(), options, d.session.Screen())
+	d.model.stack = append(below, d.model.stack...)
+	d.model.send = func(msg tea.Msg) { d.sent <- msg }
+	d.model.ticking = true
 	d.run(d.model.Init())
 	d.update(tea.WindowSizeMsg{Width: width, Height: height})
 	return d.press()
 }
 
 func (d *driver) update(msg tea.Msg) {
-	earlier := d.model.applying
+	earlier := d.model.critical
 	_, cmd := d.model.Update(msg)
-	for ended := d.model.applying == earlier; !ended; {
+	for ended := d.model.critical == nil || d.model.critical == earlier; !ended; {
 		sent := <-d.sent
-		_, ended = sent.(appliedMsg)
+		_, ended = sent.(doneMsg)
 		d.inbox = append(d.inbox, sent)
 	}
 	d.run(cmd)
@@ -76,9 +84,11 @@ func (d *driver) deliver() {
 }
 
 var namedKeys = map[string]tea.KeyType{
-	"up": tea.KeyUp, "down": tea.KeyDown, "left": tea.KeyLeft, "right": tea.KeyRight, "pgup": tea.KeyPgUp, "pgdown": tea.KeyPgDown,
+	"up": tea.KeyUp, "down": tea.KeyDown, "left": tea.KeyLeft, "right": tea.KeyRight,
+	"pgup": tea.KeyPgUp, "pgdown": tea.KeyPgDown,
 	"enter": tea.KeyEnter, "esc": tea.KeyEsc, "tab": tea.KeyTab, "shift+tab": tea.KeyShiftTab, "space": tea.KeySpace,
-	"backspace": tea.KeyBackspace, "ctrl+c": tea.KeyCtrlC,
+	"backspace": tea.KeyBackspace, "ctrl+c": tea.KeyCtrlC, "ctrl+w": tea.KeyCtrlW, "ctrl+u": tea.KeyCtrlU,
+	"home": tea.KeyHome,
 }
 
 // keyOf returns a named key, or else letters that arrive together.
@@ -99,6 +109,14 @@ func (d *driver) press(names ...string) *driver {
 	}
 	d.update(keyOf(names[0]))
 	return d.press(names[1:]...)
+}
+
+func (d *driver) hides(text string) *driver {
+	d.t.Helper()
+	if strings.Contains(d.screen, text) {
+		d.t.Fatalf("%q is on the screen:\n%s", text, d.screen)
+	}
+	return d
 }
 
 func (d *driver) shows(text string) *driver {

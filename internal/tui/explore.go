@@ -2,7 +2,6 @@ package tui
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -19,34 +17,31 @@ import (
 )
 
 // explore handles the keys that look deeper into the release under the cursor.
-func (r *review) explore(m *model, pressed tea.KeyMsg) (_ tea.Cmd, handled bool) {
+func (r *review) explore(m *model, pressed keyPress) tea.Cmd {
 	switch {
-	case key.Matches(pressed, keys.search):
-		m.screen = &prompt{review: r, label: "/", entered: func(text string) {
+	case pressed.is(keySearch):
+		m.push(&prompt{label: "/", input: newInput(), accept: func(text string) {
 			r.pattern = searchFor(text)
 			r.findMatch(0, 1)
-		}}
-	case key.Matches(pressed, keys.next):
+		}})
+	case pressed.is(keyNext):
 		r.next(1)
-	case key.Matches(pressed, keys.previous):
+	case pressed.is(keyPrevious):
 		r.next(-1)
-	case key.Matches(pressed, keys.computed):
-		r.computed, r.tab, r.tabPicked = !r.computed, valuesTab, true
-	case key.Matches(pressed, keys.split):
+	case pressed.is(keyComputed):
+		r.computed = !r.computed
+		r.pickTab(valuesTab)
+	case pressed.is(keySplit):
 		r.split = !r.split
 		r.inDetails = r.inDetails || r.split
-	case key.Matches(pressed, keys.trace):
-		return r.trace(m), true
-	case key.Matches(pressed, keys.edit):
-		return r.edit(), true
-	case r.tab == historyTab && r.inDetails && key.Matches(pressed, keys.fold, keys.revert):
-		if row := r.details().row(); row != nil && row.Revision > 0 {
-			return m.planRevert(r, r.current().ID, row.Revision), true
-		}
+	case pressed.is(keyTrace):
+		return r.trace(m)
+	case pressed.is(keyEdit):
+		return r.edit(m)
 	default:
-		return nil, false
+		r.navigate(pressed)
 	}
-	return nil, true
+	return nil
 }
 
 // findMatch goes through the tabs of all releases, in steps of 1 or -1, to the
@@ -56,16 +51,21 @@ func (r *review) findMatch(skip, step int) {
 		return
 	}
 	const tabs = int(historyTab) // History is no part of the plan.
-	cursor, shown, pages := r.cursor, r.tab, len(r.releases)*tabs
+	cursor, shown := r.cursor, r.tab
+	pages := len(r.releases) * tabs
 	for i := range pages {
 		at := (cursor*tabs + min(int(shown), tabs-1) + (skip+i)*step + pages) % pages
 		r.cursor, r.tab = at/tabs, tab(at%tabs)
 		if details := r.details(); len(details.matches) > 0 {
-			r.inDetails, r.tabPicked, details.seek = true, true, step
+			r.inDetails = true
+			r.tabPicked = true
+			details.seek = step
 			return
 		}
 	}
-	r.cursor, r.tab, r.pattern, r.message = cursor, shown, nil, "Nothing in this plan matches."
+	r.cursor, r.tab = cursor, shown
+	r.pattern = nil
+	r.message = "Nothing in this plan matches."
 }
 
 // next goes to the next change of this tab, or to the next match of any.
@@ -86,39 +86,39 @@ func (r *review) value() *plan.Field {
 }
 
 func (r *review) trace(m *model) tea.Cmd {
-	value, id := r.value(), r.current().ID
+	value := r.value()
 	if value == nil {
 		return nil
 	}
-	n := newNotice("What "+value.Path.String()+" changes", report.Paragraph(report.Faint, 0, "Rendering without this change…"), r)
-	m.screen, n.pager.split, n.pager.unfolded = n, r.split, true
-	return func() tea.Msg {
-		traced, err := r.proposal.Trace(id, value.Path)
+	id := r.current().ID
+	n := newNotice("What "+value.Path.String()+" changes", orElse(nil, "Rendering without this change…"))
+	n.pager.split = r.split
+	n.pager.unfolded = true
+	m.push(n)
+	return n.pager.load(m, func() ([]report.Row, error) {
+		traced, err := r.run.Trace(id, value.Path)
 		if err != nil {
-			return rowsMsg{&n.pager, report.Paragraph(report.Danger, 0, err.Error())}
+			return nil, err
 		}
-		rows := sections(report.Objects(traced), report.Hooks(traced))
-		return rowsMsg{&n.pager, orElse(rows, "By itself it changes no object. The chart may not use it, or only together with another value.")}
-	}
+		return orElse(sections(report.Objects(traced), report.Hooks(traced)),
+			"By itself it changes no object. The chart may not use it, or only together with another value."), nil
+	})
 }
 
-// loadHistory starts reading the release's revisions when their tab first shows.
-func (r *review) loadHistory(m *model) tea.Cmd {
-	if len(r.releases) == 0 || r.tab != historyTab || r.current().Revision.From == 0 || r.historyAsked[r.current().ID] {
+// open starts reading the release's revisions when their tab first shows.
+func (r *review) open(m *model) tea.Cmd {
+	if len(r.releases) == 0 || r.tab != historyTab || r.current().Revision.From == 0 || r.details().requested {
 		return nil
 	}
-	id, details := r.current().ID, r.details()
-	r.historyAsked[id] = true
-	return func() tea.Msg {
-		records, err := m.options.Planner.History(m.ctx, id)
-		if err != nil {
-			return rowsMsg{details, report.Paragraph(report.Danger, 0, err.Error())}
-		}
-		return rowsMsg{details, sections(report.History(records, time.Now()), report.Paragraph(report.Faint, 0, "enter on a revision shows the plan of going back to it."))}
-	}
+	id := r.current().ID
+	return r.details().load(m, func() ([]report.Row, error) {
+		records, err := r.session.source.History(m.ctx, id)
+		help := orElse(nil, "enter on a revision shows the plan of going back to it.")
+		return sections(report.History(records, time.Now()), help), err
+	})
 }
 
-func (r *review) edit() tea.Cmd {
+func (r *review) edit(m *model) tea.Cmd {
 	value := r.value()
 	if value == nil {
 		return nil
@@ -130,21 +130,34 @@ func (r *review) edit() tea.Cmd {
 		r.message = "This value does not stand in a file."
 		return nil
 	}
-	return tea.ExecProcess(editor(file, line), func(err error) tea.Msg { return editedMsg{r, err} })
+	return tea.ExecProcess(editor(file, line), func(err error) tea.Msg { return r.edited(m, err) })
+}
+
+func (r *review) edited(m *model, err error) callback {
+	return func() tea.Cmd {
+		if err != nil {
+			r.message = "The editor failed: " + err.Error()
+		} else if m.top() == r { // Keys that were typed ahead may have left it.
+			return m.push(r.session.Screen())
+		}
+		return nil
+	}
 }
 
 // editor returns the user's editor on a line of a file. No shell is involved.
 func editor(file string, line int) *exec.Cmd {
-	words := strings.Fields(cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")), "vi"))
+	words := strings.Fields(cmp.Or(
+		strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")), "vi"))
 	if !filepath.IsAbs(file) {
 		file = "." + string(filepath.Separator) + file // So that its name is no flag.
 	}
+	fileLine := file + ":" + strconv.Itoa(line)
 	place := []string{"+" + strconv.Itoa(line), file}
 	switch filepath.Base(words[0]) {
 	case "code", "codium", "cursor":
-		place = []string{"--goto", fmt.Sprintf("%s:%d", file, line)}
+		place = []string{"--goto", fileLine}
 	case "subl", "zed", "hx":
-		place = []string{fmt.Sprintf("%s:%d", file, line)}
+		place = []string{fileLine}
 	}
 	return exec.Command(words[0], slices.Concat(words[1:], place)...)
 }

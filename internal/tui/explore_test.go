@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	tea "github.com/charmbracelet/bubbletea"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -65,17 +66,49 @@ func TestEditorIsToldTheLine(t *testing.T) {
 
 func TestFailedEditorKeepsTheReview(t *testing.T) {
 	d := start(t, 80, 24, shop())
-	d.update(editedMsg{d.model.screen.(*review), os.ErrNotExist})
+	d.update(d.model.top().(*review).edited(d.model, os.ErrNotExist))
 	d.shows("The editor failed")
 }
 
+func TestEditorStartsANewRun(t *testing.T) {
+	d := start(t, 80, 24, shop(), planOf(releaseOf("edited", plan.Install)))
+	d.update(d.model.top().(*review).edited(d.model, nil))
+	d.press().shows("[x] + edited")
+}
+
+func TestTypedTextCanBeEdited(t *testing.T) {
+	for pressed, want := range map[string]string{
+		"/ one ctrl+w two":  " /two▏",
+		"/ one left ctrl+u": " /▏e",
+		"f wb left e":       " filter: we▏b",
+		"f eb home w right": " filter: we▏b",
+	} {
+		t.Run(pressed, func(t *testing.T) { start(t, 80, 24, shop()).press(strings.Fields(pressed)...).shows(want) })
+	}
+}
+
+func TestPastedControlCharactersAreNotDrawn(t *testing.T) {
+	d := start(t, 80, 24, shop()).press("/")
+	d.update(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("a\x1b[2J\nb\u202e"), Paste: true})
+	d.shows(` /a[2J b\u202e▏`).hides("\x1b")
+}
+
+func TestAltDOnTheLastCharacterDoesNotPanic(t *testing.T) {
+	d := start(t, 80, 24, shop()).press("/", "web", "left")
+	d.update(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("d"), Alt: true})
+	d.shows(" /we")
+}
+
 func TestLongNamesKeepBothEnds(t *testing.T) {
-	p := planOf(releaseOf("prometheus-exporter-for-eu", plan.Upgrade), releaseOf("prometheus-exporter-for-us", plan.Upgrade))
+	p := planOf(
+		releaseOf("prometheus-exporter-for-eu", plan.Upgrade),
+		releaseOf("prometheus-exporter-for-us", plan.Upgrade),
+	)
 	start(t, 80, 24, p).shows("~ prometh…r-for-eu │").shows("~ prometh…r-for-us │")
 }
 
 func TestDestructionIsCalledByItsName(t *testing.T) {
 	start(t, 80, 24, planOf(releaseOf("db", plan.Uninstall))).press("a").shows("Uninstall 1 release from staging?")
-	losing := releaseOf("db", plan.Upgrade, plan.Finding{Code: plan.CodeDataLoss, Severity: plan.Blocker, Message: "A claim goes."})
+	losing := releaseOf("db", plan.Upgrade, dataLoss)
 	start(t, 80, 24, planOf(losing)).shows("data loss │")
 }

@@ -4,139 +4,118 @@ import (
 	"context"
 	"time"
 
-	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
 
-// A screen is one mode of the UI.
-type screen interface {
-	// press handles a key, which it may do by showing another screen.
-	press(m *model, pressed tea.KeyMsg) tea.Cmd
+// A Screen is one mode of the UI. The one on top of the stack gets the keys.
+type Screen interface {
+	press(m *model, pressed keyPress) tea.Cmd
 	view(c canvas) frame
 }
 
-// The model owns the screens, and the work that runs behind them.
-type model struct {
-	options  Options
-	ctx      context.Context
-	stopWork context.CancelFunc
-	send     func(tea.Msg)
+// An opener is a screen that has work to start when it is pushed.
+type opener interface {
+	open(m *model) tea.Cmd
+}
 
-	screen        screen
+// The model owns the stack of screens, and the work that runs behind them.
+type model struct {
+	options Options
+	ctx     context.Context
+	cancel  context.CancelFunc
+	send    func(tea.Msg)
+
+	stack         []Screen
 	width, height int
 	now           time.Time
 	ticking       bool
 
-	mainPlan *plan.Plan
-	ledger   plan.Ledger
-	// applying is closed when the last apply has ended.
-	applying               chan struct{}
+	// jobs counts the work in the background. The clock ticks while there is any.
+	jobs int
+	// critical is set while work runs that an interrupt waits for, and closed at its end.
+	critical               chan struct{}
 	interrupted, abandoned bool
 	// quitting keeps keys that were typed ahead from starting anything.
 	quitting bool
-	// undo is the proposal that takes a failed run back, and undone whether it was approved.
-	undo    Proposal
-	undone  bool
-	failure error
 }
 
-func newModel(ctx context.Context, stopWork context.CancelFunc, options Options) *model {
-	return &model{options: options, ctx: ctx, stopWork: stopWork, now: time.Now()}
-}
-
-// The messages from behind the screens. Each names the screen that it is for,
-// which the user may have left.
 type (
-	eventMsg struct {
-		to    observer
-		event plan.Event
-	}
-	plannedMsg struct {
-		by       *planning
-		proposal Proposal
-		err      error
-	}
-	appliedMsg struct {
-		by      *progress
-		outcome plan.Outcome
-	}
-	rowsMsg struct {
-		to   *pager
-		rows []report.Row
-	}
-	editedMsg struct {
-		from *review
-		err  error
-	}
-	interruptMsg struct{}
-	tickMsg      time.Time
+	// A callback is how another goroutine changes a screen: the UI's own calls it.
+	callback func() tea.Cmd
+	// A doneMsg is the callback that ends a job.
+	doneMsg callback
 )
 
-type observer interface {
-	observe(event plan.Event, now time.Time)
+func newModel(ctx context.Context, options Options, first Screen) *model {
+	m := &model{options: options, stack: []Screen{first}, now: time.Now()}
+	m.ctx, m.cancel = context.WithCancel(ctx)
+	return m
 }
 
-func (m *model) Init() tea.Cmd { return m.planAll(nil) }
+func (m *model) top() Screen { return m.stack[len(m.stack)-1] }
+
+func (m *model) pop() { m.stack = m.stack[:len(m.stack)-1] }
+
+func (m *model) push(screen Screen) tea.Cmd {
+	m.stack = append(m.stack, screen)
+	return m.Init()
+}
+
+// Init opens the screen on top.
+func (m *model) Init() tea.Cmd {
+	if screen, ok := m.top().(opener); ok {
+		return screen.open(m)
+	}
+	return nil
+}
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	if m.quitting {
+		return m, nil
+	}
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case tea.KeyMsg:
-		return m, m.press(msg)
-	case interruptMsg:
-		return m, m.interrupt()
-	case tickMsg:
-		m.now, m.ticking = time.Time(msg), false
-		if m.busy() {
-			return m, m.tick()
-		}
-	case eventMsg:
-		msg.to.observe(msg.event, m.now)
-	case plannedMsg:
-		if m.screen == screen(msg.by) {
-			return m, m.planned(msg)
-		}
-	case rowsMsg:
-		msg.to.show(msg.rows)
-	case editedMsg:
-		if msg.err == nil {
-			return m, m.planAll(msg.from)
-		}
-		msg.from.message = "The editor failed: " + msg.err.Error()
-	case appliedMsg:
-		return m, m.applied(msg)
+		return m, m.press(keyPress{msg})
+	case callback:
+		return m, msg()
+	case doneMsg:
+		m.jobs--
+		return m, msg()
+	case time.Time:
+		m.now = msg
+		m.ticking = false
+		return m, m.tick()
 	}
 	return m, nil
 }
 
-func (m *model) press(pressed tea.KeyMsg) tea.Cmd {
-	if m.quitting {
+func (m *model) press(pressed keyPress) tea.Cmd {
+	switch {
+	case m.quitting:
 		return nil
-	}
-	// Keys that arrive together, as over a slow link, come as one message.
-	if pressed.Type == tea.KeyRunes && len(pressed.Runes) > 1 && !pressed.Paste {
-		commands := make([]tea.Cmd, len(pressed.Runes))
-		for i, r := range pressed.Runes {
-			commands[i] = m.press(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}})
+	case len(pressed.Runes) > 1 && !pressed.Paste:
+		// Keys that arrive together, as over a slow link, come as one message.
+		var commands []tea.Cmd
+		for _, r := range pressed.Runes {
+			pressed.Runes = []rune{r}
+			commands = append(commands, m.press(pressed))
 		}
 		return tea.Batch(commands...)
-	}
-	if key.Matches(pressed, keys.interrupt) {
+	case pressed.is(keyInterrupt):
 		m.abandoned = m.interrupted
 		return m.interrupt()
 	}
-	return m.screen.press(m, pressed)
+	return m.top().press(m, pressed)
 }
 
 func (m *model) interrupt() tea.Cmd {
 	m.interrupted = true
-	m.stopWork()
-	if p, ok := m.screen.(*progress); ok && !p.finished && !m.abandoned {
-		p.stopping = true
+	m.cancel()
+	if m.critical != nil && !m.abandoned {
 		return nil
 	}
 	return m.quit()
@@ -147,29 +126,60 @@ func (m *model) quit() tea.Cmd {
 	return tea.Quit
 }
 
-func (m *model) busy() bool {
-	switch s := m.screen.(type) {
-	case *planning:
-		return true
-	case *progress:
-		return !s.finished
-	default:
-		return false
+// relay returns a function that hands events from any goroutine to a screen.
+func relay[T any](m *model, observe func(T)) func(T) {
+	return func(event T) {
+		m.send(callback(func() tea.Cmd {
+			observe(event)
+			return nil
+		}))
 	}
+}
+
+// background runs work in a goroutine, and then its callback.
+func (m *model) background(work func() callback) tea.Cmd {
+	m.jobs++
+	return tea.Batch(m.tick(), func() tea.Msg { return doneMsg(work()) })
+}
+
+// runCritical is background for work that an interrupt waits for. It is no tea.Cmd,
+// since Bubble Tea drops those that have not started when it ends.
+func (m *model) runCritical(work func(), then callback) tea.Cmd {
+	m.jobs++
+	m.now = time.Now()
+	m.critical = make(chan struct{})
+	go func() {
+		work()
+		close(m.critical)
+		m.send(doneMsg(func() tea.Cmd {
+			m.critical = nil
+			if m.interrupted {
+				return m.quit()
+			}
+			return then()
+		}))
+	}()
+	return m.tick()
 }
 
 func (m *model) tick() tea.Cmd {
-	if m.ticking {
+	if m.ticking || m.jobs == 0 {
 		return nil
 	}
 	m.ticking = true
-	return tea.Tick(spinnerStep, func(now time.Time) tea.Msg { return tickMsg(now) })
+	return tea.Tick(spinnerStep, func(now time.Time) tea.Msg { return now })
 }
 
 func (m *model) View() string {
-	c := canvas{theme: m.options.Theme, width: m.width, height: m.height - 2, now: m.now}
+	c := canvas{theme: m.options.Theme, width: m.width, height: m.height - 2, now: m.now, stopping: m.interrupted}
 	if m.width < minWidth || m.height < minHeight {
 		return c.line(m.width, report.Faint.Of("The window is too small."))
 	}
-	return c.compose(m.options.Title, m.screen.view(c))
+	f := m.top().view(c)
+	if f.body == nil {
+		message := f.message
+		f = m.stack[len(m.stack)-2].view(c)
+		f.message = message
+	}
+	return c.compose(m.options.Title, f)
 }

@@ -10,20 +10,17 @@ import (
 type notice struct {
 	title string
 	pager pager
-	back  screen
 }
 
-func newNotice(title string, rows []report.Row, back screen) *notice {
-	return &notice{title: title, pager: pager{rows: rows}, back: back}
-}
+func newNotice(title string, rows []report.Row) *notice { return &notice{title, pager{rows: rows}} }
 
-func (n *notice) press(m *model, pressed tea.KeyMsg) tea.Cmd {
+func (n *notice) press(m *model, pressed keyPress) tea.Cmd {
 	if !n.pager.press(pressed) {
-		m.screen = n.back
+		m.pop()
 	}
 	return nil
 }
 
 func (n *notice) view(c canvas) frame {
-	return frame{body: c.page(&n.pager, report.Strong.Of(n.title)), hints: []hint{hintFor(keys.back, "back")}}
+	return frame{body: c.page(&n.pager, report.Strong.Of(n.title)), hints: []hint{backHint}}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/kubectlrelease/kubectl-release/internal/report"
@@ -31,6 +30,8 @@ type pager struct {
 	top, cursor   int
 	// hasCursor says whether keys move a cursor, or the page.
 	hasCursor bool
+	// requested says that load has been called.
+	requested bool
 }
 
 type pagerLine struct {
@@ -42,13 +43,24 @@ type pagerLine struct {
 }
 
 func (p *pager) show(rows []report.Row) {
-	p.rows, p.toggled, p.lines, p.pattern, p.matches = rows, nil, nil, nil, nil
+	p.rows = rows
+	p.toggled, p.lines = nil, nil
+	p.search(nil)
 }
 
-func (p *pager) setSplit(split bool) {
-	if split != p.split {
-		p.split, p.lines = split, nil
-	}
+// load reads rows in the background, and shows them or the error.
+func (p *pager) load(m *model, read func() ([]report.Row, error)) tea.Cmd {
+	p.requested = true
+	return m.background(func() callback {
+		rows, err := read()
+		if err != nil {
+			rows = report.Paragraph(report.Danger, 0, err.Error())
+		}
+		return func() tea.Cmd {
+			p.show(rows)
+			return nil
+		}
+	})
 }
 
 func (p *pager) folded(row *report.Row) bool {
@@ -59,7 +71,8 @@ func (p *pager) flip(row *report.Row) {
 	if p.toggled == nil {
 		p.toggled = map[*report.Row]bool{}
 	}
-	p.toggled[row], p.lines = !p.toggled[row], nil
+	p.toggled[row] = !p.toggled[row]
+	p.lines = nil
 }
 
 func (p *pager) layOut(rows []report.Row, parent pagerLine) {
@@ -73,7 +86,8 @@ func (p *pager) layOut(rows []report.Row, parent pagerLine) {
 			rows = rows[taken:]
 			continue
 		}
-		row, line := &rows[0], parent
+		row := &rows[0]
+		line := parent
 		if len(row.Children) > 0 {
 			line = pagerLine{fold: row, head: len(p.lines)}
 		}
@@ -94,9 +108,9 @@ func (p *pager) addLines(lines [][]report.Span, row *report.Row, line pagerLine,
 		p.matchStops = append(p.matchStops, n)
 	}
 	// A change starts at its first line, or at an object that has no lines open.
-	isChange := row.Side == report.Before || row.Side == report.After
-	continues := n > 0 && (p.lines[n-1].row.Side == report.Before || p.lines[n-1].row.Side == report.After) && p.lines[n-1].row.Value == row.Value
-	if isChange && !continues || row.Side == 0 && row.Mark.Text != "" && (len(row.Children) == 0 || p.folded(row)) {
+	continues := n > 0 && isChange(p.lines[n-1].row) && p.lines[n-1].row.Value == row.Value
+	closedObject := row.Side == 0 && row.Mark.Text != "" && (len(row.Children) == 0 || p.folded(row))
+	if isChange(row) && !continues || closedObject {
 		p.changeStops = append(p.changeStops, n)
 	}
 	line.row = row
@@ -105,13 +119,17 @@ func (p *pager) addLines(lines [][]report.Span, row *report.Row, line pagerLine,
 	}
 }
 
-func (p *pager) settle() {
+func isChange(row *report.Row) bool { return row.Side == report.Before || row.Side == report.After }
+
+// update lays the rows out if need be, and keeps the cursor within them and in view.
+func (p *pager) update() {
 	if p.lines == nil && p.width > 0 {
 		p.changeStops, p.matchStops = nil, nil
 		p.layOut(p.rows, pagerLine{})
 	}
 	if p.seek != 0 && p.width > 0 {
-		p.hasCursor, p.cursor = true, -1
+		p.hasCursor = true
+		p.cursor = -1
 		p.jump(p.matchStops, p.seek > 0)
 		p.seek = 0
 	}
@@ -125,12 +143,13 @@ func (p *pager) settle() {
 // next goes to the next match, or without a search to the next change. It reports
 // whether there was one, short of going round.
 func (p *pager) next(forward bool) bool {
-	p.settle()
+	p.update()
 	if !p.hasCursor && forward {
 		p.cursor = p.top - 1
 	}
 	p.hasCursor = true
-	from, stops := p.cursor, p.changeStops
+	from := p.cursor
+	stops := p.changeStops
 	if p.pattern != nil {
 		stops = p.matchStops
 	}
@@ -140,7 +159,7 @@ func (p *pager) next(forward bool) bool {
 
 // row returns the row under the cursor, if there is a cursor.
 func (p *pager) row() *report.Row {
-	p.settle()
+	p.update()
 	if !p.hasCursor || len(p.lines) == 0 {
 		return nil
 	}
@@ -154,12 +173,14 @@ func (p *pager) view(c canvas, width, height int, withCursor bool) []string {
 	if withCursor && !p.hasCursor {
 		p.cursor = max(min(p.cursor, p.top+height-1), p.top)
 	}
-	p.width, p.height, p.hasCursor = width, height, withCursor
-	p.settle()
+	p.width, p.height = width, height
+	p.hasCursor = withCursor
+	p.update()
 
 	var painted []string
 	for i := p.top; i < min(p.top+height, len(p.lines)); i++ {
-		painted = append(painted, c.line(width, append([]report.Span{pointer(withCursor && i == p.cursor)}, highlight(p.lines[i].spans, p.pattern)...)...))
+		spans := highlight(p.lines[i].spans, p.pattern)
+		painted = append(painted, c.line(1, pointer(withCursor && i == p.cursor))+c.line(width-1, spans...))
 	}
 	return painted
 }
@@ -180,25 +201,26 @@ func (p *pager) position() string {
 }
 
 // press handles the keys that scroll and fold, and reports whether it did.
-func (p *pager) press(pressed tea.KeyMsg) bool {
-	p.settle()
+func (p *pager) press(pressed keyPress) bool {
+	p.update()
 	page := max(p.height-2, 1)
 	switch {
-	case key.Matches(pressed, keys.up):
+	case pressed.is(keyUp):
 		p.step(-1)
-	case key.Matches(pressed, keys.down):
+	case pressed.is(keyDown):
 		p.step(1)
-	case key.Matches(pressed, keys.pageUp):
+	case pressed.is(keyPageUp):
 		p.scroll(-page)
-	case key.Matches(pressed, keys.pageDown):
+	case pressed.is(keyPageDown):
 		p.scroll(page)
-	case key.Matches(pressed, keys.top):
+	case pressed.is(keyTop):
 		p.scroll(-len(p.lines))
-	case key.Matches(pressed, keys.bottom):
+	case pressed.is(keyBottom):
 		p.scroll(len(p.lines))
-	case key.Matches(pressed, keys.unfoldAll):
-		p.unfolded, p.toggled, p.lines = !p.unfolded, nil, nil
-	case key.Matches(pressed, keys.fold) && p.hasCursor:
+	case pressed.is(keyUnfoldAll):
+		p.unfolded = !p.unfolded
+		p.toggled, p.lines = nil, nil
+	case pressed.is(keyFold) && p.hasCursor:
 		p.toggle()
 	default:
 		return false
@@ -207,14 +229,16 @@ func (p *pager) press(pressed tea.KeyMsg) bool {
 }
 
 func (p *pager) step(by int) {
-	if p.hasCursor {
-		p.cursor += by
-	} else {
-		p.scroll(by)
+	p.cursor += by
+	if !p.hasCursor {
+		p.top += by
 	}
 }
 
-func (p *pager) scroll(by int) { p.top, p.cursor = p.top+by, p.cursor+by }
+func (p *pager) scroll(by int) {
+	p.top += by
+	p.cursor += by
+}
 
 func (p *pager) toggle() {
 	if len(p.lines) > 0 && p.lines[p.cursor].fold != nil {

@@ -1,138 +1,157 @@
 package tui
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"time"
-
-	"github.com/charmbracelet/bubbles/key"
-
-	"github.com/kubectlrelease/kubectl-release/internal/release"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
 
 // progress is the screen that follows an apply, and then shows its result.
 type progress struct {
-	releases           []*releaseProgress
-	stopping, finished bool
-	// undoes marks the taking back of a failed run.
-	undoes bool
-	pager  pager
+	session *Session
+	run     Run
+	// outcome has the newest event about each release as a whole.
+	outcome plan.Outcome
+	started map[release.ID]time.Time
+	// objects has the newest event about each object that was waited for.
+	objects map[release.ID][]plan.Event
+	// title is set once the apply has ended.
+	title report.Span
+	pager pager
 }
 
-type releaseProgress struct {
-	// last is the newest event about the release as a whole.
-	last    plan.Event
-	started time.Time
-	// objects holds the newest event about each object that was waited for.
-	objects []plan.Event
-}
-
-func newProgress(p *plan.Plan, approved []release.ID) *progress {
-	var screen progress
-	for _, id := range approved {
-		screen.releases = append(screen.releases, &releaseProgress{last: plan.Event{ID: id, Action: p.Release(id).Action}})
+func newProgress(r *review, approved []release.ID) *progress {
+	p := &progress{
+		session: r.session,
+		run:     r.run,
+		started: map[release.ID]time.Time{},
+		objects: map[release.ID][]plan.Event{},
 	}
-	return &screen
+	for _, id := range approved {
+		p.outcome = append(p.outcome, plan.Event{ID: id, Action: r.plan.Release(id).Action})
+	}
+	return p
 }
 
 func (p *progress) observe(event plan.Event, now time.Time) {
-	r := p.releases[slices.IndexFunc(p.releases, func(r *releaseProgress) bool { return r.last.ID == event.ID })]
 	if event.Object == nil {
-		r.last, r.started = event, now
-	} else if i := slices.IndexFunc(r.objects, func(e plan.Event) bool { return *e.Object == *event.Object }); i >= 0 {
-		r.objects[i] = event
+		p.outcome[slices.IndexFunc(p.outcome, func(e plan.Event) bool { return e.ID == event.ID })] = event
+		p.started[event.ID] = now
+		return
+	}
+	objects := p.objects[event.ID]
+	if i := slices.IndexFunc(objects, func(e plan.Event) bool { return *e.Object == *event.Object }); i >= 0 {
+		objects[i] = event
 	} else {
-		r.objects = append(r.objects, event)
+		p.objects[event.ID] = append(objects, event)
 	}
 }
 
-func (p *progress) finish() {
-	p.finished = true
-	var results, notes []report.Row
-	for _, r := range p.releases {
-		results, notes = append(results, report.Event(r.last)...), append(notes, report.Notes(r.last)...)
+// finish shows the result, with the blockers of the next round if that has a plan.
+func (p *progress) finish(next *plan.Plan) {
+	var problems, notes []report.Row
+	result := p.run.Result()
+	failed := result.Failed() || result.Stuck != nil
+	p.title = report.Added.Of("Done")
+	if undo := result.Undo; undo != nil && undo.Plan != nil {
+		failed = p.outcome.HalfDone()
+		for _, name := range undo.Irreversible() {
+			p.title = report.Caution.Of("Not wholly taken back")
+			problems = append(problems, report.Prose(report.Danger.Of("✗"), report.Plain.Of(name+" cannot be taken back.")))
+		}
+	} else if result.Stuck != nil {
+		problems = report.Paragraph(report.Danger, 0, "The next round cannot be applied: "+result.Stuck.Error())
 	}
-	p.pager.show(sections(results, notes))
+	if next != nil {
+		for _, r := range next.Releases {
+			problems = append(problems, report.Findings(&r, plan.Blocker)...)
+		}
+	}
+	if failed {
+		p.title = report.Danger.Of("Failed")
+	} else if p.outcome.In(plan.Refused) != nil {
+		p.title = report.Danger.Of("Refused")
+	}
+	for _, event := range p.outcome {
+		notes = append(notes, report.Notes(event)...)
+	}
+	p.pager.show(sections(problems, report.Outcome(p.outcome), notes))
 }
 
-func (p *progress) press(m *model, pressed tea.KeyMsg) tea.Cmd {
+func (p *progress) canUndo() bool {
+	result := p.run.Result()
+	return result.Failed() && result.Undo == nil
+}
+
+func (p *progress) planUndo(m *model) tea.Cmd {
+	result := p.run.Result()
+	reason := "Taking the run back:"
+	if result.Stuck != nil {
+		reason += " " + result.Stuck.Error()
+	}
+	for _, e := range result.Outcome {
+		if e.Stage == plan.Failed || e.Stage == plan.Refused {
+			reason += fmt.Sprintf(" %s %s: %s", e.ID, e.Stage, e.Message)
+		}
+	}
+	return p.session.planAside(m, p.run, p.run.PlanUndo, strings.ReplaceAll(reason, "\n", " "))
+}
+
+func (p *progress) press(m *model, pressed keyPress) tea.Cmd {
 	switch {
-	case p.pager.press(pressed), !p.finished:
-	case key.Matches(pressed, keys.quit, keys.fold, keys.back):
+	case p.pager.press(pressed), p.title.Text == "":
+	case pressed.is(keyQuit, keyFold, keyBack):
 		return m.quit()
-	case key.Matches(pressed, keys.replan):
-		return m.planAll(p)
-	case key.Matches(pressed, keys.undo) && p.canUndo():
-		return m.planUndo(p)
+	case pressed.is(keyReplan):
+		return m.push(p.session.Screen())
+	case pressed.is(keyUndo) && p.canUndo():
+		return p.planUndo(m)
 	}
 	return nil
 }
 
-func (p *progress) halfDone() bool {
-	outcome := make(plan.Outcome, len(p.releases))
-	for i, r := range p.releases {
-		outcome[i] = r.last
-	}
-	return outcome.HalfDone()
-}
-
-func (p *progress) canUndo() bool { return p.halfDone() && !p.undoes }
-
-func (p *progress) count(stages ...plan.Stage) int {
-	var n int
-	for _, r := range p.releases {
-		if slices.Contains(stages, r.last.Stage) {
-			n++
-		}
-	}
-	return n
-}
-
 func (p *progress) view(c canvas) frame {
-	f := frame{status: []report.Span{report.Plain.Sprintf("%d of %d applied", p.count(plan.Applied), len(p.releases))}}
-	title := report.Added.Of("Done")
-	f.hints = []hint{hintFor(keys.replan, "plan again"), hintFor(keys.quit, "quit")}
-	switch {
-	case !p.finished:
+	title := p.title
+	hints := []hint{keyUndo.hint("plan taking the run back"), keyReplan.hint("plan again"), quitHint}
+	if title.Text == "" {
 		p.pager.show(p.liveRows(c))
-		title, f.hints = report.Strong.Of("Applying"), []hint{hintFor(keys.interrupt, "stop")}
-		if p.stopping {
-			title, f.hints = report.Caution.Of("Stopping"), []hint{hintFor(keys.interrupt, "leave at once, which may leave a release pending")}
+		title = report.Strong.Of("Applying")
+		hints = []hint{keyInterrupt.hint("stop")}
+		if c.stopping {
+			title = report.Caution.Of("Stopping")
+			hints[0].word = "leave at once, which may leave a release pending"
 		}
-	case p.halfDone():
-		title = report.Danger.Of("Failed")
-		if p.canUndo() {
-			f.hints = slices.Insert(f.hints, 0, hintFor(keys.undo, "plan taking the run back"))
-		}
-	case p.count(plan.Refused) > 0:
-		title = report.Danger.Of("Refused")
+	} else if !p.canUndo() {
+		hints = hints[1:]
 	}
-	f.body = c.page(&p.pager, title)
-	return f
+	status := report.Plain.Sprintf("%d of %d applied", len(p.outcome.In(plan.Applied)), len(p.outcome))
+	return frame{status: []report.Span{status}, body: c.page(&p.pager, title), hints: hints}
 }
 
 // liveRows puts the releases at work first, so that they show in any window.
 func (p *progress) liveRows(c canvas) []report.Row {
 	var working, waiting, ended []report.Row
-	for _, r := range p.releases {
-		name := report.Strong.Of(r.last.ID.String())
-		switch r.last.Stage {
+	for _, last := range p.outcome {
+		name := report.Strong.Of(last.ID.String())
+		switch last.Stage {
 		case "":
-			waiting = append(waiting, report.Row{Mark: report.Faint.Of("·"), Spans: []report.Span{name, report.Faint.Of("  waiting")}})
+			waiting = append(waiting, report.Marked(report.Faint.Of("·"), name, report.Faint.Of("  waiting")))
 		case plan.Started:
-			elapsed := c.now.Sub(r.started).Truncate(time.Second)
-			working = append(working, report.Row{Mark: c.spinner(), Spans: []report.Span{name, report.Accent.Sprintf("  %s", r.last.Action), report.Faint.Sprintf("  %s", elapsed)}})
-			for _, event := range r.objects {
+			elapsed := report.Faint.Sprintf("  %s", c.now.Sub(p.started[last.ID]).Truncate(time.Second))
+			working = append(working, report.Marked(c.spinner(), name, report.Accent.Sprintf("  %s", last.Action), elapsed))
+			for _, event := range p.objects[last.ID] {
 				row := report.Activity(event)
-				row.Mark, row.Spans = report.Span{}, append([]report.Span{row.Mark, space(1)}, row.Spans...)
-				working = append(working, row)
+				working = append(working, report.Prose(space(0), slices.Insert(row.Spans, 0, row.Mark, space(1))...))
 			}
 		default:
-			ended = append(ended, report.Event(r.last)...)
+			ended = append(ended, report.Event(last)...)
 		}
 	}
 	return slices.Concat(working, waiting, ended)

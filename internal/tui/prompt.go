@@ -1,41 +1,55 @@
 package tui
 
 import (
+	"github.com/charmbracelet/bubbles/textinput"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
 
-// A prompt takes a line of text in the footer of a review.
-type prompt struct {
-	review *review
-	label  string
-	typed  typing
-	// changed, if set, sees the text after each key, and entered at the end. Leaving
-	// with esc enters nothing.
-	changed, entered func(text string)
+// An input is a line that is being typed. textinput edits it, and spans draw it.
+type input struct{ textinput.Model }
+
+func newInput() input {
+	in := input{textinput.New()}
+	in.KeyMap.DeleteWordForward.Unbind() // It panics on the last character.
+	in.Focus()
+	return in
 }
 
-func (p *prompt) press(m *model, pressed tea.KeyMsg) tea.Cmd {
-	switch pressed.Type {
-	case tea.KeyEsc:
-		p.typed = nil
-		fallthrough
-	case tea.KeyEnter:
-		m.screen = p.review
-		p.entered(string(p.typed))
-		return nil
-	default:
-		p.typed.press(pressed)
+// press drops textinput's command, which would blink the cursor or read the clipboard.
+func (in *input) press(pressed keyPress) { in.Model, _ = in.Update(pressed.KeyMsg) }
+
+// after returns the line and its cursor, after a label.
+func (in *input) after(label ...report.Span) []report.Span {
+	text := []rune(in.Value())
+	head, tail := string(text[:in.Position()]), string(text[in.Position():])
+	return append(label, report.Plain.Of(head), report.Accent.Of("▏"), report.Plain.Of(tail))
+}
+
+// A prompt takes a line of text in the footer of the screen below it.
+type prompt struct {
+	label string
+	input input
+	// accept gets the text at the end, which after esc is empty. If live is set, it
+	// also gets it after each key.
+	accept func(text string)
+	live   bool
+}
+
+func (p *prompt) press(m *model, pressed keyPress) tea.Cmd {
+	p.input.press(pressed)
+	if pressed.is(keyBack) {
+		p.input.Reset()
 	}
-	if p.changed != nil {
-		p.changed(string(p.typed))
+	ended := pressed.is(keyBack, keyFold)
+	if ended {
+		m.pop()
+	}
+	if ended || p.live {
+		p.accept(p.input.Value())
 	}
 	return nil
 }
 
-func (p *prompt) view(c canvas) frame {
-	f := p.review.view(c)
-	f.message = p.typed.after(report.Accent.Of(p.label))
-	return f
-}
+func (p *prompt) view(canvas) frame { return frame{message: p.input.after(report.Accent.Of(p.label))} }

@@ -6,27 +6,28 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/bubbles/key"
-
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // review is the screen on which a plan is read and releases are chosen.
 type review struct {
-	proposal Proposal
-	// parent is the screen from which this one was opened, if any.
-	parent screen
+	session *Session
+	run     Run
+	plan    *plan.Plan
+	// aside marks a plan that the command did not ask for.
+	aside bool
+	// undoReason says why a run is taken back, if this is the plan of that.
+	undoReason string
+
 	// all has the blocked releases first and the unchanged ones last. releases are
 	// those that pass the filter.
 	all, releases []*plan.Release
 	filter        string
 	// leftOut holds what the user has taken out, in this plan or an earlier one.
 	leftOut map[release.ID]bool
-	chosen  map[release.ID]bool
 
 	cursor, listTop int
 	tab             tab
@@ -36,24 +37,29 @@ type review struct {
 	pagers                    map[page]*pager
 	unfolded, split, computed bool
 	pattern                   *regexp.Regexp
-	historyAsked              map[release.ID]bool
 	// message says why the last key did nothing.
 	message string
 }
 
 type page struct {
-	release  release.ID
+	id       release.ID
 	tab      tab
 	computed bool
 }
 
-func newReview(proposal Proposal) *review {
-	r := &review{proposal: proposal, chosen: map[release.ID]bool{}, leftOut: map[release.ID]bool{}, pagers: map[page]*pager{}, historyAsked: map[release.ID]bool{}}
-	for i := range proposal.Plan().Releases {
-		release := &proposal.Plan().Releases[i]
-		r.all, r.chosen[release.ID] = append(r.all, release), whyNotChoosable(release) == ""
+func (s *Session) newReview(run Run, p *plan.Plan) *review {
+	r := &review{
+		session:  s,
+		run:      run,
+		plan:     p,
+		unfolded: s.source.Unfolded,
+		leftOut:  map[release.ID]bool{},
+		pagers:   map[page]*pager{},
 	}
-	slices.SortStableFunc(r.all, func(a, b *plan.Release) int { return cmp.Compare(rank(a), rank(b)) })
+	for i := range p.Releases {
+		r.all = append(r.all, &p.Releases[i])
+	}
+	slices.SortStableFunc(r.all, func(a, b *plan.Release) int { return rank(a) - rank(b) })
 	r.setFilter("")
 	return r
 }
@@ -71,33 +77,39 @@ func rank(r *plan.Release) int {
 
 func (r *review) setFilter(text string) {
 	r.filter = text
-	r.releases = slices.DeleteFunc(slices.Clone(r.all), func(release *plan.Release) bool {
-		return !strings.Contains(release.ID.String(), strings.ToLower(text))
+	r.releases = slices.DeleteFunc(slices.Clone(r.all), func(rel *plan.Release) bool {
+		return !strings.Contains(rel.ID.String(), strings.ToLower(text))
 	})
 	r.moveTo(0)
 }
 
 // resume carries the user's place and choices over from the plan before. What was
 // left out stays out.
-func (r *review) resume(earlier *review) {
-	r.split, r.computed = earlier.split, earlier.computed
-	if parent, ok := earlier.parent.(*review); ok { // It is a revert's, opened from the plan.
-		earlier = parent
+func (r *review) resume(screens []Screen) {
+	var earlier *review
+	for _, screen := range screens {
+		if other, ok := screen.(*review); ok {
+			r.split, r.computed = other.split, other.computed
+			earlier = cmp.Or(earlier, other) // The lowest, since a revert's may lie on the plan's.
+		}
+	}
+	if earlier == nil {
+		return
 	}
 	r.leftOut = earlier.leftOut
-	for id := range r.leftOut {
-		r.chosen[id] = false
-	}
 	if len(earlier.releases) == 0 {
 		return
 	}
-	i := slices.IndexFunc(r.releases, func(release *plan.Release) bool { return release.ID == earlier.current().ID })
+	i := slices.IndexFunc(r.releases, func(rel *plan.Release) bool { return rel.ID == earlier.current().ID })
 	r.moveTo(i)
 	// A release that has become blocked stays on the tab that says why.
 	if i >= 0 && earlier.inDetails && !r.current().Blocked {
-		r.tab, r.tabPicked, r.inDetails = earlier.tab, earlier.tabPicked, true
-		was, details := earlier.details(), r.details()
-		details.top, details.cursor, details.hasCursor = was.top, was.cursor, true
+		r.tab, r.tabPicked = earlier.tab, earlier.tabPicked
+		r.inDetails = true
+		was := earlier.details()
+		details := r.details()
+		details.top, details.cursor = was.top, was.cursor
+		details.hasCursor = true
 	}
 }
 
@@ -106,6 +118,11 @@ func (r *review) moveTo(index int) {
 	if len(r.releases) > 0 && !r.tabPicked {
 		r.tab = firstTab(r.current())
 	}
+}
+
+func (r *review) pickTab(t tab) {
+	r.tab = t % tabCount
+	r.tabPicked = true
 }
 
 func (r *review) current() *plan.Release { return r.releases[r.cursor] }
@@ -117,75 +134,78 @@ func (r *review) details() *pager {
 		p = &pager{rows: r.tab.rows(r.current(), at.computed), unfolded: r.unfolded}
 		r.pagers[at] = p
 	}
-	p.setSplit(r.split)
+	if p.split != r.split {
+		p.split = r.split
+		p.lines = nil
+	}
 	p.search(r.pattern)
 	return p
 }
 
-func (r *review) press(m *model, pressed tea.KeyMsg) tea.Cmd {
+func (r *review) press(m *model, pressed keyPress) tea.Cmd {
 	r.message = ""
-	if len(r.releases) > 0 {
-		if command, handled := r.explore(m, pressed); handled {
-			return command
-		}
-	}
 	switch {
-	case key.Matches(pressed, keys.back) && r.pattern != nil:
+	case pressed.is(keyBack) && r.pattern != nil:
 		r.pattern = nil
-	case key.Matches(pressed, keys.back) && r.filter != "" && !r.inDetails:
+	case pressed.is(keyBack) && r.filter != "" && !r.inDetails:
 		r.setFilter("")
-	case key.Matches(pressed, keys.filter):
+	case pressed.is(keyFilter):
 		r.inDetails = false
-		m.screen = &prompt{review: r, label: "filter: ", changed: r.setFilter, entered: r.setFilter}
-	case key.Matches(pressed, keys.quit):
+		m.push(&prompt{label: "filter: ", input: newInput(), accept: r.setFilter, live: true})
+	case pressed.is(keyQuit):
 		return m.quit()
-	case key.Matches(pressed, keys.back) && r.parent != nil && !r.inDetails:
-		m.screen = r.parent
-	case key.Matches(pressed, keys.help):
-		m.screen = newNotice("Keys", helpRows(), r)
-	case key.Matches(pressed, keys.replan):
-		return m.planAll(r)
+	case pressed.is(keyBack) && len(m.stack) > 1 && !r.inDetails:
+		m.pop()
+	case pressed.is(keyHelp):
+		m.push(newNotice("Keys", helpRows()))
+	case pressed.is(keyReplan):
+		return m.push(r.session.Screen())
 	case len(r.releases) == 0:
-	case key.Matches(pressed, keys.apply):
-		if approved := r.approved(); len(approved) > 0 {
-			m.screen = newConfirm(r, approved)
+	case pressed.is(keyApply):
+		if approved := r.approved(); approved != nil {
+			r.message = "Nothing was applied." // It shows only if the question is declined.
+			m.push(newConfirm(m, r, approved))
 		} else {
 			r.message = cmp.Or(whyNotChoosable(r.current()), "No release is chosen: press space to choose one.")
 		}
-	case key.Matches(pressed, keys.revert):
+	case r.tab == historyTab && r.inDetails && pressed.is(keyFold, keyRevert):
+		if row := r.details().row(); row != nil && row.Revision > 0 {
+			return r.session.planRevert(m, r.current().ID, row.Revision)
+		}
+	case pressed.is(keyRevert):
 		if r.current().Revision.From > 0 {
-			return m.planRevert(r, r.current().ID, 0)
+			return r.session.planRevert(m, r.current().ID, 0)
 		}
 		r.message = r.current().Name + " is not installed, so there is nothing to revert."
-	case key.Matches(pressed, keys.choose):
+	case pressed.is(keyChoose):
 		r.toggleChoice()
-	case key.Matches(pressed, keys.chooseAll):
+	case pressed.is(keyChooseAll):
 		r.chooseAll()
 	default:
-		r.navigate(pressed)
+		return tea.Batch(r.explore(m, pressed), r.open(m))
 	}
-	return r.loadHistory(m)
+	return r.open(m)
 }
 
-func (r *review) navigate(pressed tea.KeyMsg) {
+func (r *review) navigate(pressed keyPress) {
 	switch {
-	case key.Matches(pressed, keys.nextTab):
-		r.tab, r.tabPicked = (r.tab+1)%tabCount, true
-	case key.Matches(pressed, keys.previousTab):
-		r.tab, r.tabPicked = (r.tab+tabCount-1)%tabCount, true
-	case r.inDetails && key.Matches(pressed, keys.leave):
+	case pressed.is(keyNextTab):
+		r.pickTab(r.tab + 1)
+	case pressed.is(keyPreviousTab):
+		r.pickTab(r.tab + tabCount - 1)
+	case r.inDetails && pressed.is(keyLeave):
 		r.inDetails = false
 	case r.inDetails:
 		r.details().press(pressed)
-	case key.Matches(pressed, keys.enter):
+	case pressed.is(keyEnter):
 		r.inDetails = true
-	case key.Matches(pressed, keys.up):
+	case pressed.is(keyUp):
 		r.moveTo(r.cursor - 1)
-	case key.Matches(pressed, keys.down):
+	case pressed.is(keyDown):
 		r.moveTo(r.cursor + 1)
-	case key.Matches(pressed, keys.top):
+	case pressed.is(keyTop):
 		r.moveTo(0)
-	case key.Matches(pressed, keys.bottom):
+	case pressed.is(keyBottom):
 		r.moveTo(len(r.releases))
 	default:
 		r.details().press(pressed)

@@ -5,16 +5,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
-func approvalOf(dataLoss bool, names ...string) []plan.Approval {
-	approval := plan.Approval{DataLoss: dataLoss}
+func approvalOf(losesData bool, names ...string) []plan.Approval {
+	approval := plan.Approval{DataLoss: losesData}
 	for _, name := range names {
 		approval.Releases = append(approval.Releases, id(name))
 	}
@@ -29,7 +28,7 @@ func TestOnlyWhatIsConfirmedIsApplied(t *testing.T) {
 		}
 		return p
 	}
-	losing := planOf(releaseOf("db", plan.Upgrade, plan.Finding{Code: plan.CodeDataLoss, Severity: plan.Blocker, Message: "A claim goes."}))
+	losing := planOf(releaseOf("db", plan.Upgrade, dataLoss))
 	tests := []struct {
 		name string
 		plan *plan.Plan
@@ -50,14 +49,18 @@ func TestOnlyWhatIsConfirmedIsApplied(t *testing.T) {
 		{"the name uninstalls", removing("jog"), "a jox backspace g enter", approvalOf(false, "jog")},
 		{"one of two names", removing("db", "web"), "a db enter enter", nil},
 		{"both names", removing("db", "web"), "a db enter web enter", approvalOf(false, "db", "web")},
-		{"the context for many", removing("a", "b", "c", "d"), "a staging enter", approvalOf(false, "a", "b", "c", "d")},
+		{
+			"the context for many", removing("a", "b", "c", "d"), "a staging enter",
+			approvalOf(false, "a", "b", "c", "d"),
+		},
+		{"a name is edited", removing("db"), "a web ctrl+u b home d enter", approvalOf(false, "db")},
 		{"y does not lose data", losing, "a y enter", nil},
 		{"the name loses data", losing, "a db enter", approvalOf(true, "db")},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			d := start(t, 80, 24, tt.plan).press(strings.Fields(tt.keys)...)
-			if got := cmp.Diff(tt.want, d.planner.approvals); got != "" {
+			if got := cmp.Diff(tt.want, d.source.approvals); got != "" {
 				t.Errorf("(-want +got):\n%s", got)
 			}
 		})
@@ -69,7 +72,7 @@ func TestPastedTextPressesNoKey(t *testing.T) {
 	for _, text := range []string{"ay", "a", "y"} {
 		d.update(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(text), Paste: true})
 	}
-	if got := d.planner.approvals; got != nil {
+	if got := d.source.approvals; got != nil {
 		t.Errorf("applied %v", got)
 	}
 }
@@ -106,7 +109,9 @@ func TestCancelledPlanIsNotShown(t *testing.T) {
 func TestDeferredReleaseIsPlannedAndAskedForAgain(t *testing.T) {
 	first := planOf(releaseOf("db", plan.Install), releaseOf("web", plan.Deferred))
 	d := start(t, 80, 24, first, planOf(releaseOf("web", plan.Install))).press("a", "y").shows("shop/web  install")
-	if got := cmp.Diff([][]release.ID{nil, {id("web")}}, d.planner.asked) + cmp.Diff(approvalOf(false, "db", "web"), d.planner.approvals); got != "" {
+	got := cmp.Diff([][]release.ID{nil, {id("web")}}, d.source.asked)
+	got += cmp.Diff(approvalOf(false, "db", "web"), d.source.approvals)
+	if got != "" {
 		t.Errorf("(-want +got):\n%s", got)
 	}
 }

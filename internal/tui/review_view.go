@@ -1,8 +1,8 @@
 package tui
 
 import (
+	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
@@ -13,8 +13,12 @@ import (
 const minTwoPanes, minTwoPanesSplit = 70, 140
 
 func (r *review) view(c canvas) frame {
-	f := frame{status: report.Tally(r.proposal.Plan().Releases)}
-	f.message, f.hints = r.footer()
+	f := frame{status: report.Tally(r.plan.Releases), hints: append(r.hints(), keyHelp.hint("help"), quitHint)}
+	if r.message != "" {
+		f.message = []report.Span{report.Caution.Of(r.message)}
+	}
+	banner := r.banner(c)
+	c.height -= len(banner)
 	switch {
 	case len(r.releases) == 0, c.width < minTwoPanes && !r.inDetails:
 		f.body = r.listPane(c, c.width)
@@ -27,14 +31,26 @@ func (r *review) view(c canvas) frame {
 			f.body[i] += line
 		}
 	}
+	f.body = append(banner, f.body...)
 	return f
+}
+
+// banner has the start of the reason for an undo. The screen below has all of it.
+func (r *review) banner(c canvas) (lines []string) {
+	const maxLines, minPaneHeight = 3, 5
+	for _, spans := range breakSpans([]report.Span{report.Danger.Of(r.undoReason)}, c.width-1, true) {
+		if r.undoReason != "" && len(lines) < min(maxLines, c.height-minPaneHeight) {
+			lines = append(lines, " "+c.line(c.width-1, spans...))
+		}
+	}
+	return lines
 }
 
 func (r *review) listWidth(total int) int {
 	const narrowest, borders = 20, 4
 	width := narrowest
-	for _, release := range r.releases {
-		width = max(width, widthOf(r.entry(release, false))+widthOf(badge(release))+borders)
+	for _, rel := range r.releases {
+		width = max(width, widthOf(append(r.entry(rel, false), badge(rel)))+borders)
 	}
 	return min(width, total/3)
 }
@@ -42,54 +58,59 @@ func (r *review) listWidth(total int) int {
 func (r *review) listPane(c canvas, width int) []string {
 	height := c.height - 2
 	r.listTop = max(min(r.listTop, r.cursor, len(r.releases)-height), r.cursor-height+1, 0)
-	list := box{width: width, title: []report.Span{report.Strong.Of("Releases")}, focused: !r.inDetails}
+	title := []report.Span{report.Strong.Of("Releases")}
 	if r.filter != "" {
-		list.title = []report.Span{report.Strong.Of("Filter "), report.Accent.Of(r.filter)}
+		title = []report.Span{report.Strong.Of("Filter "), report.Accent.Of(r.filter)}
 	}
+	var lines []string
 	for i := r.listTop; i < min(r.listTop+height, len(r.releases)); i++ {
-		right := append(badge(r.releases[i]), space(1))
-		entry, room := r.entry(r.releases[i], i == r.cursor), width-2-widthOf(right)
+		right := []report.Span{badge(r.releases[i]), space(1)}
+		room := width - 2 - widthOf(right)
+		entry := r.entry(r.releases[i], i == r.cursor)
 		name := &entry[len(entry)-1]
 		name.Text = cutMiddle(name.Text, room-widthOf(entry[:len(entry)-1]))
-		list.lines = append(list.lines, c.line(room, entry...)+c.theme.Paint(right...))
+		lines = append(lines, c.line(room, entry...)+c.theme.Paint(right...))
 	}
+	var position string
 	if len(r.releases) > height {
-		list.position = report.Faint.Sprintf(" %d of %d ", r.cursor+1, len(r.releases)).Text
+		position = fmt.Sprintf(" %d of %d ", r.cursor+1, len(r.releases))
 	}
-	return c.draw(list)
+	return c.box(width, !r.inDetails, title, lines, position)
 }
 
-func (r *review) entry(release *plan.Release, underCursor bool) []report.Span {
-	checkbox, role := report.Faint.Of("[ ] "), report.Plain
+func (r *review) entry(rel *plan.Release, underCursor bool) []report.Span {
+	checkbox := report.Faint.Of("[ ] ")
+	role := report.Plain
 	switch {
-	case r.chosen[release.ID]:
+	case r.chosen(rel):
 		checkbox = report.Plain.Of("[x] ")
-	case release.Action == plan.None:
-		checkbox, role = space(4), report.Faint
+	case rel.Action == plan.None:
+		checkbox = space(4)
+		role = report.Faint
 	}
 	if underCursor {
 		role = report.Selected
 	}
-	name := release.Name
-	if slices.ContainsFunc(r.releases, func(other *plan.Release) bool { return other != release && other.Name == name }) {
-		name = release.ID.String()
+	name := rel.Name
+	hasSameName := func(other *plan.Release) bool { return other != rel && other.Name == name }
+	if slices.ContainsFunc(r.releases, hasSameName) {
+		name = rel.ID.String()
 	}
-	return []report.Span{pointer(underCursor), checkbox, report.Glyph(release), space(1), role.Of(name)}
+	return []report.Span{pointer(underCursor), checkbox, report.Glyph(rel), space(1), role.Of(name)}
 }
 
-func badge(r *plan.Release) []report.Span {
+func badge(r *plan.Release) report.Span {
 	switch warnings := r.Count(plan.Warning); {
 	case r.Obstacle() != nil:
-		return []report.Span{report.Danger.Of(" blocked")}
+		return report.Danger.Of(" blocked")
 	case r.LosesData():
-		return []report.Span{report.Danger.Of(" data loss")}
+		return report.Danger.Of(" data loss")
 	case warnings > 0:
-		return []report.Span{report.Caution.Sprintf(" ⚠ %d", warnings)}
+		return report.Caution.Sprintf(" ⚠ %d", warnings)
 	case hasDrift(r):
-		return []report.Span{report.Caution.Of(" drift")}
-	default:
-		return nil
+		return report.Caution.Of(" drift")
 	}
+	return space(0)
 }
 
 func hasDrift(r *plan.Release) bool {
@@ -100,31 +121,45 @@ func hasDrift(r *plan.Release) bool {
 
 func (r *review) detailPane(c canvas, width int) []string {
 	details := r.details()
-	lines := append([]string{c.line(width-2, r.tab.bar(r.current(), r.computed, width-2)...), c.line(width - 2)}, details.view(c, width-2, c.height-4, r.inDetails)...)
+	inner := width - 2
+	bar := r.tab.bar(r.current(), r.computed, true)
+	if widthOf(bar) > inner {
+		bar = r.tab.bar(r.current(), r.computed, false)
+	}
+	lines := []string{c.line(inner, bar...), c.line(inner)}
+	lines = append(lines, details.view(c, inner, c.height-4, r.inDetails)...)
 	title := report.Headline(r.current())
 	if widthOf(title[:2]) > width-4 { // The action matters more than the namespace.
 		title[0] = report.Strong.Of(r.current().Name)
 	}
-	return c.draw(box{width: width, title: title, lines: lines, focused: r.inDetails, position: details.position()})
+	return c.box(width, r.inDetails, title, lines, details.position())
 }
 
-func (r *review) footer() ([]report.Span, []hint) {
-	if r.message != "" {
-		return []report.Span{report.Caution.Of(r.message)}, nil
-	}
-	apply := hintFor(keys.apply, "apply "+strconv.Itoa(len(r.approved())))
-	hints := []hint{hintFor(keys.choose, "select"), apply, hintFor(keys.revert, "revert"), hintFor(keys.nextTab, "view"), {"enter", "read"}, hintFor(keys.search, "search")}
+func (r *review) hints() []hint {
+	apply := keyApply.hint(fmt.Sprint("apply ", len(r.approved())))
+	list := keyBack.hint("list")
+	next := keyNext.hint("next")
+	read := hint{"enter", "read"}
+	search := keySearch.hint("search")
+	split := keySplit.hint("split")
+	view := keyNextTab.hint("view")
 	switch {
-	case r.inDetails && r.pattern != nil:
-		hints = []hint{hintFor(keys.next, "next match"), hintFor(keys.previous, "previous"), hintFor(keys.back, "end the search"), hintFor(keys.nextTab, "view")}
-	case r.inDetails && r.tab == valuesTab:
-		hints = []hint{hintFor(keys.back, "list"), hintFor(keys.next, "next"), hintFor(keys.trace, "trace"), hintFor(keys.edit, "edit"), hintFor(keys.computed, "computed"), apply, hintFor(keys.nextTab, "view"), hintFor(keys.split, "split")}
-	case r.inDetails && r.tab == historyTab:
-		hints = []hint{hintFor(keys.back, "list"), hintFor(keys.fold, "plan going back to it"), hintFor(keys.nextTab, "view")}
-	case r.inDetails:
-		hints = []hint{hintFor(keys.back, "list"), hintFor(keys.next, "next"), hintFor(keys.fold, "fold"), hintFor(keys.search, "search"), hintFor(keys.split, "split"), apply, hintFor(keys.nextTab, "view"), hintFor(keys.unfoldAll, "all folds")}
-	case r.parent != nil:
-		hints = []hint{hintFor(keys.apply, "apply"), hintFor(keys.back, "back"), hintFor(keys.nextTab, "view"), {"enter", "read"}}
+	case !r.inDetails && r.aside:
+		return []hint{keyApply.hint("apply"), backHint, view, read}
+	case !r.inDetails:
+		return []hint{keyChoose.hint("select"), apply, keyRevert.hint("revert"), view, read, search}
+	case r.pattern != nil:
+		return []hint{
+			keyNext.hint("next match"), keyPrevious.hint("previous"), keyBack.hint("end the search"), view,
+		}
+	case r.tab == valuesTab:
+		return []hint{
+			list, next, keyTrace.hint("trace"), keyEdit.hint("edit"), keyComputed.hint("computed"),
+			apply, view, split,
+		}
+	case r.tab == historyTab:
+		return []hint{list, keyFold.hint("plan going back to it"), view}
+	default:
+		return []hint{list, next, keyFold.hint("fold"), search, split, apply, view, keyUnfoldAll.hint("all folds")}
 	}
-	return nil, append(hints, hintFor(keys.help, "help"), hintFor(keys.quit, "quit"))
 }

@@ -8,13 +8,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
 
-func textOf(spans []report.Span) string {
-	var text strings.Builder
-	for _, span := range spans {
-		text.WriteString(span.Text)
-	}
-	return text.String()
-}
+func textOf(spans []report.Span) string { return new(report.Theme).Paint(spans...) }
 
 // searchFor returns a pattern for literal text, in which case matters only if the
 // text has a capital.
@@ -22,10 +16,11 @@ func searchFor(text string) *regexp.Regexp {
 	if text == "" {
 		return nil
 	}
+	quoted := regexp.QuoteMeta(text)
 	if text == strings.ToLower(text) {
-		return regexp.MustCompile("(?i)" + regexp.QuoteMeta(text))
+		quoted = "(?i)" + quoted
 	}
-	return regexp.MustCompile(regexp.QuoteMeta(text))
+	return regexp.MustCompile(quoted)
 }
 
 // search opens the folds that hide a match.
@@ -33,7 +28,9 @@ func (p *pager) search(pattern *regexp.Regexp) {
 	if pattern == p.pattern {
 		return
 	}
-	p.pattern, p.matches, p.lines = pattern, map[*report.Row]bool{}, nil
+	p.pattern = pattern
+	p.matches = map[*report.Row]bool{}
+	p.lines = nil
 	if pattern != nil {
 		p.reveal(p.rows)
 	}
@@ -43,7 +40,8 @@ func (p *pager) reveal(rows []report.Row) (found bool) {
 	for i := range rows {
 		row := &rows[i]
 		if !row.Gap && p.pattern.MatchString(textOf(row.Spans)+" "+row.Note.Text) {
-			p.matches[row], found = true, true
+			p.matches[row] = true
+			found = true
 		}
 		if p.reveal(row.Children) {
 			found = true
@@ -85,11 +83,11 @@ func highlight(spans []report.Span, pattern *regexp.Regexp) []report.Span {
 		for _, match := range matches {
 			start, end := max(match[0]-offset, done), min(match[1]-offset, len(span.Text))
 			if start < end {
-				marked = append(marked, report.Span{Role: span.Role, Text: span.Text[done:start]}, report.Span{Role: report.Match, Text: span.Text[start:end]})
+				marked = append(marked, span.Role.Of(span.Text[done:start]), report.Match.Of(span.Text[start:end]))
 				done = end
 			}
 		}
-		marked = append(marked, report.Span{Role: span.Role, Text: span.Text[done:]})
+		marked = append(marked, span.Role.Of(span.Text[done:]))
 		offset += len(span.Text)
 	}
 	return marked

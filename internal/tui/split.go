@@ -1,8 +1,6 @@
 package tui
 
 import (
-	"slices"
-
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
 
@@ -39,15 +37,13 @@ func sideBySide(before, after []report.Row, n, width int) (lines [][]report.Span
 		row = &after[n]
 		right = wrap(row, false, width-half-1)
 	}
-	for i := range max(len(left), len(right)) {
-		var l, r []report.Span
-		if i < len(left) {
-			l = left[i]
-		}
-		if i < len(right) {
-			r = right[i]
-		}
-		lines = append(lines, slices.Concat(l, []report.Span{space(half - widthOf(l)), report.Faint.Of("│")}, r))
+	lines = make([][]report.Span, max(len(left), len(right)))
+	copy(lines, left)
+	for i, line := range lines {
+		lines[i] = append(line, space(half-widthOf(line)), report.Faint.Of("│"))
+	}
+	for i, line := range right {
+		lines[i] = append(lines[i], line...)
 	}
 	return lines, row
 }

@@ -23,41 +23,34 @@ const (
 func firstTab(r *plan.Release) tab {
 	switch {
 	case r.Blocked:
-		return summaryTab
 	case len(r.Values) > 0:
 		return valuesTab
 	case r.Action == plan.Repair:
 		return objectsTab
-	default:
-		return summaryTab
 	}
+	return summaryTab
 }
 
-// bar names the tabs, with their counts if there is room.
-func (t tab) bar(r *plan.Release, computed bool, width int) []report.Span {
+// bar names the tabs, and counts their changes.
+func (t tab) bar(r *plan.Release, computed, withCounts bool) []report.Span {
 	names := [tabCount]string{"Summary", "Values", "Objects", "Hooks", "History"}
 	counts := [tabCount]int{valuesTab: len(r.Values), objectsTab: len(r.Objects), hooksTab: len(r.Hooks)}
 	if computed {
-		names[valuesTab], counts[valuesTab] = "Computed", len(r.Computed)
+		names[valuesTab] = "Computed"
+		counts[valuesTab] = len(r.Computed)
 	}
-	draw := func(counts [tabCount]int) []report.Span {
-		spans := []report.Span{space(1)}
-		for i, name := range names {
-			if counts[i] > 0 {
-				name += " " + strconv.Itoa(counts[i])
-			}
-			if tab(i) == t {
-				spans = append(spans, report.Selected.Of("["+name+"]"))
-			} else {
-				spans = append(spans, report.Faint.Of(" "+name+" "))
-			}
+	spans := []report.Span{space(1)}
+	for i, name := range names {
+		if counts[i] > 0 && withCounts {
+			name += " " + strconv.Itoa(counts[i])
 		}
-		return spans
+		if tab(i) == t {
+			spans = append(spans, report.Selected.Of("["+name+"]"))
+		} else {
+			spans = append(spans, report.Faint.Of(" "+name+" "))
+		}
 	}
-	if spans := draw(counts); widthOf(spans) <= width {
-		return spans
-	}
-	return draw([tabCount]int{})
+	return spans
 }
 
 func (t tab) rows(r *plan.Release, computed bool) []report.Row {
@@ -97,8 +90,12 @@ func summary(r *plan.Release) []report.Row {
 		hooks = append(hooks, report.Casualties(r, hook.String(), hook.AlsoDeletes)...)
 	}
 	// The pane's title may be cut short, so the headline stands here in full.
-	headline := []report.Row{{Mark: report.Glyph(r), Spans: report.Headline(r), Prose: true}}
-	return sections(headline, report.Findings(r, plan.Blocker), report.Images(r), report.Findings(r, plan.Warning), objects, hooks, report.Findings(r, plan.Note))
+	return sections([]report.Row{headline(r)}, report.Findings(r, plan.Blocker), report.Images(r),
+		report.Findings(r, plan.Warning), objects, hooks, report.Findings(r, plan.Note))
+}
+
+func headline(r *plan.Release) report.Row {
+	return report.Prose(report.Glyph(r), report.Headline(r)...)
 }
 
 // sections joins groups of rows with an empty line between them.

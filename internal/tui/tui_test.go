@@ -12,28 +12,49 @@ import (
 )
 
 // runWithoutKeys runs the real loop, and checks that it gives the screen back.
-func runWithoutKeys(ctx context.Context, t *testing.T, planner Planner) (Result, error) {
+func runWithoutKeys(ctx context.Context, t *testing.T, p *plan.Plan) (result Result, interrupted bool) {
 	t.Helper()
 	var out strings.Builder
-	result, err := Run(ctx, Options{Planner: planner, Theme: &report.Theme{}, In: io.MultiReader(), Out: &out, Abandon: t.Context()})
-	if entered, left := strings.LastIndex(out.String(), "\x1b[?1049h"), strings.LastIndex(out.String(), "\x1b[?1049l"); left < entered {
+	session := (&stubSource{plans: []*plan.Plan{p}}).session()
+	options := Options{Theme: &report.Theme{}, In: io.MultiReader(), Out: &out, Abandon: t.Context()}
+	interrupted, err := Show(ctx, options, session.Screen())
+	if err != nil {
+		t.Error(err)
+	}
+	if strings.LastIndex(out.String(), "\x1b[?1049l") < strings.LastIndex(out.String(), "\x1b[?1049h") {
 		t.Errorf("the alternate screen was not left: %q", out.String())
 	}
-	return result, err
+	return session.Result(), interrupted
 }
 
-func TestRunEndsWithTheErrorOfTheFirstPlan(t *testing.T) {
-	if result, err := runWithoutKeys(t.Context(), t, &stubPlanner{plans: []*plan.Plan{nil}}); !errors.Is(err, errUnreachable) || result.Plan != nil {
-		t.Errorf("got %+v, %v", result, err)
+func TestShowEndsWithTheErrorOfTheFirstPlan(t *testing.T) {
+	result, interrupted := runWithoutKeys(t.Context(), t, nil)
+	if !errors.Is(result.Err, errUnreachable) || result.Plan != nil || interrupted {
+		t.Errorf("got %+v, %t", result, interrupted)
 	}
 }
 
-func TestCancellingRunIsAnInterrupt(t *testing.T) {
+func TestFirstPlanCanFailInAWindowThatIsDrawn(t *testing.T) {
+	if d := start(t, 80, 24, nil); !d.quit {
+		t.Errorf("the UI stayed:\n%s", d.screen)
+	}
+}
+
+func TestCancellingShowIsAnInterrupt(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if result, err := runWithoutKeys(ctx, t, &stubPlanner{plans: []*plan.Plan{shop()}}); err != nil || !result.Interrupted || len(result.Outcome) > 0 {
-		t.Errorf("got %+v, %v", result, err)
+	result, interrupted := runWithoutKeys(ctx, t, shop())
+	if result.Err != nil || !interrupted || len(result.Outcome) > 0 {
+		t.Errorf("got %+v, %t", result, interrupted)
 	}
+}
+
+func TestAnotherScreenCanComeFirst(t *testing.T) {
+	above := func(p *plan.Plan) *driver {
+		return startWith(t, 80, 24, &stubSource{plans: []*plan.Plan{p}}, newNotice("Browser", nil))
+	}
+	above(shop()).press("a", "y").shows("Done").press("p").shows("apply 2").press("esc").shows("Browser")
+	above(nil).shows(errUnreachable.Error()).press("esc").shows("Browser")
 }
 
 func applying(t *testing.T) *driver {

@@ -8,14 +8,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
 	"pgregory.net/rapid"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 	"github.com/kubectlrelease/kubectl-release/test/doctest"
 )
@@ -76,7 +75,9 @@ func awkward() *plan.Plan {
 	}
 	odd.Values = fields(tree{"a": text}, tree{"a": "1" + text, "b": deep})
 	odd.Values[0].Source = text
-	odd.Objects = []plan.Object{{Ref: release.Ref{Kind: "Widget", Name: text}, Action: plan.Create, Reason: text, Fields: odd.Values}}
+	odd.Objects = []plan.Object{
+		{Ref: release.Ref{Kind: "Widget", Name: text}, Action: plan.Create, Reason: text, Fields: odd.Values},
+	}
 	return &plan.Plan{Context: text, Releases: append([]plan.Release{odd}, shop().Releases...)}
 }
 
@@ -92,7 +93,8 @@ func TestNoScreenExceedsItsWindow(t *testing.T) {
 			"press":   press,
 			"deliver": func(*rapid.T) { d.deliver() },
 			"resize": func(t *rapid.T) {
-				width := rapid.OneOf(rapid.IntRange(1, 130), rapid.IntRange(minWidth, 130), rapid.IntRange(minTwoPanes, 130))
+				width := rapid.OneOf(rapid.IntRange(1, 130), rapid.IntRange(minWidth, 130),
+					rapid.IntRange(minTwoPanes, 130))
 				height := rapid.OneOf(rapid.IntRange(1, 30), rapid.IntRange(minHeight, 30))
 				d.update(tea.WindowSizeMsg{Width: width.Draw(t, "width"), Height: height.Draw(t, "height")})
 			},
@@ -110,8 +112,13 @@ func TestHugeLineCanBeReadToItsEnd(t *testing.T) {
 func TestWrappingLosesNoText(t *testing.T) {
 	spans := rapid.SliceOfN(rapid.Map(rapid.StringMatching(`[ab 界]{0,40}`), report.Plain.Of), 1, 3)
 	rapid.Check(t, func(t *rapid.T) {
-		row := report.Row{Spans: spans.Draw(t, "spans"), Indent: rapid.IntRange(0, 40).Draw(t, "indent"), Prose: rapid.Bool().Draw(t, "prose")}
-		width, plain := rapid.IntRange(20, 60).Draw(t, "width"), &report.Theme{}
+		row := report.Row{
+			Spans:  spans.Draw(t, "spans"),
+			Indent: rapid.IntRange(0, 40).Draw(t, "indent"),
+			Prose:  rapid.Bool().Draw(t, "prose"),
+		}
+		width := rapid.IntRange(20, 60).Draw(t, "width")
+		plain := &report.Theme{}
 		var got string
 		for _, line := range wrap(&row, false, width) {
 			if got += plain.Paint(line...); widthOf(line) > width {

@@ -42,17 +42,21 @@ func breakSpans(spans []report.Span, width int, betweenWords bool) [][]report.Sp
 	if widthOf(spans) <= width {
 		return [][]report.Span{spans}
 	}
-	lines, used := [][]report.Span{nil}, 0
+	lines := [][]report.Span{nil}
+	var used int
 	for _, span := range spans {
 		for rest := span.Text; rest != ""; {
 			part, cells := fit(rest, width-used)
-			if at := strings.LastIndexByte(part, ' '); betweenWords && len(part) < len(rest) && (at >= 0 || used > 0) {
+			at := strings.LastIndexByte(part, ' ')
+			if betweenWords && len(part) < len(rest) && (at >= 0 || used > 0) {
 				part = part[:at+1]
 			}
 			last := len(lines) - 1
-			lines[last], used = append(lines[last], report.Span{Role: span.Role, Text: part}), used+cells
+			lines[last] = append(lines[last], report.Span{Role: span.Role, Text: part})
+			used += cells
 			if rest = rest[len(part):]; rest != "" {
-				lines, used = append(lines, nil), 0
+				lines = append(lines, nil)
+				used = 0
 			}
 		}
 	}
@@ -67,7 +71,8 @@ func fit(text string, width int) (part string, cells int) {
 		if cells+w > width {
 			break
 		}
-		n, cells = n+len(cluster), cells+w
+		n += len(cluster)
+		cells += w
 	}
 	return text[:n], cells
 }

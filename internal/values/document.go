@@ -9,32 +9,40 @@ import (
 	"go.yaml.in/yaml/v3"
 	helmyaml "sigs.k8s.io/yaml"
 
-	"github.com/kubectlrelease/kubectl-release/internal/manifest"
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
+// An Expander replaces the variables in a scalar of a file.
+type Expander func(file string, scalar *yaml.Node) (_ *yaml.Node, sensitive bool, _ error)
+
+// A File says how some YAML is to be read.
+type File struct {
+	Name string
+	// Expand is nil if it has no variables.
+	Expand Expander
+	// Secret says that all of it is.
+	Secret bool
+}
+
 // A reader turns the YAML of one file into a tree, as Helm would read it.
 type reader struct {
-	file     string
-	resolver manifest.Resolver
-	// expands says that the file may use variables, and secret that all of it is.
-	expands, secret bool
+	File
 	// exact keeps whole numbers whole, which Helm's values round beyond 2^53.
 	exact bool
 
-	sources   []plan.ValueSource
+	sources   []release.ValueSource
 	sensitive []diff.Path
 }
 
 func (r *reader) at(node *yaml.Node) yamlfile.Position {
-	return yamlfile.Position{File: r.file, Line: node.Line}
+	return yamlfile.Position{File: r.Name, Line: node.Line}
 }
 
 // read reads the value that stands at path. label is its key, or else itself.
 func (r *reader) read(path diff.Path, label, node *yaml.Node) (any, error) {
-	r.sources = append(r.sources, plan.ValueSource{Path: path, Place: r.at(label).String()})
+	r.sources = append(r.sources, release.ValueSource{Path: path, Place: r.at(label).String()})
 	switch node.Kind {
 	case yaml.MappingNode:
 		return r.readMap(path, node)
@@ -53,7 +61,7 @@ func (r *reader) read(path diff.Path, label, node *yaml.Node) (any, error) {
 		return nil, err
 	}
 	value, err := r.readScalar(node)
-	if sensitive || r.secret {
+	if sensitive || r.Secret {
 		r.sensitive = append(r.sensitive, path)
 	} else if surprises(path, node, value) {
 		r.sources[len(r.sources)-1].Written = node.Value
@@ -62,10 +70,10 @@ func (r *reader) read(path diff.Path, label, node *yaml.Node) (any, error) {
 }
 
 func (r *reader) expand(scalar *yaml.Node) (_ *yaml.Node, sensitive bool, err error) {
-	if !r.expands {
+	if r.Expand == nil {
 		return scalar, false, nil
 	}
-	return r.resolver.Expand(r.file, scalar)
+	return r.Expand(r.Name, scalar)
 }
 
 func (r *reader) readMap(path diff.Path, node *yaml.Node) (map[string]any, error) {

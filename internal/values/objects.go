@@ -1,7 +1,7 @@
 package values
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -16,55 +16,28 @@ import (
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
-	"github.com/kubectlrelease/kubectl-release/internal/manifest"
-	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
-// An Object is one of a release's plain objects.
-type Object struct {
-	// File is the name of the file that holds it, without its folder, so that it
-	// does not depend on where the command runs.
-	File   string
-	Fields map[string]any
-	// Sensitive are the fields that hold a sensitive variable.
-	Sensitive []diff.Path
-}
-
-// Objects reads a release's manifests.
-func Objects(r *manifest.Release, resolver manifest.Resolver) ([]Object, error) {
-	var objects []Object
-	add := func(file string, documents []*yaml.Node, err error) error {
-		for _, document := range withoutLists(documents) {
-			reader := reader{file: file, resolver: resolver, expands: true, exact: true}
-			if document.Kind != yaml.MappingNode {
-				return reader.at(document).Errorf("this is not a Kubernetes object")
-			}
-			fields, err := reader.readMap(nil, document)
-			if err != nil {
-				return err
-			}
-			if fields["apiVersion"] == nil || fields["kind"] == nil {
-				return reader.at(document).Errorf("an object needs apiVersion and kind")
-			}
-			objects = append(objects, Object{File: filepath.Base(file), Fields: fields, Sensitive: reader.sensitive})
+// Objects returns the objects in the documents of a file.
+func Objects(file string, expand Expander, documents ...*yaml.Node) ([]release.PlainObject, error) {
+	var objects []release.PlainObject
+	for _, document := range withoutLists(documents) {
+		r := reader{File: File{Name: file, Expand: expand}, exact: true}
+		if document.Kind != yaml.MappingNode {
+			return nil, r.at(document).Errorf("this is not a Kubernetes object")
 		}
-		return err
+		fields, err := r.readMap(nil, document)
+		if err != nil {
+			return nil, err
+		}
+		if fields["apiVersion"] == nil || fields["kind"] == nil {
+			return nil, r.at(document).Errorf("an object needs apiVersion and kind")
+		}
+		objects = append(objects, release.PlainObject{File: filepath.Base(file), Fields: fields, Sensitive: r.sensitive})
 	}
-	var errs []error
-	for _, entry := range r.Manifests {
-		if entry.Inline.Node != nil {
-			errs = append(errs, add(entry.Inline.File, []*yaml.Node{entry.Inline.Node}, nil))
-			continue
-		}
-		before := len(objects)
-		err := walkObjects(string(entry.Path), add)
-		if err == nil && len(objects) == before {
-			err = entry.At.Errorf("%s holds no objects", entry.Path)
-		}
-		errs = append(errs, err)
-	}
-	return objects, errors.Join(errs...)
+	return objects, nil
 }
 
 // withoutLists puts its items in the place of each List, so that each has its
@@ -87,9 +60,14 @@ func withoutLists(documents []*yaml.Node) (objects []*yaml.Node) {
 // objectsFile matches the names of YAML and JSON files that are not hidden.
 var objectsFile = regexp.MustCompile(`(?i)^[^.].*\.(ya?ml|json)$`)
 
-// walkObjects reads the YAML and JSON files below root, and builds each folder
-// that has a kustomization.
-func walkObjects(root string, add func(file string, documents []*yaml.Node, err error) error) error {
+// ObjectsAt returns the objects in a file, a folder or a kustomization. It reads the
+// YAML and JSON files below root, and builds each folder that has a kustomization.
+func ObjectsAt(root string, expand Expander) (objects []release.PlainObject, err error) {
+	add := func(file string, documents []*yaml.Node, readErr error) error {
+		found, err := Objects(file, expand, documents...)
+		objects = append(objects, found...)
+		return cmp.Or(err, readErr)
+	}
 	kustomizations := konfig.RecognizedKustomizationFileNames()
 	if slices.Contains(kustomizations, filepath.Base(root)) {
 		root = filepath.Dir(root)
@@ -97,7 +75,7 @@ func walkObjects(root string, add func(file string, documents []*yaml.Node, err 
 	if info, err := os.Stat(root); err == nil && info.IsDir() {
 		root += string(filepath.Separator) // So that a link to a folder is followed.
 	}
-	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
@@ -112,14 +90,12 @@ func walkObjects(root string, add func(file string, documents []*yaml.Node, err 
 		for _, name := range kustomizations {
 			if _, err := os.Stat(filepath.Join(path, name)); err == nil {
 				documents, err := kustomize(path)
-				if err := add(filepath.Join(path, name), documents, err); err != nil {
-					return err
-				}
-				return fs.SkipDir
+				return cmp.Or(add(filepath.Join(path, name), documents, err), fs.SkipDir)
 			}
 		}
 		return nil
 	})
+	return objects, err
 }
 
 func kustomize(dir string) ([]*yaml.Node, error) {

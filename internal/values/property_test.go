@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
-	"github.com/kubectlrelease/kubectl-release/internal/values"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 var (
@@ -73,7 +73,7 @@ func TestMergeAgreesWithHelm(t *testing.T) {
 		}
 
 		want, helmErr := helm.MergeValues(nil)
-		got, err := values.Merge(&m.Releases[0], manifest.Resolver{}, nil)
+		got, err := m.Releases[0].ReadValues(release.Reader{}, nil)
 		if (err == nil) != (helmErr == nil) {
 			t.Fatalf("got the error %v, and Helm %v", err, helmErr)
 		}

@@ -6,67 +6,66 @@ import (
 	"strconv"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
 	"helm.sh/helm/v3/pkg/strvals"
 
-	"github.com/kubectlrelease/kubectl-release/internal/manifest"
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
-// A setMode tells the three set maps apart.
-type setMode int
+// An Assignment gives a scalar to a key in Helm's path grammar.
+type Assignment struct {
+	Key    string
+	Scalar *yaml.Node
+	At     yamlfile.Position
+	// AsString keeps an unquoted scalar from being typed as by helm --set.
+	AsString, Secret bool
+}
 
-const (
-	typed setMode = iota
-	asString
-	sensitive
-)
-
-func (m *Merged) assign(entry manifest.Assignment, mode setMode) error {
-	scalar, secret, err := m.resolver.Value(entry.Value)
-	if err != nil {
-		return err
-	}
-	var value any = scalar.Value
-	if mode != asString && yamlfile.IsNull(scalar) {
+// Set makes an assignment.
+func (m *Merged) Set(a Assignment) error {
+	var value any = a.Scalar.Value
+	if !a.AsString && yamlfile.IsNull(a.Scalar) {
 		value = nil
-	} else if mode != asString && scalar.Style == 0 {
-		value = typedLikeSet(scalar.Value)
+	} else if !a.AsString && a.Scalar.Style == 0 {
+		value = typedLikeSet(a.Scalar.Value)
 	}
 
-	paths := pathsOf(entry.Key)
+	paths := pathsOf(a.Key)
 	if len(paths) != 1 {
-		return entry.At.Errorf(`%q is not a key such as image.tag or hosts[0]; put \ before a . , = or [ that belongs to a name`, entry.Key)
+		return a.At.Errorf(`%q is not a key such as image.tag or hosts[0]; `+
+			`put \ before a . , = or [ that belongs to a name`, a.Key)
 	}
-	if setKey(m.Tree, entry.Key, value) != nil { // Helm's message would not name the cause.
-		return entry.At.Errorf("cannot set %s: an earlier value on its path is not a map or list; remove that one", entry.Key)
+	if setKey(m.Tree, a.Key, value) != nil { // Helm's message would not name the cause.
+		return a.At.Errorf("cannot set %s: an earlier value on its path is not a map or list; remove that one", a.Key)
 	}
-	m.Sources = append(m.Sources, plan.ValueSource{Path: paths[0], Place: entry.At.String()})
-	if mode == sensitive || secret {
+	m.Sources = append(m.Sources, release.ValueSource{Path: paths[0], Place: a.At.String()})
+	if a.Secret {
 		m.Sensitive = append(m.Sensitive, paths[0])
 	}
 	return nil
 }
 
-// addFlags applies --set and --set-string.
-func (m *Merged) addFlags(layer manifest.Layer) error {
-	for _, flag := range []struct {
-		name  string
-		given []string
-		parse func(string, map[string]any) error
-	}{{"--set", layer.SetFlags, strvals.ParseInto}, {"--set-string", layer.SetStringFlags, strvals.ParseIntoString}} {
-		for _, text := range flag.given {
-			own := map[string]any{}
-			// Helm's message may quote a part of a password.
-			if flag.parse(text, own) != nil || flag.parse(text, m.Tree) != nil {
-				key := text[:max(strings.IndexAny(text, "=: "), 0)]
-				return fmt.Errorf(`cannot apply %s for %s; write KEY=VALUE, with \ before a comma in the value`, flag.name, cmp.Or(key, "one of its keys"))
-			}
-			diff.Walk(nil, own, func(path diff.Path, _ any) {
-				m.Sources = append(m.Sources, plan.ValueSource{Path: path, Place: flag.name})
-			})
+// AddFlags applies --set and --set-string.
+func (m *Merged) AddFlags(set, setString []string) error {
+	if err := m.addFlag("--set", set, strvals.ParseInto); err != nil {
+		return err
+	}
+	return m.addFlag("--set-string", setString, strvals.ParseIntoString)
+}
+
+func (m *Merged) addFlag(name string, given []string, parse func(string, map[string]any) error) error {
+	for _, text := range given {
+		own := map[string]any{}
+		// Helm's message may quote a part of a password.
+		if parse(text, own) != nil || parse(text, m.Tree) != nil {
+			key := cmp.Or(text[:max(strings.IndexAny(text, "=: "), 0)], "one of its keys")
+			return fmt.Errorf(`cannot apply %s for %s; write KEY=VALUE, with \ before a comma in the value`, name, key)
 		}
+		diff.Walk(nil, own, func(path diff.Path, _ any) {
+			m.Sources = append(m.Sources, release.ValueSource{Path: path, Place: name})
+		})
 	}
 	return nil
 }

@@ -21,6 +21,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	ours "github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/test/testcluster"
 )
 
@@ -266,7 +267,7 @@ func checkReport(s *sandbox, got result, records []*release.Release) {
 	if len(records) > 0 {
 		head := records[len(records)-1]
 		want.Revision = head.Version
-		want.Status = head.Info.Status.String()
+		want.Status = ours.Status(head.Info.Status)
 	}
 	reported := plan.Event{Stage: report.Stage, Revision: report.Revision, Status: report.Status}
 	if diff := cmp.Diff(want, reported); diff != "" {

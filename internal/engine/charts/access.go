@@ -1,7 +1,6 @@
 package charts
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,7 +9,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/repo"
 
-	"github.com/kubectlrelease/kubectl-release/internal/manifest"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/suggest"
 )
 
@@ -19,20 +18,24 @@ import (
 func (l *Loader) access(request Request, address string) (found *repo.Entry, err error) {
 	defer func() { request.learnPasswords(found) }()
 	if declared := request.RepositoryFor(address); declared != nil {
-		username, userErr := request.Resolver.Text(declared.Username)
-		password, passwordErr := request.Resolver.Text(declared.Password)
+		username, password, err := declared.Credentials(request.Reader)
 		entry := &repo.Entry{
-			URL: declared.URL, Username: username, Password: strings.TrimRight(password, "\r\n"), PassCredentialsAll: declared.PassCredentials,
-			CAFile: string(declared.CAFile), CertFile: string(declared.CertFile), KeyFile: string(declared.KeyFile),
+			URL:                   declared.URL,
+			Username:              username,
+			Password:              strings.TrimRight(password, "\r\n"),
+			PassCredentialsAll:    declared.PassCredentials,
+			CAFile:                string(declared.CAFile),
+			CertFile:              string(declared.CertFile),
+			KeyFile:               string(declared.KeyFile),
 			InsecureSkipTLSverify: declared.InsecureSkipTLSVerify,
 		}
-		if err := cmp.Or(userErr, passwordErr); err != nil || *entry != (repo.Entry{URL: declared.URL}) {
+		if err != nil || *entry != (repo.Entry{URL: declared.URL}) {
 			return entry, err
 		}
 	}
 	known, err := l.helmRepositories()
 	for _, entry := range known {
-		if manifest.LiesIn(address, withoutUser(entry.URL)) {
+		if release.LiesIn(address, withoutUser(entry.URL)) {
 			return withUserApart(*entry), nil
 		}
 	}
@@ -44,20 +47,21 @@ func (l *Loader) access(request Request, address string) (found *repo.Entry, err
 func withUserApart(entry repo.Entry) *repo.Entry {
 	if parsed, err := url.Parse(entry.URL); err == nil && parsed.User != nil && entry.Username == "" {
 		entry.Password, _ = parsed.User.Password()
-		entry.Username, entry.URL = parsed.User.Username(), withoutUser(entry.URL)
+		entry.Username = parsed.User.Username()
+		entry.URL = withoutUser(entry.URL)
 	}
 	return &entry
 }
 
 // learnPasswords lets a server's echo of a password be masked.
 func (r Request) learnPasswords(entry *repo.Entry) {
-	if r.Resolver.OnSecret == nil {
+	if r.Reader.OnSecret == nil {
 		return
 	}
-	r.Resolver.OnSecret(entry.Password)
+	r.Reader.OnSecret(entry.Password)
 	if parsed, err := url.Parse(entry.URL); err == nil {
 		password, _ := parsed.User.Password()
-		r.Resolver.OnSecret(password)
+		r.Reader.OnSecret(password)
 	}
 }
 
@@ -89,6 +93,7 @@ func (l *Loader) repository(request Request) (*repo.Entry, error) {
 		}
 		names = append(names, entry.Name)
 	}
-	return nil, fmt.Errorf("%q is neither a folder nor a known repository; list it under repositories, or run helm repo add.%s",
+	return nil, fmt.Errorf(
+		"%q is neither a folder nor a known repository; list it under repositories, or run helm repo add.%s",
 		request.RepositoryName, suggest.DidYouMean(request.RepositoryName, names))
 }

@@ -8,16 +8,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/helmpath"
-
 	"github.com/kubectlrelease/kubectl-release/internal/atomicfile"
 )
 
 // A cache holds archives under their digests, and the digest of each version that
 // was seen. Whatever is missing or damaged in it is fetched again.
 type cache struct{ dir string }
-
-func userCache() cache { return cache{helmpath.CachePath("kubectl-release")} }
 
 func digestOf(content []byte) string {
 	sum := sha256.Sum256(content)
@@ -59,7 +55,9 @@ func (c cache) load(digest string) (found archive, ok bool) {
 func (c cache) store(request Request, version string, found archive) {
 	digest := digestOf(found.content)
 	for path, content := range map[string][]byte{
-		c.path("charts", digest): found.content, c.path("provenance", digest): found.provenance, c.pin(request, version): []byte(digest),
+		c.path("charts", digest):     found.content,
+		c.path("provenance", digest): found.provenance,
+		c.pin(request, version):      []byte(digest),
 	} {
 		if present, _ := os.ReadFile(path); path == "" || len(content) == 0 || string(present) == string(content) {
 			continue

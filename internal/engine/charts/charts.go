@@ -13,8 +13,9 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/cli"
+	"helm.sh/helm/v3/pkg/helmpath"
 
-	"github.com/kubectlrelease/kubectl-release/internal/manifest"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // A Loader serves one command: it reads each index and archive once. It is safe
@@ -33,11 +34,13 @@ type Loader struct {
 }
 
 // NewLoader returns a loader that shares Helm's repositories, logins and plugins.
-func NewLoader() *Loader { return &Loader{settings: cli.New(), cache: userCache()} }
+func NewLoader() *Loader {
+	return &Loader{settings: cli.New(), cache: cache{helmpath.CachePath("kubectl-release")}}
+}
 
 // A Request names a chart.
 type Request struct {
-	manifest.ChartSource
+	release.ChartSource
 	Version string
 	Devel   bool
 	// Verify asks for a provenance file that Keyring vouches for.
@@ -47,16 +50,21 @@ type Request struct {
 	FetchDependencies bool
 
 	// Deployed is the chart in use, whose version a range keeps while it fits.
-	Deployed *chart.Metadata
-	// Resolver resolves the credentials of repositories.
-	Resolver manifest.Resolver
+	Deployed *release.ChartVersion
+	// Reader reads the credentials of repositories.
+	Reader release.Reader
 }
 
 // RequestFor returns the request for a release's chart.
-func RequestFor(r *manifest.Release, resolver manifest.Resolver) Request {
+func RequestFor(spec release.Spec, reader release.Reader) Request {
 	return Request{
-		ChartSource: r.Source, Version: r.Version, Devel: r.Devel, Verify: r.Verify, Keyring: string(r.Keyring),
-		FetchDependencies: r.DependencyUpdate, Resolver: resolver,
+		ChartSource:       spec.Chart,
+		Version:           spec.Version,
+		Devel:             spec.Devel,
+		Verify:            spec.Verify,
+		Keyring:           string(spec.Keyring),
+		FetchDependencies: spec.DependencyUpdate,
+		Reader:            reader,
 	}
 }
 
@@ -76,14 +84,17 @@ func (l *Loader) Load(request Request) (Loaded, error) {
 	metadata := loaded.Metadata
 	switch {
 	case metadata.APIVersion != chart.APIVersionV1 && metadata.APIVersion != chart.APIVersionV2:
-		return loaded, fmt.Errorf("chart %s has apiVersion %s; this plugin installs v1 and v2 charts", metadata.Name, metadata.APIVersion)
+		return loaded, fmt.Errorf("chart %s has apiVersion %s; this plugin installs v1 and v2 charts",
+			metadata.Name, metadata.APIVersion)
 	case metadata.Type == "library":
 		return loaded, fmt.Errorf("chart %s is a library chart, which cannot be installed", metadata.Name)
 	case request.Version != "" && !request.fits(metadata.Version):
-		return loaded, fmt.Errorf("chart %s is version %s, and the manifest asks for %s", metadata.Name, metadata.Version, request.Version)
+		return loaded, fmt.Errorf("chart %s is version %s, and the manifest asks for %s",
+			metadata.Name, metadata.Version, request.Version)
 	}
 	if err := action.CheckDependencies(loaded.Chart, metadata.Dependencies); err != nil {
-		return loaded, fmt.Errorf("chart %s lacks dependencies (%w); run helm dependency build, or set dependencyUpdate: true", metadata.Name, err)
+		return loaded, fmt.Errorf(
+			"chart %s lacks dependencies (%w); run helm dependency build, or set dependencyUpdate: true", metadata.Name, err)
 	}
 	return loaded, nil
 }
@@ -184,7 +195,9 @@ func (l *Loader) obtain(request Request) (found archive, newer string, err error
 		found, newer, err = l.fromURL(request, request.URL)
 	}
 	if got := digestOf(found.content); err == nil && locked.Digest != "" && got != locked.Digest {
-		err = fmt.Errorf("chart %s %s is not the one in %s: its digest is %s, not %s. If it was published again on purpose, run lock --latest",
+		err = fmt.Errorf(
+			"chart %s %s is not the one in %s: its digest is %s, not %s. "+
+				"If it was published again on purpose, run lock --latest",
 			request.identity(), locked.Version, l.Lock.path, got, locked.Digest)
 	}
 	return found, newer, err

@@ -32,7 +32,8 @@ type publication struct {
 }
 
 func newIndex(text []byte) *index {
-	return &index{sections: splitEntries(text), whole: sync.OnceValues(func() (listing, error) { return parseIndex(text) })}
+	whole := func() (listing, error) { return parseIndex(text) }
+	return &index{sections: splitEntries(text), whole: sync.OnceValues(whole)}
 }
 
 func parseIndex(text []byte) (listing, error) {
@@ -72,7 +73,9 @@ func splitEntries(text []byte) map[string][]byte {
 		case indent == 0, !chartHeading.Match(content):
 			return nil
 		default:
-			name, start, headingIndent = string(chartHeading.FindSubmatch(content)[1]), end, indent
+			name = string(chartHeading.FindSubmatch(content)[1])
+			start = end
+			headingIndent = indent
 		}
 		if end += len(line); name != "" {
 			sections[name] = entries[start:end]
@@ -104,7 +107,8 @@ func (x *index) versions(name string) ([]publication, error) {
 	parsed := map[string]*semver.Version{}
 	for _, p := range listed[name] {
 		if version, err := semver.NewVersion(p.Version); err == nil {
-			valid, parsed[p.Version] = append(valid, p), version
+			valid = append(valid, p)
+			parsed[p.Version] = version
 		}
 	}
 	slices.SortStableFunc(valid, func(a, b publication) int { return parsed[b.Version].Compare(parsed[a.Version]) })

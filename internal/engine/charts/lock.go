@@ -52,10 +52,11 @@ func ReadLock(path string) (*Lock, error) {
 		return nil, err
 	}
 	var file lockFile
+	incomplete := func(e LockEntry) bool { return e.Version == "" || e.Digest == "" }
 	switch err := yaml.Unmarshal(content, &file); {
 	case file.FormatVersion > lockVersion:
 		return nil, fmt.Errorf("%s was written by a newer version of this plugin; upgrade the plugin", path)
-	case err != nil, file.FormatVersion == 0, slices.ContainsFunc(file.Charts, func(e LockEntry) bool { return e.Version == "" || e.Digest == "" }):
+	case err != nil, file.FormatVersion == 0, slices.ContainsFunc(file.Charts, incomplete):
 		return nil, fmt.Errorf("%s %w, perhaps by a merge; restore it, or write it anew with lock --latest", path, errDamaged)
 	}
 	return &Lock{path: path, entries: file.Charts}, nil
@@ -75,22 +76,21 @@ func UpdateLock(path string, keep bool) (*Lock, error) {
 	return updated, err
 }
 
-func (e LockEntry) isFor(request Request) bool {
-	return e.Chart == request.identity() && e.Range == request.Version && e.Devel == request.Devel
-}
-
 // entry returns what the lock says of a chart: nothing, if there is no lock.
 func (l *Lock) entry(request Request) (LockEntry, error) {
 	if l == nil {
 		return LockEntry{}, nil
 	}
-	if i := slices.IndexFunc(l.entries, func(e LockEntry) bool { return e.isFor(request) }); i >= 0 {
-		return l.entries[i], nil
+	for _, e := range l.entries {
+		if e.Chart == request.identity() && e.Range == request.Version && e.Devel == request.Devel {
+			return e, nil
+		}
 	}
 	if l.updating {
 		return LockEntry{}, nil
 	}
-	return LockEntry{}, fmt.Errorf("%s has no entry for %s %s; run the lock command", l.path, request.identity(), cmp.Or(request.Version, "(any version)"))
+	return LockEntry{}, fmt.Errorf("%s has no entry for %s %s; run the lock command",
+		l.path, request.identity(), cmp.Or(request.Version, "(any version)"))
 }
 
 func (l *Lock) note(request Request, version, digest string) {
@@ -99,7 +99,9 @@ func (l *Lock) note(request Request, version, digest string) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.used = append(l.used, LockEntry{Chart: request.identity(), Range: request.Version, Devel: request.Devel, Version: version, Digest: digest})
+	l.used = append(l.used, LockEntry{
+		Chart: request.identity(), Range: request.Version, Devel: request.Devel, Version: version, Digest: digest,
+	})
 }
 
 // Save writes the entries that were used, and returns them.
@@ -110,5 +112,6 @@ func (l *Lock) Save() ([]LockEntry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return entries, atomicfile.Write(l.path, append([]byte("# Written by kubectl release lock. Commit it with the manifest.\n"), content...), 0o644)
+	header := []byte("# Written by kubectl release lock. Commit it with the manifest.\n")
+	return entries, atomicfile.Write(l.path, append(header, content...), 0o644)
 }

@@ -11,7 +11,9 @@ import (
 	"k8s.io/client-go/transport"
 )
 
-func (l *Loader) fromRegistry(request Request, entry *repo.Entry, address string) (found archive, newer string, err error) {
+func (l *Loader) fromRegistry(
+	request Request, entry *repo.Entry, address string,
+) (found archive, newer string, err error) {
 	declared := request.RepositoryFor(address)
 	reference := strings.TrimPrefix(address, "oci://")
 	client, err := l.registryClient(entry, reference, declared != nil && declared.PlainHTTP)
@@ -40,7 +42,8 @@ func (l *Loader) fromRegistry(request Request, entry *repo.Entry, address string
 		reference += ":" + version
 	}
 	found, err = l.archives.get(fmt.Sprint(reference, request.Verify), func() (archive, error) {
-		pulled, err := client.Pull(reference, registry.PullOptWithProv(request.Verify), registry.PullOptIgnoreMissingProv(true))
+		pulled, err := client.Pull(reference,
+			registry.PullOptWithProv(request.Verify), registry.PullOptIgnoreMissingProv(true))
 		if err != nil {
 			return archive{}, fmt.Errorf("cannot pull oci://%s: %w", reference, err)
 		}
@@ -50,7 +53,10 @@ func (l *Loader) fromRegistry(request Request, entry *repo.Entry, address string
 }
 
 func (l *Loader) registryClient(entry *repo.Entry, reference string, plainHTTP bool) (*registry.Client, error) {
-	options := []registry.ClientOption{registry.ClientOptCredentialsFile(l.settings.RegistryConfig), registry.ClientOptEnableCache(true)}
+	options := []registry.ClientOption{
+		registry.ClientOptCredentialsFile(l.settings.RegistryConfig),
+		registry.ClientOptEnableCache(true),
+	}
 	if plainHTTP {
 		options = append(options, registry.ClientOptPlainHTTP())
 	}
@@ -67,7 +73,8 @@ func (l *Loader) registryClient(entry *repo.Entry, reference string, plainHTTP b
 		return nil, fmt.Errorf("repository %s: %w", entry.URL, err)
 	}
 	if tls != nil {
-		options = append(options, registry.ClientOptHTTPClient(&http.Client{Transport: &http.Transport{TLSClientConfig: tls, Proxy: http.ProxyFromEnvironment}}))
+		client := &http.Client{Transport: &http.Transport{TLSClientConfig: tls, Proxy: http.ProxyFromEnvironment}}
+		options = append(options, registry.ClientOptHTTPClient(client))
 	}
 	return registry.NewClient(options...)
 }

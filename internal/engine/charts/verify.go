@@ -25,7 +25,8 @@ func verify(found archive, name, keyring string) error {
 	}
 	defer os.RemoveAll(dir)
 	path := filepath.Join(dir, filepath.Base(name))
-	if err := errors.Join(os.WriteFile(path, found.content, 0o600), os.WriteFile(path+".prov", found.provenance, 0o600)); err != nil {
+	err = errors.Join(os.WriteFile(path, found.content, 0o600), os.WriteFile(path+".prov", found.provenance, 0o600))
+	if err != nil {
 		return err
 	}
 	if _, err := downloader.VerifyChart(path, keyring); err != nil {

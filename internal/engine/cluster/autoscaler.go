@@ -4,13 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
-
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // HasAutoscaler reports whether a HorizontalPodAutoscaler that the user may see

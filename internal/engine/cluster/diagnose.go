@@ -8,13 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	corev1 "k8s.io/api/core/v1"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 const (

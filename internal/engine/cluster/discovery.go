@@ -12,13 +12,12 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
-
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/discovery"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // APIs is what a cluster served at one moment.

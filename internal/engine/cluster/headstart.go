@@ -31,8 +31,10 @@ func (t *headStart) senderOf(request *http.Request) func() (*http.Response, erro
 		// The request's own context ends with its answer.
 		early := request.Clone(t.ctx)
 		early.URL.Path, early.URL.RawPath = early.URL.Path+"s", ""
-		t.groups = sync.OnceValues(func() (*http.Response, error) { return t.next.RoundTrip(early) }) //nolint:bodyclose // The request for /apis gets it, or else ctx ends it.
-		go t.groups()                                                                                 //nolint:errcheck // It gets the error too.
+		t.groups = sync.OnceValues(func() (*http.Response, error) { //nolint:bodyclose // It is passed on, or ctx ends it.
+			return t.next.RoundTrip(early)
+		})
+		go t.groups() //nolint:errcheck // It gets the error too.
 	case t.groups != nil && strings.HasSuffix(request.URL.Path, "/apis"):
 		send, t.groups = t.groups, nil
 	}

@@ -7,11 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // A Holder is a run that has the lease of a release.

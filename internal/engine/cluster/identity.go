@@ -3,9 +3,9 @@ package cluster
 import (
 	"context"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // Identity tells clusters apart: by the ID of kube-system, or for a user who may

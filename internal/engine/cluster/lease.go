@@ -8,18 +8,13 @@ import (
 	"os/user"
 	"time"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	coordinationv1 "k8s.io/api/coordination/v1"
-
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/rand"
-
 	leases "k8s.io/client-go/kubernetes/typed/coordination/v1"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 const (
@@ -45,7 +40,7 @@ type HeldError struct{ Holder string }
 func (e *HeldError) Error() string { return "another run is applying it: " + e.Holder }
 
 func (c *Client) leases(id release.ID) (leases.LeaseInterface, string) {
-	return c.Typed.CoordinationV1().Leases(id.Namespace), plan.LeasePrefix + id.Name
+	return c.Typed.CoordinationV1().Leases(id.Namespace), release.LeasePrefix + id.Name
 }
 
 // A Lease is our hold on a release.

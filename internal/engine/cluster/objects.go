@@ -5,13 +5,12 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/dynamic"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // ErrUnserved reports a kind that the cluster did not have at the last discovery.
@@ -64,6 +63,14 @@ func (c *Client) List(ctx context.Context, ref release.Ref) (map[string]any, err
 		return nil, err
 	}
 	return list.UnstructuredContent(), nil
+}
+
+// Read returns an object, or a list if the query has no name.
+func (c *Client) Read(ctx context.Context, query release.Ref) (map[string]any, error) {
+	if query.Name == "" {
+		return c.List(ctx, query)
+	}
+	return c.Get(ctx, query)
 }
 
 func content(object *unstructured.Unstructured, err error) (map[string]any, error) {

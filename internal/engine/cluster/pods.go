@@ -4,13 +4,12 @@ import (
 	"context"
 	"slices"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	corev1 "k8s.io/api/core/v1"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // Pods returns the pods of a live workload, or the object itself if it is a pod.

@@ -19,6 +19,8 @@ type Verdict struct {
 	// Failed says that waiting longer is of no use.
 	Failed  bool
 	Message string
+	// Blameless says that its pods have no bearing on what is awaited.
+	Blameless bool
 }
 
 // A Judge gives its verdict on an object, which is nil if it does not exist.
@@ -122,7 +124,7 @@ func Condition(wanted string) Judge {
 func Observed(object map[string]any) Verdict {
 	generation, _, _ := unstructured.NestedInt64(object, "metadata", "generation")
 	if observed, _, _ := unstructured.NestedInt64(object, "status", "observedGeneration"); observed < generation {
-		return Verdict{Message: "its controller has not seen the change"}
+		return Verdict{Message: "its controller has not seen the change", Blameless: true}
 	}
 	return Verdict{Done: true}
 }

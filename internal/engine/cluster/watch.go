@@ -4,13 +4,13 @@ import (
 	"context"
 	"time"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/watch"
 	watchtools "k8s.io/client-go/tools/watch"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // rewatchDelay is the pause after a watch that broke or was not allowed. For a

@@ -3,17 +3,14 @@ package cluster
 import (
 	"context"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/util/csaupgrade"
 
-	"github.com/kubectlrelease/kubectl-release/internal/engine/merge"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // A Writer sends writes, for real or as dry runs.
@@ -50,16 +47,9 @@ func (w Writer) Replace(ctx context.Context, ref release.Ref, object map[string]
 	}))
 }
 
-// Update sends a merge's result and returns what the server made of the object.
-func (w Writer) Update(ctx context.Context, ref release.Ref, merged *merge.Result) (map[string]any, error) {
-	if merged.Replace {
-		return w.Replace(ctx, ref, merged.Object)
-	}
+// Patch sends a JSON merge patch and returns what the server made of the object.
+func (w Writer) Patch(ctx context.Context, ref release.Ref, patch []byte) (map[string]any, error) {
 	resource, err := w.client.resource(ref)
-	if err != nil {
-		return nil, err
-	}
-	patch, err := merged.Patch()
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +91,8 @@ func (c *Client) HandBackToApply(ctx context.Context, ref release.Ref) error {
 	}
 	patch, err := csaupgrade.UpgradeManagedFieldsPatch(live, sets.New(release.FieldManager), release.FieldManager)
 	if err == nil && patch != nil {
-		_, err = resource.Patch(ctx, ref.Name, types.JSONPatchType, patch, metav1.PatchOptions{FieldManager: release.FieldManager})
+		options := metav1.PatchOptions{FieldManager: release.FieldManager}
+		_, err = resource.Patch(ctx, ref.Name, types.JSONPatchType, patch, options)
 	}
 	return err
 }

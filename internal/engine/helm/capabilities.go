@@ -11,8 +11,9 @@ import (
 const AllAPIs = "*"
 
 func (in Input) capabilities() *chartutil.Capabilities {
+	kube := in.KubeVersion
 	return &chartutil.Capabilities{
-		KubeVersion: chartutil.KubeVersion{Version: in.KubeVersion.GitVersion, Major: in.KubeVersion.Major, Minor: in.KubeVersion.Minor},
+		KubeVersion: chartutil.KubeVersion{Version: kube.GitVersion, Major: kube.Major, Minor: kube.Minor},
 		APIVersions: in.APIVersions,
 		HelmVersion: chartutil.DefaultCapabilities.HelmVersion,
 	}

@@ -39,8 +39,8 @@ func TestRenderNotesTheAPIsThatItAsksAbout(t *testing.T) {
 		out, err := helm.Render(printing(tt.template))
 		if err != nil {
 			t.Errorf("%s: %v", tt.template, err)
-		} else if !strings.HasSuffix(out.Manifest, "  "+tt.prints+"\n") || !slices.Equal(out.APIs, tt.asks) {
-			t.Errorf("%s asks about %q and prints %q; want %q and %q", tt.template, out.APIs, out.Manifest, tt.asks, tt.prints)
+		} else if !strings.HasSuffix(out.Record.Manifest, "  "+tt.prints+"\n") || !slices.Equal(out.APIs, tt.asks) {
+			t.Errorf("%s asks about %q and prints %q; want %q and %q", tt.template, out.APIs, out.Record.Manifest, tt.asks, tt.prints)
 		}
 	}
 }

@@ -18,7 +18,7 @@ func TestVolatile(t *testing.T) {
 	}
 }
 
-func TestElsewhenMovesTheClockWhereverItIsRead(t *testing.T) {
+func TestWithShiftedClockMovesTheClockWhereverItIsRead(t *testing.T) {
 	const year = `{{ now | date "2006" }}`
 	for _, template := range []string{
 		year,
@@ -39,7 +39,7 @@ func TestElsewhenMovesTheClockWhereverItIsRead(t *testing.T) {
 		in.Values["year"], in.Chart.Files = year, chartOf("", map[string]string{"year": year}).Files
 		in.Chart.AddDependency(chartOf("sub", map[string]string{"templates/_y.tpl": `{{ define "sub.year" }}` + year + `{{ end }}`}))
 		fingerprint := in.Fingerprint()
-		if now, then := printed(t, in), printed(t, in.Elsewhen()); now == then {
+		if now, then := printed(t, in), printed(t, in.WithShiftedClock()); now == then {
 			t.Errorf("%s prints %q both times", template, now)
 		}
 		if in.Fingerprint() != fingerprint {
@@ -48,7 +48,7 @@ func TestElsewhenMovesTheClockWhereverItIsRead(t *testing.T) {
 	}
 }
 
-func TestElsewhenMakesOtherKeysOfTheSameUse(t *testing.T) {
+func TestWithShiftedClockMakesOtherKeysOfTheSameUse(t *testing.T) {
 	for _, template := range []string{
 		`{{ genPrivateKey "ecdsa" | b64enc }}`,
 		`{{ ("ecdsa" | genPrivateKey | genCAWithKey "ca" 1).Cert | b64enc }}`,
@@ -57,17 +57,17 @@ func TestElsewhenMakesOtherKeysOfTheSameUse(t *testing.T) {
 		`{{ index (htpasswd "a" "b" | splitList ":") 1 }}`,
 		`{{ "a" | bcrypt }}`,
 	} {
-		in := printing(template).Elsewhen()
+		in := printing(template).WithShiftedClock()
 		if first, second := printed(t, in), printed(t, in); first == second {
 			t.Errorf("%s prints %q both times", template, first)
 		}
 	}
 }
 
-func TestElsewhenLeavesTheWordNow(t *testing.T) {
+func TestWithShiftedClockLeavesTheWordNow(t *testing.T) {
 	in := printing(`now {{ "now" }} {{ .Values.now }} {{/* now */}}{{ $now := 1 }}{{ $now }}`)
 	in.Values["now"] = "now {{ not a template"
-	if got, want := printed(t, in.Elsewhen()), "now now now {{ not a template 1"; got != want {
+	if got, want := printed(t, in.WithShiftedClock()), "now now now {{ not a template 1"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

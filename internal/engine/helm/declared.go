@@ -9,13 +9,13 @@ import (
 	"strconv"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/storage/driver"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
 )
 
 // helm upgrade replaces the stamp, and may keep the values that it called secret.
@@ -42,7 +42,7 @@ func digestsIn(labels map[string]string) sets.Set[string] {
 }
 
 // labelSensitive adds the secret values of a revision to the digests in its labels.
-func labelSensitive(labels map[string]string, r *release.Release) {
+func labelSensitive(labels map[string]string, r *Record) {
 	stamp, _ := StampOf(r)
 	digests := digestsIn(labels)
 	diff.Walk(nil, r.Config, func(path diff.Path, _ any) {
@@ -68,13 +68,13 @@ func mayBeStamped(record metav1.Object) bool {
 
 // EverDeclared returns the paths in a revision's values that any revision of the
 // release has declared secret.
-func (h *History) EverDeclared(r *release.Release) []diff.Path {
+func (h *History) EverDeclared(r *Revision) []diff.Path {
 	digests := sets.New[string]()
 	for _, record := range h.records {
 		maps.Copy(digests, digestsIn(record.Labels))
 	}
 	var paths []diff.Path
-	diff.Walk(nil, r.Config, func(path diff.Path, _ any) {
+	diff.Walk(nil, r.Values, func(path diff.Path, _ any) {
 		if len(digests) > 0 && digests.Has(pathDigest(path)) {
 			paths = append(paths, path)
 		}
@@ -83,10 +83,36 @@ func (h *History) EverDeclared(r *release.Release) []diff.Path {
 	return paths
 }
 
-// LastStamped returns the newest revision that we wrote, or nil.
-func (h *History) LastStamped() (*release.Release, error) { return h.lastStamped() }
+// RegisterSecrets tells secrets what a stored revision holds, and returns the paths
+// of its values that were declared secret. For one that Helm wrote, the others must
+// tell. also are further such paths.
+func (h *History) RegisterSecrets(secrets *mask.Set, r *Revision, also []diff.Path) ([]diff.Path, error) {
+	declared := r.Stamp.Sensitive
+	if r.Stamp.Version == 0 {
+		ours, err := h.LastStamped()
+		if err != nil {
+			return nil, err
+		}
+		if ours != nil {
+			stamp, _ := StampOf(ours) // Finding it has read that.
+			secrets.AddValues(ours.Config, stamp.Sensitive)
+			secrets.AddParts(stamp.Derived.In(ours))
+			declared = stamp.Sensitive
+		}
+		declared = append(declared, h.EverDeclared(r)...)
+	}
+	secrets.AddValues(r.Values, slices.Concat(declared, also))
+	secrets.AddDefaults(r.Record.Chart.Values, slices.Concat(declared, also))
+	secrets.AddParts(r.Stamp.Derived.In(r.Record))
+	for _, document := range r.Documents() {
+		if document.Is("", "Secret") {
+			secrets.AddObject(document.Object)
+		}
+	}
+	return declared, nil
+}
 
-func (h *History) findStamped() (*release.Release, error) {
+func (h *History) findStamped() (*Record, error) {
 	for _, record := range h.records {
 		if !mayBeStamped(&record) {
 			continue

@@ -13,28 +13,15 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
-// A Document is one object of a manifest or a hook.
-type Document struct {
-	// Ref has the namespace as written, which may be none.
-	release.Ref
-	Template string
-	Object   map[string]any
-}
-
-// Parse returns the objects of a manifest, with each list replaced by its items.
-// template names the origin of those that do not name their own.
-func Parse(manifest, template string) ([]Document, error) {
-	return Parser(nil).Parse(manifest, template)
-}
-
 // A Parser remembers what it has parsed, since the revisions and renders of a
 // release have most documents in common. They then share their objects. A nil one
 // remembers nothing.
-type Parser map[string][]Document
+type Parser map[string][]release.Document
 
-// Parse is as the function of that name.
-func (p Parser) Parse(manifest, template string) ([]Document, error) {
-	var documents []Document
+// Parse returns the objects of a manifest, with each list replaced by its items.
+// template names the origin of those that do not name their own.
+func (p Parser) Parse(manifest, template string) ([]release.Document, error) {
+	var documents []release.Document
 	for text := range splitDocuments(manifest) {
 		if _, rest, named := strings.Cut("\n"+text, "\n# Source: "); named {
 			template, _, _ = strings.Cut(rest, "\n")
@@ -51,7 +38,7 @@ func (p Parser) Parse(manifest, template string) ([]Document, error) {
 	return documents, nil
 }
 
-func (p Parser) document(text string) (parsed []Document, err error) {
+func (p Parser) document(text string) (parsed []release.Document, err error) {
 	if strings.HasPrefix(text, "# Source: ") { // It is the same document before Helm adds that.
 		_, text, _ = strings.Cut(text, "\n")
 	}
@@ -80,7 +67,7 @@ func splitDocuments(manifest string) iter.Seq[string] {
 	}
 }
 
-func parseDocument(text string) ([]Document, error) {
+func parseDocument(text string) ([]release.Document, error) {
 	// Splitting trims the newline that ends a block scalar, and Helm puts it back.
 	var object map[string]any
 	if err := yaml.Unmarshal([]byte(text+"\n"), &object); err != nil {
@@ -89,7 +76,7 @@ func parseDocument(text string) ([]Document, error) {
 	return appendObject(nil, object)
 }
 
-func appendObject(documents []Document, object map[string]any) ([]Document, error) {
+func appendObject(documents []release.Document, object map[string]any) ([]release.Document, error) {
 	if len(object) == 0 {
 		return documents, nil
 	}
@@ -111,7 +98,7 @@ func appendObject(documents []Document, object map[string]any) ([]Document, erro
 	if ref.Is("", "Secret") {
 		foldStringData(object)
 	}
-	return append(documents, Document{Ref: ref, Object: object}), nil
+	return append(documents, release.Document{Ref: ref, Object: object}), nil
 }
 
 // listItems returns the objects of a kind: List, or of a list of one kind.

@@ -11,11 +11,12 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
-func parse(t *testing.T, manifest string) []helm.Document {
+func parse(t *testing.T, manifest string) []release.Document {
 	t.Helper()
-	documents, err := helm.Parse(manifest, "hook.yaml")
+	documents, err := helm.Parser(nil).Parse(manifest, "hook.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,7 +84,7 @@ func TestParseReadsFieldsAsTheServerWill(t *testing.T) {
 
 func TestParseNamesTheTemplateOfABadObject(t *testing.T) {
 	for _, text := range []string{"a: [", "- a", "{kind: Pod, metadata: {name: a}}", "{apiVersion: v1, kind: Pod, metadata: {name: 1}}"} {
-		if _, err := helm.Parse("# Source: bad.yaml\n"+text, ""); err == nil || !strings.HasPrefix(err.Error(), "bad.yaml: ") {
+		if _, err := helm.Parser(nil).Parse("# Source: bad.yaml\n"+text, ""); err == nil || !strings.HasPrefix(err.Error(), "bad.yaml: ") {
 			t.Errorf("%q: got %v", text, err)
 		}
 	}

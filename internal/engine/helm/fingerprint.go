@@ -60,14 +60,18 @@ func (in Input) Checks() string {
 }
 
 func sortedDependencies(c *chart.Chart) []*chart.Chart {
-	return slices.SortedFunc(slices.Values(c.Dependencies()), func(a, b *chart.Chart) int { return strings.Compare(a.Name(), b.Name()) })
+	return slices.SortedFunc(slices.Values(c.Dependencies()), func(a, b *chart.Chart) int {
+		return strings.Compare(a.Name(), b.Name())
+	})
 }
 
 // renderable returns the chart's files in a fixed order, less those that only
 // people and packaging read.
 func renderable(c *chart.Chart) []*chart.File {
 	files := slices.DeleteFunc(slices.Concat(c.Templates, c.Files), func(file *chart.File) bool {
-		return slices.Contains([]string{"README.md", "CHANGELOG.md", ".helmignore", "requirements.lock", "templates/" + notesFile}, file.Name)
+		return slices.Contains([]string{
+			"README.md", "CHANGELOG.md", ".helmignore", "requirements.lock", "templates/" + notesFile,
+		}, file.Name)
 	})
 	slices.SortFunc(files, func(a, b *chart.File) int { return strings.Compare(a.Name, b.Name) })
 	return files

@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,13 +10,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	helmrelease "helm.sh/helm/v3/pkg/release"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // ErrNoRelease reports a release that has no revisions.
@@ -29,13 +25,16 @@ type History struct {
 	Entries []Entry
 	// Recent holds the revisions whose objects may be in the cluster, newest
 	// first: the last that succeeded, and those that were tried after it.
-	Recent []*helmrelease.Release
+	Recent []*Revision
+	// Parser has read them. It is for one goroutine at a time.
+	Parser Parser
 
 	store *Store
 	id    release.ID
 	// records holds the metadata of Entries.
-	records     []metav1.PartialObjectMetadata
-	lastStamped func() (*helmrelease.Release, error)
+	records []metav1.PartialObjectMetadata
+	// LastStamped returns the newest revision that we wrote, or nil.
+	LastStamped func() (*Record, error)
 }
 
 // Outline returns a History without its Recent revisions, and so reads none.
@@ -44,8 +43,8 @@ func (s *Store) Outline(ctx context.Context, id release.ID) (*History, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &History{Entries: entriesOf(records), store: s, id: id, records: records}
-	h.lastStamped = sync.OnceValues(h.findStamped)
+	h := &History{Entries: entriesOf(records), Parser: Parser{}, store: s, id: id, records: records}
+	h.LastStamped = sync.OnceValues(h.findStamped)
 	return h, nil
 }
 
@@ -55,9 +54,9 @@ func (s *Store) History(ctx context.Context, id release.ID) (*History, error) {
 		return nil, context.Cause(ctx)
 	}
 	// The deployed revision is nearly always wanted, so it is read meanwhile.
-	deployed := make(chan []*helmrelease.Release, 1)
+	deployed := make(chan []*Record, 1)
 	go func() {
-		found, _ := s.query(id, "status", plan.StatusDeployed) // Load reports what is wrong.
+		found, _ := s.query(id, "status", string(release.Deployed)) // Load reports what is wrong.
 		deployed <- found
 		close(deployed)
 	}()
@@ -65,32 +64,34 @@ func (s *Store) History(ctx context.Context, id release.ID) (*History, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries := h.Entries
-	// An uninstall overwrites its revision's status, which may have been failed.
-	anyDeployed := slices.ContainsFunc(entries, func(e Entry) bool { return e.Status == plan.StatusDeployed })
-	for _, entry := range entries {
-		if entry.Status == plan.StatusUninstalled {
+	for _, entry := range h.Entries {
+		if entry.Status == release.Uninstalled {
 			break
 		}
-		r, err := s.loadUnlessAmong(ctx, deployed, entry)
+		record, err := s.loadUnlessAmong(ctx, deployed, entry)
+		if err != nil {
+			return nil, err
+		}
+		r, err := h.Parser.Open(record)
 		if err != nil {
 			return nil, err
 		}
 		h.Recent = append(h.Recent, r)
-		if succeeded(r) || entry.Status == plan.StatusUninstalling && !anyDeployed {
+		// An uninstall overwrites its revision's status, which may have been failed.
+		if succeeded(record) || entry.Status == release.Uninstalling && !h.has(release.Deployed) {
 			break
 		}
 	}
 	return h, nil
 }
 
-func (s *Store) loadUnlessAmong(ctx context.Context, deployed <-chan []*helmrelease.Release, entry Entry) (*helmrelease.Release, error) {
-	if entry.Status == plan.StatusDeployed {
+func (s *Store) loadUnlessAmong(ctx context.Context, deployed <-chan []*Record, entry Entry) (*Record, error) {
+	if entry.Status == release.Deployed {
 		select {
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
 		case found := <-deployed:
-			if i := slices.IndexFunc(found, func(r *helmrelease.Release) bool { return r.Version == entry.Revision }); i >= 0 {
+			if i := slices.IndexFunc(found, func(r *Record) bool { return r.Version == entry.Revision }); i >= 0 {
 				return found[i], nil
 			}
 		}
@@ -102,9 +103,10 @@ func (s *Store) loadUnlessAmong(ctx context.Context, deployed <-chan []*helmrele
 // marks that revision as superseded.
 var failure = regexp.MustCompile(`^(Release|Upgrade|Rollback) "[^"]+" failed`)
 
-func succeeded(r *helmrelease.Release) bool {
+func succeeded(r *Record) bool {
 	status := r.Info.Status
-	return status == helmrelease.StatusDeployed || status == helmrelease.StatusSuperseded && !failure.MatchString(r.Info.Description)
+	return status == helmrelease.StatusDeployed ||
+		status == helmrelease.StatusSuperseded && !failure.MatchString(r.Info.Description)
 }
 
 // Head returns the newest revision's entry, which is empty if there is none.
@@ -117,7 +119,7 @@ func (h *History) Head() Entry {
 
 // Base returns the revision that a plan compares with: the last that succeeded,
 // or else the first that was tried. It is nil if the release is not installed.
-func (h *History) Base() *helmrelease.Release {
+func (h *History) Base() *Revision {
 	if len(h.Recent) == 0 {
 		return nil
 	}
@@ -128,22 +130,25 @@ func (h *History) Base() *helmrelease.Release {
 // Upgrading a failed install would skip its install hooks.
 func (h *History) NeedsInstall() bool {
 	base := h.Base()
-	if base == nil || h.Head().Status == plan.StatusUninstalling {
+	if base == nil || h.Head().Status == release.Uninstalling {
 		return true
 	}
-	if base.Info.Status == helmrelease.StatusDeployed || h.Head().Status == plan.StatusSuperseded {
+	if base.Status == release.Deployed || h.Head().Status == release.Superseded {
 		return false
 	}
-	stamp, _ := StampOf(h.Recent[0]) // Without one, the statuses decide.
-	return stamp.Install || !slices.ContainsFunc(h.Entries, func(e Entry) bool { return e.Status == plan.StatusSuperseded })
+	return h.Recent[0].Stamp.Install || !h.has(release.Superseded)
+}
+
+func (h *History) has(status release.Status) bool {
+	return slices.ContainsFunc(h.Entries, func(e Entry) bool { return e.Status == status })
 }
 
 // LeftBehind reports whether an unfinished run started a hook that is deleted only
 // on success. Its object would stand in the way of every later run.
-func (h *History) LeftBehind(hook *helmrelease.Hook) bool {
-	return hook.Kind != "CustomResourceDefinition" && slices.ContainsFunc(h.Recent, func(r *helmrelease.Release) bool {
-		return !succeeded(r) && slices.ContainsFunc(r.Hooks, func(ran *helmrelease.Hook) bool {
-			return ran.Kind == hook.Kind && ran.Name == hook.Name && !ran.LastRun.StartedAt.IsZero() && slices.Contains(ran.DeletePolicies, helmrelease.HookSucceeded)
+func (h *History) LeftBehind(hook Hook) bool {
+	return slices.ContainsFunc(h.Recent, func(r *Revision) bool {
+		return !succeeded(r.Record) && slices.ContainsFunc(r.hooks, func(earlier Hook) bool {
+			return earlier.Kind == hook.Kind && earlier.Name == hook.Name && earlier.ran() && !earlier.Lingers()
 		})
 	})
 }
@@ -151,16 +156,13 @@ func (h *History) LeftBehind(hook *helmrelease.Hook) bool {
 // Hook reports whether a recent revision has a hook that is the object, and whether
 // one has run it.
 func (h *History) Hook(object release.Ref) (has, ran bool) {
+	isObject := func(d release.Document) bool {
+		return d.Placed(object.Namespace != "", h.id.Namespace).Key() == object.Key()
+	}
 	for _, r := range h.Recent {
-		for _, hook := range r.Hooks {
-			if hook.Kind != object.Kind || hook.Name != object.Name {
-				continue
-			}
-			documents, _ := Parse(hook.Manifest, hook.Path) // What does not parse has not run.
-			if slices.ContainsFunc(documents, func(d Document) bool {
-				return object.Namespace == "" || object.Namespace == cmp.Or(d.Namespace, r.Namespace)
-			}) {
-				has, ran = true, ran || !hook.LastRun.StartedAt.IsZero()
+		for _, hook := range r.hooks {
+			if slices.ContainsFunc(hook.Documents, isObject) {
+				has, ran = true, ran || hook.ran()
 			}
 		}
 	}
@@ -168,31 +170,36 @@ func (h *History) Hook(object release.Ref) (has, ran bool) {
 }
 
 // TrimmedSince reports whether maxHistory has removed revisions whose objects may
-// be in the cluster, and a time before which none of them began.
+// be in the cluster, and a time before which none of them began. Like an object's
+// age, that is in seconds.
 func (h *History) TrimmedSince() (since time.Time, trimmed bool) {
 	base := h.Base()
 	if base == nil {
 		return since, false
 	}
-	since = base.Info.LastDeployed.Time
-	trimmed = h.Recent[0].Version-base.Version >= len(h.Recent)
-	if base.Info.Status != helmrelease.StatusUninstalling && !succeeded(base) && len(h.Recent) == len(h.Entries) && base.Version > 1 {
-		since, trimmed = base.Info.FirstDeployed.Time, true
+	info := base.Record.Info
+	noneSucceeded := base.Status != release.Uninstalling && !succeeded(base.Record)
+	if noneSucceeded && len(h.Recent) == len(h.Entries) && base.Number > 1 {
+		return info.FirstDeployed.Truncate(time.Second).Time, true
 	}
-	return since.Truncate(time.Second), trimmed // An object's age is in seconds.
+	return info.LastDeployed.Truncate(time.Second).Time, h.Recent[0].Number-base.Number >= len(h.Recent)
 }
 
 // Revision reads a revision, or for 0 the last earlier one that succeeded.
-func (h *History) Revision(number int) (*helmrelease.Release, error) {
+func (h *History) Revision(number int) (*Revision, error) {
 	if len(h.Entries) == 0 {
 		return nil, ErrNoRelease
 	}
 	for i, entry := range h.Entries {
-		if number != entry.Revision && (number != 0 || i == 0 || entry.Status == plan.StatusFailed) {
+		if number != entry.Revision && (number != 0 || i == 0 || entry.Status == release.Failed) {
 			continue
 		}
-		if r, err := h.store.Load(h.id, entry.Revision); err != nil || number != 0 || succeeded(r) {
-			return r, err
+		record, err := h.store.Load(h.id, entry.Revision)
+		if err != nil {
+			return nil, err
+		}
+		if number != 0 || succeeded(record) {
+			return h.Parser.Open(record)
 		}
 	}
 	oldest, newest := h.Entries[len(h.Entries)-1].Revision, h.Head().Revision
@@ -206,7 +213,7 @@ var rollbackTo = regexp.MustCompile(`^Rollback to (\d+)(?:$|: )`)
 
 // RenderedAs returns what the templates of a revision were told, which for a
 // rollback is what those of its original were.
-func (h *History) RenderedAs(r *helmrelease.Release) (revision int, install bool) {
+func (h *History) RenderedAs(r *Record) (revision int, install bool) {
 	if stamp, _ := StampOf(r); stamp.Revision > 0 {
 		return stamp.Revision, stamp.Install
 	}

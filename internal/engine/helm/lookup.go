@@ -3,14 +3,13 @@ package helm
 import (
 	"context"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // lookupClient is as much of a dynamic client as Helm's lookup function uses.
@@ -30,11 +29,13 @@ func (c lookupClient) Namespace(namespace string) dynamic.ResourceInterface {
 	return c
 }
 
-func (c lookupClient) Get(ctx context.Context, name string, _ metav1.GetOptions, _ ...string) (*unstructured.Unstructured, error) {
+func (c lookupClient) Get(
+	ctx context.Context, name string, _ metav1.GetOptions, _ ...string,
+) (*unstructured.Unstructured, error) {
 	c.query.Name = name
 	if c.query.APIVersion == dnsAPI {
-		host, err := resolveHost(ctx, name)
-		return &unstructured.Unstructured{Object: host}, err
+		answer, err := answerDNS(ctx, c.query)
+		return &unstructured.Unstructured{Object: answer}, err
 	}
 	object, err := c.lookup(c.query)
 	if object == nil && err == nil {

@@ -10,19 +10,14 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
-	helmrelease "helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/storage/driver"
-
 	corev1 "k8s.io/api/core/v1"
-
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // RecordType is the type of the Secrets that hold revisions.
@@ -50,7 +45,7 @@ func fitsWell(size int) bool { return base64.StdEncoding.EncodedLen(size) < plan
 
 // Measure returns the size of a revision's record and of its parts, or nothing
 // if it cannot be near the limit.
-func Measure(r *helmrelease.Release) (size int, parts []plan.FileSize, err error) {
+func Measure(r *Record) (size int, parts []plan.FileSize, err error) {
 	plain, err := json.Marshal(r)
 	if err != nil || fitsWell(len(plain)) {
 		return 0, nil, err
@@ -68,7 +63,7 @@ type packingDriver struct {
 	namespace string
 }
 
-func (d packingDriver) Create(key string, r *helmrelease.Release) error {
+func (d packingDriver) Create(key string, r *Record) error {
 	err := d.write(key, r, true)
 	if apierrors.IsAlreadyExists(err) {
 		return driver.ErrReleaseExists
@@ -76,11 +71,11 @@ func (d packingDriver) Create(key string, r *helmrelease.Release) error {
 	return err
 }
 
-func (d packingDriver) Update(key string, r *helmrelease.Release) error {
+func (d packingDriver) Update(key string, r *Record) error {
 	return d.write(key, r, false)
 }
 
-func (d packingDriver) write(key string, r *helmrelease.Release, isNew bool) error {
+func (d packingDriver) write(key string, r *Record, isNew bool) error {
 	plain, err := json.Marshal(r)
 	if err != nil {
 		return err
@@ -89,13 +84,18 @@ func (d packingDriver) write(key string, r *helmrelease.Release, isNew bool) err
 	if isNew {
 		timeLabel = "createdAt"
 	}
-	meta, core := metav1.ObjectMeta{Name: key, Labels: labelsOf(r.Name, labels.Merge(r.Labels, labels.Set{
-		"version": strconv.Itoa(r.Version), "status": r.Info.Status.String(), timeLabel: strconv.FormatInt(time.Now().Unix(), 10),
-	}))}, d.store.cluster.Typed.CoreV1()
+	meta := metav1.ObjectMeta{Name: key, Labels: labelsOf(r.Name, labels.Merge(r.Labels, labels.Set{
+		"version": strconv.Itoa(r.Version),
+		"status":  r.Info.Status.String(),
+		timeLabel: strconv.FormatInt(time.Now().Unix(), 10),
+	}))}
+	core := d.store.cluster.Typed.CoreV1()
 	if d.store.kind == "ConfigMap" {
-		return put(core.ConfigMaps(d.namespace), &corev1.ConfigMap{ObjectMeta: meta, Data: map[string]string{recordKey: string(packed)}}, isNew)
+		record := &corev1.ConfigMap{ObjectMeta: meta, Data: map[string]string{recordKey: string(packed)}}
+		return put(core.ConfigMaps(d.namespace), record, isNew)
 	}
-	return put(core.Secrets(d.namespace), &corev1.Secret{ObjectMeta: meta, Type: RecordType, Data: map[string][]byte{recordKey: packed}}, isNew)
+	record := &corev1.Secret{ObjectMeta: meta, Type: RecordType, Data: map[string][]byte{recordKey: packed}}
+	return put(core.Secrets(d.namespace), record, isNew)
 }
 
 type objectWriter[T any] interface {
@@ -114,6 +114,7 @@ func put[T any](client objectWriter[T], record T, isNew bool) (err error) {
 
 // Delete does not read the record first, and so returns no revision. Helm's
 // actions use none.
-func (d packingDriver) Delete(key string) (*helmrelease.Release, error) {
-	return nil, d.store.cluster.Writer().Delete(context.Background(), release.Ref{APIVersion: "v1", Kind: d.store.kind, Namespace: d.namespace, Name: key}, "")
+func (d packingDriver) Delete(key string) (*Record, error) {
+	ref := release.Ref{APIVersion: "v1", Kind: d.store.kind, Namespace: d.namespace, Name: key}
+	return nil, d.store.cluster.Writer().Delete(context.Background(), ref, "")
 }

@@ -7,9 +7,9 @@ import (
 	"encoding/base64"
 	"encoding/json"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // AppliedServerSide reports whether Helm 4 applied a revision server-side, which
@@ -50,7 +50,7 @@ func (s *Store) TryWrites(ctx context.Context, id release.ID, head int, purge bo
 	if purge {
 		err = dryRun.Delete(ctx, s.record(id, head), "")
 	} else if _, err = dryRun.Create(ctx, ref, record); apierrors.IsAlreadyExists(err) {
-		err = nil // A rival has just written it, which applying will notice.
+		err = nil // Another run has just written it, which applying will notice.
 	}
 	if err != nil {
 		return err

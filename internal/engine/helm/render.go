@@ -13,11 +13,10 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/engine"
-
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	helmrelease "helm.sh/helm/v3/pkg/release"
 	"k8s.io/apimachinery/pkg/version"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // A Lookup answers the template function of that name: with a list if the query
@@ -68,7 +67,7 @@ func Prepare(c *chart.Chart, values map[string]any) error {
 
 // An Output is a rendered revision.
 type Output struct {
-	*helmrelease.Release
+	Record *Record
 	// APIs are those that the templates asked about.
 	APIs []string
 
@@ -82,14 +81,14 @@ func Render(in Input) (*Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	out.Hooks, out.Manifest, err = in.join(out.files)
+	out.Record.Hooks, out.Record.Manifest, err = in.join(out.files)
 	return out, err
 }
 
 // Vary makes a revision of what Execute gave for a variation of the output's input.
 // It may leave out the files that came out the same.
-func (o *Output) Vary(in Input, varied *Output) (_ *helmrelease.Release, err error) {
-	files, revision := maps.Clone(varied.files), *varied.Release
+func (o *Output) Vary(in Input, varied *Output) (_ *Record, err error) {
+	files, revision := maps.Clone(varied.files), *varied.Record
 	if in.Rewrite == nil { // A patch may lead from one file to another.
 		maps.DeleteFunc(files, func(name, text string) bool { return text == o.files[name] })
 	}
@@ -100,17 +99,19 @@ func (o *Output) Vary(in Input, varied *Output) (_ *helmrelease.Release, err err
 // Texts returns what each template gave, the notes included.
 func (o *Output) Texts() map[string]string {
 	texts := maps.Clone(o.files)
-	texts[notesFile] = o.Info.Notes
+	texts[notesFile] = o.Record.Info.Notes
 	return texts
 }
 
 // Secrets returns those of the templates' documents that parse.
-func (o *Output) Secrets() []Document {
-	var secrets []Document
+func (o *Output) Secrets() []release.Document {
+	var secrets []release.Document
 	for _, file := range o.files {
 		for text := range splitDocuments(file) {
 			documents, _ := parseDocument(text)
-			secrets = append(secrets, slices.DeleteFunc(documents, func(d Document) bool { return !d.Is("", "Secret") })...)
+			secrets = append(secrets, slices.DeleteFunc(documents, func(d release.Document) bool {
+				return !d.Is("", "Secret")
+			})...)
 		}
 	}
 	return secrets
@@ -118,10 +119,14 @@ func (o *Output) Secrets() []Document {
 
 // Execute runs the templates. Its output has no manifest and no hooks yet.
 func Execute(in Input) (*Output, error) {
-	if wanted := in.Chart.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, in.KubeVersion.GitVersion) {
-		return nil, fmt.Errorf("chart %s needs Kubernetes %s, and the cluster runs %s", in.Chart.Name(), wanted, in.KubeVersion.GitVersion)
+	wanted := in.Chart.Metadata.KubeVersion
+	if wanted != "" && !chartutil.IsCompatibleRange(wanted, in.KubeVersion.GitVersion) {
+		return nil, fmt.Errorf("chart %s needs Kubernetes %s, and the cluster runs %s",
+			in.Chart.Name(), wanted, in.KubeVersion.GitVersion)
 	}
-	options := chartutil.ReleaseOptions{Name: in.Name, Namespace: in.Namespace, Revision: in.Revision, IsInstall: in.Install, IsUpgrade: !in.Install}
+	options := chartutil.ReleaseOptions{
+		Name: in.Name, Namespace: in.Namespace, Revision: in.Revision, IsInstall: in.Install, IsUpgrade: !in.Install,
+	}
 	source := in
 	if in.DNS {
 		source = in.withDNS()
@@ -141,7 +146,7 @@ func Execute(in Input) (*Output, error) {
 	}
 	info := &helmrelease.Info{Notes: in.takeNotes(files)}
 	maps.Copy(files, in.Plain)
-	return &Output{APIs: apis, files: files, Release: &helmrelease.Release{
+	return &Output{APIs: apis, files: files, Record: &Record{
 		Name: in.Name, Namespace: in.Namespace, Version: in.Revision, Chart: in.Chart, Config: in.Values, Info: info,
 	}}, nil
 }
@@ -195,7 +200,8 @@ var (
 )
 
 func explainHelm4(err error) error {
-	if found := undefinedFunction.FindStringSubmatch(err.Error()); found != nil && slices.Contains(helm4Functions, found[1]) {
+	found := undefinedFunction.FindStringSubmatch(err.Error())
+	if found != nil && slices.Contains(helm4Functions, found[1]) {
 		return fmt.Errorf("%w: only Helm 4 has it, and this plugin renders with Helm 3", err)
 	}
 	return err

@@ -12,15 +12,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"helm.sh/helm/v3/pkg/chart"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
-	helmrelease "helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/releaseutil"
 	"k8s.io/apimachinery/pkg/version"
 	"pgregory.net/rapid"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 type tree = map[string]any
@@ -49,13 +47,13 @@ func printing(template string) helm.Input {
 	return inputOf(map[string]string{"templates/a.yaml": "printed: >-\n  " + template})
 }
 
-func render(t *testing.T, in helm.Input) *helmrelease.Release {
+func render(t *testing.T, in helm.Input) *helm.Record {
 	t.Helper()
 	rendered, err := helm.Render(in)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return rendered.Release
+	return rendered.Record
 }
 
 func printed(t *testing.T, in helm.Input) string {
@@ -108,7 +106,8 @@ func TestRenderExplainsFailures(t *testing.T) {
 
 func TestRenderSetsHooksAndNotesApart(t *testing.T) {
 	hook := func(name, events, weight string) string {
-		return "{kind: Job, metadata: {name: " + name + ", annotations: {helm.sh/hook: '" + events + "', helm.sh/hook-weight: '" + weight + "'}}}"
+		annotations := "{helm.sh/hook: '" + events + "', helm.sh/hook-weight: '" + weight + "'}"
+		return "{apiVersion: batch/v1, kind: Job, metadata: {name: " + name + ", annotations: " + annotations + "}}"
 	}
 	in := inputOf(map[string]string{
 		"templates/NOTES.txt": "Visit {{ .Release.Name }}.",
@@ -121,9 +120,13 @@ func TestRenderSetsHooksAndNotesApart(t *testing.T) {
 	if rendered.Manifest != "" || rendered.Info.Notes != "Visit web." {
 		t.Errorf("got manifest %q and notes %q", rendered.Manifest, rendered.Info.Notes)
 	}
+	revision, err := helm.Parser{}.Open(rendered)
+	if err != nil {
+		t.Fatal(err)
+	}
 	var got []string
-	for _, run := range helm.HookRuns(rendered, plan.Upgrade) {
-		got = append(got, run.Event.String()+" "+run.Name)
+	for _, run := range revision.HookRuns(plan.Upgrade) {
+		got = append(got, run.Event+" "+run.Name)
 	}
 	if want := []string{"pre-upgrade b", "pre-upgrade a", "post-upgrade a"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
@@ -155,8 +158,8 @@ func TestLargeDocumentsAreSortedAsHelmSortsThem(t *testing.T) {
 		if err := errors.Join(err, renderErr); err != nil {
 			t.Fatal(err)
 		}
-		if got.Manifest != want.String() || !reflect.DeepEqual(got.Hooks, hooks) {
-			t.Errorf("the manifest or the hooks are not Helm's:\n%s", cmp.Diff(want.String(), got.Manifest))
+		if got.Record.Manifest != want.String() || !reflect.DeepEqual(got.Record.Hooks, hooks) {
+			t.Errorf("the manifest or the hooks are not Helm's:\n%s", cmp.Diff(want.String(), got.Record.Manifest))
 		}
 	})
 }

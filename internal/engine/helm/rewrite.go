@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"iter"
-	"maps"
 	"slices"
 	"strings"
 	"text/template/parse"
@@ -17,12 +16,13 @@ import (
 // rewrite returns a copy of the input in which edit has seen every text that
 // may be run as a template.
 func (in Input) rewrite(edit func(string) string) Input {
-	in.Chart, in.Values = rewriteChart(in.Chart, edit), rewriteValues(in.Values, edit)
+	in.Chart, in.Values = rewriteChart(in.Chart, edit, edit), rewriteValues(in.Values, edit)
 	return in
 }
 
-func rewriteChart(original *chart.Chart, edit func(string) string) *chart.Chart {
-	rewriteFiles := func(files []*chart.File) []*chart.File {
+// rewriteChart edits the templates with one function, and values and other files with another.
+func rewriteChart(original *chart.Chart, editTemplate, edit func(string) string) *chart.Chart {
+	rewriteFiles := func(files []*chart.File, edit func(string) string) []*chart.File {
 		files = slices.Clone(files)
 		for i, file := range files {
 			if mayBeTemplate(file) {
@@ -33,10 +33,10 @@ func rewriteChart(original *chart.Chart, edit func(string) string) *chart.Chart 
 	}
 	c := &chart.Chart{
 		Metadata: original.Metadata, Schema: original.Schema, Values: rewriteValues(original.Values, edit),
-		Templates: rewriteFiles(original.Templates), Files: rewriteFiles(original.Files),
+		Templates: rewriteFiles(original.Templates, editTemplate), Files: rewriteFiles(original.Files, edit),
 	}
 	for _, dependency := range original.Dependencies() {
-		c.AddDependency(rewriteChart(dependency, edit))
+		c.AddDependency(rewriteChart(dependency, editTemplate, edit))
 	}
 	return c
 }
@@ -49,10 +49,11 @@ func rewriteValues(values map[string]any, edit func(string) string) map[string]a
 	return diff.RewriteText(values, edit).(map[string]any)
 }
 
-// replaceCalls puts an expression in place of each call of a function that has one.
-func replaceCalls(text string, expressions map[string]string) string {
+// editCalls replaces each call of one of the functions, and all that follows it, by
+// what edit returns. It starts from the end.
+func editCalls(text string, functions []string, edit func(function, rest string) string) string {
 	mentioned := func(function string) bool { return strings.Contains(text, function) }
-	if !strings.Contains(text, "{{") || !slices.ContainsFunc(slices.Collect(maps.Keys(expressions)), mentioned) {
+	if !strings.Contains(text, "{{") || !slices.ContainsFunc(functions, mentioned) {
 		return text
 	}
 	root, trees := parse.New(""), map[string]*parse.Tree{}
@@ -66,8 +67,8 @@ func replaceCalls(text string, expressions map[string]string) string {
 	}
 	slices.SortFunc(calls, func(a, b *parse.IdentifierNode) int { return cmp.Compare(b.Pos, a.Pos) })
 	for _, call := range calls {
-		if expression, replaced := expressions[call.Ident]; replaced {
-			text = text[:call.Pos] + expression + text[int(call.Pos)+len(call.Ident):]
+		if slices.Contains(functions, call.Ident) {
+			text = text[:call.Pos] + edit(call.Ident, text[int(call.Pos)+len(call.Ident):])
 		}
 	}
 	return text

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/release"
+	helmrelease "helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/releaseutil"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
@@ -16,7 +16,7 @@ const largeDocument = 4 << 10
 
 // sortDocuments has Helm sort the files' documents. Helm would parse each whole to
 // find its kind, and CRDs run to megabytes, so it gets stand-ins for large ones.
-func sortDocuments(files map[string]string, parser Parser) ([]*release.Hook, []releaseutil.Manifest, error) {
+func sortDocuments(files map[string]string, parser Parser) ([]*helmrelease.Hook, []releaseutil.Manifest, error) {
 	originals, abridged := map[string]string{}, maps.Clone(files)
 	for name, file := range files {
 		parts, before := slices.Collect(splitDocuments(file)), len(originals)
@@ -49,6 +49,7 @@ func (p Parser) ordinaryKind(text string) (kind string, ordinary bool) {
 	if err != nil || len(documents) != 1 || !strings.Contains("\n"+text, "\nkind: "+documents[0].Kind+"\n") {
 		return "", false
 	}
-	_, isHook, err := unstructured.NestedFieldNoCopy(documents[0].Object, "metadata", "annotations", release.HookAnnotation)
+	object := documents[0].Object
+	_, isHook, err := unstructured.NestedFieldNoCopy(object, "metadata", "annotations", helmrelease.HookAnnotation)
 	return documents[0].Kind, !isHook && err == nil
 }

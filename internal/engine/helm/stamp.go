@@ -6,12 +6,9 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
-	helmrelease "helm.sh/helm/v3/pkg/release"
-
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 const (
@@ -45,6 +42,8 @@ type Stamp struct {
 	Derived Excerpts `json:"derived,omitzero"`
 	// Kept names the release's own Secrets that its chart reads with lookup.
 	Kept []string `json:"kept,omitempty"`
+	// Needs lets a release that is no longer listed be removed before those it needs.
+	Needs []release.ID `json:"needs,omitempty"`
 	// Commit is the manifest's git commit.
 	Commit string `json:"commit,omitempty"`
 	Settings
@@ -74,16 +73,19 @@ type Excerpts struct {
 	Places [][2]int `json:"places"`
 }
 
-func textOf(r *helmrelease.Release) string {
+// Manifests returns the text of a revision's objects and hooks.
+func Manifests(r *Record) string {
 	texts := []string{r.Manifest}
 	for _, hook := range r.Hooks {
 		texts = append(texts, hook.Manifest)
 	}
-	return strings.Join(append(texts, r.Info.Notes), "\n")
+	return strings.Join(texts, "\n")
 }
 
+func textOf(r *Record) string { return Manifests(r) + "\n" + r.Info.Notes }
+
 // ExcerptsOf finds parts in a revision.
-func ExcerptsOf(r *helmrelease.Release, parts []string) Excerpts {
+func ExcerptsOf(r *Record, parts []string) Excerpts {
 	if len(parts) == 0 {
 		return Excerpts{}
 	}
@@ -92,7 +94,7 @@ func ExcerptsOf(r *helmrelease.Release, parts []string) Excerpts {
 }
 
 // In returns the excerpts' texts.
-func (e Excerpts) In(r *helmrelease.Release) []string {
+func (e Excerpts) In(r *Record) []string {
 	if len(e.Places) == 0 {
 		return nil
 	}
@@ -107,24 +109,22 @@ func (e Excerpts) In(r *helmrelease.Release) []string {
 }
 
 // StampOf returns a revision's stamp, which is empty if Helm wrote it.
-func StampOf(r *helmrelease.Release) (Stamp, error) {
+func StampOf(r *Record) (Stamp, error) {
 	var stamp Stamp
-	if r == nil {
-		return stamp, nil
-	}
 	text, stamped := r.Chart.Metadata.Annotations[stampAnnotation]
 	if !stamped {
 		return stamp, nil
 	}
 	if err := json.Unmarshal([]byte(text), &stamp); err != nil || stamp.Version > stampVersion {
-		return stamp, fmt.Errorf("revision %d was written by a newer version of this plugin, or its %s annotation is damaged; upgrade the plugin", r.Version, stampAnnotation)
+		return stamp, fmt.Errorf("revision %d was written by a newer version of this plugin, "+
+			"or its %s annotation is damaged; upgrade the plugin", r.Version, stampAnnotation)
 	}
 	return stamp, nil
 }
 
 // Attach stores the stamp in a rendered revision. The chart is copied, because
 // templates can print its annotations.
-func (s Stamp) Attach(r *helmrelease.Release) error {
+func (s Stamp) Attach(r *Record) error {
 	s.Version = stampVersion
 	text, err := json.Marshal(s)
 	if err != nil {
@@ -136,4 +136,15 @@ func (s Stamp) Attach(r *helmrelease.Release) error {
 	metadata.Annotations[stampAnnotation] = string(text)
 	stamped.Metadata, r.Chart = &metadata, &stamped
 	return nil
+}
+
+// SensitiveIn returns the paths that fields declare secret in one object.
+func SensitiveIn(fields []SensitiveField, kind, name string) []diff.Path {
+	var paths []diff.Path
+	for _, field := range fields {
+		if field.Kind == kind && field.Name == name {
+			paths = append(paths, field.Path)
+		}
+	}
+	return paths
 }

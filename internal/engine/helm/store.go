@@ -9,17 +9,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
-	helmrelease "helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/storage/driver"
-
 	corev1 "k8s.io/api/core/v1"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // A Store reads and writes the records of releases.
@@ -51,18 +47,19 @@ func (s *Store) driver(namespace string) driver.Driver {
 
 // record returns the object that holds a revision.
 func (s *Store) record(id release.ID, revision int) release.Ref {
-	return release.Ref{APIVersion: "v1", Kind: s.kind, Namespace: id.Namespace, Name: fmt.Sprintf("sh.helm.release.v1.%s.v%d", id.Name, revision)}
+	name := fmt.Sprintf("sh.helm.release.v1.%s.v%d", id.Name, revision)
+	return release.Ref{APIVersion: "v1", Kind: s.kind, Namespace: id.Namespace, Name: name}
 }
 
 // An Entry is what the labels of a record say about its revision.
 type Entry struct {
 	release.ID
-	Revision int    `json:"revision"`
-	Status   string `json:"status"`
+	Revision int
+	Status   release.Status
 	// UID tells a revision from a later one of the same number.
-	UID string `json:"uid"`
+	UID string
 	// Run identifies the lease under which it was written, if any.
-	Run string `json:"run,omitempty"`
+	Run string
 }
 
 // The labels that we put on records. Helm copies them to later revisions, so they
@@ -108,7 +105,9 @@ func (s *Store) listRecords(ctx context.Context, namespace, selector string) ([]
 	if err != nil {
 		return nil, fmt.Errorf("cannot read release records: %w", err)
 	}
-	records := slices.DeleteFunc(list.Items, func(record metav1.PartialObjectMetadata) bool { return revisionOf(record) == 0 })
+	records := slices.DeleteFunc(list.Items, func(record metav1.PartialObjectMetadata) bool {
+		return revisionOf(record) == 0
+	})
 	slices.SortFunc(records, func(a, b metav1.PartialObjectMetadata) int { return revisionOf(b) - revisionOf(a) })
 	return records, nil
 }
@@ -125,7 +124,7 @@ func entriesOf(records []metav1.PartialObjectMetadata) []Entry {
 		entries = append(entries, Entry{
 			ID:       release.ID{Namespace: record.Namespace, Name: record.Labels["name"]},
 			Revision: revisionOf(record),
-			Status:   record.Labels["status"],
+			Status:   release.Status(record.Labels["status"]),
 			UID:      string(record.UID),
 			Run:      record.Labels[runLabel],
 		})
@@ -143,7 +142,7 @@ func (s *Store) Head(ctx context.Context, id release.ID) (Entry, error) {
 }
 
 // Load reads one revision.
-func (s *Store) Load(id release.ID, revision int) (*helmrelease.Release, error) {
+func (s *Store) Load(id release.ID, revision int) (*Record, error) {
 	found, err := s.query(id, "version", strconv.Itoa(revision))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read revision %d: %w", revision, err)
@@ -156,7 +155,9 @@ func (s *Store) Load(id release.ID, revision int) (*helmrelease.Release, error) 
 
 // query reads the revisions that have a label, and leaves out damaged ones, on
 // which the driver's Get panics.
-func (s *Store) query(id release.ID, label, value string) ([]*helmrelease.Release, error) {
+func (s *Store) query(id release.ID, label, value string) ([]*Record, error) {
 	found, err := s.driver(id.Namespace).Query(labelsOf(id.Name, labels.Set{label: value}))
-	return slices.DeleteFunc(found, func(r *helmrelease.Release) bool { return r.Info == nil || r.Chart == nil || r.Chart.Metadata == nil }), err
+	return slices.DeleteFunc(found, func(r *Record) bool {
+		return r.Info == nil || r.Chart == nil || r.Chart.Metadata == nil
+	}), err
 }

@@ -14,9 +14,10 @@ import (
 
 var (
 	// takesWhole matches the actions that may print or walk a map as it is.
-	takesWhole = regexp.MustCompile(`\b(toYaml|toJson|toPrettyJson|toRawJson|toToml|range|tpl|merge\w*|mustMerge\w*|deepCopy|omit|keys|"value"|"values")`)
-	lastField  = regexp.MustCompile(`\.(\w+)(?:[^\w.]|$)|"([\w.-]+)"`)
-	bareDot    = regexp.MustCompile(`(^|[\s(])\.([\s)]|$)`)
+	takesWhole = regexp.MustCompile(`\b(toYaml|toJson|toPrettyJson|toRawJson|toToml|range|tpl|` +
+		`merge\w*|mustMerge\w*|deepCopy|omit|keys|"value"|"values")`)
+	lastField = regexp.MustCompile(`\.(\w+)(?:[^\w.]|$)|"([\w.-]+)"`)
+	bareDot   = regexp.MustCompile(`(^|[\s(])\.([\s)]|$)`)
 )
 
 // Vocabulary reads what a chart and its subcharts say about their keys.
@@ -100,7 +101,8 @@ func DefaultsOf(stored, c *chart.Chart) plan.Defaults {
 		// Helm stores the defaults of the declared subcharts in use among their
 		// parent's, and then gives each its globals.
 		own, _ := stored.Values[subchart.Name()].(map[string]any)
-		if own["global"] == nil && !switched(subchart.Name()) && len(subchart.Templates) > 0 && subchart.Metadata.Type != "library" {
+		renders := len(subchart.Templates) > 0 && subchart.Metadata.Type != "library"
+		if renders && own["global"] == nil && !switched(subchart.Name()) {
 			defaults.Unknown = append(defaults.Unknown, subchart.Name())
 		}
 	}

@@ -1,7 +1,9 @@
 package helm
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 )
 
 // volatileWords matches whatever can make two renders differ. It may also match
@@ -24,20 +26,23 @@ func (in Input) Volatile() bool {
 	return found
 }
 
-// Elsewhen returns the input with another clock and revision number. Two renders
+// WithShiftedClock returns the input with another clock and revision number. Two renders
 // in one second agree on the time, and Helm 3 lets nobody replace `now`, so the
 // templates are rewritten.
-func (in Input) Elsewhen() Input {
-	in = in.rewrite(func(text string) string { return replaceCalls(text, elsewhen) })
+func (in Input) WithShiftedClock() Input {
+	functions := slices.Collect(maps.Keys(shiftedClock))
+	in = in.rewrite(func(text string) string {
+		return editCalls(text, functions, func(function, rest string) string { return shiftedClock[function] + rest })
+	})
 	in.Revision++
 	in.SkipSchema = true
 	return in
 }
 
-// elsewhen has a clock that differs in every unit, from the year to the second. It
+// shiftedClock has a clock that differs in every unit, from the year to the second. It
 // also has quick stand-ins for RSA and bcrypt, which can take most of a render:
 // any other result will do. They ignore their arguments by way of "or".
-var elsewhen = map[string]string{
+var shiftedClock = map[string]string{
 	"now":               "(now | dateModify `-9613h1m1s`)",
 	"genPrivateKey":     "or (genPrivateKey `ecdsa`)",
 	"genCA":             otherCertificate,

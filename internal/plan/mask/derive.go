@@ -79,12 +79,12 @@ func (s *Set) AddDerived(other StandIn, text, withStandIns string, repeat func()
 	stable := sets.New(lines(repeated)...)
 	var derived []string
 	for _, h := range hunks(text, withStandIns) {
-		others := pieceIndex{}
+		others, otherLines := pieceIndex{}, strings.Join(h.others, "")
 		for _, line := range h.others {
 			others.add(line)
 		}
 		for _, at := range h.differences(stable) {
-			derived = append(derived, s.separate(text[at.start:at.end], others)...)
+			derived = append(derived, s.separate(text[at.start:at.end], otherLines, others)...)
 		}
 	}
 	derived = append(derived, derivedInUnstable(text, withStandIns, repeated, stable)...)
@@ -142,27 +142,43 @@ func (s *Set) AddParts(derived []string) {
 
 var threeLetters = regexp.MustCompile(`[a-z]{3}`)
 
-// separate cuts a difference at the secrets that are known in it, and drops the
-// words between two of them, which the other render has too.
-func (s *Set) separate(difference string, others pieceIndex) []string {
+// separate returns the secrets that are known in a difference, and its stretches between
+// the words that the other render has too.
+func (s *Set) separate(difference, otherLines string, others pieceIndex) []string {
 	var parts []string
-	cuts := joined(s.known(difference, documents))
-	for _, at := range cuts {
+	var common []span
+	known := joined(s.known(difference, documents))
+	for _, at := range known {
 		parts = append(parts, difference[at.start:at.end])
 	}
-	for _, common := range others.find(difference) {
-		if common.end-common.start >= minPhrase && threeLetters.MatchString(difference[common.start:common.end]) {
-			cuts = append(cuts, common.span)
+	for _, at := range others.find(difference) {
+		if at.end-at.start >= minPhrase && threeLetters.MatchString(difference[at.start:at.end]) {
+			common = append(common, at.span)
 		}
 	}
+	for _, gap := range gaps(slices.Concat(known, common), len(difference)) {
+		text := strings.TrimSpace(difference[gap.start:gap.end])
+		if others.cover(text) || strings.Contains(otherLines, text) {
+			common = append(common, gap)
+		}
+	}
+	for _, at := range gaps(common, len(difference)) {
+		parts = append(parts, strings.TrimSpace(difference[at.start:at.end]))
+	}
+	return parts
+}
+
+// gaps returns the stretches of a text of some length that no span covers.
+func gaps(spans []span, length int) []span {
+	var found []span
 	var start int
-	for _, at := range append(joined(cuts), span{len(difference), len(difference)}) {
-		if between := strings.TrimSpace(difference[start:at.start]); !others.cover(between) {
-			parts = append(parts, between)
+	for _, at := range append(joined(spans), span{length, length}) {
+		if start < at.start {
+			found = append(found, span{start, at.start})
 		}
 		start = at.end
 	}
-	return parts
+	return found
 }
 
 // A hunk is some lines of a text, and those in their place in another.

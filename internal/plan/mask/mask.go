@@ -202,9 +202,9 @@ func (s *Set) track(secret string, level certainty) {
 	weak := isWord(secret)
 	sure := level == certain || level == named || level == declared
 	plain := skeleton(secret).text
-	// What a template has cut from a secret is as sure as that, however it is spelt.
-	cut := level == traced && s.pieces.cover(plain)
-	where := needle{wholeWord: weak, inNames: !weak && (sure || cut || !couldBeName(secret))}
+	// What a template has made of a secret is as sure as that, if it is long or a piece of it.
+	derived := level == traced && (len(secret) >= minPhrase || s.pieces.cover(plain))
+	where := needle{wholeWord: weak, inNames: !weak && (sure || derived || !couldBeName(secret))}
 	for _, spelling := range spellings(secret, sure) {
 		s.spellings.add(spelling, where)
 	}

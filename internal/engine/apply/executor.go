@@ -1,0 +1,136 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/target"
+	"github.com/kubectlrelease/kubectl-release/internal/parallel"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+)
+
+// An executor carries out one Work. It holds a context because it is the
+// helm.Executor, whose methods get none.
+type executor struct {
+	*Work
+	cluster  *target.Cluster
+	ctx      context.Context
+	progress func(plan.Event)
+	started  time.Time
+
+	// hookNames holds the names made for hooks with generateName, by their digest.
+	hookNames map[string]string
+	// converging says that the writes of the release's own objects have begun.
+	converging bool
+	// checkOnce checks the work before its first write, and not after it.
+	checkOnce func() error
+	made      plan.Footprint
+
+	mu sync.Mutex
+	// evidence holds events and logs, which are too long for a release's record.
+	evidence []string
+}
+
+// Apply carries out the work. It returns what that made, even if it failed.
+func (w Work) Apply(ctx context.Context, c *target.Cluster, progress func(plan.Event)) (plan.Footprint, error) {
+	x := &executor{Work: &w, cluster: c, ctx: ctx, progress: progress, started: time.Now(), hookNames: map[string]string{}}
+	x.checkOnce = sync.OnceValue(x.check)
+	giveUp, err := x.takeLease()
+	if err != nil {
+		return x.made, err
+	}
+	defer giveUp()
+
+	if err = x.apply(); err == nil {
+		return x.made, nil
+	}
+	if cause := context.Cause(x.ctx); errors.Is(cause, cluster.ErrLeaseLost) {
+		err = errors.Join(cause, err)
+	}
+	return x.made, fmt.Errorf("%w%s", err, strings.Join(x.evidence, ""))
+}
+
+func (x *executor) apply() error {
+	if err := x.checkOnce(); err != nil {
+		return err
+	}
+	if err := x.writeAll(x.Prerequisites); err != nil {
+		return err
+	}
+	if x.Action == plan.Repair {
+		return x.Converge()
+	}
+	if err := context.Cause(x.ctx); err != nil { // The store would begin a revision regardless.
+		return err
+	}
+	err := x.cluster.Store.Run(x.Operation, x)
+	if err != nil && x.CleanupOnFail && x.converging && x.ctx.Err() == nil && x.Action != plan.Install {
+		return errors.Join(err, x.cleanUp())
+	}
+	return err
+}
+
+func (x *executor) check() error {
+	if err := x.retry(func() error { return x.checkFresh(x.ctx, x.cluster, false) }); err != nil {
+		return err
+	}
+	if err := x.checkLosses(x.destructiveSteps()...); err != nil {
+		return err
+	}
+	return x.takeFootprint()
+}
+
+func (x *executor) addEvidence(title, text string) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	text = x.cluster.Secrets.Text(strings.TrimRight(text, "\n"))
+	x.evidence = append(x.evidence, "\n"+title+"\n  "+strings.ReplaceAll(text, "\n", "\n  "))
+}
+
+func (x *executor) report(object release.Ref, done bool, message string) {
+	secrets := x.cluster.Secrets
+	object.Name = secrets.Name(object.Name)
+	x.progress(plan.Event{
+		Stage: plan.Working, ID: x.ID, Action: x.Action,
+		Object: &object, Done: done, Message: secrets.Name(message),
+	})
+}
+
+// blame names the object that an error is about, and masks the server's words
+// before they can reach the screen or the release's description.
+func (x *executor) blame(object release.Ref, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", object, x.cluster.Secrets.Error(err))
+}
+
+// Converge implements helm.Executor.
+func (x *executor) Converge() error {
+	if x.tookTime() {
+		if err := x.checkLossesAgain(x.Steps...); err != nil {
+			return err
+		}
+	}
+	x.converging = true
+	if err := x.writeAll(x.Steps); err != nil {
+		return err
+	}
+	if err := parallel.Each(x.PodsToRestart, func(s *Step) error {
+		if err := x.remove(s.Ref, s.UID); !apierrors.IsConflict(err) { // A conflict is with its successor.
+			return x.blame(s.Ref, err)
+		}
+		return nil
+	}); err != nil {
+		return err
+	}
+	return x.await(x.goals()...)
+}

@@ -1,0 +1,210 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/target"
+	"github.com/kubectlrelease/kubectl-release/internal/parallel"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+)
+
+const (
+	// propagation is how long the server may take to act on a new CRD or policy.
+	propagation = 10 * time.Second
+	retryDelay  = 200 * time.Millisecond
+)
+
+// writeAll writes the steps in order, those of one kind at once. A write that is
+// refused for a cause that later writes remove is repeated after them.
+func (x *executor) writeAll(steps []*Step) error {
+	var mu sync.Mutex
+	var postponed []*Step
+	for len(steps) > 0 {
+		n := slices.IndexFunc(steps, func(s *Step) bool {
+			return s.Kind != steps[0].Kind || (s.Desired == nil) != (steps[0].Desired == nil)
+		})
+		if n < 0 {
+			n = len(steps)
+		}
+		err := parallel.Each(steps[:n], func(s *Step) error {
+			err := x.write(s)
+			if x.patience(s, err) > 0 {
+				mu.Lock()
+				defer mu.Unlock()
+				postponed = append(postponed, s)
+				return nil
+			}
+			return x.blame(s.Ref, err)
+		})
+		if err != nil {
+			return err
+		}
+		steps = steps[n:]
+	}
+	return parallel.Each(postponed, func(s *Step) error { return x.blame(s.Ref, x.writePatiently(s)) })
+}
+
+// patience returns how long a refused write is worth repeating.
+func (x *executor) patience(s *Step, err error) time.Duration {
+	switch {
+	case err == nil:
+		return 0
+	case strings.Contains(err.Error(), "failed calling webhook"):
+		hasWebhook := slices.ContainsFunc(x.Steps, func(s *Step) bool {
+			return strings.HasSuffix(s.Kind, "WebhookConfiguration")
+		})
+		if hasWebhook || s.Excused != "" || s.NewSchema {
+			return time.Duration(x.Timeout) // Its pods are still starting.
+		}
+	case s.Excused != "" && strings.Contains(err.Error(), s.Excused):
+		return propagation
+	}
+	return 0
+}
+
+func (x *executor) writePatiently(s *Step) error {
+	x.report(s.Ref, false, "waiting to be admitted")
+	for start := time.Now(); ; {
+		err := x.write(s)
+		if err == nil {
+			x.report(s.Ref, true, "admitted")
+		}
+		if time.Since(start) >= x.patience(s, err) {
+			return err
+		}
+		select {
+		case <-x.ctx.Done():
+			return err
+		case <-time.After(retryDelay):
+		}
+	}
+}
+
+func (x *executor) write(s *Step) error {
+	if s.Retains && (s.Action == plan.Delete || s.Action == plan.Recreate) {
+		if err := x.releaseClaims(s); err != nil {
+			return err
+		}
+	}
+	switch s.Action {
+	case plan.Keep:
+		if s.HandBack != nil {
+			return x.handBack(s)
+		}
+		return nil
+	case plan.Delete:
+		return x.retry(func() error { return x.delete(s) })
+	case "":
+		// Only a hook can have removed it since the plan was checked.
+		if s.Desired == nil || s.Shared || s.Unreadable || !x.HasHooks {
+			return nil
+		}
+	case plan.Recreate:
+		if err := x.remove(s.Ref, s.UID); err != nil {
+			return err
+		}
+	case plan.Create, plan.Update, plan.Adopt:
+	}
+	if s.NewSchema {
+		if err := x.awaitSchema(s); err != nil {
+			return err
+		}
+	}
+	err := x.retry(func() error { return x.put(x.ctx, x.cluster.Writer(), s) })
+	if err != nil || !x.ServerSide || s.Shared {
+		return err
+	}
+	return x.retry(func() error { return x.cluster.HandBackToApply(x.ctx, s.Ref) })
+}
+
+// put creates the object, or patches the one that is there.
+func (x *executor) put(ctx context.Context, writer cluster.Writer, s *Step) error {
+	if s.Action == plan.Create && s.UID == "" || s.Action == plan.Recreate {
+		if _, err := writer.Create(ctx, s.Ref, s.Desired); !apierrors.IsAlreadyExists(err) {
+			return err
+		}
+	}
+	live, err := x.cluster.Get(ctx, s.Ref)
+	if err == nil && release.Terminating(live) {
+		live, err = nil, x.await(awaited{s.Ref, cluster.Gone})
+	}
+	if err != nil {
+		return err
+	}
+	if live == nil {
+		_, err = writer.Create(ctx, s.Ref, s.Desired)
+		return err
+	}
+	if owner, _ := release.Owner(live); s.Action == plan.Create && !s.Shared && owner != x.ID {
+		return errors.New("someone else created it during this run")
+	}
+	_, wantsOwner := release.Owner(s.Desired)
+	merged := s.Merge(live)
+	if s.Action != "" && !merged.Empty() && (wantsOwner || s.Action != plan.Create || s.Is("", "Namespace")) {
+		_, err = target.Update(ctx, writer, s.Ref, merged)
+	}
+	return err
+}
+
+// delete leaves alone an object that has since gone to another release, or that a
+// hook has replaced.
+func (x *executor) delete(s *Step) error {
+	if !s.Unreadable {
+		live, err := x.cluster.Get(x.ctx, s.Ref)
+		if owner, owned := release.Owner(live); err != nil || release.UID(live) != s.UID || owned && owner != x.ID {
+			return err
+		}
+	}
+	return x.cluster.Writer().Delete(x.ctx, s.Ref, s.UID)
+}
+
+// remove deletes an object and waits until it is gone.
+func (x *executor) remove(ref release.Ref, uid types.UID) error {
+	if err := x.retry(func() error { return x.cluster.Writer().Delete(x.ctx, ref, uid) }); err != nil {
+		return err
+	}
+	return x.await(awaited{ref, func(object map[string]any) cluster.Verdict {
+		if uid != "" && release.UID(object) != uid { // A StatefulSet's pod keeps its name.
+			object = nil
+		}
+		return cluster.Gone(object)
+	}})
+}
+
+func (x *executor) retry(request func() error) error { return cluster.Retry(x.ctx, request) }
+
+// awaitKind waits until discovery shows a kind whose CRD was just written.
+func (x *executor) awaitKind(ref release.Ref) error {
+	err := wait.PollUntilContextTimeout(x.ctx, retryDelay/2, propagation, true, func(ctx context.Context) (bool, error) {
+		return x.cluster.APIs().Serves(ref) || x.cluster.Discover(ctx) == nil && x.cluster.APIs().Serves(ref), nil
+	})
+	if err != nil && x.ctx.Err() == nil {
+		return fmt.Errorf("%w: %s in %s", cluster.ErrUnserved, ref.Kind, ref.APIVersion)
+	}
+	return err
+}
+
+// awaitSchema gives the server a moment to take up a changed CRD. Until then it
+// would drop the new fields without an error.
+func (x *executor) awaitSchema(s *Step) error {
+	if err := x.awaitKind(s.Ref); err != nil {
+		return err
+	}
+	_ = wait.PollUntilContextTimeout(x.ctx, retryDelay, propagation/5, true, func(context.Context) (bool, error) {
+		result, err := cluster.Try(x.ctx, func(ctx context.Context) error { return x.put(ctx, x.cluster.DryRun(), s) })
+		return result.Refusal == nil && len(result.UnknownFields) == 0, err
+	}) // Whatever is still wrong, the write itself reports.
+	return nil
+}

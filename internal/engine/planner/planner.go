@@ -1,0 +1,152 @@
+// Package planner turns goals into a plan, and into the work that applies it.
+//
+// Each release goes through stages, of which each takes the earlier ones' values and returns
+// its own: load reads its history, decide names its state and drafts the wanted revision, and
+// observe asks the cluster what the writes would do. Package plan then judges the facts.
+package planner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/apply"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/target"
+	"github.com/kubectlrelease/kubectl-release/internal/parallel"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+)
+
+// A Proposal is a plan with the exact bytes that applying it will send. Those
+// hold secrets, and stay private.
+type Proposal struct {
+	Plan *plan.Plan
+	// Work has an entry for each release that the plan changes or defers.
+	Work []*apply.Work
+
+	// releases are what it was made from, unless it was saved.
+	releases []*planned
+}
+
+// Plan compares the goals with the cluster. It writes nothing.
+func Plan(ctx context.Context, c *target.Cluster, request Request, progress func(plan.Event)) (*Proposal, error) {
+	releases, err := planAll(ctx, c, &request, progress)
+	facts := make([]*plan.Facts, len(releases))
+	for i, r := range releases {
+		facts[i] = &r.Facts
+		facts[i].RegisterSecrets(c.Secrets)
+	}
+	if err == nil {
+		err = predictLosses(ctx, releases, facts, request.Undo)
+	}
+	if err != nil {
+		return nil, c.Secrets.Error(err)
+	}
+	proposal := &Proposal{Plan: plan.Build(c.Context, facts, c.Secrets), releases: releases}
+	for i, r := range releases {
+		if shown := &proposal.Plan.Releases[i]; shown.Action != plan.None {
+			proposal.Work = append(proposal.Work, r.work(shown))
+		}
+	}
+	return proposal, nil
+}
+
+// planAll plans the request's goals, and its orphans. Discovery, the search for orphans
+// and the first histories go out together. If the fault is with some releases, all are
+// returned beside the error, whose text may quote the secrets of any.
+func planAll(ctx context.Context, c *target.Cluster, request *Request, progress func(plan.Event)) ([]*planned, error) {
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	b := &batch{request: request, cluster: c, progress: progress}
+	b.discovered = parallel.Start(func() error { return c.Discover(ctx) }, abort)
+	var orphans []Goal
+	searched := parallel.Start(func() (err error) {
+		orphans, err = findOrphans(ctx, c, request.Ownership)
+		return cmp.Or(b.discovered(), err) // Only discovery says well that nobody is there.
+	}, abort)
+
+	err := b.plan(ctx, request.Goals)
+	if searched() == nil {
+		err = errors.Join(err, b.plan(ctx, orphans))
+	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return b.releases, err
+}
+
+// A batch is the releases of one plan.
+type batch struct {
+	request    *Request
+	cluster    *target.Cluster
+	progress   func(plan.Event)
+	discovered func() error
+	releases   []*planned
+}
+
+// plan plans each goal after those that it needs. A render cannot be cancelled, and
+// an interrupted plan does not wait for it.
+func (b *batch) plan(ctx context.Context, goals []Goal) error {
+	byID := map[release.ID]*planned{}
+	for _, r := range b.releases {
+		if r.State == plan.Unwanted { // An orphan must go before it.
+			byID[r.ID] = r
+		}
+	}
+	for _, goal := range goals {
+		byID[goal.ID] = &planned{}
+		b.releases = append(b.releases, byID[goal.ID])
+	}
+	carried := carriedNamespaces(goals, b.request.Namespaces)
+	errs := make([]error, len(goals))
+	tasks := make([]parallel.Task, len(goals))
+	for i, goal := range goals {
+		s := subject{goal: goal, request: b.request, cluster: b.cluster, namespaces: carried[goal.ID]}
+		for _, id := range goal.Needs {
+			if need := byID[id]; need != nil {
+				s.needs = append(s.needs, need)
+			}
+		}
+		tasks[i] = parallel.Task{ID: goal.ID, After: goal.Needs, Run: func() { errs[i] = b.planOne(ctx, s, byID[goal.ID]) }}
+	}
+	select {
+	case <-parallel.InOrder(tasks, b.request.Concurrency):
+		return errors.Join(errs...)
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (b *batch) planOne(ctx context.Context, s subject, result *planned) error {
+	b.progress(plan.Event{Stage: plan.Planning, ID: s.goal.ID})
+	defer func() { b.progress(plan.Event{Stage: plan.Planned, ID: s.goal.ID, Action: result.action()}) }()
+	if slices.ContainsFunc(s.needs, func(need *planned) bool { return need.failed }) {
+		result.failed = true // Its errors would only repeat theirs.
+		return nil
+	}
+	err := parallel.Guarded(func() (err error) {
+		*result, err = planRelease(ctx, s, b.discovered)
+		return err
+	})
+	if result.failed = err != nil; result.failed {
+		return fmt.Errorf("%s: %w", s.goal.ID, err)
+	}
+	return nil
+}
+
+// planRelease is the stages of planning, in order. Beside an error, it returns as much as
+// is known.
+func planRelease(ctx context.Context, s subject, discovered func() error) (r planned, err error) {
+	if r.subject, err = load(ctx, s, discovered); err != nil {
+		return r, err
+	}
+	if r.draft, err = decide(ctx, r.subject); err != nil {
+		return r, err
+	}
+	if r.observation, err = observe(ctx, r.subject, r.draft); err != nil {
+		return r, err
+	}
+	return r.concluded(), nil
+}

@@ -1,0 +1,197 @@
+package planner
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/render"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/target"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+)
+
+// A rendering is a chart on its way to the next revision. It renders once, and only when asked.
+type rendering struct {
+	*subject
+	kinds   kinds
+	lookups *lookups
+	input   helm.Input
+	// sensitive are the values that are or were declared secret.
+	sensitive []diff.Path
+	stamp     helm.Stamp
+	// inputs are what it read of the cluster.
+	inputs []target.Input
+
+	// render sets the fields below.
+	render   func() error
+	output   *helm.Output
+	revision *helm.Revision
+	tracer   *render.Tracer
+
+	// tracing is held by Trace, whose renders share the answers of lookups.
+	tracing sync.Mutex
+}
+
+func newRendering(ctx context.Context, s *subject, k kinds) *rendering {
+	r := &rendering{subject: s, lookups: newLookups(ctx, s, k), kinds: k}
+	r.render = sync.OnceValue(r.renderOnce)
+	return r
+}
+
+func (r *rendering) reader(lookup helm.Lookup) release.Reader {
+	return render.NewReader(r.goal.Namespace, r.cluster.Secrets, lookup)
+}
+
+// prepare loads what a render takes, and returns the draft with what that tells.
+func (r *rendering) prepare(ctx context.Context, d draft) (draft, error) {
+	base := r.history.Base()
+	a, err := render.Source{
+		Spec:     r.goal.Spec,
+		Reader:   r.reader(r.lookups.recordData),
+		Charts:   r.request.Charts,
+		Secrets:  r.cluster.Secrets,
+		Deployed: base,
+	}.Assemble()
+	if err != nil {
+		return d, err
+	}
+	sensitive := stillSensitive(r.declaredInBase, d.OldValues, a.Values)
+	r.sensitive = slices.Concat(d.Sensitive, sensitive)
+	r.cluster.Secrets.AddValues(a.Values.Tree, r.sensitive)
+
+	d = d.aimedAt(base, &release.Revision{Chart: helm.VersionOf(a.Input.Chart), Values: a.Values.Tree})
+	d.ValueSources, d.NewerVersion = a.Values.Sources, a.NewerVersion
+	d.Sensitive, d.sensitiveFields = r.sensitive, slices.Concat(d.sensitiveFields, a.SensitiveFields)
+	if d.crds, err = newObserver(r.subject, d, plan.None).crds(ctx, a.Input.Chart); err != nil {
+		return d, err
+	}
+	d.kinds = d.kinds.with(d.crds)
+	r.kinds, r.lookups.kinds = d.kinds, d.kinds
+
+	r.input = a.Input
+	r.input.Parser, r.input.Lookup = r.history.Parser, r.lookups.record
+	r.input.Revision, r.input.Install = r.head.Revision+1, !d.situation.Succeeded
+	r.input.KubeVersion, r.input.APIVersions = r.cluster.APIs().Version, r.kinds.futureAPIs()
+	r.stamp = helm.Stamp{
+		Inputs:          r.input.Fingerprint(),
+		Checks:          r.input.Checks(),
+		Revision:        r.input.Revision,
+		Install:         r.input.Install,
+		Sensitive:       sensitive,
+		SensitiveFields: a.SensitiveFields,
+		Needs:           r.goal.Needs,
+		Settings:        settingsOf(r.goal.Spec, r.request.Ownership),
+	}
+	return d, nil
+}
+
+// again returns the input for a further render, whose lookups are not recorded.
+func (r *rendering) again() helm.Input {
+	in := r.input
+	in.Lookup = r.lookups.answer
+	return in
+}
+
+func (r *rendering) renderOnce() error {
+	output, err := helm.Render(r.input)
+	r.tracer = render.NewTracer(r.cluster.Secrets, r.sensitive, r.again(), r.lookups.ofTemplates())
+	if r.revision, err = r.tracer.Open(output, err); err != nil {
+		return err
+	}
+	r.output = output
+	for _, document := range r.revision.Documents() {
+		if document.Is("", "Secret") { // The errors of observing may quote it.
+			r.cluster.Secrets.AddObject(document.Object)
+		}
+	}
+	own := r.ownKeys()
+	r.inputs = r.lookups.inputs(r.keysOf(func(r *release.Revision) []release.Document { return r.Members }))
+	r.stamp.Kept, r.stamp.Lookups = r.lookups.ownSecrets(own), r.lookups.ofTemplates()
+	r.stamp.APIs = output.APIs
+	r.stamp.Cluster = clusterFingerprint(r.input, output.APIs, r.lookups.inputs(own))
+	return nil
+}
+
+// doubt says why the render cannot be trusted until the release's needs are applied.
+func (r *rendering) doubt(failed bool) string {
+	return cmp.Or(r.lookups.doubt(r.ownKeys(), failed), r.lookups.doubtOver(r.output))
+}
+
+// ownKeys returns the objects and hooks that the release has, or will have.
+func (r *rendering) ownKeys() sets.Set[release.Key] { return r.keysOf((*release.Revision).Documents) }
+
+func (r *rendering) keysOf(documents func(*release.Revision) []release.Document) sets.Set[release.Key] {
+	keys := sets.New[release.Key]()
+	for _, revision := range append(slices.Clip(r.history.Recent), r.revision) {
+		if revision == nil {
+			continue
+		}
+		for _, document := range documents(&revision.Revision) {
+			keys.Insert(r.kinds.locate(document.Ref).Key())
+		}
+	}
+	return keys
+}
+
+// traceDeployed returns the parts of the deployed revision that derive from secrets.
+// It renders only if that has not been done, and if there are any.
+func (r *rendering) traceDeployed() []string {
+	deployed := r.history.Base()
+	derived := deployed.Stamp.Derived.In(deployed.Record)
+	if r.output != nil {
+		return append(derived, r.tracer.LearnOutput(r.output)...)
+	}
+	tracer := render.NewTracer(r.cluster.Secrets, r.sensitive, r.again(), deployed.Stamp.Lookups)
+	if !tracer.HasSecrets() {
+		return derived
+	}
+	output, _ := helm.Execute(r.again())
+	if output == nil { // The stamp has proven the render needless.
+		return derived
+	}
+	return append(derived, tracer.LearnOutput(output)...)
+}
+
+// generated returns what a second render makes differently.
+func (r *rendering) generated() plan.Differences {
+	if !r.input.Volatile() {
+		return nil
+	}
+	repeated, err := r.tracer.Repeat()
+	if err != nil {
+		return nil
+	}
+	varied, err := r.output.Vary(r.input, repeated)
+	if err != nil {
+		return nil
+	}
+	second := r.documentsOf(varied)
+	first := slices.DeleteFunc(r.revision.Documents(), func(d release.Document) bool {
+		sameTemplate := func(other release.Document) bool { return other.Template == d.Template }
+		return r.input.Rewrite == nil && !slices.ContainsFunc(second, sameTemplate)
+	})
+	return plan.Differ(first, first, second)
+}
+
+// probe renders a variation of an input. One that fails explains nothing.
+func (r *rendering) probe(in helm.Input) []release.Document {
+	out, err := helm.Render(in)
+	if err != nil {
+		return nil
+	}
+	return r.documentsOf(out.Record)
+}
+
+func (r *rendering) documentsOf(probed *helm.Record) []release.Document {
+	revision, err := r.history.Parser.Open(probed)
+	if err != nil {
+		return nil
+	}
+	return revision.Documents()
+}

@@ -1,0 +1,65 @@
+package planner
+
+import (
+	"github.com/kubectlrelease/kubectl-release/internal/engine/apply"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+)
+
+// A Request asks for a plan.
+type Request struct {
+	Goals []Goal
+	// Charts loads their charts.
+	Charts *charts.Loader
+	// Namespaces, Ownership and Commit are the manifest's. Commit is asked only for a
+	// new revision of a chart.
+	Namespaces map[string]release.Namespace
+	Ownership  Ownership
+	Commit     func() string
+
+	// Redeploy upgrades releases that have not changed.
+	Redeploy bool
+	// Recover goes on from a revision that was left pending.
+	Recover bool
+	// NoPreflight makes no dry runs.
+	NoPreflight bool
+	// PlanOnly says that the user did not ask to apply.
+	PlanOnly bool
+	Allow    []release.Allowance
+	// Concurrency is how many releases are planned or applied at once.
+	Concurrency int
+
+	// Undo is what the run made that the goals take back, if they do.
+	Undo *plan.Footprint
+}
+
+// A Goal is the state wanted for a release: the one that its Spec describes, or with
+// Revert an earlier revision's.
+type Goal struct {
+	release.Spec
+	Revert bool
+	// RevertTo is that revision. 0 means the last earlier one that succeeded.
+	RevertTo int
+	// Expected says that the user takes the release to be installed.
+	Expected bool
+
+	// orphan marks a release that the manifest wrote and no longer lists.
+	orphan bool
+	// undoes is the work that the goal takes back, if any.
+	undoes *apply.Work
+}
+
+// rendersChart reports whether the goal is what a chart gives.
+func (g Goal) rendersChart() bool { return !g.Absent && !g.Revert }
+
+// Undoing returns the goal that takes work back. A repair has nothing to take
+// back, and an uninstall that kept no history has nothing to go back to.
+func Undoing(w *apply.Work) (_ Goal, possible bool) {
+	g := Goal{Spec: w.Spec, Revert: w.Before.Deployed > 0, RevertTo: w.Before.Deployed, undoes: w}
+	g.Absent = !g.Revert
+	g.KeepHistory = w.Head.Revision > 0 // It is not the run's to delete.
+	// These describe the way there, and an undo must leave neither more nor less than it found.
+	g.Description, g.KeepResources, g.CleanupOnFail, g.TakeOwnership = "", false, false, false
+	return g, w.Action.MakesRevision() || w.Action == plan.Uninstall && w.KeepHistory && g.Revert
+}

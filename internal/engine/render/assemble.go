@@ -1,0 +1,105 @@
+// Package render makes the input of a chart's templates from a release's Spec, and learns what
+// they make of its secrets. It needs no cluster.
+package render
+
+import (
+	"errors"
+	"path"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+)
+
+// A Source reads a release's values, objects and chart.
+type Source struct {
+	Spec    release.Spec
+	Reader  release.Reader
+	Charts  *charts.Loader
+	Secrets *mask.Set
+	// Deployed is the revision in use, if there is one and a cluster to ask.
+	Deployed *helm.Revision
+}
+
+// An Assembly is what a Source contributes to a render. The cluster's part of
+// the input is left to the caller.
+type Assembly struct {
+	Input  helm.Input
+	Values *release.Values
+	// NewerVersion is a chart version that was passed over.
+	NewerVersion    string
+	SensitiveFields []helm.SensitiveField
+}
+
+func (s Source) readValues() (*release.Values, error) {
+	var deployed map[string]any
+	if s.Deployed != nil {
+		deployed = s.Deployed.Values
+	}
+	return s.Spec.Content.ReadValues(s.Reader, deployed)
+}
+
+// Assemble reads all that a render takes.
+func (s Source) Assemble() (*Assembly, error) {
+	values, valuesErr := s.readValues()
+	objects, objectsErr := s.Spec.Content.ReadObjects(s.Reader)
+	if err := errors.Join(valuesErr, objectsErr); err != nil {
+		return nil, err
+	}
+	s.Secrets.AddValues(values.Tree, values.Sensitive)
+
+	a := &Assembly{Values: values, Input: helm.Input{
+		ID:         s.Spec.ID,
+		Chart:      helm.EmptyChart(s.Spec.Name),
+		Values:     values.Tree,
+		SkipSchema: s.Spec.SkipSchemaValidation,
+		Options: helm.Options{
+			DNS:           s.Spec.EnableDNS,
+			Opaque:        s.Spec.EnableDNS,
+			SubchartNotes: s.Spec.RenderSubchartNotes,
+			Labels:        s.Spec.CommonLabels,
+			Annotations:   s.Spec.CommonAnnotations,
+		},
+	}}
+	if s.Spec.Chart.Given() {
+		request := charts.RequestFor(s.Spec, s.Reader)
+		if s.Deployed != nil {
+			request.Deployed = &s.Deployed.Chart
+		}
+		loaded, err := s.Charts.Load(request)
+		if err != nil {
+			return nil, err
+		}
+		a.Input.Chart, a.NewerVersion = loaded.Chart, loaded.Newer
+	}
+	if err := a.addObjects(objects); err != nil {
+		return nil, err
+	}
+	if err := addRewrites(&a.Input.Options, &s.Spec.Options); err != nil {
+		return nil, err
+	}
+	err := helm.Prepare(a.Input.Chart, values.Tree)
+	s.Secrets.AddDefaults(a.Input.Chart.Values, values.Sensitive)
+	return a, err
+}
+
+func (a *Assembly) addObjects(objects []release.PlainObject) error {
+	a.Input.Plain = map[string]string{}
+	for _, object := range objects {
+		text, err := yaml.Marshal(object.Fields)
+		if err != nil {
+			return err
+		}
+		// Helm skips files whose names start with an underscore.
+		a.Input.Plain[path.Join("manifests", strings.TrimLeft(object.File, "_"))] += "---\n" + string(text)
+		ref := release.RefOf(object.Fields)
+		for _, secret := range object.Sensitive {
+			a.SensitiveFields = append(a.SensitiveFields, helm.SensitiveField{Kind: ref.Kind, Name: ref.Name, Path: secret})
+		}
+	}
+	return nil
+}

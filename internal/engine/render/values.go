@@ -1,0 +1,60 @@
+package render
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/target"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+)
+
+// Values returns a release's merged values, masked, each with its source.
+// connect is called only if they need the cluster.
+func (o Offline) Values(
+	ctx context.Context, spec release.Spec, connect func() (*target.Cluster, error),
+) ([]plan.Field, error) {
+	reach := sync.OnceValues(func() (*target.Cluster, error) {
+		c, err := connect()
+		if err != nil {
+			return nil, err
+		}
+		if err := c.Contact(ctx); err != nil {
+			return nil, err
+		}
+		return c.For(spec)
+	})
+	source := o.source(spec, func(query release.Ref) (map[string]any, error) {
+		c, err := reach()
+		if err != nil {
+			return nil, err
+		}
+		return c.Read(ctx, query)
+	})
+	var sensitive []diff.Path
+	if spec.ReuseValues {
+		c, err := reach()
+		if err != nil {
+			return nil, err
+		}
+		if source.Deployed, sensitive, err = c.Deployed(ctx, spec.ID); err != nil {
+			return nil, err
+		}
+	}
+	values, err := source.readValues()
+	if err != nil {
+		return nil, o.Secrets.Error(err)
+	}
+	// Only a render shows which values land in a Secret.
+	if err := o.render(source, &Rendered{}); err != nil && !o.Secrets.Reveal {
+		return nil, fmt.Errorf("%s: %w\nWithout a render it is not known which values are secret; "+
+			"--show-secrets prints them all", spec.ID, o.Secrets.Error(err))
+	}
+	rules := mask.Rules{Declared: slices.Concat(sensitive, values.Sensitive, o.Secrets.AddLanded(values.Tree))}
+	o.Secrets.AddValues(values.Tree, values.Sensitive)
+	return plan.ValueFields(nil, values.Tree, values.Sources, o.Secrets, rules), nil
+}

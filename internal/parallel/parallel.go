@@ -1,0 +1,101 @@
+// Package parallel runs work at once, and turns its panics into errors.
+package parallel
+
+import (
+	"cmp"
+	"fmt"
+	"runtime/debug"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+)
+
+// A Task is the work on one release.
+type Task struct {
+	ID    release.ID
+	After []release.ID
+	// Size is how much work it is, if that is known.
+	Size int
+	Run  func()
+}
+
+// InOrder starts each task once those it comes after have ended, at most limit
+// at a time. The biggest go first, so that none is left to run alone at the end.
+// The channel is closed when all have ended.
+func InOrder(tasks []Task, limit int) <-chan struct{} {
+	waiting := slices.SortedStableFunc(slices.Values(tasks), func(a, b Task) int { return cmp.Compare(b.Size, a.Size) })
+	unfinished := map[release.ID]bool{}
+	for _, t := range tasks {
+		unfinished[t.ID] = true
+	}
+	ready := func(t Task) bool {
+		return !slices.ContainsFunc(t.After, func(id release.ID) bool { return unfinished[id] })
+	}
+	ended, all := make(chan release.ID), make(chan struct{})
+	go func() {
+		defer close(all)
+		for running := 0; len(unfinished) > 0; {
+			if i := slices.IndexFunc(waiting, ready); i >= 0 && running < limit {
+				next := waiting[i]
+				waiting, running = slices.Delete(waiting, i, i+1), running+1
+				go func() {
+					next.Run()
+					ended <- next.ID
+				}()
+				continue
+			}
+			delete(unfinished, <-ended)
+			running--
+		}
+	}()
+	return all
+}
+
+// Each calls do for all items at once, and returns the first error. The
+// cluster's client bounds the requests that this causes.
+func Each[T any](items []T, do func(T) error) error {
+	_, err := Map(items, func(item T) (struct{}, error) { return struct{}{}, do(item) })
+	return err
+}
+
+// Map is Each for calls that have results, which it returns in order.
+func Map[T, R any](items []T, do func(T) (R, error)) ([]R, error) {
+	results := make([]R, len(items))
+	var group errgroup.Group
+	for i, item := range items {
+		group.Go(func() error {
+			return Guarded(func() (err error) {
+				results[i], err = do(item)
+				return err
+			})
+		})
+	}
+	return results, group.Wait()
+}
+
+// Start starts a call, and returns a function that waits for its error. failed
+// is told of that at once.
+func Start(do func() error, failed func(error)) (wait func() error) {
+	var group errgroup.Group
+	group.Go(func() error {
+		err := Guarded(do)
+		if err != nil {
+			failed(err)
+		}
+		return err
+	})
+	return group.Wait
+}
+
+// Guarded turns a panic into an error, so that a bug met in one release neither
+// leaves the others half applied nor the terminal in raw mode.
+func Guarded(run func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("this is a bug, please report it: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return run()
+}

@@ -1,0 +1,85 @@
+package release
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A ChartSource says where a chart is. One of Path, URL and Name is set, or none
+// for a release that has only manifests.
+type ChartSource struct {
+	// Path is a local folder or archive.
+	Path string
+	// URL is an archive's address or an oci:// reference.
+	URL string
+	// Name is a chart in the repository at RepositoryURL, or else in the one
+	// that Helm knows as RepositoryName.
+	Name           string
+	RepositoryURL  string
+	RepositoryName string
+
+	// Repositories are the declared ones, for their credentials.
+	Repositories []Repository
+}
+
+// Given reports whether there is a chart.
+func (s ChartSource) Given() bool { return s.Path != "" || s.Remote() }
+
+// Remote reports whether the chart is not on this machine.
+func (s ChartSource) Remote() bool { return s.URL != "" || s.Name != "" }
+
+// A Repository is a place that holds charts.
+type Repository struct {
+	Name                  string `yaml:"name" doc:"The repo in chart: repo/name."`
+	URL                   string `yaml:"url" doc:"An https://, http:// or oci:// address, or a folder that holds charts by name."`
+	CAFile                Path   `yaml:"caFile" doc:"Certificates to trust the server by."`
+	CertFile              Path   `yaml:"certFile" doc:"A client certificate."`
+	KeyFile               Path   `yaml:"keyFile" doc:"The client certificate's key."`
+	InsecureSkipTLSVerify bool   `yaml:"insecureSkipTLSVerify" doc:"Do not check the server's certificate."`
+	PlainHTTP             bool   `yaml:"plainHTTP" doc:"Reach an OCI registry without TLS."`
+	PassCredentials       bool   `yaml:"passCredentials" doc:"Send the credentials to other hosts that the index names, too."`
+
+	// Credentials are read only if the repository is asked for something.
+	Credentials func(Reader) (username, password string, err error) `yaml:"-"`
+}
+
+// IsURL tells an address from a name or a path.
+func IsURL(text string) bool { return strings.Contains(text, "://") }
+
+// InRepository returns the source of a chart in a repository that is given by
+// its name or its URL.
+func InRepository(repository, chart string, declared []Repository) ChartSource {
+	source := ChartSource{Repositories: declared}
+	i := slices.IndexFunc(declared, func(repo Repository) bool { return repo.Name == repository })
+	if i >= 0 {
+		repository = declared[i].URL
+	}
+	switch repository = strings.TrimSuffix(repository, "/"); {
+	case strings.HasPrefix(repository, "oci://"):
+		source.URL = repository + "/" + chart
+	case IsURL(repository):
+		source.Name, source.RepositoryURL = chart, repository
+	case i >= 0:
+		source.Path = filepath.Join(repository, chart)
+	default:
+		source.Name, source.RepositoryName = chart, repository
+	}
+	return source
+}
+
+// RepositoryFor returns the declared repository that an address lies in, or nil.
+func (s ChartSource) RepositoryFor(address string) *Repository {
+	var found *Repository
+	for i, repo := range s.Repositories {
+		if IsURL(repo.URL) && LiesIn(address, repo.URL) && (found == nil || len(repo.URL) > len(found.URL)) {
+			found = &s.Repositories[i]
+		}
+	}
+	return found
+}
+
+// LiesIn reports whether an address is a repository's, or below it.
+func LiesIn(address, repository string) bool {
+	return strings.HasPrefix(address+"/", strings.TrimSuffix(repository, "/")+"/")
+}

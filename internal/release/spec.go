@@ -1,0 +1,83 @@
+package release
+
+import (
+	"errors"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+// A Spec is a release as it is wanted, with every option resolved. It is carried
+// whole from the source of releases to the apply, and on to the undo.
+type Spec struct {
+	ID
+	// Absent says that the release is to be uninstalled.
+	Absent bool
+	// Needs lists the releases that this one needs, directly or through others.
+	Needs []ID
+	Options
+	// Stated names the options that were set for this very release. A removal takes
+	// some of the others from the release's last revision.
+	Stated []string
+
+	Chart ChartSource
+	// Content may be nil if no chart is to be rendered.
+	Content Content
+}
+
+// Content reads a release's values and plain objects. That waits until they are
+// needed, since it may take secrets and a cluster.
+type Content interface {
+	// ReadValues gets the deployed values, which only reuseValues looks at.
+	ReadValues(from Reader, deployed map[string]any) (*Values, error)
+	ReadObjects(from Reader) ([]PlainObject, error)
+}
+
+// A Reader is what a source of releases may ask of a run.
+type Reader struct {
+	// ReadKey reads a key of a ConfigMap or Secret, which may have no namespace.
+	// Without it, there is no cluster.
+	ReadKey func(object Ref, key string) (string, error)
+	// OnSecret, if set, is told each secret as it is read.
+	OnSecret func(secret string)
+	// OnLeftOut, if set, is told of each input that needs a cluster when there is
+	// none, and a placeholder takes its place.
+	OnLeftOut func(what string)
+	// Lenient extends that to secrets that cannot be read.
+	Lenient bool
+}
+
+// ErrMissing is what ReadKey wraps for an object or key that does not exist.
+var ErrMissing = errors.New("does not exist")
+
+// Values are what a release passes to its chart.
+type Values struct {
+	Tree map[string]any
+	// Sources lists where keys were set, later over earlier.
+	Sources []ValueSource
+	// Sensitive are the paths that are declared secret.
+	Sensitive []diff.Path
+}
+
+// A ValueSource says where the value at a path was set.
+type ValueSource struct {
+	Path  diff.Path
+	Place string
+	// Written is the value as written, if Helm reads that as something else.
+	Written string
+}
+
+// A PlainObject is an object that comes from no template.
+type PlainObject struct {
+	// File is the name of the file that holds it, without its folder, so that it
+	// does not depend on where the command runs.
+	File   string
+	Fields map[string]any
+	// Sensitive are the fields that hold a sensitive variable.
+	Sensitive []diff.Path
+}
+
+// A Namespace is what is wanted of a namespace.
+type Namespace struct {
+	Labels      map[string]string `yaml:"labels" doc:"Labels to set. Others are left alone."`
+	Annotations map[string]string `yaml:"annotations" doc:"Annotations to set. Others are left alone."`
+}
