@@ -25,9 +25,11 @@ func FuzzSavedPlan(f *testing.F) {
 		f.Fatal(err)
 	}
 	f.Add(compact.Bytes())
-	f.Add([]byte(`{"plan":{"releases":[{"name":"a","action":"upgrade","blocked":true,"values":[{"path":"a","op":"add","to":1}],` +
+	f.Add([]byte(`{"plan":{"releases":[{"name":"a","action":"upgrade","blocked":true,` +
+		`"values":[{"path":"a","op":"add","to":1}],` +
 		`"objects":[{"kind":"A","action":"update","fields":[{"path":"a[0].b","op":"change","from":"a\nb","to":[]}]}],` +
-		`"findings":[{"code":"rejected","severity":"blocker","message":"m"}]}]},"jobs":[{"name":"a","action":"deferred","steps":[{}]}]}`))
+		`"findings":[{"code":"rejected","severity":"blocker","message":"m"}]}]},` +
+		`"jobs":[{"name":"a","action":"deferred","steps":[{}]}]}`))
 
 	packer, _ := gzip.NewWriterLevel(nil, gzip.NoCompression)
 	f.Fuzz(func(t *testing.T, content []byte) {

@@ -24,14 +24,17 @@ func newTestRoot(t *testing.T) *cobra.Command {
 func TestCommandsPageIsTheHelp(t *testing.T) {
 	root := newTestRoot(t)
 	var page strings.Builder
-	page.WriteString("# Commands\n\n`make docs` writes this page from the commands' help. Under Helm, read `helm release`.\n" +
+	page.WriteString("# Commands\n\n" +
+		"`make docs` writes this page from the commands' help. Under Helm, read `helm release`.\n" +
 		"[Scripts](scripts.md) has the exit codes and the JSON.\n\n| Command | Does |\n|---|---|\n")
 	for _, cmd := range root.Commands() {
 		fmt.Fprintf(&page, "| [`%s`](#%[1]s) | %s |\n", cmd.Name(), cmd.Short)
 	}
-	page.WriteString("\nAll take these flags, and the other global ones of kubectl or Helm.\n" + flagTable(root.PersistentFlags()))
+	page.WriteString("\nAll take these flags, and the other global ones of kubectl or Helm.\n" +
+		flagTable(root.PersistentFlags()))
 	for _, cmd := range root.Commands() {
-		fmt.Fprintf(&page, "\n## %s\n\n```text\n%s\n\n%s\n\n%s\n```\n%s", cmd.Name(), cmd.UseLine(), cmp.Or(cmd.Long, cmd.Short+"."), cmd.Example, flagTable(cmd.LocalFlags()))
+		fmt.Fprintf(&page, "\n## %s\n\n```text\n%s\n\n%s\n\n%s\n```\n%s",
+			cmd.Name(), cmd.UseLine(), cmp.Or(cmd.Long, cmd.Short+"."), cmd.Example, flagTable(cmd.LocalFlags()))
 	}
 	doctest.Generated(t, projectRoot+"/docs/commands.md", page.String())
 }

@@ -40,7 +40,8 @@ environments:
 	} {
 		t.Run(environment, func(t *testing.T) {
 			r := mustParse(t, text, manifest.Settings{Environment: environment}).Releases[0]
-			got := fmt.Sprintf("%s %s %s %v atomic=%t history=%d layers=%d", r.ID(), r.Version, r.Description, r.CommonLabels, r.Atomic, r.MaxHistory, len(r.Layers))
+			got := fmt.Sprintf("%s %s %s %v atomic=%t history=%d layers=%d",
+				r.ID(), r.Version, r.Description, r.CommonLabels, r.Atomic, r.MaxHistory, len(r.Layers))
 			if got != want {
 				t.Errorf("got %s, want %s", got, want)
 			}
@@ -62,7 +63,8 @@ func TestFaultInAnEnvironment(t *testing.T) {
 		"{prod: {defaults: {namespace: A}}}":           `:2: namespace "A" must be`,
 	} {
 		t.Run(environments, func(t *testing.T) {
-			_, err := parse(t, "releases: [{name: web, chart: ./app}]\nenvironments: "+environments, manifest.Settings{Environment: "prod"})
+			text := "releases: [{name: web, chart: ./app}]\nenvironments: " + environments
+			_, err := parse(t, text, manifest.Settings{Environment: "prod"})
 			wantFaults(t, err, "release.yaml"+want)
 		})
 	}

@@ -8,22 +8,23 @@ import (
 
 func TestFaultInAKeyOfARelease(t *testing.T) {
 	for line, want := range map[string]string{
-		"wait: maybe":                      `wait must be true or false, not "maybe"`,
-		`wait: ""`:                         `wait must be true or false, not ""`,
-		`wait: "null"`:                     `wait must be true or false, not "null"`,
-		"wait: [true]":                     "wait must be a single value, not a list",
-		"needs: db":                        "needs must be a list, not a single value",
-		"needs: [~]":                       "needs has an empty item",
-		"needs: [wbe]":                     `needs: the manifest has no release "wbe". Did you mean web?`,
-		"needs: [web]":                     "needs form a cycle: web → web",
-		"values: [a]":                      "values must be a map, not a list",
-		"labels: {a: {b: c}}":              "labels.a must be a single value, not a map",
-		"maxHistory: -1":                   "maxHistory must be a whole number, 0 or more",
-		"timeout: soon":                    `timeout: "soon" is not a length of time`,
-		"timeout: 0":                       `timeout: "0" is not a length of time`,
-		"crds: always":                     `crds must be one of create, update, skip, not "always"`,
-		"state: gone":                      "state must be one of present, absent",
-		"allow: [data-los]":                `an item of allow: "data-los" is not the code of a finding. Did you mean data-loss?`,
+		"wait: maybe":         `wait must be true or false, not "maybe"`,
+		`wait: ""`:            `wait must be true or false, not ""`,
+		`wait: "null"`:        `wait must be true or false, not "null"`,
+		"wait: [true]":        "wait must be a single value, not a list",
+		"needs: db":           "needs must be a list, not a single value",
+		"needs: [~]":          "needs has an empty item",
+		"needs: [wbe]":        `needs: the manifest has no release "wbe". Did you mean web?`,
+		"needs: [web]":        "needs form a cycle: web → web",
+		"values: [a]":         "values must be a map, not a list",
+		"labels: {a: {b: c}}": "labels.a must be a single value, not a map",
+		"maxHistory: -1":      "maxHistory must be a whole number, 0 or more",
+		"timeout: soon":       `timeout: "soon" is not a length of time`,
+		"timeout: 0":          `timeout: "0" is not a length of time`,
+		"crds: always":        `crds must be one of create, update, skip, not "always"`,
+		"state: gone":         "state must be one of present, absent",
+		"allow: [data-los]": `an item of allow: "data-los" is not the code of a finding. ` +
+			`Did you mean data-loss?`,
 		"chart: ./other":                   "chart is already set on line 3",
 		"namespace: Shop":                  `namespace "Shop" must be`,
 		"version: newest":                  `version "newest" is neither a version`,
@@ -80,10 +81,22 @@ func TestFaultInAWholeManifest(t *testing.T) {
 		"a later version": {"apiVersion: kubectl-release/v2\nreleases: []", `:1: apiVersion "kubectl-release/v2" is not`},
 		"a typo":          {"relases: []", `:1: unknown key "relases". Did you mean releases?`},
 
-		"a helmfile":   {"helmDefaults: {wait: true}\nreleases: []", ": this is not a manifest of releases but seems to be a helmfile"},
-		"values":       {"name: web\nreplicaCount: 2\nimage: {tag: a}", ": this is not a manifest of releases but seems to be a values file"},
-		"an object":    {"apiVersion: v1\nkind: Pod", ": this is not a manifest of releases but seems to be a Kubernetes object"},
-		"a Chart.yaml": {"apiVersion: v2\nname: web\nversion: 1.0.0", ": this is not a manifest of releases but seems to be a Chart.yaml"},
+		"a helmfile": {
+			"helmDefaults: {wait: true}\nreleases: []",
+			": this is not a manifest of releases but seems to be a helmfile",
+		},
+		"values": {
+			"name: web\nreplicaCount: 2\nimage: {tag: a}",
+			": this is not a manifest of releases but seems to be a values file",
+		},
+		"an object": {
+			"apiVersion: v1\nkind: Pod",
+			": this is not a manifest of releases but seems to be a Kubernetes object",
+		},
+		"a Chart.yaml": {
+			"apiVersion: v2\nname: web\nversion: 1.0.0",
+			": this is not a manifest of releases but seems to be a Chart.yaml",
+		},
 
 		"no name":            {"releases:\n- chart: ./app", ":2: this release needs a name"},
 		"a bad name":         {"releases:\n- {name: Web, chart: ./app}", `:2: name "Web" must be`},
@@ -91,16 +104,31 @@ func TestFaultInAWholeManifest(t *testing.T) {
 		"no chart":           {"releases:\n- name: web", ":2: this release needs a chart, manifests, or state: absent"},
 		"a missing chart":    {"releases:\n- {name: web, chart: ./gone}", ":2: chart gone does not exist"},
 		"values of no chart": {"releases:\n- name: web\n  manifests: [app]\n  set: {a: b}", ":4: set needs a chart"},
-		"a release twice":    {"releases:\n- {name: a, chart: ./app}\n- {name: a, chart: ./app}", ":3: release home/a is already defined at release.yaml:2"},
-		"an absent need":     {"releases:\n- {name: a, state: absent}\n- {name: b, chart: ./app, needs: [a]}", ":3: b needs a, whose state is absent"},
+		"a release twice": {
+			"releases:\n- {name: a, chart: ./app}\n- {name: a, chart: ./app}",
+			":3: release home/a is already defined at release.yaml:2",
+		},
+		"an absent need": {
+			"releases:\n- {name: a, state: absent}\n- {name: b, chart: ./app, needs: [a]}",
+			":3: b needs a, whose state is absent",
+		},
 
-		"no url":             {"releases: []\nrepositories: [{name: a}]", ":2: a repository needs a url"},
-		"no password":        {"releases: []\nrepositories: [{url: a, username: b}]", ":2: a repository needs both username and password"},
-		"no key":             {"releases: []\nrepositories: [{url: a, certFile: b}]", ":2: a repository needs both certFile and keyFile"},
-		"a repository twice": {"releases: []\nrepositories:\n- {name: a, url: b}\n- {name: a, url: c}", ":4: repository a is already defined at release.yaml:3"},
-		"a bad namespace":    {"releases: []\nnamespaces: {a_b: {}}", `:2: namespace "a_b" must be`},
-		"the variable env":   {"releases: []\nvars: {env: prod}", ":2: the variable env is the environment's name"},
-		"a list variable":    {"releases: []\nvars: {a: [b]}", ":2: variable a must be a single value"},
+		"no url": {"releases: []\nrepositories: [{name: a}]", ":2: a repository needs a url"},
+		"no password": {
+			"releases: []\nrepositories: [{url: a, username: b}]",
+			":2: a repository needs both username and password",
+		},
+		"no key": {
+			"releases: []\nrepositories: [{url: a, certFile: b}]",
+			":2: a repository needs both certFile and keyFile",
+		},
+		"a repository twice": {
+			"releases: []\nrepositories:\n- {name: a, url: b}\n- {name: a, url: c}",
+			":4: repository a is already defined at release.yaml:3",
+		},
+		"a bad namespace":  {"releases: []\nnamespaces: {a_b: {}}", `:2: namespace "a_b" must be`},
+		"the variable env": {"releases: []\nvars: {env: prod}", ":2: the variable env is the environment's name"},
+		"a list variable":  {"releases: []\nvars: {a: [b]}", ":2: variable a must be a single value"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := parse(t, c.text, manifest.Settings{})
@@ -110,7 +138,10 @@ func TestFaultInAWholeManifest(t *testing.T) {
 }
 
 func TestHelmfileIsKnownByItsNameEvenIfItIsATemplate(t *testing.T) {
-	source := manifest.Source{Name: "helmfile.yaml.gotmpl", Content: []byte("releases:\n{{ range .Values.apps }}\n- name: {{ . }}\n{{ end }}")}
+	source := manifest.Source{
+		Name:    "helmfile.yaml.gotmpl",
+		Content: []byte("releases:\n{{ range .Values.apps }}\n- name: {{ . }}\n{{ end }}"),
+	}
 	_, err := manifest.Parse([]manifest.Source{source}, manifest.Settings{})
 	wantFaults(t, err, "helmfile.yaml.gotmpl: this is not a manifest of releases but seems to be a helmfile")
 }

@@ -29,8 +29,10 @@ func FuzzManifest(f *testing.F) {
 		}
 		f.Add(content, "staging", false)
 	}
-	f.Add([]byte(`{vars: {a: "${var.b}", b: 1}, defaults: &d {timeout: 1}, releases: [{name: a, <<: *d, chart: r/a, needs: [b], ignoreFields: [a.b],`+
-		` patches: [{patch: "a: ${var.a}"}], set: {a: {env: A}}}, {name: b, state: absent}], environments: {e: {extends: [f], releases: {a: {enabled: false}}}, f: }}`), "e", true)
+	f.Add([]byte(`{vars: {a: "${var.b}", b: 1}, defaults: &d {timeout: 1},`+
+		` releases: [{name: a, <<: *d, chart: r/a, needs: [b], ignoreFields: [a.b],`+
+		` patches: [{patch: "a: ${var.a}"}], set: {a: {env: A}}}, {name: b, state: absent}],`+
+		` environments: {e: {extends: [f], releases: {a: {enabled: false}}}, f: }}`), "e", true)
 
 	f.Fuzz(func(t *testing.T, content []byte, environment string, namesOnly bool) {
 		if readsOutside.Match(content) {
@@ -71,10 +73,12 @@ func FuzzVariables(f *testing.F) {
 		if got, _, err := vars.Expand("values.yaml", escaped); err != nil || got.Value != text {
 			t.Errorf("escaped, %q gives %v, %v", text, got, err)
 		}
-		if got, _, err := vars.Expand("values.yaml", yamlfile.String("<${var.a}>", 1)); err != nil || got.Value != "<"+text+">" {
+		got, _, err := vars.Expand("values.yaml", yamlfile.String("<${var.a}>", 1))
+		if err != nil || got.Value != "<"+text+">" {
 			t.Errorf("as a variable, %q gives %v, %v", text, got, err)
 		}
-		if _, _, err := vars.Expand("values.yaml", yamlfile.String(text, 1)); err != nil && !strings.HasPrefix(err.Error(), "values.yaml:1: ") {
+		_, _, err = vars.Expand("values.yaml", yamlfile.String(text, 1))
+		if err != nil && !strings.HasPrefix(err.Error(), "values.yaml:1: ") {
 			t.Errorf("the fault has no place: %v", err)
 		}
 	})

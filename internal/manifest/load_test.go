@@ -29,7 +29,10 @@ releases:
 	want.Version, want.Description, want.CommonLabels = "1.10", "no", map[string]string{"build": "007"}
 	want.Timeout, want.Wait, want.MaxHistory = release.Duration(90*time.Second), false, 3
 
-	for name, text := range map[string]string{"plain": text, "from Notepad": "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n")} {
+	for name, text := range map[string]string{
+		"plain":        text,
+		"from Notepad": "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n"),
+	} {
 		t.Run(name, func(t *testing.T) {
 			if d := cmp.Diff(want, mustParse(t, text, manifest.Settings{}).Releases[0].Options); d != "" {
 				t.Error(d)
@@ -87,7 +90,8 @@ environments:
 	db, web := m.Releases[0], m.Releases[1]
 	got := fmt.Sprintln(m.Owner, ids(m.Releases), web.Description, web.Atomic,
 		db.Source.Path, db.Layers[0].ValuesFiles[0].Path, web.Source.Path, web.Layers[1].ValuesFiles[0].Path)
-	if want := "shop/prod homeeu/db homeeu/web data true team/db team/db.yaml app team/db.yaml\n"; filepath.ToSlash(got) != want {
+	want := "shop/prod homeeu/db homeeu/web data true team/db team/db.yaml app team/db.yaml\n"
+	if filepath.ToSlash(got) != want {
 		t.Errorf("got %swant %s", got, want)
 	}
 }

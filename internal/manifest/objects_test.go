@@ -47,7 +47,9 @@ func TestItemsOfAListAreObjectsWithTheirOwnSecrets(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantJSON(t, objects, `[{"File":"release.yaml","Fields":{"apiVersion":"v1","data":{"a":"hidden","b":"{{ .b }}"},"kind":"ConfigMap"},"Sensitive":["data.a"]}]`)
+	wantJSON(t, objects, `[{"File":"release.yaml",`+
+		`"Fields":{"apiVersion":"v1","data":{"a":"hidden","b":"{{ .b }}"},"kind":"ConfigMap"},`+
+		`"Sensitive":["data.a"]}]`)
 }
 
 func TestObjectsKeepLargeNumbers(t *testing.T) {

@@ -35,21 +35,40 @@ func TestMerge(t *testing.T) {
 		"several documents": {inFile + "a: {b: 1, c: 1}\n---\n---\na: {c: 2}", `{"a":{"b":1,"c":2}}`},
 		"from Notepad":      {inFile + "\uFEFFa: |\r\n  b\r\n  c\r\nd: e\r\n", `{"a":"b\nc\n","d":"e"}`},
 		"anchors":           {inFile + "a: &a {b: 1}\nc: {<<: *a, d: 2}\n---\nc: {b: 3}", `{"a":{"b":1},"c":{"b":3,"d":2}}`},
-		"nulls stay":        {"values: {a: {b: null}}\nset: {c: null}\n" + inFile + "a: {b: {c: 1}}\nc: 1", `{"a":{"b":null},"c":null}`},
-		"lists replace":     {"values: {a: [3]}\n" + inFile + "a: [1, 2]", `{"a":[3]}`},
-		"optional":          {"valuesFiles: [{path: a, optional: true}]\nsecretFiles: [{path: a, optional: true}]\nvaluesFrom: [{secretKeyRef: {name: a, optional: true}}]", `{}`},
+		"nulls stay": {
+			"values: {a: {b: null}}\nset: {c: null}\n" + inFile + "a: {b: {c: 1}}\nc: 1",
+			`{"a":{"b":null},"c":null}`,
+		},
+		"lists replace": {"values: {a: [3]}\n" + inFile + "a: [1, 2]", `{"a":[3]}`},
+		"optional": {
+			"valuesFiles: [{path: a, optional: true}]\nsecretFiles: [{path: a, optional: true}]\n" +
+				"valuesFrom: [{secretKeyRef: {name: a, optional: true}}]",
+			`{}`,
+		},
 
-		"set types":    {`set: {a: 1, b: 1.10, c: 007, d: true, e: "1", f: no, g: "a,b", h: "{a}", i: a\b}`, `{"a":1,"b":"1.10","c":"007","d":true,"e":"1","f":"no","g":"a,b","h":"{a}","i":"a\\b"}`},
+		"set types": {
+			`set: {a: 1, b: 1.10, c: 007, d: true, e: "1", f: no, g: "a,b", h: "{a}", i: a\b}`,
+			`{"a":1,"b":"1.10","c":"007","d":true,"e":"1","f":"no","g":"a,b","h":"{a}","i":"a\\b"}`,
+		},
 		"set keys":     {"set:\n  a.b\\.c/d: 1\n  e[1].f: 2", `{"a":{"b.c/d":1},"e":[null,{"f":2}]}`},
 		"set an item":  {"values: {a: [x, z]}\nset:\n  a[1]: w", `{"a":["x","w"]}`},
 		"set a string": {"setString: {a: 1, b: true, c: null}", `{"a":"1","b":"true","c":"null"}`},
 
-		"a variable keeps its type": {inFile + `{a: "${var.count}", b: "${var.flag}", c: "${var.text}", d: "${var.count}${var.count}"}`, `{"a":3,"b":true,"c":"3","d":"33"}`},
-		"unless it is tagged":       {inFile + "a: !!str ${var.count}", `{"a":"3"}`},
-		"in the set maps too":       {"set: {a: '${var.count}', b: '${var.text}'}\nsetString: {c: '${var.count}'}", `{"a":3,"b":"3","c":"3"}`},
-		"it is never structure":     {inFile + "a: ${var.tricky}\n${var.tricky}: b", `{"a":"a: [b]\n- c","a: [b]\n- c":"b"}`},
-		"escapes":                   {inFile + "a: $${var.count} ${count}", `{"a":"${var.count} ${count}"}`},
-		"the cluster's are text":    {"valuesFrom: [{configMapKeyRef: {name: a}}]\n-- ConfigMap/a/values.yaml --\na: ${var.word}", `{"a":"${var.word}"}`},
+		"a variable keeps its type": {
+			inFile + `{a: "${var.count}", b: "${var.flag}", c: "${var.text}", d: "${var.count}${var.count}"}`,
+			`{"a":3,"b":true,"c":"3","d":"33"}`,
+		},
+		"unless it is tagged": {inFile + "a: !!str ${var.count}", `{"a":"3"}`},
+		"in the set maps too": {
+			"set: {a: '${var.count}', b: '${var.text}'}\nsetString: {c: '${var.count}'}",
+			`{"a":3,"b":"3","c":"3"}`,
+		},
+		"it is never structure": {inFile + "a: ${var.tricky}\n${var.tricky}: b", `{"a":"a: [b]\n- c","a: [b]\n- c":"b"}`},
+		"escapes":               {inFile + "a: $${var.count} ${count}", `{"a":"${var.count} ${count}"}`},
+		"the cluster's are text": {
+			"valuesFrom: [{configMapKeyRef: {name: a}}]\n-- ConfigMap/a/values.yaml --\na: ${var.word}",
+			`{"a":"${var.word}"}`,
+		},
 	} {
 		t.Run(name, func(t *testing.T) { wantJSON(t, merge(t, c.text, nil).Tree, c.want) })
 	}
@@ -94,7 +113,8 @@ defaultMode: 0644
 			got = append(got, fmt.Sprint(source.Place, " ", source.Path, " ", source.Written))
 		}
 	}
-	if d := cmp.Diff([]string{"v.yaml:1 tag 1.10", "v.yaml:2 country no", "v.yaml:3 zip 0123", "v.yaml:4 commit 12e3"}, got); d != "" {
+	want := []string{"v.yaml:1 tag 1.10", "v.yaml:2 country no", "v.yaml:3 zip 0123", "v.yaml:4 commit 12e3"}
+	if d := cmp.Diff(want, got); d != "" {
 		t.Error(d)
 	}
 }
@@ -112,7 +132,10 @@ func TestMergeFaults(t *testing.T) {
 		"a set below a value": {"values: {a: 1}\nset: {a.b: c}", "release.yaml:6: cannot set a.b"},
 		"a missing object":    {"valuesFrom: [{configMapKeyRef: {name: a}}]", "release.yaml:5: ConfigMap a does not exist"},
 		"a broken Secret":     {inSecret + "a: *hidden", "Secret a, values.yaml: not valid YAML"},
-		"all at once":         {"set: {a: {env: KUBECTL_RELEASE_UNSET}}\n" + inFile + "a", "v.yaml:1: values must be a map of keys, as in replicaCount: 2\nrelease.yaml:5: the environment variable"},
+		"all at once": {
+			"set: {a: {env: KUBECTL_RELEASE_UNSET}}\n" + inFile + "a",
+			"v.yaml:1: values must be a map of keys, as in replicaCount: 2\nrelease.yaml:5: the environment variable",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := declared(t, c.text).ReadValues(fromFiles, nil)

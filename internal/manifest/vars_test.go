@@ -40,7 +40,8 @@ vars:
 		"${HOME} $$ ${word} {{ .a }} $": "${HOME} $$ ${word} {{ .a }} $",
 	} {
 		t.Run(text, func(t *testing.T) {
-			m := mustParse(t, vars+describedAs(text)+"-- plain.txt --\ncontent", manifest.Settings{Vars: []string{"flag=${var.word}=a,b"}})
+			settings := manifest.Settings{Vars: []string{"flag=${var.word}=a,b"}}
+			m := mustParse(t, vars+describedAs(text)+"-- plain.txt --\ncontent", settings)
 			if got := m.Releases[0].Description; got != want {
 				t.Errorf("got %q, want %q", got, want)
 			}
@@ -87,15 +88,38 @@ func TestFaultInAVariable(t *testing.T) {
 		settings manifest.Settings
 		want     string
 	}{
-		"a cycle":               {vars: `a: "${var.b}", b: "x${var.a}"`, want: "release.yaml:1: variable a is defined by itself"},
+		"a cycle": {
+			vars: `a: "${var.b}", b: "x${var.a}"`,
+			want: "release.yaml:1: variable a is defined by itself",
+		},
 		"a cycle of references": {vars: `a: {file: "${var.a}"}`, want: "release.yaml:1: variable a is defined by itself"},
 		"unknown":               {vars: `a: "${var.b}"`, want: `release.yaml:1: unknown variable "b"`},
-		"unset":                 {vars: "a: {env: KUBECTL_RELEASE_UNSET}", want: "release.yaml:1: the environment variable KUBECTL_RELEASE_UNSET is unset"},
-		"sensitive":             {vars: `a: "x${var.b}", b: {env: SET, sensitive: true}`, want: "release.yaml:2: description would show a sensitive variable"},
-		"in the cluster":        {vars: "a: {secretKeyRef: {name: a, key: b}}", want: "release.yaml:1: a secretKeyRef can only be used in values"},
-		"endless":               {vars: doubling.String() + `v30: 1234567890123456789012345678901234567890, a: "${var.v0}"`, want: "release.yaml:1: with its variables expanded, this value is longer"},
-		"a flag with no value":  {vars: "a: b", settings: manifest.Settings{Vars: []string{"c"}}, want: "--var: write NAME=VALUE"},
-		"a missing file":        {vars: "a: b", settings: manifest.Settings{VarFiles: []string{"gone.yaml"}}, want: "gone.yaml: "},
+		"unset": {
+			vars: "a: {env: KUBECTL_RELEASE_UNSET}",
+			want: "release.yaml:1: the environment variable KUBECTL_RELEASE_UNSET is unset",
+		},
+		"sensitive": {
+			vars: `a: "x${var.b}", b: {env: SET, sensitive: true}`,
+			want: "release.yaml:2: description would show a sensitive variable",
+		},
+		"in the cluster": {
+			vars: "a: {secretKeyRef: {name: a, key: b}}",
+			want: "release.yaml:1: a secretKeyRef can only be used in values",
+		},
+		"endless": {
+			vars: doubling.String() + `v30: 1234567890123456789012345678901234567890, a: "${var.v0}"`,
+			want: "release.yaml:1: with its variables expanded, this value is longer",
+		},
+		"a flag with no value": {
+			vars:     "a: b",
+			settings: manifest.Settings{Vars: []string{"c"}},
+			want:     "--var: write NAME=VALUE",
+		},
+		"a missing file": {
+			vars:     "a: b",
+			settings: manifest.Settings{VarFiles: []string{"gone.yaml"}},
+			want:     "gone.yaml: ",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := parse(t, "vars: {"+c.vars+"}"+describedAs("${var.a}"), c.settings)

@@ -27,15 +27,42 @@ func TestEffects(t *testing.T) {
 		{"a CRD goes", upgrade(dropped("CustomResourceDefinition a")), "delete, blocker data-loss", ""},
 		{"a set takes its volumes", upgrade(object("StatefulSet a", ownsVolumes, nil)), "delete, blocker data-loss", ""},
 		{"a set leaves its volumes", upgrade(dropped("StatefulSet a")), "delete", ""},
-		{"a claim is recreated", given(recreating, upgrade(updated("PersistentVolumeClaim a", immutable))), "recreate, blocker data-loss", ""},
-		{"pods change", upgrade(object("Deployment a", spec("template", "a"), spec("template", "b"))), "update, note restarts-pods", ""},
+		{
+			"a claim is recreated", given(recreating, upgrade(updated("PersistentVolumeClaim a", immutable))),
+			"recreate, blocker data-loss", "",
+		},
+		{
+			"pods change", upgrade(object("Deployment a", spec("template", "a"), spec("template", "b"))),
+			"update, note restarts-pods", "",
+		},
 		{"pods wait to be deleted", upgrade(object("StatefulSet a", spec("template", "a"), onDelete)), "update", ""},
-		{"a count is reset", upgrade(updated("Deployment a", func(o *plan.ObjectFacts) { o.Autoscaled = true })), "update, warning resets-replicas", "to 5"},
-		{"a CRD is outdated", upgrade(updated("CustomResourceDefinition a", fromCRDFolder)), "warning crd-outdated", "crds: update"},
-		{"a CRD is updated", given(release.Options{CRDs: release.CRDsUpdate}, upgrade(updated("CustomResourceDefinition a", fromCRDFolder))), "update", ""},
-		{"an API is gone", upgrade(object("Widget a", nil, nil, func(o *plan.ObjectFacts) { o.RemovedAPI = "example.com/v0" })), "warning removed-api", "example.com/v0"},
-		{"drift is only reported", given(release.Options{Drift: release.DriftReport}, repair), "warning drift", "spec.replicas (by kubectl)"},
-		{"blockers come first", upgrade(object("Deployment a", spec("template", "a"), spec("template", "b")), dropped("Namespace a")), "update, delete, blocker data-loss, note restarts-pods", ""},
+		{
+			"a count is reset", upgrade(updated("Deployment a", func(o *plan.ObjectFacts) { o.Autoscaled = true })),
+			"update, warning resets-replicas", "to 5",
+		},
+		{
+			"a CRD is outdated", upgrade(updated("CustomResourceDefinition a", fromCRDFolder)),
+			"warning crd-outdated", "crds: update",
+		},
+		{
+			"a CRD is updated",
+			given(release.Options{CRDs: release.CRDsUpdate}, upgrade(updated("CustomResourceDefinition a", fromCRDFolder))),
+			"update", "",
+		},
+		{
+			"an API is gone",
+			upgrade(object("Widget a", nil, nil, func(o *plan.ObjectFacts) { o.RemovedAPI = "example.com/v0" })),
+			"warning removed-api", "example.com/v0",
+		},
+		{
+			"drift is only reported", given(release.Options{Drift: release.DriftReport}, repair),
+			"warning drift", "spec.replicas (by kubectl)",
+		},
+		{
+			"blockers come first",
+			upgrade(object("Deployment a", spec("template", "a"), spec("template", "b")), dropped("Namespace a")),
+			"update, delete, blocker data-loss, note restarts-pods", "",
+		},
 	})
 }
 
@@ -83,7 +110,8 @@ func TestConfirmationLiftsOnlyDataLoss(t *testing.T) {
 	if !loses.LosesData() || loses.Obstacle() != nil {
 		t.Errorf("LosesData = %t, Obstacle = %v", loses.LosesData(), loses.Obstacle())
 	}
-	if got := build(upgrade(dropped("Namespace a"), updated("Service a", noRight))).Release(web).Obstacle(); got == nil || got.Code != plan.CodeForbidden {
+	got := build(upgrade(dropped("Namespace a"), updated("Service a", noRight))).Release(web).Obstacle()
+	if got == nil || got.Code != plan.CodeForbidden {
 		t.Errorf("Obstacle = %v, want forbidden", got)
 	}
 }
@@ -118,10 +146,14 @@ func TestUnexplained(t *testing.T) {
 
 func TestLedgerKeepsTheLastWordOnEachRelease(t *testing.T) {
 	var ledger plan.Ledger
-	for _, event := range []plan.Event{{ID: db, Stage: plan.Started}, {ID: db, Stage: plan.Applied}, {ID: web, Stage: plan.Started}, {ID: web, Stage: plan.Working}} {
+	for _, event := range []plan.Event{
+		{ID: db, Stage: plan.Started}, {ID: db, Stage: plan.Applied},
+		{ID: web, Stage: plan.Started}, {ID: web, Stage: plan.Working},
+	} {
 		ledger.Note(event)
 	}
-	if d := cmp.Diff(plan.Outcome{{ID: db, Stage: plan.Applied}, {ID: web, Stage: plan.Started}}, ledger.Outcome()); d != "" {
+	want := plan.Outcome{{ID: db, Stage: plan.Applied}, {ID: web, Stage: plan.Started}}
+	if d := cmp.Diff(want, ledger.Outcome()); d != "" {
 		t.Errorf("(-want +got):\n%s", d)
 	}
 }

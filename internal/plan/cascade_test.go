@@ -111,7 +111,8 @@ func TestPredict(t *testing.T) {
 			[]*plan.Write{deletion(item("ServiceAccount robot"))}, "x",
 		},
 		"a namespace's contents": {
-			items(item("Secret data/x"), item("Pod data/bare"), item("Secret y"), item("ServiceAccount data/default"), ephemeral),
+			items(item("Secret data/x"), item("Pod data/bare"), item("Secret y"),
+				item("ServiceAccount data/default"), ephemeral),
 			[]*plan.Write{deletion(namespace)}, "bare x",
 		},
 		"a CRD's objects, and theirs": {

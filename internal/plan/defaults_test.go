@@ -18,19 +18,44 @@ func TestComputedValues(t *testing.T) {
 		from, to tree
 		want     []string
 	}{
-		{"a changed default", plan.Defaults{Old: tree{"a": "1"}, New: tree{"a": "2"}}, nil, nil, []string{"a: 1 → 2, new chart default"}},
-		{"one that is overridden anyway", plan.Defaults{Old: tree{"a": "1"}, New: tree{"a": "2"}}, tree{"a": "3"}, tree{"a": "3"}, nil},
-		{"a new override", plan.Defaults{Old: tree{"a": "1"}, New: tree{"a": "1"}}, nil, tree{"a": "3"}, []string{"a: 1 → 3, web.yaml:1"}},
-		{"an override that goes", plan.Defaults{Old: tree{"a": "1"}, New: tree{"a": "1"}}, tree{"a": "3"}, nil, []string{"a: 3 → 1, chart default"}},
+		{
+			"a changed default", plan.Defaults{Old: tree{"a": "1"}, New: tree{"a": "2"}},
+			nil, nil, []string{"a: 1 → 2, new chart default"},
+		},
+		{
+			"one that is overridden anyway", plan.Defaults{Old: tree{"a": "1"}, New: tree{"a": "2"}},
+			tree{"a": "3"}, tree{"a": "3"}, nil,
+		},
+		{
+			"a new override", plan.Defaults{Old: tree{"a": "1"}, New: tree{"a": "1"}},
+			nil, tree{"a": "3"}, []string{"a: 1 → 3, web.yaml:1"},
+		},
+		{
+			"an override that goes", plan.Defaults{Old: tree{"a": "1"}, New: tree{"a": "1"}},
+			tree{"a": "3"}, nil, []string{"a: 3 → 1, chart default"},
+		},
 		{"the default written out", plan.Defaults{Old: tree{"a": "1"}, New: tree{"a": "1"}}, nil, tree{"a": "1"}, nil},
-		{"a null removes a default", plan.Defaults{Old: tree{"a": "1"}, New: tree{"a": "1"}}, nil, tree{"a": nil}, []string{"a: 1 → <nil>, "}},
+		{
+			"a null removes a default", plan.Defaults{Old: tree{"a": "1"}, New: tree{"a": "1"}},
+			nil, tree{"a": nil}, []string{"a: 1 → <nil>, "},
+		},
 		{
 			"a default beside a new override",
-			plan.Defaults{Old: tree{"a": tree{"x": "1", "y": "1"}}, New: tree{"a": tree{"x": "1", "y": "2"}}}, nil, tree{"a": tree{"x": "3"}},
+			plan.Defaults{Old: tree{"a": tree{"x": "1", "y": "1"}}, New: tree{"a": tree{"x": "1", "y": "2"}}},
+			nil, tree{"a": tree{"x": "3"}},
 			[]string{"a.x: 1 → 3, web.yaml:1", "a.y: 1 → 2, new chart default"},
 		},
-		{"a first install", plan.Defaults{New: tree{"a": "1", "b": "1"}}, nil, tree{"a": "3"}, []string{"a: 1 → 3, web.yaml:1"}},
-		{"a subchart that was not stored", plan.Defaults{Old: tree{}, New: tree{"db": tree{"x": "1"}}, Unknown: []string{"db"}}, nil, nil, nil},
+		{
+			"a first install", plan.Defaults{New: tree{"a": "1", "b": "1"}},
+			nil, tree{"a": "3"}, []string{"a: 1 → 3, web.yaml:1"},
+		},
+		{
+			"a subchart that was not stored",
+			plan.Defaults{Old: tree{}, New: tree{"db": tree{"x": "1"}}, Unknown: []string{"db"}},
+			nil,
+			nil,
+			nil,
+		},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {

@@ -21,7 +21,8 @@ var (
 
 	apiVersions = map[string]string{
 		"Deployment": "apps/v1", "StatefulSet": "apps/v1", "Job": "batch/v1", "Widget": "example.com/v1",
-		"CustomResourceDefinition": "apiextensions.k8s.io/v1", "ValidatingWebhookConfiguration": "admissionregistration.k8s.io/v1",
+		"CustomResourceDefinition":       "apiextensions.k8s.io/v1",
+		"ValidatingWebhookConfiguration": "admissionregistration.k8s.io/v1",
 	}
 )
 
@@ -57,7 +58,10 @@ func object(title string, from, to tree, options ...option) *plan.ObjectFacts {
 }
 
 func metadataOf(owner release.ID) tree {
-	return tree{"annotations": tree{release.OwnerNameAnnotation: owner.Name, release.OwnerNamespaceAnnotation: owner.Namespace}}
+	return tree{"annotations": tree{
+		release.OwnerNameAnnotation:      owner.Name,
+		release.OwnerNamespaceAnnotation: owner.Namespace,
+	}}
 }
 
 func spec(field string, value any) tree { return tree{"spec": tree{field: value}} }

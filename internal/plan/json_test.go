@@ -36,7 +36,8 @@ func checkJSON(t *testing.T, value any, want string) {
 // Scripts depend on these names: more may come, and none may change.
 func TestPlanAsJSON(t *testing.T) {
 	facts := upgrade(updated("Deployment web", scaledByHand), object("Job migrate", tree{}, tree{}, hookAt("pre-upgrade")))
-	facts.OldValues, facts.NewValues = tree{"image": tree{"tag": "1.4.2"}, "a": "b"}, tree{"image": tree{"tag": "1.5.0"}, "a": "b"}
+	facts.OldValues = tree{"image": tree{"tag": "1.4.2"}, "a": "b"}
+	facts.NewValues = tree{"image": tree{"tag": "1.5.0"}, "a": "b"}
 	facts.ValueSources = []release.ValueSource{{Path: diff.Fields("image", "tag"), Place: "values/web.yaml:12"}}
 	facts.Head.Status = release.Failed
 	checkJSON(t, build(facts), `{"formatVersion": 1, "context": "staging", "releases": [{
@@ -45,11 +46,13 @@ func TestPlanAsJSON(t *testing.T) {
 		"revision": {"from": 7, "to": 8},
 		"values": [{"path": "image.tag", "op": "change", "from": "1.4.2", "to": "1.5.0", "source": "values/web.yaml:12"}],
 		"unchangedValues": 1,
-		"computedValues": [{"path": "image.tag", "op": "change", "from": "1.4.2", "to": "1.5.0", "source": "values/web.yaml:12"}],
+		"computedValues": [
+			{"path": "image.tag", "op": "change", "from": "1.4.2", "to": "1.5.0", "source": "values/web.yaml:12"}],
 		"objects": [{"apiVersion": "apps/v1", "kind": "Deployment", "namespace": "shop", "name": "web", "action": "update",
 			"fields": [{"path": "spec.replicas", "op": "change", "from": 5, "to": 3, "drift": true, "manager": "kubectl"}]}],
 		"hooks": [{"kind": "Job", "name": "migrate", "event": "pre-upgrade"}],
-		"findings": [{"code": "unfinished", "severity": "note", "message": "Revision 7 failed. What it left behind is part of this plan."}]
+		"findings": [{"code": "unfinished", "severity": "note",
+			"message": "Revision 7 failed. What it left behind is part of this plan."}]
 	}]}`)
 }
 
@@ -61,9 +64,11 @@ func TestEmptyListsAreNotNull(t *testing.T) {
 
 func TestValuesAsJSON(t *testing.T) {
 	facts := upgrade()
-	facts.OldValues, facts.NewValues = tree{"gone": false, "password": "Old-12345"}, tree{"a.b": nil, "password": "New-12345"}
+	facts.OldValues = tree{"gone": false, "password": "Old-12345"}
+	facts.NewValues = tree{"a.b": nil, "password": "New-12345"}
 	checkJSON(t, build(facts).Releases[0].Values, `[
 		{"path": "a\\.b", "op": "add", "to": null},
 		{"path": "gone", "op": "remove", "from": false},
-		{"path": "password", "op": "change", "sensitive": true, "masked": {"from": "(sensitive, old)", "to": "(sensitive, new)"}}]`)
+		{"path": "password", "op": "change", "sensitive": true,
+			"masked": {"from": "(sensitive, old)", "to": "(sensitive, new)"}}]`)
 }

@@ -33,15 +33,19 @@ func TestSecretReachesNoPartOfThePlan(t *testing.T) {
 		return func() *plan.Facts { return upgrade(object(title, body(oldSecret), body(newSecret), options...)) }
 	}
 	places := map[string]func() *plan.Facts{
-		"a ConfigMap":       moving("ConfigMap a", data),
-		"a hook":            moving("Job a", data, hookAt("pre-upgrade")),
-		"base64":            moving("Widget a", func(s string) tree { return spec("blob", b64(s)) }),
-		"a variable":        moving("Pod a", func(s string) tree { return spec("env", []any{tree{"name": "A", "value": s}}) }),
+		"a ConfigMap": moving("ConfigMap a", data),
+		"a hook":      moving("Job a", data, hookAt("pre-upgrade")),
+		"base64":      moving("Widget a", func(s string) tree { return spec("blob", b64(s)) }),
+		"a variable": moving("Pod a", func(s string) tree {
+			return spec("env", []any{tree{"name": "A", "value": s}})
+		}),
 		"a URL":             moving("Widget a", func(s string) tree { return spec("url", "https://h.example/"+s+"/x") }),
 		"a field named key": moving("Widget a", func(s string) tree { return spec("key", s) }),
 		"a key":             moving("Widget a", func(s string) tree { return spec(s, "admin") }),
 		"an item's name":    moving("Widget a", func(s string) tree { return spec("users", []any{tree{"name": s}}) }),
-		"a refusal":         func() *plan.Facts { return upgrade(created("Pod a", refused("Invalid", "bad value "+newSecret))) },
+		"a refusal": func() *plan.Facts {
+			return upgrade(created("Pod a", refused("Invalid", "bad value "+newSecret)))
+		},
 		"a deferral": func() *plan.Facts {
 			return with(upgrade(), func(f *plan.Facts) { f.State, f.DeferredBy = plan.Waiting, "no "+newSecret })
 		},
@@ -61,7 +65,8 @@ func TestSecretReachesNoPartOfThePlan(t *testing.T) {
 }
 
 func TestWeakPasswordLeavesThePlanReadable(t *testing.T) {
-	facts := upgrade(object("StatefulSet postgres", spec("template", tree{"image": "postgres:15"}), spec("template", tree{"image": "postgres:16"})))
+	from, to := spec("template", tree{"image": "postgres:15"}), spec("template", tree{"image": "postgres:16"})
+	facts := upgrade(object("StatefulSet postgres", from, to))
 	facts.NewValues = tree{"password": "postgres", "token": "1"}
 	got := encode(t, build(facts))
 	for _, want := range []string{`"name":"postgres"`, `"to":"postgres:16"`, "StatefulSet postgres will replace"} {
@@ -72,15 +77,19 @@ func TestWeakPasswordLeavesThePlanReadable(t *testing.T) {
 }
 
 func rendered(title, stored, first, second string) *plan.Facts {
-	return upgrade(object(title, data(stored), data(first), func(o *plan.ObjectFacts) { o.Generated = diff.Trees(data(first), data(second)) }))
+	return upgrade(object(title, data(stored), data(first), func(o *plan.ObjectFacts) {
+		o.Generated = diff.Trees(data(first), data(second))
+	}))
 }
 
 func TestGeneratedSecretRotates(t *testing.T) {
-	check(t, []verdict{{"rotation", rendered("Secret a", b64(oldSecret), b64(newSecret), b64("other")), "update, warning rotates-secret", "for seed"}})
+	facts := rendered("Secret a", b64(oldSecret), b64(newSecret), b64("other"))
+	check(t, []verdict{{"rotation", facts, "update, warning rotates-secret", "for seed"}})
 }
 
 func TestChanceLeavesNoTraceInThePlan(t *testing.T) {
-	first, second := build(rendered("ConfigMap a", "x\n0", "y\n1", "y\n2")), build(rendered("ConfigMap a", "x\n0", "y\n3", "y\n4"))
+	first := build(rendered("ConfigMap a", "x\n0", "y\n1", "y\n2"))
+	second := build(rendered("ConfigMap a", "x\n0", "y\n3", "y\n4"))
 	if a, b := encode(t, first), encode(t, second); a != b {
 		t.Errorf("the plans differ:\n%s\n%s", a, b)
 	}

@@ -33,7 +33,10 @@ func TestUnknownValues(t *testing.T) {
 		{"a typo", setting(tree{"replcias": 2.0}), warned, "replcias is not a key of this chart. Did you mean replicas?"},
 		{"a typo further down", setting(tree{"image": tree{"tga": "1"}}), warned, "image.tga is not a key"},
 		{"the wrong case", setting(tree{"Replicas": 2.0}), warned, "Did you mean replicas?"},
-		{"a typo in a map that is also passed on", setting(tree{"server": tree{"enabeld": false}}), warned, "Did you mean enabled?"},
+		{
+			"a typo in a map that is also passed on", setting(tree{"server": tree{"enabeld": false}}),
+			warned, "Did you mean enabled?",
+		},
 		{"a dropped key", setting(tree{"legacy": false}), warned, "the new chart no longer has legacy"},
 		{"a dropped default that templates still read", setting(tree{"hidden": false}), quiet, ""},
 		{"a dropped default of a free-form map", setting(tree{"labels": tree{"era": "new"}}), quiet, ""},

@@ -17,21 +17,29 @@ import (
 
 var (
 	// Few keys, so that layers collide, and then those that Helm respells.
-	yamlKeys = rapid.OneOf(rapid.SampledFrom([]string{"a", "b", "c"}), rapid.SampledFrom([]string{"a", "b", "a.b", "on", `"no"`, "80", "0x10", "1.10"}))
-	scalars  = rapid.SampledFrom([]string{
+	yamlKeys = rapid.OneOf(
+		rapid.SampledFrom([]string{"a", "b", "c"}),
+		rapid.SampledFrom([]string{"a", "b", "a.b", "on", `"no"`, "80", "0x10", "1.10"}),
+	)
+	scalars = rapid.SampledFrom([]string{
 		"text", "two words", `""`, `"1"`, "'yes'", "null", "~", "Null", "true", "False", "yes", "Off", "n", "yEs",
 		"0", "-1", "+1", "1.10", "1.", ".5", "1e3", "007", "089", "0o17", "0x1F", "0b11", "1_000", "9007199254740993",
-		"18446744073709551616", "12:30", "1.2.3", "2001-12-14", "2001-12-14T21:59:43Z", "=", "!!str 1", "!!float 1", "!!binary aGk=",
+		"18446744073709551616", "12:30", "1.2.3", "2001-12-14", "2001-12-14T21:59:43Z",
+		"=", "!!str 1", "!!float 1", "!!binary aGk=",
 	})
 	setKeys     = rapid.SampledFrom([]string{"a", "b", "a.b", "a.b.c", `a\.b`, "c[0]", "c[2]", "c[1].a", "b.a[0][1]"})
-	setLiterals = rapid.SampledFrom([]string{"text", "null", "true", "FALSE", "no", "0", "12", "-3", "+3", "-03", "007", "1.10", "1e3", "99999999999999999999"})
+	setLiterals = rapid.SampledFrom([]string{
+		"text", "null", "true", "FALSE", "no", "0", "12", "-3", "+3", "-03", "007", "1.10", "1e3", "99999999999999999999",
+	})
 )
 
 func yamlMap(depth int) *rapid.Generator[string] {
 	return rapid.Custom(func(t *rapid.T) string {
 		value := scalars
 		if depth > 0 {
-			list := rapid.Map(rapid.SliceOfN(scalars, 0, 3), func(items []string) string { return "[" + strings.Join(items, ", ") + "]" })
+			list := rapid.Map(rapid.SliceOfN(scalars, 0, 3), func(items []string) string {
+				return "[" + strings.Join(items, ", ") + "]"
+			})
 			value = rapid.OneOf(scalars, list, yamlMap(depth-1))
 		}
 		var entries []string
@@ -65,7 +73,10 @@ func TestMergeAgreesWithHelm(t *testing.T) {
 		var set, setString string
 		set, helm.Values = assignments(t)
 		setString, helm.StringValues = assignments(t)
-		text := fmt.Sprintf("releases: [{name: a, chart: b/c, valuesFiles: [0.yaml, 1.yaml], values: %s, set: %s, setString: %s}]", layers[2], set, setString)
+		text := fmt.Sprintf(
+			"releases: [{name: a, chart: b/c, valuesFiles: [0.yaml, 1.yaml], values: %s, set: %s, setString: %s}]",
+			layers[2], set, setString,
+		)
 		m, err := manifest.Parse([]manifest.Source{{Name: filepath.Join(dir, "release.yaml"), Content: []byte(text)}},
 			manifest.Settings{DefaultNamespace: func(string) string { return "home" }})
 		if err != nil {

@@ -16,7 +16,11 @@ func TestRenderNotesTheAPIsThatItAsksAbout(t *testing.T) {
 	}{
 		{`{{ .Capabilities.KubeVersion.Minor }}`, "34", nil},
 		{`{{ if .Capabilities.APIVersions }}some{{ end }}`, "some", nil},
-		{`{{ .Capabilities.APIVersions.Has "z/v1" }} {{ .Capabilities.APIVersions.Has (print "example" ".com/v1") }}`, "false true", []string{"example.com/v1", "z/v1"}},
+		{
+			`{{ .Capabilities.APIVersions.Has "z/v1" }} {{ .Capabilities.APIVersions.Has (print "example" ".com/v1") }}`,
+			"false true",
+			[]string{"example.com/v1", "z/v1"},
+		},
 		{`{{ $apis := .Capabilities.APIVersions }}{{ "a/v1" | $apis.Has }}`, "false", []string{"a/v1"}},
 		{`{{ .Capabilities.Copy.APIVersions.Has "a/v1" }}`, "false", []string{"a/v1"}},
 		{`{{ (deepCopy .).Capabilities.APIVersions.Has "a/v1" }}`, "false", []string{"a/v1"}},
@@ -40,7 +44,8 @@ func TestRenderNotesTheAPIsThatItAsksAbout(t *testing.T) {
 		if err != nil {
 			t.Errorf("%s: %v", tt.template, err)
 		} else if !strings.HasSuffix(out.Record.Manifest, "  "+tt.prints+"\n") || !slices.Equal(out.APIs, tt.asks) {
-			t.Errorf("%s asks about %q and prints %q; want %q and %q", tt.template, out.APIs, out.Record.Manifest, tt.asks, tt.prints)
+			t.Errorf("%s asks about %q and prints %q; want %q and %q",
+				tt.template, out.APIs, out.Record.Manifest, tt.asks, tt.prints)
 		}
 	}
 }

@@ -5,7 +5,8 @@ import "testing"
 func TestVolatile(t *testing.T) {
 	for want, templates := range map[bool][]string{
 		true: {
-			"{{ now }}", "{{ randAlphaNum 8 }}", "{{ uuidv4 }}", `{{ genCA "a" 1 }}`, `{{ htpasswd "a" "b" }}`, "{{ .Release.Revision }}",
+			"{{ now }}", "{{ randAlphaNum 8 }}", "{{ uuidv4 }}", `{{ genCA "a" 1 }}`, `{{ htpasswd "a" "b" }}`,
+			"{{ .Release.Revision }}",
 			"{{ a }} {{\n now }}", "{{ keys .Values }}", "{{ values .Values }}", "{{ values $map }}", "{{ .Values | values }}",
 		},
 		false: {"now, {{ .Values.known }} and now", "{{ .Values.snowflake }}", "{{ .Release.Name }}"},
@@ -37,7 +38,9 @@ func TestWithShiftedClockMovesTheClockWhereverItIsRead(t *testing.T) {
 	} {
 		in := printing(template)
 		in.Values["year"], in.Chart.Files = year, chartOf("", map[string]string{"year": year}).Files
-		in.Chart.AddDependency(chartOf("sub", map[string]string{"templates/_y.tpl": `{{ define "sub.year" }}` + year + `{{ end }}`}))
+		in.Chart.AddDependency(chartOf("sub", map[string]string{
+			"templates/_y.tpl": `{{ define "sub.year" }}` + year + `{{ end }}`,
+		}))
 		fingerprint := in.Fingerprint()
 		if now, then := printed(t, in), printed(t, in.WithShiftedClock()); now == then {
 			t.Errorf("%s prints %q both times", template, now)

@@ -20,12 +20,14 @@ func TestCommonLabelsLeaveSelectorsWorking(t *testing.T) {
 		},
 		"a label in an expression": {
 			head: "apiVersion: apps/v1, kind: Deployment",
-			spec: "{selector: {matchExpressions: [{key: team, operator: In, values: [own]}]}, template: {metadata: {labels: {team: own}}}}",
+			spec: "{selector: {matchExpressions: [{key: team, operator: In, values: [own]}]}, " +
+				"template: {metadata: {labels: {team: own}}}}",
 		},
 		"another group's kind of that name": {head: "apiVersion: example.com/v1, kind: Job", spec: "{tasks: []}"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			text, err := Options{Labels: map[string]string{"team": "shop"}}.decorate("--- {" + c.head + ", spec: " + c.spec + "}")
+			options := Options{Labels: map[string]string{"team": "shop"}}
+			text, err := options.decorate("--- {" + c.head + ", spec: " + c.spec + "}")
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -30,7 +30,8 @@ func TestParseListsObjectsWithTheirTemplates(t *testing.T) {
 # Source: empty.yaml
 ---
 # Source: list.yaml
-{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: Pod, metadata: {name: b}}, null, {kind: PodList, items: null}]}
+{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: Pod, metadata: {name: b}}, null,
+  {kind: PodList, items: null}]}
 ---
 {apiVersion: example.com/v1, kind: AllowList, metadata: {name: c}}
 `) {
@@ -42,7 +43,9 @@ func TestParseListsObjectsWithTheirTemplates(t *testing.T) {
 }
 
 func TestParseSplitsWhereHelmDoes(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"\n", "\r\n", " ", "---", "\n---", "\n---\n", "# note", "{apiVersion: v1, kind: Pod, metadata: {name: a}}"})
+	pieces := rapid.SampledFrom([]string{
+		"\n", "\r\n", " ", "---", "\n---", "\n---\n", "# note", "{apiVersion: v1, kind: Pod, metadata: {name: a}}",
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), "")
 		parts := releaseutil.SplitManifests(text)
@@ -71,9 +74,12 @@ func TestParserNamesTheTemplateOfEachUse(t *testing.T) {
 func TestParseReadsFieldsAsTheServerWill(t *testing.T) {
 	for body, want := range map[string]tree{
 		"data: {a: YQ==, b: YQ==}\nstringData: {b: b, c: null}": {"data": tree{"a": "YQ==", "b": "Yg==", "c": ""}},
-		"stringData: {a: a, refused: 1}":                        {"data": tree{"a": "YQ=="}, "stringData": tree{"refused": int64(1)}},
-		"status: {a: b}\nlarge: 9007199254740993":               {"large": int64(9007199254740993)},
-		"text: |\n  last line\n":                                {"text": "last line\n"},
+		"stringData: {a: a, refused: 1}": {
+			"data":       tree{"a": "YQ=="},
+			"stringData": tree{"refused": int64(1)},
+		},
+		"status: {a: b}\nlarge: 9007199254740993": {"large": int64(9007199254740993)},
+		"text: |\n  last line\n":                  {"text": "last line\n"},
 	} {
 		want["apiVersion"], want["kind"], want["metadata"] = "v1", "Secret", tree{"name": "a"}
 		if d := cmp.Diff(want, parse(t, "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\n"+body)[0].Object); d != "" {
@@ -83,8 +89,11 @@ func TestParseReadsFieldsAsTheServerWill(t *testing.T) {
 }
 
 func TestParseNamesTheTemplateOfABadObject(t *testing.T) {
-	for _, text := range []string{"a: [", "- a", "{kind: Pod, metadata: {name: a}}", "{apiVersion: v1, kind: Pod, metadata: {name: 1}}"} {
-		if _, err := helm.Parser(nil).Parse("# Source: bad.yaml\n"+text, ""); err == nil || !strings.HasPrefix(err.Error(), "bad.yaml: ") {
+	for _, text := range []string{
+		"a: [", "- a", "{kind: Pod, metadata: {name: a}}", "{apiVersion: v1, kind: Pod, metadata: {name: 1}}",
+	} {
+		_, err := helm.Parser(nil).Parse("# Source: bad.yaml\n"+text, "")
+		if err == nil || !strings.HasPrefix(err.Error(), "bad.yaml: ") {
 			t.Errorf("%q: got %v", text, err)
 		}
 	}

@@ -23,8 +23,13 @@ func annotated(text string) *helmrelease.Release {
 
 // Clusters hold this text for good, so it must never be edited to fit the code.
 func TestVersion1StampOpens(t *testing.T) {
-	got, err := helm.StampOf(annotated(`{"version":1,"inputs":"ab","cluster":"cd","checks":"ef","apis":["a/v1"],"lookups":[{"apiVersion":"v1","kind":"Node","name":""}],"revision":3,"install":true,"sensitive":["auth.pass\\.word"]}`))
-	want := helm.Stamp{Version: 1, Inputs: "ab", Cluster: "cd", Revision: 3, Install: true, Sensitive: []diff.Path{diff.Fields("auth", "pass.word")}}
+	got, err := helm.StampOf(annotated(`{"version":1,"inputs":"ab","cluster":"cd","checks":"ef","apis":["a/v1"],` +
+		`"lookups":[{"apiVersion":"v1","kind":"Node","name":""}],` +
+		`"revision":3,"install":true,"sensitive":["auth.pass\\.word"]}`))
+	want := helm.Stamp{
+		Version: 1, Inputs: "ab", Cluster: "cd", Revision: 3, Install: true,
+		Sensitive: []diff.Path{diff.Fields("auth", "pass.word")},
+	}
 	want.Checks, want.APIs, want.Lookups = "ef", []string{"a/v1"}, []release.Ref{{APIVersion: "v1", Kind: "Node"}}
 	if d := cmp.Diff(want, got); err != nil || d != "" {
 		t.Errorf("error %v, and (-want +got):\n%s", err, d)
@@ -42,7 +47,9 @@ func TestNewerOrDamagedStampIsRefused(t *testing.T) {
 func TestAttachedStampOpensAndLeavesTheChart(t *testing.T) {
 	in := printing("text")
 	rendered := render(t, in)
-	stamp := helm.Stamp{Version: 1, Inputs: "ab", Sensitive: []diff.Path{diff.Fields("a[0]", `b\`), diff.Fields("routes", "")}}
+	stamp := helm.Stamp{
+		Version: 1, Inputs: "ab", Sensitive: []diff.Path{diff.Fields("a[0]", `b\`), diff.Fields("routes", "")},
+	}
 	if err := stamp.Attach(rendered); err != nil {
 		t.Fatal(err)
 	}
@@ -91,10 +98,13 @@ func TestFingerprint(t *testing.T) {
 func TestFingerprintStaysWhatRevisionsHold(t *testing.T) {
 	in := inputOf(map[string]string{"files/a": "a", "templates/a": "a"})
 	in.Chart.AddDependency(chartOf("sub", map[string]string{"templates/b": "b"}))
-	in.Values = map[string]any{"size": int64(1000000), "ratio": 0.5, "hosts": []any{"a", nil}, "tls": map[string]any{"on": true}}
+	in.Values = map[string]any{
+		"size": int64(1000000), "ratio": 0.5, "hosts": []any{"a", nil}, "tls": map[string]any{"on": true},
+	}
 	in.Options = helm.Options{
 		DNS: true, SubchartNotes: true, RewriteID: "patches",
-		Labels: map[string]string{"a": "b"}, Annotations: map[string]string{"c": "d"}, Plain: map[string]string{"manifests/a.yaml": "kind: A"},
+		Labels: map[string]string{"a": "b"}, Annotations: map[string]string{"c": "d"},
+		Plain: map[string]string{"manifests/a.yaml": "kind: A"},
 	}
 	const want = "4c71e0c965fb38ec99f35299e062a4be2287b7258091ee76f520e7de20fca9fd"
 	if got := in.Fingerprint(); got != want {
