@@ -73,22 +73,15 @@ func TestCompareShowsWhatDiffers(t *testing.T) {
 }
 
 func TestCompareMasksSecrets(t *testing.T) {
-	origins := map[string]func(r *release.Revision, secret string) (sensitive []diff.Path){
-		"declared": func(r *release.Revision, secret string) []diff.Path {
-			r.Values = data(secret)
-			return []diff.Path{diff.Fields("data")}
-		},
-		"named": func(r *release.Revision, secret string) []diff.Path {
-			r.Values = tree{"token": secret}
-			return nil
-		},
-		"only in a Secret": func(r *release.Revision, secret string) []diff.Path {
+	sensitive := []diff.Path{diff.Fields("data")}
+	origins := map[string]func(r *release.Revision, secret string){
+		"declared": func(r *release.Revision, secret string) { r.Values = data(secret) },
+		"named":    func(r *release.Revision, secret string) { r.Values = tree{"token": secret} },
+		"only in a Secret": func(r *release.Revision, secret string) {
 			r.Members = append(r.Members, document("Secret s", data(b64(secret))))
-			return nil
 		},
-		"only in a hook's Secret": func(r *release.Revision, secret string) []diff.Path {
+		"only in a hook's Secret": func(r *release.Revision, secret string) {
 			r.Hooks = append(r.Hooks, document("Secret s", data(b64(secret))))
-			return nil
 		},
 	}
 	places := map[string]func(secret string) release.Document{
@@ -105,7 +98,8 @@ func TestCompareMasksSecrets(t *testing.T) {
 			t.Run(origin+" in "+place, func(t *testing.T) {
 				from := &release.Revision{Members: []release.Document{holding(oldSecret)}}
 				to := &release.Revision{Members: []release.Document{holding(newSecret)}}
-				sensitive := append(plant(from, oldSecret), plant(to, newSecret)...)
+				plant(from, oldSecret)
+				plant(to, newSecret)
 				got := encode(t, plan.Compare(web, from, to, sensitive, &mask.Set{}))
 				for _, secret := range []string{oldSecret, newSecret, b64(oldSecret), b64(newSecret)} {
 					if strings.Contains(got, secret) {
