@@ -2,10 +2,14 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/planner"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/render"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
@@ -89,4 +93,28 @@ func (f *manifestFlags) find(names ...string) (releases []manifest.Release, err 
 		}
 	}
 	return releases, nil
+}
+
+// fromManifest makes the manifest's chosen releases the goals.
+func (s *session) fromManifest(names []string) goalSource {
+	return func(ctx context.Context, request *planner.Request) (string, error) {
+		m, err := s.manifest.load(false)
+		if err != nil {
+			return "", err
+		}
+		if request.Ownership.Prune && m.Owner == "" {
+			return "", errors.New("--prune needs the manifest to have a name, by which it knows its releases")
+		}
+		releases, err := s.manifest.choose(m, names)
+		if err != nil {
+			return "", err
+		}
+		for _, spec := range manifest.Specs(releases) {
+			request.Goals = append(request.Goals, planner.Goal{Spec: spec})
+		}
+		request.Ownership.Listed = m.Listed()
+		request.Commit = sync.OnceValue(func() string { return commitOf(context.WithoutCancel(ctx), s.manifest.dir()) })
+		request.Charts, err = s.manifest.charts()
+		return s.manifest.describe(request), err
+	}
 }

@@ -46,12 +46,12 @@ func (o *destroyOptions) run(ctx context.Context, names []string) error {
 	if o.all || selects {
 		choose = o.manifest.selected
 	}
-	return o.start(ctx, func(_ context.Context, request *planner.Request) error {
+	return o.start(ctx, func(_ context.Context, request *planner.Request) (string, error) {
 		releases, err := choose(names...)
 		for _, spec := range manifest.Specs(releases) {
 			spec.Absent = true
 			request.Goals = append(request.Goals, planner.Goal{Spec: spec, Expected: len(names) > 0})
 		}
-		return err
+		return o.manifest.describe(request), err
 	})
 }

@@ -62,12 +62,14 @@ func (f *manifestFlags) registerSelector(flags *pflag.FlagSet) {
 	flags.VarP(&f.selector, "selector", "l", "Take the releases whose labels match, as in tier=front or name!=db")
 }
 
-// describe tells a request what the manifest that was last loaded says beyond its releases.
-func (f *manifestFlags) describe(request *planner.Request) {
+// describe tells a request what the manifest that was last loaded says beyond its releases,
+// and returns its context.
+func (f *manifestFlags) describe(request *planner.Request) string {
 	request.Namespaces = f.loaded.Namespaces
 	request.Ownership.Owner = f.loaded.Owner
 	request.Ownership.Environment = f.settings.Environment
 	request.Ownership.Environments = slices.Collect(maps.Keys(f.loaded.Environments))
+	return f.loaded.Context
 }
 
 // registerValues adds the flags of the commands that render charts.

@@ -49,12 +49,12 @@ func (o *revertOptions) run(cmd *cobra.Command, names []string) error {
 	if cmd.Flags().Changed("to") && o.to < 1 {
 		return errors.New("--to needs a revision, 1 or more")
 	}
-	return o.start(cmd.Context(), func(_ context.Context, request *planner.Request) error {
+	return o.start(cmd.Context(), func(_ context.Context, request *planner.Request) (string, error) {
 		releases, err := o.manifest.find(names...)
 		if err == nil {
 			request.Goals = []planner.Goal{{Spec: releases[0].Spec(), Revert: true, RevertTo: o.to}}
 		}
-		return err
+		return o.manifest.describe(request), err
 	})
 }
 

@@ -50,13 +50,11 @@ func (s *session) applyRun(ctx context.Context, run *engine.Run, first *plan.Pla
 	for ctx.Err() == nil && run.Next() == plan.NextRound {
 		if p, err := run.Plan(ctx, ignoreEvent); err == nil { // The result tells of an error.
 			_ = s.printPlan(p)
-			s.apply(ctx, run, p)
+			s.apply(ctx, run, p) // If it is blocked, this refuses each release in its own words.
 		}
 	}
 	result := run.Result()
-	if deferred := result.Outcome.In(plan.Postponed); result.OneRound && len(deferred) > 0 && ctx.Err() == nil {
-		s.inform("%s deferred: %v.", report.Count(len(deferred), "release"), errSavedPlanEnds)
-	}
+	s.noteDeferred(result)
 	s.printOutcome(result.Outcome)
 	err := cmp.Or(result.Stuck, outcomeError(result.Outcome, ctx.Err() != nil))
 	if ctx.Err() != nil || run.Next() != plan.TakeBack {

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -11,7 +10,8 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/engine"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/planfile"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/planner"
-	"github.com/kubectlrelease/kubectl-release/internal/manifest"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
 
 // A session is the way from goals to a plan, and on to its application, that
@@ -62,32 +62,9 @@ func (s *session) registerManifest(flags *pflag.FlagSet) {
 		"Remove releases that this manifest installed and no longer lists")
 }
 
-// A goalSource adds to a request what a command asks for. Planning again calls it again.
-type goalSource func(ctx context.Context, request *planner.Request) error
-
-// fromManifest makes the manifest's chosen releases the goals.
-func (s *session) fromManifest(names []string) goalSource {
-	return func(ctx context.Context, request *planner.Request) error {
-		m, err := s.manifest.load(false)
-		if err != nil {
-			return err
-		}
-		if request.Ownership.Prune && m.Owner == "" {
-			return errors.New("--prune needs the manifest to have a name, by which it knows its releases")
-		}
-		releases, err := s.manifest.choose(m, names)
-		if err != nil {
-			return err
-		}
-		for _, spec := range manifest.Specs(releases) {
-			request.Goals = append(request.Goals, planner.Goal{Spec: spec})
-		}
-		request.Ownership.Listed = m.Listed()
-		request.Commit = sync.OnceValue(func() string { return commitOf(context.WithoutCancel(ctx), s.manifest.dir()) })
-		request.Charts, err = s.manifest.charts()
-		return err
-	}
-}
+// A goalSource adds to a request what a command asks for, and returns the context that the
+// releases are meant for, if it names one. Planning again calls it again.
+type goalSource func(ctx context.Context, request *planner.Request) (kubeContext string, err error)
 
 func (s *session) registerDryRun(flags *pflag.FlagSet) {
 	flags.BoolVar(&s.printOnly, "dry-run", false, "Print the plan and stop")
@@ -103,32 +80,39 @@ func (s *session) start(ctx context.Context, goals goalSource) (err error) {
 	} else if !markdown && s.maxBytes != defaultMaxBytes {
 		return errors.New("--max-bytes goes with -o markdown")
 	}
-	var request planner.Request
+	request, cluster, driver := s.flagged, s.kube, helmDriver()
 	if s.saved != nil {
-		s.engine, err = s.connect(s.kube.preferring(s.saved.Plan.Context), s.saved.Driver, s.concurrency)
-	} else if request, err = s.request(ctx, goals); err == nil { // The manifest may choose the cluster.
-		s.engine, err = s.connect(s.manifest.cluster(), helmDriver(), s.concurrency)
+		cluster, driver = s.kube.preferring(s.saved.Plan.Context), s.saved.Driver
+	} else {
+		kubeContext, err := goals(ctx, &request)
+		if err != nil {
+			return err
+		}
+		cluster = s.kube.in(kubeContext)
 	}
-	if err != nil {
+	if s.engine, err = s.connect(cluster, driver, s.concurrency); err != nil {
 		return err
 	}
 	s.mayWrite.Store(true)
-	first := s.newRun(s.saved, func(context.Context) (planner.Request, error) { return request, nil })
 	if s.yes || s.printOnly || s.output.given || s.detailedExitCode || s.saveAs != "" || s.debug || !s.canShowUI() {
-		return s.runScript(ctx, first)
+		return s.runScript(ctx, s.newRun(s.saved, request))
 	}
-	return s.runUI(ctx, first, goals)
+	return s.runUI(ctx, request, goals)
 }
 
-func (s *session) request(ctx context.Context, goals goalSource) (planner.Request, error) {
-	request := s.flagged
-	err := goals(ctx, &request)
-	s.manifest.describe(&request)
-	return request, err
+func (s *session) newRun(saved *planfile.File, request planner.Request) *engine.Run {
+	return s.engine.NewRun(engine.RunOptions{
+		Request:         func(context.Context) (planner.Request, error) { return request, nil },
+		Saved:           saved,
+		RevertOnFailure: s.revertOnFailure,
+	})
 }
 
-func (s *session) newRun(saved *planfile.File, request func(context.Context) (planner.Request, error)) *engine.Run {
-	return s.engine.NewRun(engine.RunOptions{Request: request, Saved: saved, RevertOnFailure: s.revertOnFailure})
+// noteDeferred tells of the releases that a saved plan has left to a later one.
+func (s *session) noteDeferred(result plan.Result) {
+	if deferred := result.Outcome.In(plan.Postponed); result.OneRound && len(deferred) > 0 && !result.Interrupted {
+		s.inform("%s deferred: %v.", report.Count(len(deferred), "release"), errSavedPlanEnds)
+	}
 }
 
 var errSavedPlanEnds = errors.New("a saved plan cannot be planned further; plan again from the manifest")

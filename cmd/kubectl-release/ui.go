@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/planner"
@@ -14,7 +15,7 @@ import (
 )
 
 // runUI is a session in the terminal UI. A summary stays in the scrollback.
-func (s *session) runUI(ctx context.Context, first *engine.Run, goals goalSource) error {
+func (s *session) runUI(ctx context.Context, request planner.Request, goals goalSource) error {
 	title := []string{s.name(), s.engine.Cluster().Context}
 	if s.saved == nil && s.manifest.present() {
 		title = append(title, s.manifest.paths()[0])
@@ -22,7 +23,7 @@ func (s *session) runUI(ctx context.Context, first *engine.Run, goals goalSource
 	if environment := s.manifest.settings.Environment; environment != "" {
 		title = append(title, environment)
 	}
-	screens := tui.NewSession(s.runs(first, goals))
+	screens := tui.NewSession(s.runs(request, goals))
 	options := tui.Options{Title: title, Theme: s.theme(s.out), In: s.in, Out: s.out, Abandon: s.abandon}
 	interrupted, err := tui.Show(ctx, options, screens.Screen())
 	result := screens.Result()
@@ -32,6 +33,7 @@ func (s *session) runUI(ctx context.Context, first *engine.Run, goals goalSource
 	} else if result.Plan != nil {
 		_ = s.stdout().Line(report.Verdict(result.Plan)...)
 	}
+	s.noteDeferred(result.Last)
 	if err := cmp.Or(err, result.Err); err != nil && !interrupted {
 		return err
 	}
@@ -59,37 +61,34 @@ func (s *session) runUI(ctx context.Context, first *engine.Run, goals goalSource
 	return nil
 }
 
-// runs returns where the terminal UI gets its runs from. Each after the first reads the manifest again.
-func (s *session) runs(first *engine.Run, goals goalSource) tui.Source {
+// runs returns where the terminal UI gets its runs from. Each after the first asks for the goals again.
+func (s *session) runs(request planner.Request, goals goalSource) tui.Source {
+	var latest atomic.Pointer[planner.Request]
 	again := func(ctx context.Context) (planner.Request, error) {
+		fresh := s.flagged
 		if s.saved != nil {
-			return planner.Request{}, errSavedPlanEnds
+			return fresh, errSavedPlanEnds
 		}
-		request, err := s.request(ctx, goals)
+		kubeContext, err := goals(ctx, &fresh)
+		if err != nil {
+			return fresh, err
+		}
 		connected := s.engine.Cluster().Context
-		if _, context, _ := s.manifest.cluster().restConfig(); err == nil && context != connected {
-			err = fmt.Errorf("the context is no longer %s; leave, and run the command again", connected)
+		if _, chosen, _ := s.kube.in(kubeContext).restConfig(); chosen != connected {
+			return fresh, fmt.Errorf("the context is no longer %s; leave, and run the command again", connected)
 		}
-		return request, err
+		latest.Store(&fresh)
+		return fresh, nil
 	}
-	started := false
+	first := s.newRun(s.saved, request)
 	return tui.Source{
 		Start: func() tui.Run {
-			if started && (s.saved == nil || len(first.Result().Outcome) > 0) {
-				return s.newRun(nil, again)
+			if latest.CompareAndSwap(nil, &request) || s.saved != nil && len(first.Result().Outcome) == 0 {
+				return first
 			}
-			started = true
-			return first
+			return s.engine.NewRun(engine.RunOptions{Request: again, RevertOnFailure: s.revertOnFailure})
 		},
-		Revert: func(id release.ID, to int) tui.Run {
-			return s.newRun(nil, func(ctx context.Context) (planner.Request, error) {
-				return s.request(ctx, func(_ context.Context, request *planner.Request) error {
-					found, err := s.manifest.loaded.FindOrAssume(id.String(), "")
-					request.Goals = []planner.Goal{{Spec: found.Spec(), Revert: true, RevertTo: to}}
-					return err
-				})
-			})
-		},
+		Revert:   func(id release.ID, to int) tui.Run { return s.newRun(nil, latest.Load().Reverting(id, to)) },
 		History:  s.engine.History,
 		Unfolded: s.full,
 	}

@@ -20,7 +20,7 @@ import (
 // A round is one application of a proposal.
 type round struct {
 	*Engine
-	plan     *plan.Plan
+	shown    *plan.Plan
 	approval plan.Approval
 	progress func(plan.Event)
 	chosen   []*apply.Work
@@ -39,7 +39,7 @@ type written struct {
 func (e *Engine) apply(
 	ctx context.Context, p *planner.Proposal, approval plan.Approval, progress func(plan.Event),
 ) (plan.Outcome, []written) {
-	r := &round{Engine: e, plan: p.Plan, approval: approval, progress: serialized(progress)}
+	r := &round{Engine: e, shown: p.Plan, approval: approval, progress: serialized(progress)}
 	for _, w := range p.Work {
 		if slices.Contains(approval.Releases, w.ID) {
 			r.chosen = append(r.chosen, w)
@@ -122,9 +122,10 @@ func (r *round) refuse(ctx context.Context) (refused bool) {
 }
 
 // check returns the writes of work that may destroy something, unless it is blocked or stale.
-func (r *round) check(ctx context.Context, w *apply.Work) (none target.Writes, err error) {
-	none.By, err = r.cluster.For(w.Spec)
-	switch shown := r.plan.Release(w.ID); {
+func (r *round) check(ctx context.Context, w *apply.Work) (target.Writes, error) {
+	c, err := r.cluster.For(w.Spec)
+	none := target.Writes{By: c}
+	switch shown := r.shown.Release(w.ID); {
 	case shown.Obstacle() != nil:
 		return none, apply.Refusal("blocked: " + shown.Obstacle().Message)
 	case shown.Blocked && !r.approval.DataLoss:
@@ -132,10 +133,10 @@ func (r *round) check(ctx context.Context, w *apply.Work) (none target.Writes, e
 	case err != nil, w.Action == plan.Deferred:
 		return none, err
 	}
-	if err := w.Check(ctx, none.By, len(predecessors(w, r.chosen)) > 0); err != nil {
+	if err := w.Check(ctx, c, len(predecessors(w, r.chosen)) > 0); err != nil {
 		return none, err
 	}
-	return w.Writes(ctx, none.By)
+	return w.Writes(ctx, c)
 }
 
 func (r *round) applyOne(ctx context.Context, i int) plan.Event {
@@ -164,7 +165,7 @@ func (r *round) applyOne(ctx context.Context, i int) plan.Event {
 	}
 	w.Consent.Begun = r.approval.Releases
 	done := written{Work: &w}
-	event := plan.Event{Stage: plan.Applied, Message: strings.Join(r.plan.Release(w.ID).NotUndone(), "\n")}
+	event := plan.Event{Stage: plan.Applied, Message: strings.Join(r.shown.Release(w.ID).NotUndone(), "\n")}
 	if err := parallel.Guarded(func() (err error) {
 		done.made, err = w.Apply(ctx, c, r.progress)
 		return err

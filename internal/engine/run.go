@@ -57,7 +57,7 @@ func (r *Run) Plan(ctx context.Context, progress func(plan.Event)) (*plan.Plan, 
 	}
 	r.proposal, r.undoing = proposal, false
 	if later {
-		r.result = r.result.Replanned(proposal.Plan)
+		r.result = r.result.Replanned(proposal.Plan, r.options.RevertOnFailure)
 	}
 	return proposal.Plan, nil
 }
@@ -92,6 +92,7 @@ func (r *Run) PlanUndo(ctx context.Context, progress func(plan.Event)) (*plan.Pl
 		return nil, err
 	}
 	r.proposal, r.undoing = proposal, true
+	r.result.Undo = nil // An earlier try may have had no plan.
 	return proposal.Plan, nil
 }
 
@@ -123,18 +124,17 @@ func (r *Run) Apply(ctx context.Context, approval plan.Approval, progress func(p
 	note := func(outcome plan.Outcome) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		if r.result = earlier.WithRound(outcome); r.undoing {
-			r.result = earlier
+		if r.undoing {
 			r.result.Undo = &plan.Undo{Plan: r.proposal.Plan, Outcome: outcome}
+		} else {
+			r.result = earlier.WithRound(outcome)
 		}
 		r.result.Interrupted = ctx.Err() != nil
 	}
 	var ledger plan.Ledger // It lets Result tell the truth about a run that is abandoned.
 	outcome, wrote := r.engine.apply(ctx, r.proposal, approval, func(event plan.Event) {
-		if event.Stage != plan.Working {
-			ledger.Note(event)
-			note(ledger.Outcome())
-		}
+		ledger.Note(event)
+		note(ledger.Outcome())
 		progress(event)
 	})
 	if !r.undoing {

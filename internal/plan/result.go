@@ -36,7 +36,7 @@ func (r Result) Failed() bool {
 	return r.Outcome.HalfDone() || r.Outcome.Wrote() && r.Stuck != nil
 }
 
-// Next is the whole policy of a run.
+// Next says what follows an apply, or a later round that is stuck.
 func (r Result) Next(revertOnFailure bool) Step {
 	switch {
 	case r.Interrupted, r.Undo != nil:
@@ -50,13 +50,16 @@ func (r Result) Next(revertOnFailure bool) Step {
 	}
 }
 
-// Replanned returns the result once the deferred releases have a plan.
-func (r Result) Replanned(p *Plan) Result {
+// Replanned returns the result once the deferred releases have a plan. If only some of
+// them are blocked, the others may still be chosen, unless the run is all or nothing.
+func (r Result) Replanned(p *Plan, revertOnFailure bool) Result {
 	r.Outcome = without(r.Outcome, func(e Event) bool {
 		return e.Stage == Postponed && !slices.Contains(p.Changed(), e.ID)
 	})
 	r.Stuck = nil
-	if slices.ContainsFunc(p.Releases, func(r Release) bool { return r.Obstacle() != nil }) {
+	blocked := slices.ContainsFunc(p.Releases, func(r Release) bool { return r.Obstacle() != nil })
+	someFree := slices.ContainsFunc(p.Releases, func(r Release) bool { return r.Action != None && r.Obstacle() == nil })
+	if blocked && (revertOnFailure || !someFree) {
 		r.Stuck = p.BlockedError()
 	}
 	return r

@@ -72,7 +72,7 @@ func TestReplanned(t *testing.T) {
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			before := plan.Result{Outcome: outcome(halfway), Stuck: errStuck}
-			got := before.Replanned(build(tt.facts))
+			got := before.Replanned(build(tt.facts), true)
 			if d := cmp.Diff(outcome(tt.outcome), got.Outcome); d != "" {
 				t.Errorf("(-want +got):\n%s", d)
 			}
@@ -83,6 +83,16 @@ func TestReplanned(t *testing.T) {
 				t.Errorf("the earlier result became %v", before.Outcome)
 			}
 		})
+	}
+}
+
+func TestAPartlyBlockedRoundIsStuckOnlyIfTheRunIsAllOrNothing(t *testing.T) {
+	free := with(upgrade(created("Service b")), func(f *plan.Facts) { f.ID = db })
+	p := build(upgrade(updated("Service a", noRight)), free)
+	for _, revertOnFailure := range []bool{false, true} {
+		if got := (plan.Result{}).Replanned(p, revertOnFailure); (got.Stuck != nil) != revertOnFailure {
+			t.Errorf("with revertOnFailure %t, Stuck is %v", revertOnFailure, got.Stuck)
+		}
 	}
 }
 

@@ -87,7 +87,7 @@ func (p *progress) finish(next *plan.Plan) {
 
 func (p *progress) canUndo() bool {
 	result := p.run.Result()
-	return result.Failed() && result.Undo == nil
+	return result.Failed() && (result.Undo == nil || result.Undo.Err != nil)
 }
 
 func (p *progress) planUndo(m *model) tea.Cmd {

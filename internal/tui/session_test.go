@@ -84,9 +84,9 @@ func TestUndoThatLeavesAnUninstallIsNotDone(t *testing.T) {
 	d.shows("Not wholly taken back").shows("shop/db cannot be taken back").hides("Done").hides(undoHint)
 }
 
-func TestUndoWithoutAPlanIsNotOfferedAgain(t *testing.T) {
+func TestUndoWithoutAPlanCanBeTriedAgain(t *testing.T) {
 	d := startWith(t, 80, 24, failing(nil)).press("a", "y", "u").shows(errUnreachable.Error())
-	d.press("esc").shows("Failed").hides(undoHint)
+	d.press("esc").shows("Failed").shows(undoHint).press("u").shows(errUnreachable.Error())
 }
 
 func TestLongReasonForAnUndoFitsTheWindow(t *testing.T) {

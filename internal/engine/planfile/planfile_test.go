@@ -6,7 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"reflect"
+	"slices"
+	"strings"
 	"testing"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/apply"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
@@ -34,6 +41,35 @@ func TestVersion1SavedPlanOpensWhole(t *testing.T) {
 	for _, change := range diff.Trees(before, after) {
 		if change.Op != diff.OpAdd {
 			t.Errorf("%s was %v, and is now %v", change.Path, change.From, change.To)
+		}
+	}
+}
+
+// An option that an apply or its undo reads must not fall back to its default in a saved plan.
+func TestEveryOptionIsSavedOrOnlyPlannedWith(t *testing.T) {
+	onlyPlannedWith := strings.Fields(`Repository Version Devel Verify Keyring DependencyUpdate ReuseValues
+		SkipSchemaValidation SensitivePaths EnableDNS RenderSubchartNotes CommonLabels CommonAnnotations
+		Patches PostRenderer CreateNamespace TakeOwnership CRDs Drift KeepResources`)
+	for i, field := range reflect.VisibleFields(reflect.TypeFor[release.Options]()) {
+		if slices.Contains(onlyPlannedWith, field.Name) {
+			continue
+		}
+		work := &apply.Work{}
+		work.Action, work.Options = plan.Upgrade, release.DefaultOptions()
+		option := reflect.ValueOf(&work.Options).Elem().Field(i)
+		switch {
+		case option.Kind() == reflect.Bool:
+			option.SetBool(!option.Bool())
+		case option.CanInt():
+			option.SetInt(7)
+		case option.Kind() == reflect.String:
+			option.SetString(string(release.ImmutableRecreate))
+		default:
+			option.Set(reflect.MakeSlice(field.Type, 1, 1))
+		}
+		got := reflect.ValueOf(encodeJob(work).options()).Field(i)
+		if !reflect.DeepEqual(got.Interface(), option.Interface()) {
+			t.Errorf("%s was %v, and is %v once saved", field.Name, option, got)
 		}
 	}
 }

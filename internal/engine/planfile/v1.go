@@ -17,7 +17,8 @@ import (
 )
 
 // These types are version 1 of the format. A key may be added, and none renamed or dropped.
-// The plan in it is that of -o json, and a draft is a record as Helm stores it.
+// The types of other packages in them are formats too, such as the plan of -o json and Helm's
+// record. A test holds the keys of all.
 type fileV1 struct {
 	Cluster cluster.Identity `json:"cluster"`
 	Driver  string           `json:"driver"`
@@ -68,6 +69,8 @@ type undoV1 struct {
 	Allow        []release.Allowance  `json:"allow"`
 	ForceReplace bool                 `json:"forceReplace"`
 	RecreatePods bool                 `json:"recreatePods"`
+	// Unvalidated is disableOpenAPIValidation.
+	Unvalidated bool `json:"unvalidated"`
 }
 
 // These three convert from the engine's types, so that a change there does not compile
@@ -127,11 +130,11 @@ func encodeJob(w *apply.Work) *jobV1 {
 		KeepHistory:    w.KeepHistory,
 		Description:    w.Description,
 		ServiceAccount: w.ImpersonateServiceAccount,
-		Wait:           w.Wait,
+		Wait:           w.Wait || w.Atomic || w.WaitForJobs,
 		WaitForJobs:    w.WaitForJobs,
 		WaitFor:        w.WaitFor,
 		Timeout:        time.Duration(w.Timeout),
-		Atomic:         w.Atomic,
+		Atomic:         w.Atomic && (w.Action == plan.Install || w.Action == plan.Upgrade),
 		CleanupOnFail:  w.CleanupOnFail,
 
 		Prerequisites: convert(w.Prerequisites, step),
@@ -153,6 +156,7 @@ func encodeJob(w *apply.Work) *jobV1 {
 			Allow:        w.Allow,
 			ForceReplace: w.ForceReplace,
 			RecreatePods: w.RecreatePods,
+			Unvalidated:  w.DisableOpenAPIValidation,
 		},
 	}
 }
@@ -167,6 +171,7 @@ func (j *jobV1) options() release.Options {
 	o.Atomic, o.CleanupOnFail = j.Atomic, j.CleanupOnFail
 	o.IgnoreFields, o.Allow = j.Undo.IgnoreFields, j.Undo.Allow
 	o.ForceReplace, o.RecreatePods = j.Undo.ForceReplace, j.Undo.RecreatePods
+	o.DisableOpenAPIValidation = j.Undo.Unvalidated
 	if j.Undo.Recreate {
 		o.OnImmutable = release.ImmutableRecreate
 	}

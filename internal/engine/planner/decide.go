@@ -141,7 +141,7 @@ func draftUnchanged(r *rendering, d draft, observed func() (*membership, error))
 	if d.deployed, err = observed(); err != nil {
 		return d, err
 	}
-	d.revision, d.inputs = r.history.Base(), r.inputs
+	d.revision, d.inputs = r.history.Base(), r.inputs()
 	d.NewSettings = outdatedSettings(d.revision.Stamp, r.stamp)
 	d.situation.Unchanged, d.situation.NewSettings = true, len(d.NewSettings) > 0
 	if !d.situation.NewSettings && !d.deployed.hasChange(func(diff.Change) bool { return true }) {
@@ -173,7 +173,7 @@ func draftRevision(r *rendering, d draft) (_ draft, err error) {
 	}
 	d.Defaults = helm.DefaultsOf(stored, r.input.Chart)
 	d.Vocabulary = sync.OnceValue(func() *plan.Vocabulary { return helm.Vocabulary(r.input.Chart) })
-	d.rendering, d.inputs, d.generated = r, r.inputs, r.generated()
+	d.rendering, d.inputs, d.generated = r, r.inputs(), r.generated()
 
 	stamp := r.stamp
 	stamp.Commit = r.request.Commit()

@@ -54,20 +54,12 @@ func (r *rendering) sameRequest(deployed *helm.Revision) bool {
 	}
 }
 
-// sameAnswers asks the cluster what the stamped render asked. If no render follows, the
-// answers are the release's inputs.
+// sameAnswers leaves a lookup's error to the render, which reports it if it still asks.
 func (r *rendering) sameAnswers(stamp helm.Stamp) bool {
-	replay, own := r.lookups.fork(), r.ownKeys()
-	for _, query := range stamp.Lookups {
-		if own.Has(query.Key()) { // What a chart makes of its own objects is no change.
-			continue
-		}
-		if _, err := replay.record(query); err != nil {
-			return false // The render reports it, if it still asks.
-		}
-	}
-	r.inputs = replay.inputs(own)
-	return replay.doubt(own, false) == "" && clusterFingerprint(r.input, stamp.APIs, r.inputs) == stamp.Cluster
+	replayed, err := r.replay()
+	own := r.ownKeys()
+	return err == nil && replayed.doubt(own, false) == "" &&
+		clusterFingerprint(r.input, stamp.APIs, replayed.inputs(own)) == stamp.Cluster
 }
 
 // clusterFingerprint identifies all that a render saw of the cluster.

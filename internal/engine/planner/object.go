@@ -87,6 +87,9 @@ func (v observer) readLive(ctx context.Context, o *object) error {
 	}
 
 	live, err := v.cluster.Get(ctx, readAs)
+	if o.Is("", "Secret") { // An error may quote it.
+		v.cluster.Secrets.AddObject(live)
+	}
 	switch {
 	case apierrors.IsForbidden(err):
 		o.Unreadable, o.Live = true, o.Stored

@@ -68,7 +68,7 @@ func planAll(ctx context.Context, c *target.Cluster, request *Request, progress 
 	}, abort)
 
 	err := b.plan(ctx, request.Goals)
-	if searched() == nil {
+	if searched() == nil && ctx.Err() == nil { // After an interrupt, the first tasks may still run.
 		err = errors.Join(err, b.plan(ctx, orphans))
 	}
 	if ctx.Err() != nil {

@@ -25,8 +25,8 @@ type rendering struct {
 	// sensitive are the values that are or were declared secret.
 	sensitive []diff.Path
 	stamp     helm.Stamp
-	// inputs are what it read of the cluster.
-	inputs []target.Input
+	// replay asks the cluster what the deployed revision's render asked, once.
+	replay func() (*lookups, error)
 
 	// render sets the fields below.
 	render   func() error
@@ -40,6 +40,7 @@ type rendering struct {
 
 func newRendering(ctx context.Context, s *subject, k kinds) *rendering {
 	r := &rendering{subject: s, lookups: newLookups(ctx, s, k), kinds: k}
+	r.replay = sync.OnceValues(r.replayOnce)
 	r.render = sync.OnceValue(r.renderOnce)
 	return r
 }
@@ -111,11 +112,32 @@ func (r *rendering) renderOnce() error {
 		}
 	}
 	own := r.ownKeys()
-	r.inputs = r.lookups.inputs(r.keysOf(func(r *release.Revision) []release.Document { return r.Members }))
 	r.stamp.Kept, r.stamp.Lookups = r.lookups.ownSecrets(own), r.lookups.ofTemplates()
 	r.stamp.APIs = output.APIs
 	r.stamp.Cluster = clusterFingerprint(r.input, output.APIs, r.lookups.inputs(own))
 	return nil
+}
+
+func (r *rendering) replayOnce() (*lookups, error) {
+	replayed, own := r.lookups.fork(), r.ownKeys()
+	for _, query := range r.history.Base().Stamp.Lookups {
+		if own.Has(query.Key()) { // What a chart makes of its own objects is no change.
+			continue
+		}
+		if _, err := replayed.record(query); err != nil {
+			return nil, err
+		}
+	}
+	return replayed, nil
+}
+
+// inputs returns what the render read of the cluster, or else the replay that made it needless.
+func (r *rendering) inputs() []target.Input {
+	if r.output == nil {
+		replayed, _ := r.replay()
+		return replayed.inputs(r.ownKeys())
+	}
+	return r.lookups.inputs(r.keysOf(func(r *release.Revision) []release.Document { return r.Members }))
 }
 
 // doubt says why the render cannot be trusted until the release's needs are applied.

@@ -1,6 +1,8 @@
 package planner
 
 import (
+	"slices"
+
 	"github.com/kubectlrelease/kubectl-release/internal/engine/apply"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -27,11 +29,23 @@ type Request struct {
 	// PlanOnly says that the user did not ask to apply.
 	PlanOnly bool
 	Allow    []release.Allowance
-	// Concurrency is how many releases are planned or applied at once.
+	// Concurrency is how many releases are planned at once.
 	Concurrency int
 
 	// Undo is what the run made that the goals take back, if they do.
 	Undo *plan.Footprint
+}
+
+// Reverting returns the request that brings back a revision of one release, with the options
+// that it has in this one.
+func (r Request) Reverting(id release.ID, to int) Request {
+	spec := release.Spec{ID: id, Options: release.DefaultOptions()}
+	if i := slices.IndexFunc(r.Goals, func(g Goal) bool { return g.ID == id }); i >= 0 {
+		spec = r.Goals[i].Spec
+	}
+	r.Goals = []Goal{{Spec: spec, Revert: true, RevertTo: to}}
+	r.Ownership.Listed = nil
+	return r
 }
 
 // A Goal is the state wanted for a release: the one that its Spec describes, or with

@@ -1,5 +1,5 @@
 // Package render makes the input of a chart's templates from a release's Spec, and learns what
-// they make of its secrets. It needs no cluster.
+// they make of its secrets. It reads a cluster only through the lookups that it is given.
 package render
 
 import (
