@@ -102,12 +102,8 @@ func undoError(undo *plan.Undo, interrupted bool) error {
 	if lost := undo.Irreversible(); len(lost) > 0 {
 		return fmt.Errorf("the run was not wholly taken back: %s cannot be, as its plan says", strings.Join(lost, ", "))
 	}
-	var left []string
-	for _, r := range undo.Plan.Releases {
-		left = append(left, r.NotUndone()...)
-	}
 	taken := report.Count(len(undo.Outcome), "release") + " taken back"
-	if len(left) > 0 {
+	if left := undo.Left(); len(left) > 0 {
 		taken += ", but not wholly:\n" + strings.Join(left, "\n")
 	}
 	return errors.New(taken)

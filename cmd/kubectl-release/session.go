@@ -110,7 +110,8 @@ func (s *session) newRun(saved *planfile.File, request planner.Request) *engine.
 
 // noteDeferred tells of the releases that a saved plan has left to a later one.
 func (s *session) noteDeferred(result plan.Result) {
-	if deferred := result.Outcome.In(plan.Postponed); result.OneRound && len(deferred) > 0 && !result.Interrupted {
+	deferred, takenBack := result.Outcome.In(plan.Postponed), s.revertOnFailure && result.Failed()
+	if result.OneRound && len(deferred) > 0 && !result.Interrupted && !takenBack {
 		s.inform("%s deferred: %v.", report.Count(len(deferred), "release"), errSavedPlanEnds)
 	}
 }

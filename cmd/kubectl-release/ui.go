@@ -44,10 +44,10 @@ func (s *session) runUI(ctx context.Context, request planner.Request, goals goal
 		return err
 	}
 	switch last := result.Last; {
-	case last.Undo != nil && (last.Undo.Err != nil || len(last.Undo.Irreversible()) > 0):
-		return undoError(last.Undo, interrupted)
+	case last.Undo != nil && last.Undo.Whole():
+		return errors.Join(last.Stuck, errors.New("the run failed; the releases above were taken back"))
 	case last.Undo != nil:
-		return errors.New("the run failed; the releases above were taken back")
+		return errors.Join(last.Stuck, undoError(last.Undo, interrupted))
 	case last.Stuck != nil:
 		return last.Stuck
 	}

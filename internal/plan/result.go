@@ -92,6 +92,18 @@ func (u *Undo) Irreversible() []string {
 	return names
 }
 
+// Left says what stays of the run in the releases that are taken back.
+func (u *Undo) Left() []string {
+	var left []string
+	for _, r := range u.Plan.Releases {
+		left = append(left, r.NotUndone()...)
+	}
+	return left
+}
+
+// Whole reports whether the undo has a plan that leaves nothing of the run.
+func (u *Undo) Whole() bool { return u.Err == nil && len(u.Irreversible())+len(u.Left()) == 0 }
+
 // BlockedError names the releases that cannot be applied, or is nil if there are none.
 func (p *Plan) BlockedError() error {
 	var blocked []string

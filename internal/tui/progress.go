@@ -62,8 +62,10 @@ func (p *progress) finish(next *plan.Plan) {
 	p.title = report.Added.Of("Done")
 	if undo := result.Undo; undo != nil && undo.Plan != nil {
 		failed = p.outcome.HalfDone()
-		for _, name := range undo.Irreversible() {
+		if !undo.Whole() {
 			p.title = report.Caution.Of("Not wholly taken back")
+		}
+		for _, name := range undo.Irreversible() {
 			problems = append(problems, report.Prose(report.Danger.Of("✗"), report.Plain.Of(name+" cannot be taken back.")))
 		}
 	} else if result.Stuck != nil {

@@ -75,5 +75,8 @@ func Undoing(w *apply.Work) (_ Goal, possible bool) {
 	g.KeepHistory = w.Head.Revision > 0 // It is not the run's to delete.
 	// These describe the way there, and an undo must leave neither more nor less than it found.
 	g.Description, g.KeepResources, g.CleanupOnFail, g.TakeOwnership = "", false, false, false
+	if w.Action == plan.Uninstall { // It has replaced nothing, and restarted nothing.
+		g.ForceReplace, g.RecreatePods = false, false
+	}
 	return g, w.Action.MakesRevision() || w.Action == plan.Uninstall && w.KeepHistory && g.Revert
 }

@@ -68,3 +68,11 @@ func TestUndoingKeepsTheOptionsButThoseOfTheWayThere(t *testing.T) {
 		t.Error("the goal does not lead to the work as it was")
 	}
 }
+
+func TestUndoingAnUninstallReplacesAndRestartsNothing(t *testing.T) {
+	w := &apply.Work{Before: apply.Before{Deployed: 3}}
+	w.Action, w.KeepHistory, w.ForceReplace, w.RecreatePods = plan.Uninstall, true, true, true
+	if goal, _ := Undoing(w); goal.ForceReplace || goal.RecreatePods {
+		t.Errorf("forceReplace is %t, and recreatePods %t", goal.ForceReplace, goal.RecreatePods)
+	}
+}

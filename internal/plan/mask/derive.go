@@ -122,6 +122,12 @@ func derivedInUnstable(text, withStandIns, repeated string, stable sets.Set[stri
 				derived = append(derived, line[found.start:found.end])
 			}
 		}
+		// In a text of few characters, such as hex, the stand-ins give most pieces too.
+		for word := range strings.FieldsSeq(line) {
+			if len(word) >= 2*minPiece && strings.Contains(repeated, word) && !strings.Contains(withStandIns, word) {
+				derived = append(derived, word)
+			}
+		}
 	}
 	return derived
 }
@@ -269,6 +275,9 @@ func (h hunk) difference(i int) span {
 	}
 	inWord := func(i int) bool { return continuesWord(line, i) || 0 <= i && i < len(line) && line[i] >= utf8.RuneSelf }
 	for inWord(at.start - 1) {
+		at.start--
+	}
+	if strings.HasSuffix(line[:at.start], `\`) { // The n of \n is no letter.
 		at.start--
 	}
 	for inWord(at.end) {

@@ -4,6 +4,7 @@ import (
 	"encoding/base32"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"strconv"
 	"strings"
@@ -109,6 +110,16 @@ func TestWhatDerivesFromASecretIsHidden(t *testing.T) {
 		"lines too short to follow": {
 			func(secret, _ string) string { return "a:\n  " + b64(secret)[:6] + "\n\n  " + b64(secret)[6:12] + "\n" },
 			"a:\n  (sensitive)\n\n  (sensitive)\n",
+		},
+		"a text of few characters beside what is random": {
+			func(secret, random string) string {
+				return "a: " + random + " " + dotted(fmt.Sprintf("%x", dotted(secret)))
+			},
+			"a: aaaaaaaaaaaaaaaa (sensitive)",
+		},
+		"with the whole escape before it": {
+			func(secret, _ string) string { return `a: "first line\n` + dotted(secret) + `"` },
+			`a: "first line(sensitive)"`,
 		},
 		"not what is random": {
 			func(secret, random string) string { return "id: " + random + "\nb: " + dotted(secret) },
