@@ -80,7 +80,8 @@ func (s *session) start(ctx context.Context, goals goalSource) (err error) {
 	} else if !markdown && s.maxBytes != defaultMaxBytes {
 		return errors.New("--max-bytes goes with -o markdown")
 	}
-	request, cluster, driver := s.flagged, s.kube, helmDriver()
+	var cluster *kubeFlags
+	request, driver := s.flagged, helmDriver()
 	if s.saved != nil {
 		cluster, driver = s.kube.preferring(s.saved.Plan.Context), s.saved.Driver
 	} else {
