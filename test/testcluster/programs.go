@@ -1,6 +1,7 @@
 package testcluster
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -23,7 +24,10 @@ type Program struct {
 	url string
 }
 
-const kubernetesVersion = "1.34.3"
+// VersionVariable names the version of Kubernetes to run, in place of the newest that is tested.
+const VersionVariable = "KUBECTL_RELEASE_TEST_KUBERNETES"
+
+var kubernetesVersion = cmp.Or(os.Getenv(VersionVariable), "1.34.3")
 
 // The programs that Find can get.
 var (
