@@ -161,6 +161,8 @@ type ObjectFacts struct {
 
 	// Ignored are the fields that the chart changes, and ignoreFields keeps.
 	Ignored []diff.Path
+	// Retained are the fields that the chart drops, and the server keeps all the same.
+	Retained []diff.Path
 	// Write is set by AssignWrites, if writing the object may destroy something.
 	Write *Write
 
