@@ -95,10 +95,29 @@ func (f *manifestFlags) find(names ...string) (releases []manifest.Release, err 
 	return releases, nil
 }
 
+// isolating reads a manifest again that has failed to load. If the fault lies with some of the
+// chosen releases, it returns the manifest, so that a plan can show the others.
+func (f *manifestFlags) isolating(fault error, names []string) (*manifest.Manifest, error) {
+	f.settings.Isolate = true
+	defer func() { f.settings.Isolate = false }()
+	m, err := f.load(false)
+	if err != nil {
+		return nil, fault
+	}
+	chosen, _ := f.choose(m, names) // The first fault is the one to report.
+	if !slices.ContainsFunc(manifest.Specs(chosen), func(spec release.Spec) bool { return spec.Fault != nil }) {
+		return nil, fault
+	}
+	return m, nil
+}
+
 // fromManifest makes the manifest's chosen releases the goals.
 func (s *session) fromManifest(names []string) goalSource {
 	return func(ctx context.Context, request *planner.Request) (string, error) {
 		m, err := s.manifest.load(false)
+		if err != nil && request.PlanOnly {
+			m, err = s.manifest.isolating(err, names)
+		}
 		if err != nil {
 			return "", err
 		}

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/planner"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
@@ -16,6 +18,10 @@ func ignoreEvent(plan.Event) {}
 // runScript is a session with nobody to ask.
 func (s *session) runScript(ctx context.Context, run *engine.Run) error {
 	p, err := run.Plan(ctx, ignoreEvent)
+	incomplete, ok := errors.AsType[*planner.IncompleteError](err)
+	if ok && s.flagged.PlanOnly && s.showsPart(incomplete.Plan) {
+		_ = s.printPlan(incomplete.Plan) // The other error matters more.
+	}
 	if err != nil {
 		return err
 	}
@@ -42,6 +48,12 @@ func (s *session) runScript(ctx context.Context, run *engine.Run) error {
 	}
 
 	return s.applyRun(ctx, run, p)
+}
+
+// showsPart reports whether a plan with errors is worth printing. As text, one that
+// has nothing else would only repeat them.
+func (s *session) showsPart(p *plan.Plan) bool {
+	return s.output.value != "text" || slices.ContainsFunc(p.Releases, func(r plan.Release) bool { return r.Error == "" })
 }
 
 // applyRun applies a run's first plan, and takes each step that the run says follows.

@@ -15,6 +15,7 @@ import (
 type LiveRelease struct {
 	release.ID
 	Chart, Version string
+	Helm           release.HelmVersion
 	// HasChart is false for a release of plain objects.
 	HasChart bool
 	// Values hold secrets, at the paths of Secret.
@@ -38,6 +39,7 @@ func (e *Engine) Live(ctx context.Context, id release.ID) (*LiveRelease, error) 
 		ID:       id,
 		Chart:    r.Chart.Name,
 		Version:  r.Chart.Version,
+		Helm:     r.Helm,
 		HasChart: !helm.IsEmpty(r.Record.Chart),
 		Values:   r.Values,
 		Manifest: helm.Manifests(r.Record),

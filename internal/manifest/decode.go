@@ -135,8 +135,8 @@ func (d *decoder) fields(key string, node *yaml.Node, target any, later ...strin
 			field := out.FieldByIndex(index)
 			if decode := func() { d.decode(name.Value, value, field.Addr().Interface()) }; !d.mayLack(target, name.Value) {
 				decode()
-			} else if d.attempt(decode) != nil && field.Kind() == reflect.Slice {
-				field.SetZero() // Its items are incomplete.
+			} else if cause := d.attempt(decode); cause != nil {
+				d.doWithout(target, field, cause)
 			}
 		}
 	})
@@ -212,6 +212,10 @@ func (d *decoder) scalar(key string, node *yaml.Node, out reflect.Value) {
 	if !d.expect(yaml.ScalarNode, key, node) {
 		return
 	}
+	if words := choices[out.Type()]; words != nil && !slices.Contains(words, node.Value) {
+		d.reject(node, "%s must be one of %s, not %q", key, strings.Join(words, ", "), node.Value)
+		return
+	}
 	switch out.Kind() {
 	case reflect.Bool:
 		// A reference gives a string, so quotes make no difference.
@@ -226,9 +230,6 @@ func (d *decoder) scalar(key string, node *yaml.Node, out reflect.Value) {
 		}
 		out.SetInt(int64(number))
 	default:
-		if words := choices[out.Type()]; words != nil && !slices.Contains(words, node.Value) {
-			d.reject(node, "%s must be one of %s, not %q", key, strings.Join(words, ", "), node.Value)
-		}
 		if out.Type() == reflect.TypeFor[release.Allowance]() {
 			if err := plan.CheckAllowance(node.Value); err != nil {
 				d.reject(node, "%s: %v", key, err)

@@ -97,6 +97,8 @@ type Release struct {
 
 	// dir is the folder of the file that names the chart.
 	dir string
+	// fault is set only by Settings.Isolate.
+	fault error
 }
 
 // ID identifies the release in its cluster.
@@ -112,6 +114,7 @@ func (r *Release) Spec() release.Spec {
 		Stated:  slices.Collect(maps.Keys(r.keys)),
 		Chart:   r.Source,
 		Content: r,
+		Fault:   r.fault,
 	}
 }
 

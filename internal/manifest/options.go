@@ -15,9 +15,10 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
-// choices holds the words that a string of each of these types may be.
+// choices holds the words that a value of each of these types may be.
 var choices = map[reflect.Type][]string{
 	reflect.TypeFor[State]():                   {"present", "absent"},
+	reflect.TypeFor[release.HelmVersion]():     {"3", "4"},
 	reflect.TypeFor[release.CRDPolicy]():       {"create", "update", "skip"},
 	reflect.TypeFor[release.DriftPolicy]():     {"repair", "report", "ignore"},
 	reflect.TypeFor[release.ImmutablePolicy](): {"block", "recreate"},

@@ -3,6 +3,7 @@ package manifest
 import (
 	"encoding/json"
 	"reflect"
+	"strconv"
 
 	"github.com/invopop/jsonschema"
 
@@ -50,7 +51,13 @@ func spelling(t reflect.Type) *jsonschema.Schema {
 	value := either(of("string"), of("number"), of("boolean"), of("null"), named("Reference"))
 
 	if words := choices[t]; words != nil {
-		return either(enumOf(words), variable)
+		enum := enumOf(words)
+		for _, word := range words {
+			if number, err := strconv.Atoi(word); err == nil {
+				enum.Enum = append(enum.Enum, number)
+			}
+		}
+		return either(enum, variable)
 	}
 	switch reflect.Zero(t).Interface().(type) {
 	case release.Allowance:

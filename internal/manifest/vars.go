@@ -1,7 +1,9 @@
 package manifest
 
 import (
+	"errors"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -88,7 +90,15 @@ func varsIn(node *yaml.Node, visit func(name string, user *yaml.Node)) {
 // checkVars reports the unknown variables in a tree that is expanded later.
 func (d *decoder) checkVars(node *yaml.Node) {
 	if !d.readingVars && !d.settings.NamesOnly {
-		varsIn(node, func(name string, user *yaml.Node) { d.add(d.vars.check(d.at(user), name)) })
+		varsIn(node, func(name string, user *yaml.Node) { d.addUnresolved(d.vars.check(d.at(user), name)) })
+	}
+}
+
+// addUnresolved records that a variable has no value, if there is such an error.
+func (d *decoder) addUnresolved(err error) {
+	if err != nil {
+		d.add(err)
+		d.unresolved = append(d.unresolved, err)
 	}
 }
 
@@ -101,10 +111,22 @@ var identityKeys = []string{
 // mayLack reports whether the command can do without a key of what target points to.
 func (d *decoder) mayLack(target any, key string) bool {
 	switch target.(type) {
-	case *Manifest, *Defaults, *Release:
+	case *Release:
+		return (d.settings.NamesOnly || d.settings.Isolate) && !slices.Contains(identityKeys, key)
+	case *Manifest, *Defaults:
 		return d.settings.NamesOnly && !slices.Contains(identityKeys, key)
 	default:
 		return false
+	}
+}
+
+// doWithout goes on without a field that mayLack allows to.
+func (d *decoder) doWithout(target any, field reflect.Value, cause error) {
+	if field.Kind() == reflect.Slice {
+		field.SetZero() // Its items are incomplete.
+	}
+	if r, isRelease := target.(*Release); isRelease && d.settings.Isolate {
+		r.fault = errors.Join(r.fault, cause)
 	}
 }
 
@@ -125,8 +147,7 @@ func (d *decoder) expand(key string, scalar *yaml.Node) (_ *yaml.Node, ok bool) 
 	expanded, sensitive, err := resolver{from, d.vars}.expand(d.file, scalar)
 	switch {
 	case err != nil:
-		d.add(err)
-		d.unresolved = append(d.unresolved, err)
+		d.addUnresolved(err)
 	case sensitive:
 		d.reject(scalar, "%s would show a sensitive variable; those can only be used in values, manifests and credentials",
 			key)

@@ -63,6 +63,8 @@ const (
 	Repair Action = "repair"
 	// Deferred cannot be planned until a release that it needs is applied.
 	Deferred Action = "deferred"
+	// Unknown cannot be planned, because of an error.
+	Unknown Action = "unknown"
 )
 
 // MakesRevision reports whether the action stores a new revision.
@@ -85,6 +87,16 @@ type Release struct {
 	Objects  []Object  `json:"objects"`
 	Hooks    []Hook    `json:"hooks"`
 	Findings []Finding `json:"findings"`
+	// Error is why its action is Unknown.
+	Error string `json:"error,omitempty"`
+}
+
+// Unplanned returns what a plan shows of a release that has an error, which must be masked.
+func Unplanned(id release.ID, err error) Release {
+	return Release{
+		ID: id, Action: Unknown, Error: err.Error(),
+		Values: []Field{}, Objects: []Object{}, Hooks: []Hook{}, Findings: []Finding{},
+	}
 }
 
 // Only returns the release with just the given parts of its objects and hooks.
@@ -119,6 +131,9 @@ type Chart struct {
 	FromName string `json:"fromName,omitempty"`
 	From     string `json:"from,omitempty"`
 	To       string `json:"to,omitempty"`
+	// FromHelm and ToHelm are set if it is rendered in another Helm's way than before.
+	FromHelm release.HelmVersion `json:"fromHelm,omitempty"`
+	ToHelm   release.HelmVersion `json:"toHelm,omitempty"`
 }
 
 // Revision is a release's revision before and after. 0 stands for none.

@@ -103,6 +103,8 @@ type Evidence struct {
 	// Stamped says that we wrote it, and so noted fingerprints of its render's inputs and
 	// of its checks, such as the schema.
 	Stamped, SameInputs, SameChecks bool
+	// SameExtras says that the files which few templates read, such as the README, are as they were.
+	SameExtras bool
 	// Opaque says that a render depends on more than fingerprints cover, such as DNS.
 	Opaque bool
 
@@ -118,6 +120,8 @@ type Evidence struct {
 	SameOutput, SameCluster func() bool
 	// SameFiles says that the chart has the files that the record holds.
 	SameFiles func() bool
+	// ReadsExtras says that the objects depend on those files.
+	ReadsExtras func() bool
 	// ByChance says that all that differs from the revision also differs between renders.
 	ByChance func() bool
 	// AdoptsEdit says that the chart reads an edited field back, as it does a rotated
@@ -130,7 +134,7 @@ func (e Evidence) Unchanged() bool {
 	switch {
 	case !e.SameRequest:
 		return false
-	case e.SameInputs && e.SameChecks && !e.Opaque && e.SameAnswers() && !e.FieldsEdited():
+	case e.SameInputs && e.SameChecks && e.SameExtras && !e.Opaque && e.SameAnswers() && !e.FieldsEdited():
 		return true // No render is needed.
 	default:
 		return e.Renders() && (e.SameOutput() || e.explained()) && !e.AdoptsEdit()
@@ -140,8 +144,12 @@ func (e Evidence) Unchanged() bool {
 // explained reports whether the render's differences are no change. With another
 // chart, a real edit may share a field with a generated value, so none is explained.
 func (e Evidence) explained() bool {
-	if !e.Stamped {
-		return e.SameFiles() && e.ByChance()
+	switch {
+	case e.Stamped && !e.SameInputs, !e.Stamped && !e.SameFiles():
+		return false
+	case !e.SameExtras:
+		return !e.ReadsExtras() && e.ByChance()
+	default:
+		return e.Stamped && !e.Opaque && e.SameCluster() || e.ByChance()
 	}
-	return e.SameInputs && (!e.Opaque && e.SameCluster() || e.ByChance())
 }

@@ -98,6 +98,7 @@ func evidence(words string, asked *[]string) plan.Evidence {
 	return plan.Evidence{
 		SameRequest: holds("request"), Stamped: holds("stamped"), Opaque: holds("opaque"),
 		SameInputs: holds("inputs"), SameChecks: holds("checks"),
+		SameExtras: !holds("other-readme"), ReadsExtras: ask("reads-readme"),
 		SameAnswers: ask("answers"), FieldsEdited: ask("edited"),
 		Renders: ask("renders"), SameOutput: ask("output"), SameCluster: ask("cluster"),
 		SameFiles: ask("files"), ByChance: ask("chance"), AdoptsEdit: ask("adopts"),
@@ -125,6 +126,11 @@ func TestEvidenceOfNoChange(t *testing.T) {
 		{"other answers, output differs by chance", rendered + "chance", true, true},
 		{"the render saw the same cluster", rendered + "cluster", true, true},
 		{"other inputs are never chance", ours + "checks renders cluster files chance", false, true},
+
+		{"another README, same output", proof + "other-readme renders output", true, true},
+		{"another README that no template reads", proof + "other-readme renders chance", true, true},
+		{"another README is no excuse for other output", proof + "other-readme renders cluster", false, true},
+		{"another README that is read is never chance", proof + "other-readme reads-readme renders chance", false, true},
 
 		{"opaque, same output", proof + "opaque renders output", true, true},
 		{"opaque, other output in the same cluster", proof + "opaque renders cluster", false, true},

@@ -1,8 +1,13 @@
 package plan
 
 import (
+	"encoding/base64"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
@@ -13,6 +18,31 @@ func Unexplained(changes, volatile []diff.Change) []diff.Change {
 	return without(changes, func(change diff.Change) bool {
 		return slices.ContainsFunc(volatile, func(v diff.Change) bool { return explains(v, change) })
 	})
+}
+
+// NotByChance is Unexplained, and also looks inside a text that varies: a new word that
+// both of its renders have, such as the host beside a random password, is a change.
+func NotByChance(changes, volatile []diff.Change) []diff.Change {
+	return without(changes, func(change diff.Change) bool {
+		return slices.ContainsFunc(volatile, func(v diff.Change) bool { return explains(v, change) && !keepsNewWord(v, change) })
+	})
+}
+
+func keepsNewWord(volatile, change diff.Change) bool {
+	if !volatile.Path.Is(change.Path) || change.Op != diff.OpChange {
+		return false
+	}
+	steady := wordsOf(volatile.From).Intersection(wordsOf(volatile.To))
+	return wordsOf(change.To).Intersection(steady).Difference(wordsOf(change.From)).Len() > 0
+}
+
+// wordsOf returns the words of a text, or of what it encodes, as a Secret's data does.
+func wordsOf(value any) sets.Set[string] {
+	text, _ := value.(string)
+	if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && utf8.Valid(decoded) {
+		text = string(decoded)
+	}
+	return sets.New(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })...)
 }
 
 func explains(volatile, change diff.Change) bool {

@@ -32,6 +32,15 @@ func (d *Duration) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// A HelmVersion is the major version of Helm whose way of rendering a release gets. 0 leaves it open.
+type HelmVersion int
+
+// The versions of Helm.
+const (
+	Helm3 HelmVersion = 3
+	Helm4 HelmVersion = 4
+)
+
 // CRDPolicy says what happens to the definitions in a chart's crds folder.
 type CRDPolicy string
 

@@ -21,6 +21,7 @@ type Options struct {
 	SkipSchemaValidation bool        `yaml:"skipSchemaValidation" doc:"Do not check values against the chart's schema."`
 	SensitivePaths       []diff.Path `yaml:"sensitivePaths" doc:"Paths of values to mask."`
 
+	Helm                HelmVersion       `yaml:"helm" doc:"3 or 4: which Helm's way of rendering it gets. Default: that of the deployed revision, or 3."`
 	EnableDNS           bool              `yaml:"enableDNS" doc:"Let templates call getHostByName."`
 	RenderSubchartNotes bool              `yaml:"renderSubchartNotes" doc:"Add the notes of subcharts to the chart's."`
 	CommonLabels        map[string]string `yaml:"commonLabels" doc:"Labels for every object, hook and pod template, and never for a selector."`

@@ -31,6 +31,8 @@ type Revision struct {
 	Number int
 	Status Status
 	Chart  ChartVersion
+	// Helm is the one in whose way it was rendered.
+	Helm   HelmVersion
 	Values map[string]any
 	// Members are the objects of its manifest, and Hooks those of its hooks.
 	Members, Hooks []Document

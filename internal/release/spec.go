@@ -22,6 +22,8 @@ type Spec struct {
 	Chart ChartSource
 	// Content may be nil if no chart is to be rendered.
 	Content Content
+	// Fault is why the source could not tell all of it. Such a release cannot be planned.
+	Fault error
 }
 
 // Content reads a release's values and plain objects. That waits until they are

@@ -15,8 +15,8 @@ import (
 const tableHeader = "\n| Release | Action | Chart | Revision | Objects | Findings |\n|---|---|---|---|---|---|\n"
 
 // Markdown writes a plan for a pull request's comment. To stay within maxBytes it
-// leaves out diffs, then notes and warnings, and says so. The summary and the
-// blockers always stay.
+// leaves out diffs, then notes and warnings, and says so. The summary, the errors
+// and the blockers always stay.
 func Markdown(p *plan.Plan, maxBytes int, full bool) string {
 	var table string
 	var diffs []block
@@ -29,6 +29,11 @@ func Markdown(p *plan.Plan, maxBytes int, full bool) string {
 		diffs = appendDiff(diffs, r, full)
 	}
 	summary := "### " + escape(noColor.Paint(Verdict(p)...)) + "\n" + table
+	for _, r := range p.Releases {
+		if text := Inert(r.Error); text != "" {
+			summary += fmt.Sprintf("\n**error** %s:\n\n%s\n%s\n%[2]s\n", escape(r.ID.String()), fence(text, 3), text)
+		}
+	}
 	for _, b := range findingBlocks(p, plan.Blocker) {
 		summary += b.text
 	}

@@ -17,6 +17,7 @@ var actionGlyphs = map[plan.Action]Span{
 	plan.Rollback:  {Changed, "<"},
 	plan.Uninstall: {Removed, "-"},
 	plan.Deferred:  {Accent, "?"},
+	plan.Unknown:   {Danger, "✗"},
 }
 
 // Glyph returns the sign of a release's action, which works without colour.
@@ -30,9 +31,6 @@ func Glyph(r *plan.Release) Span {
 // Outlook is the row of a release that is planned while others are not yet.
 func Outlook(planned plan.Event) Row {
 	name := Plain.Of(planned.ID.String())
-	if planned.Action == "" {
-		return Marked(Danger.Of("✗"), name, Danger.Of("  cannot be planned"))
-	}
 	glyph := actionGlyphs[planned.Action]
 	return Marked(glyph, name, glyph.Role.Of("  "+actionName(planned.Action)))
 }
@@ -61,17 +59,25 @@ func actionWords(r *plan.Release) string {
 }
 
 func actionName(action plan.Action) string {
-	if action == plan.None {
+	switch action {
+	case plan.None:
 		return "unchanged"
+	case plan.Unknown:
+		return "cannot be planned"
+	default:
+		return string(action)
 	}
-	return string(action)
 }
 
 func chartWords(chart plan.Chart) string {
+	words := strings.TrimSpace(chart.Name + " " + transition(chart.From, chart.To))
 	if chart.FromName != "" {
-		return fmt.Sprintf("%s %s → %s %s", chart.FromName, chart.From, chart.Name, chart.To)
+		words = fmt.Sprintf("%s %s → %s %s", chart.FromName, chart.From, chart.Name, chart.To)
 	}
-	return strings.TrimSpace(chart.Name + " " + transition(chart.From, chart.To))
+	if chart.ToHelm != 0 {
+		words += ", Helm " + transition(chart.FromHelm, chart.ToHelm)
+	}
+	return words
 }
 
 func transition[T comparable](from, to T) string {
@@ -83,7 +89,7 @@ func transition[T comparable](from, to T) string {
 }
 
 var tallyOrder = []plan.Action{
-	plan.Install, plan.Upgrade, plan.Repair, plan.Rollback, plan.Uninstall, plan.Deferred, plan.None,
+	plan.Install, plan.Upgrade, plan.Repair, plan.Rollback, plan.Uninstall, plan.Deferred, plan.None, plan.Unknown,
 }
 
 // Tally counts releases by action, so that the counts add up. Those that are

@@ -30,6 +30,9 @@ func (p Printer) Plan(whole *plan.Plan) error {
 			continue
 		}
 		rows = append(rows, Marked(Glyph(r), Headline(r)...))
+		if r.Error != "" {
+			rows = append(rows, section("Error", Paragraph(Plain, 0, r.Error))...)
+		}
 		changes := changeSections(r)
 		findings := section("Findings", Findings(r, plan.Blocker, plan.Warning, plan.Note))
 		rows = slices.Concat(rows, findings, changes, []Row{{}})

@@ -39,6 +39,7 @@ func NewExport(context string, releases []*engine.LiveRelease, locate Locator, v
 		}
 		r := release{
 			Name: live.Name, Namespace: live.Namespace, Chart: "./charts/" + live.Chart, Version: live.Version,
+			Helm:          int(live.Helm),
 			KeepResources: live.KeepResources, KeepHistory: live.KeepHistory, ServiceAccount: live.ServiceAccount,
 		}
 		if name, url := locate(live.Chart, live.Version); name == "" {

@@ -24,7 +24,12 @@ type document struct {
 	Name         string       `yaml:"name,omitempty"`
 	Context      string       `yaml:"context,omitempty"`
 	Repositories []repository `yaml:"repositories,omitempty"`
+	Defaults     defaults     `yaml:"defaults,omitempty"`
 	Releases     []release    `yaml:"releases"`
+}
+
+type defaults struct {
+	Helm int `yaml:"helm"`
 }
 
 type repository struct {
@@ -37,6 +42,7 @@ type release struct {
 	Namespace      string               `yaml:"namespace,omitempty"`
 	Chart          string               `yaml:"chart"`
 	Version        string               `yaml:"version,omitempty"`
+	Helm           int                  `yaml:"helm,omitempty"`
 	ValuesFiles    []string             `yaml:"valuesFiles,omitempty,flow"`
 	Values         map[string]any       `yaml:"values,omitempty"`
 	Set            map[string]int64     `yaml:"set,omitempty"`
@@ -86,7 +92,7 @@ func Starter(dir string) ([]byte, error) {
 		name := strings.ToLower(filepath.Base(filepath.Join(absolute, chart)))
 		return strings.Trim(notInName.ReplaceAllString(name, "-"), "-")
 	}
-	d := document{APIVersion: manifest.APIVersion}
+	d := document{APIVersion: manifest.APIVersion, Defaults: defaults{Helm: 4}}
 	for _, pattern := range []string{"Chart.yaml", "charts/*/Chart.yaml", "*/Chart.yaml"} {
 		found, _ := fs.Glob(folder, pattern) // The pattern is valid.
 		for _, metadata := range found {

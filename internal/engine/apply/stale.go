@@ -73,6 +73,8 @@ func (w *Work) checkInput(ctx context.Context, c *target.Cluster, input target.I
 		return stale("%s, which the release reads, is not as the plan of a release it needs would leave it", input.Query)
 	case now.Data != input.Data, !input.Foreseen && input.Content != "" && now.Content != input.Content:
 		return stale("%s, which the release reads, has changed", input.Query)
+	case !input.Foreseen && input.Content != "" && input.UIDs != "" && now.UIDs != input.UIDs:
+		return stale("%s, which the release reads, was replaced", input.Query)
 	default:
 		return nil
 	}

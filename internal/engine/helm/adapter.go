@@ -57,7 +57,9 @@ func (s *Store) Run(op Operation, executor Executor) error {
 		return err
 	}
 	client := newKubeClient(executor, op.Draft.Hooks)
-	records := &approvedRecords{Driver: s.driver(op.Namespace), store: s, op: op, client: client}
+	stored := s.driver(op.Namespace)
+	stored.helm = op.Helm
+	records := &approvedRecords{Driver: stored, store: s, op: op, client: client}
 	config := &action.Configuration{
 		Releases:     storage.Init(records),
 		KubeClient:   client,

@@ -40,12 +40,16 @@ func TestRenderNotesTheAPIsThatItAsksAbout(t *testing.T) {
 		{`{{ toToml .Capabilities | contains "example.com/v1" }}`, "true", all},
 	}
 	for _, tt := range tests {
-		out, err := helm.Render(printing(tt.template))
-		if err != nil {
-			t.Errorf("%s: %v", tt.template, err)
-		} else if !strings.HasSuffix(out.Record.Manifest, "  "+tt.prints+"\n") || !slices.Equal(out.APIs, tt.asks) {
-			t.Errorf("%s asks about %q and prints %q; want %q and %q",
-				tt.template, out.APIs, out.Record.Manifest, tt.asks, tt.prints)
+		for _, version := range helmVersions {
+			in := printing(tt.template)
+			in.Helm = version
+			out, err := helm.Render(in)
+			if err != nil {
+				t.Errorf("%s: %v", tt.template, err)
+			} else if !strings.HasSuffix(out.Record.Manifest, "  "+tt.prints+"\n") || !slices.Equal(out.APIs, tt.asks) {
+				t.Errorf("%s asks about %q and prints %q; want %q and %q",
+					tt.template, out.APIs, out.Record.Manifest, tt.asks, tt.prints)
+			}
 		}
 	}
 }

@@ -1,7 +1,9 @@
 package helm
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
@@ -29,10 +31,32 @@ func VersionOf(c *Chart) release.ChartVersion {
 	return release.ChartVersion{Name: c.Name(), Version: c.Metadata.Version, AppVersion: c.Metadata.AppVersion}
 }
 
+// withDependencies returns a chart and all below it, in a fixed order.
+func withDependencies(c *Chart) []*Chart {
+	all := []*Chart{c}
+	for _, dependency := range sortedDependencies(c) {
+		all = append(all, withDependencies(dependency)...)
+	}
+	return all
+}
+
+func sortedDependencies(c *chart.Chart) []*chart.Chart {
+	return slices.SortedFunc(slices.Values(c.Dependencies()), func(a, b *chart.Chart) int {
+		return strings.Compare(a.Name(), b.Name())
+	})
+}
+
 // CRDs returns the objects in the crds folders of a chart and its subcharts.
 func CRDs(c *Chart) ([]release.Document, error) {
 	files, err := parallel.Map(c.CRDObjects(), func(file chart.CRD) ([]release.Document, error) {
-		return Parser(nil).Parse(string(file.File.Data), file.Filename)
+		documents, err := parseStream(file.File.Data)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file.Filename, err)
+		}
+		for i := range documents {
+			documents[i].Template = file.Filename
+		}
+		return documents, nil
 	})
 	return slices.Concat(files...), err
 }

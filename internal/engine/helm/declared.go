@@ -122,8 +122,8 @@ func (h *History) findStamped() (*Record, error) {
 			return nil, fmt.Errorf("cannot read revision %s: %w", record.Labels["version"], err)
 		}
 		for _, r := range found {
-			if stamp, err := StampOf(r); err != nil || stamp.Version > 0 {
-				return r, err
+			if stamp, err := StampOf(r.Record); err != nil || stamp.Version > 0 {
+				return r.Record, err
 			}
 		}
 	}

@@ -3,7 +3,6 @@ package helm
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
@@ -16,18 +15,18 @@ var podOwners = map[string][]string{
 	"apps/v1 ReplicaSet": {"spec"}, "batch/v1 Job": {"spec"}, "batch/v1 CronJob": {"spec", "jobTemplate", "spec"},
 }
 
-// decorate adds the common labels and annotations to one document.
+// decorate adds the common labels and annotations to one document, as it is sent.
 func (o Options) decorate(document string) (string, error) {
 	if len(o.Labels)+len(o.Annotations) == 0 {
 		return document, nil
 	}
 	var object map[string]any
-	if err := utilyaml.Unmarshal([]byte(document+"\n"), &object); err != nil || len(object) == 0 {
+	if err := utilyaml.Unmarshal([]byte(withNewline(document)), &object); err != nil || len(object) == 0 {
 		return document, err
 	}
 	o.decorateObject(object)
 	text, err := yaml.Marshal(object)
-	return strings.TrimSuffix(string(text), "\n"), err
+	return string(text), err
 }
 
 func (o Options) decorateObject(object map[string]any) {

@@ -37,9 +37,11 @@ func TestDNSAnswersTextThatGoesThroughTpl(t *testing.T) {
 	// An address is its own answer, so no resolver is asked.
 	const text = `{{ getHostByName "127.0.0.1" }}`
 	for _, source := range textSources {
-		got := printed(t, withText("{{ tpl "+source+" . }} {{ "+source+" }}", text))
-		if want := "127.0.0.1 " + text; got != want {
-			t.Errorf("%s: got %q, want %q", source, got, want)
+		in := withText("{{ tpl "+source+" . }} {{ "+source+" }}", text)
+		for _, in.Helm = range helmVersions {
+			if got, want := printed(t, in), "127.0.0.1 "+text; got != want {
+				t.Errorf("Helm %d: %s: got %q, want %q", in.Helm, source, got, want)
+			}
 		}
 	}
 }

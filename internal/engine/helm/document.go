@@ -1,13 +1,17 @@
 package helm
 
 import (
+	"bytes"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/kubectlrelease/kubectl-release/internal/release"
@@ -22,7 +26,7 @@ type Parser map[string][]release.Document
 // template names the origin of those that do not name their own.
 func (p Parser) Parse(manifest, template string) ([]release.Document, error) {
 	var documents []release.Document
-	for text := range splitDocuments(manifest) {
+	for text := range cutAtSeparators(manifest) {
 		if _, rest, named := strings.Cut("\n"+text, "\n# Source: "); named {
 			template, _, _ = strings.Cut(rest, "\n")
 		}
@@ -39,8 +43,8 @@ func (p Parser) Parse(manifest, template string) ([]release.Document, error) {
 }
 
 func (p Parser) document(text string) (parsed []release.Document, err error) {
-	if strings.HasPrefix(text, "# Source: ") { // It is the same document before Helm adds that.
-		_, text, _ = strings.Cut(text, "\n")
+	if rest, named := strings.CutPrefix(text, "\n# Source: "); named { // It is the same before Helm adds that.
+		_, text, _ = strings.Cut(rest, "\n")
 	}
 	parsed, known := p[text]
 	if !known {
@@ -51,26 +55,51 @@ func (p Parser) document(text string) (parsed []release.Document, err error) {
 	return parsed, err
 }
 
-// splitDocuments splits as Helm's SplitManifests does, whose regular expression
-// takes longer than parsing the documents.
-func splitDocuments(manifest string) iter.Seq[string] {
+// cutAtSeparators returns what stands between the --- of a YAML stream, with all its white space.
+func cutAtSeparators(stream string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		const blanks = " \t\n\f\r"
-		rest, _ := strings.CutPrefix(strings.TrimSpace(manifest), "---")
+		rest := strings.TrimPrefix(stream, "---")
 		for rest != "" {
-			var text string
-			text, rest, _ = strings.Cut(strings.TrimLeft(rest, blanks), "\n---")
-			if text != "" && !yield(strings.TrimSpace(text)) {
+			end := strings.Index(rest, "\n---") + 1
+			if end == 0 {
+				yield(rest)
 				return
 			}
+			if !yield(rest[:end]) {
+				return
+			}
+			rest = rest[end+len("---"):]
+		}
+	}
+}
+
+// withNewline ends the last line, as Kubernetes' decoder does.
+func withNewline(text string) string { return strings.TrimSuffix(text, "\n") + "\n" }
+
+// parseStream reads a file that Helm hands to Kubernetes' decoder as it is. That also
+// takes JSON objects one after the other.
+func parseStream(content []byte) (documents []release.Document, err error) {
+	const lookAhead = 4096
+	for decoder := yaml.NewYAMLOrJSONDecoder(bytes.NewReader(content), lookAhead); ; {
+		var text json.RawMessage
+		if err := decoder.Decode(&text); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, err
+		}
+		var object map[string]any
+		if err := utiljson.Unmarshal(text, &object); err != nil && len(text) > 0 { // It keeps integers whole.
+			return nil, err
+		}
+		if documents, err = appendObject(documents, object); err != nil {
+			return nil, err
 		}
 	}
 }
 
 func parseDocument(text string) ([]release.Document, error) {
-	// Splitting trims the newline that ends a block scalar, and Helm puts it back.
 	var object map[string]any
-	if err := yaml.Unmarshal([]byte(text+"\n"), &object); err != nil {
+	if err := yaml.Unmarshal([]byte(withNewline(text)), &object); err != nil {
 		return nil, err
 	}
 	return appendObject(nil, object)
@@ -83,6 +112,9 @@ func appendObject(documents []release.Document, object map[string]any) ([]releas
 	u := unstructured.Unstructured{Object: object}
 	if items, isList := listItems(object); isList {
 		for _, fields := range items {
+			if fields["kind"] == nil && fields["apiVersion"] == nil { // A list of one kind need not repeat it.
+				fields["kind"], fields["apiVersion"] = strings.TrimSuffix(u.GetKind(), "List"), u.GetAPIVersion()
+			}
 			var err error
 			if documents, err = appendObject(documents, fields); err != nil {
 				return nil, err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"helm.sh/helm/v3/pkg/releaseutil"
+	releaseutil4 "helm.sh/helm/v4/pkg/release/v1/util"
 	"pgregory.net/rapid"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
@@ -42,19 +43,22 @@ func TestParseListsObjectsWithTheirTemplates(t *testing.T) {
 	}
 }
 
-func TestParseSplitsWhereHelmDoes(t *testing.T) {
+func TestFilesAreSplitWhereHelmSplitsThem(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{
 		"\n", "\r\n", " ", "---", "\n---", "\n---\n", "# note", "{apiVersion: v1, kind: Pod, metadata: {name: a}}",
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), "")
-		parts := releaseutil.SplitManifests(text)
+		version, parts := release.Helm3, releaseutil.SplitManifests(text)
+		if rapid.Bool().Draw(t, "Helm 4") {
+			version, parts = release.Helm4, releaseutil4.SplitManifests(text)
+		}
 		want := []string{}
 		for i := range len(parts) {
 			want = append(want, parts[fmt.Sprint("manifest-", i)])
 		}
 		blank := func(part string) bool { return part == "" }
-		got := slices.DeleteFunc(slices.AppendSeq([]string{}, helm.SplitDocuments(text)), blank)
+		got := slices.DeleteFunc(slices.AppendSeq([]string{}, helm.Split(version, text)), blank)
 		if d := cmp.Diff(slices.DeleteFunc(want, blank), got); d != "" {
 			t.Errorf("%q (-Helm's +ours):\n%s", text, d)
 		}
@@ -79,6 +83,8 @@ func TestParseReadsFieldsAsTheServerWill(t *testing.T) {
 			"stringData": tree{"refused": int64(1)},
 		},
 		"status: {a: b}\nlarge: 9007199254740993": {"large": int64(9007199254740993)},
+		"text: |+\n  last line\n\n---\n":          {"text": "last line\n\n"},
+		"text: |\n  last line":                    {"text": "last line\n"},
 		"text: |\n  last line\n":                  {"text": "last line\n"},
 	} {
 		want["apiVersion"], want["kind"], want["metadata"] = "v1", "Secret", tree{"name": "a"}
@@ -95,6 +101,24 @@ func TestParseNamesTheTemplateOfABadObject(t *testing.T) {
 		_, err := helm.Parser(nil).Parse("# Source: bad.yaml\n"+text, "")
 		if err == nil || !strings.HasPrefix(err.Error(), "bad.yaml: ") {
 			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
+func TestCRDsAreReadAsKubernetesReadsThem(t *testing.T) {
+	const a = `{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}}`
+	const b = "apiVersion: v1\nkind: Pod\nmetadata: {name: b}\n"
+	for name, text := range map[string]string{
+		"a stream of JSON":      a + "\n" + strings.Replace(a, `"a"`, `"b"`, 1),
+		"JSON, and then YAML":   a + "\n---\n" + b,
+		"wholly indented":       "  " + a + "\n---\n  " + strings.ReplaceAll(b, "\n", "\n  "),
+		"empty documents":       "# Note\n---\n---\n" + a + "\n--- # Note\n" + b + "---\n",
+		"CRLF and a BOM":        "\uFEFF" + strings.ReplaceAll("# Note\n"+a+"\n---\n"+b, "\n", "\r\n"),
+		"items that lack kinds": "apiVersion: v1\nkind: PodList\nitems: [{metadata: {name: a}}, {metadata: {name: b}}]",
+	} {
+		documents, err := helm.CRDs(chartOf("web", map[string]string{"crds/a.yaml": text}))
+		if err != nil || len(documents) != 2 || documents[0].String() != "Pod a" || documents[1].String() != "Pod b" {
+			t.Errorf("%s: got %v, %v", name, documents, err)
 		}
 	}
 }

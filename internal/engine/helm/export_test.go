@@ -1,3 +1,11 @@
 package helm
 
-var SplitDocuments = splitDocuments
+import (
+	"iter"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+)
+
+func Split(version release.HelmVersion, file string) iter.Seq[string] {
+	return dialectOf(version).split(file)
+}

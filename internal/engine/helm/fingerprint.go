@@ -14,14 +14,21 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
 
-// Fingerprint identifies the chart, its subcharts, the values and the options.
-func (in Input) Fingerprint() string {
+func digestOf(write func(io.Writer)) string {
 	hash := sha256.New()
-	writeChart(hash, in.Chart)
-	// Not JSON: templates print the integer 1000000 and the float differently.
-	fmt.Fprintf(hash, "%#v", in.Values)
-	_ = json.NewEncoder(hash).Encode(in.Options) // A hash takes any write.
+	write(hash)
 	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// Fingerprint identifies the chart, its subcharts, the values and the options. With Extras,
+// it covers all that a render can read of them.
+func (in Input) Fingerprint() string {
+	return digestOf(func(w io.Writer) {
+		writeChart(w, in.Chart)
+		// Not JSON: templates print the integer 1000000 and the float differently.
+		fmt.Fprintf(w, "%#v", in.Values)
+		_ = json.NewEncoder(w).Encode(in.Options) // A hash takes any write.
+	})
 }
 
 func writeChart(w io.Writer, c *chart.Chart) {
@@ -40,39 +47,25 @@ func writeChart(w io.Writer, c *chart.Chart) {
 // Checks identifies what can fail a render without being part of its result: the
 // schemas, if they count, and the notes.
 func (in Input) Checks() string {
-	hash := sha256.New()
-	var write func(c *chart.Chart)
-	write = func(c *chart.Chart) {
-		if !in.SkipSchema {
-			fmt.Fprintf(hash, "%d %s", len(c.Schema), c.Schema)
-		}
-		for _, file := range c.Templates {
-			if file.Name == "templates/"+notesFile {
-				fmt.Fprintf(hash, "%d %s", len(file.Data), file.Data)
+	return digestOf(func(w io.Writer) {
+		for _, c := range withDependencies(in.Chart) {
+			if !in.SkipSchema {
+				fmt.Fprintf(w, "%d %s", len(c.Schema), c.Schema)
+			}
+			for _, file := range c.Templates {
+				if file.Name == "templates/"+notesFile {
+					fmt.Fprintf(w, "%d %s", len(file.Data), file.Data)
+				}
 			}
 		}
-		for _, dependency := range sortedDependencies(c) {
-			write(dependency)
-		}
-	}
-	write(in.Chart)
-	return hex.EncodeToString(hash.Sum(nil))
-}
-
-func sortedDependencies(c *chart.Chart) []*chart.Chart {
-	return slices.SortedFunc(slices.Values(c.Dependencies()), func(a, b *chart.Chart) int {
-		return strings.Compare(a.Name(), b.Name())
 	})
 }
 
-// renderable returns the chart's files in a fixed order, less those that only
-// people and packaging read.
-func renderable(c *chart.Chart) []*chart.File {
-	files := slices.DeleteFunc(slices.Concat(c.Templates, c.Files), func(file *chart.File) bool {
-		return slices.Contains([]string{
-			"README.md", "CHANGELOG.md", ".helmignore", "requirements.lock", "templates/" + notesFile,
-		}, file.Name)
-	})
+// renderable returns the chart's files in a fixed order, less its extras.
+func renderable(c *chart.Chart) []*chart.File { return slices.DeleteFunc(sortedFiles(c), isExtra) }
+
+func sortedFiles(c *chart.Chart) []*chart.File {
+	files := slices.Concat(c.Templates, c.Files)
 	slices.SortFunc(files, func(a, b *chart.File) int { return strings.Compare(a.Name, b.Name) })
 	return files
 }

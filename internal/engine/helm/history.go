@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
@@ -54,7 +53,7 @@ func (s *Store) History(ctx context.Context, id release.ID) (*History, error) {
 		return nil, context.Cause(ctx)
 	}
 	// The deployed revision is nearly always wanted, so it is read meanwhile.
-	deployed := make(chan []*Record, 1)
+	deployed := make(chan []storedRecord, 1)
 	go func() {
 		found, _ := s.query(id, "status", string(release.Deployed)) // Load reports what is wrong.
 		deployed <- found
@@ -72,31 +71,31 @@ func (s *Store) History(ctx context.Context, id release.ID) (*History, error) {
 		if err != nil {
 			return nil, err
 		}
-		r, err := h.Parser.Open(record)
+		r, err := h.open(record)
 		if err != nil {
 			return nil, err
 		}
 		h.Recent = append(h.Recent, r)
 		// An uninstall overwrites its revision's status, which may have been failed.
-		if succeeded(record) || entry.Status == release.Uninstalling && !h.has(release.Deployed) {
+		if succeeded(r.Record) || entry.Status == release.Uninstalling && !h.has(release.Deployed) {
 			break
 		}
 	}
 	return h, nil
 }
 
-func (s *Store) loadUnlessAmong(ctx context.Context, deployed <-chan []*Record, entry Entry) (*Record, error) {
+func (s *Store) loadUnlessAmong(ctx context.Context, deployed <-chan []storedRecord, entry Entry) (storedRecord, error) {
 	if entry.Status == release.Deployed {
 		select {
 		case <-ctx.Done():
-			return nil, context.Cause(ctx)
+			return storedRecord{}, context.Cause(ctx)
 		case found := <-deployed:
-			if i := slices.IndexFunc(found, func(r *Record) bool { return r.Version == entry.Revision }); i >= 0 {
+			if i := slices.IndexFunc(found, func(r storedRecord) bool { return r.Version == entry.Revision }); i >= 0 {
 				return found[i], nil
 			}
 		}
 	}
-	return s.Load(entry.ID, entry.Revision)
+	return s.load(entry.ID, entry.Revision)
 }
 
 // failure matches how Helm describes a failed revision, which it keeps when it
@@ -194,12 +193,12 @@ func (h *History) Revision(number int) (*Revision, error) {
 		if number != entry.Revision && (number != 0 || i == 0 || entry.Status == release.Failed) {
 			continue
 		}
-		record, err := h.store.Load(h.id, entry.Revision)
+		record, err := h.store.load(h.id, entry.Revision)
 		if err != nil {
 			return nil, err
 		}
-		if number != 0 || succeeded(record) {
-			return h.Parser.Open(record)
+		if number != 0 || succeeded(record.Record) {
+			return h.open(record)
 		}
 	}
 	oldest, newest := h.Entries[len(h.Entries)-1].Revision, h.Head().Revision
@@ -207,23 +206,4 @@ func (h *History) Revision(number int) (*Revision, error) {
 		return nil, fmt.Errorf("no revision before %d succeeded, so there is nothing to revert to", newest)
 	}
 	return nil, fmt.Errorf("there is no revision %d; the history goes from %d to %d", number, oldest, newest)
-}
-
-var rollbackTo = regexp.MustCompile(`^Rollback to (\d+)(?:$|: )`)
-
-// RenderedAs returns what the templates of a revision were told, which for a
-// rollback is what those of its original were.
-func (h *History) RenderedAs(r *Record) (revision int, install bool) {
-	if stamp, _ := StampOf(r); stamp.Revision > 0 {
-		return stamp.Revision, stamp.Install
-	}
-	found := rollbackTo.FindStringSubmatch(r.Info.Description)
-	if found == nil {
-		return r.Version, r.Version == 1 || r.Info.Description == "Install complete"
-	}
-	revision, _ = strconv.Atoi(found[1])
-	if original, err := h.store.Load(h.id, revision); err == nil && revision < r.Version {
-		return h.RenderedAs(original)
-	}
-	return revision, revision == 1
 }

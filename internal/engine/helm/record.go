@@ -1,39 +1,93 @@
 package helm
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
-	"encoding/base64"
 	"encoding/json"
+	"fmt"
+	"strconv"
 
+	"helm.sh/helm/v3/pkg/storage/driver"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
-// AppliedServerSide reports whether Helm 4 applied a revision server-side, which
-// it notes in a field that Helm 3's types lack.
-func (s *Store) AppliedServerSide(ctx context.Context, id release.ID, revision int) (bool, error) {
-	record, err := s.cluster.Get(ctx, s.record(id, revision))
+// A storedRecord is a record with what we read of the fields that Helm 3's type lacks.
+type storedRecord struct {
+	*Record
+	// ApplyMethod is set if Helm 4 wrote it, or we did in its way.
+	ApplyMethod string `json:"apply_method,omitempty"`
+}
+
+const (
+	serverSideApply = "ssa"
+	clientSideApply = "csa"
+)
+
+// A packedRecord is a record as its Secret or ConfigMap holds it.
+type packedRecord struct {
+	labels map[string]string
+	data   []byte
+}
+
+// fetch reads the records of a release that have a label.
+func (s *Store) fetch(id release.ID, label, value string) (found []packedRecord, _ error) {
+	core := s.cluster.Typed.CoreV1()
+	options := metav1.ListOptions{LabelSelector: labelsOf(id.Name, labels.Set{label: value}).String()}
+	if s.kind == "ConfigMap" {
+		list, err := core.ConfigMaps(id.Namespace).List(context.Background(), options)
+		if err != nil {
+			return nil, err
+		}
+		for _, item := range list.Items {
+			found = append(found, packedRecord{item.Labels, []byte(item.Data[recordKey])})
+		}
+		return found, nil
+	}
+	list, err := core.Secrets(id.Namespace).List(context.Background(), options)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	data, _ := record["data"].(map[string]any)
-	text, _ := data[recordKey].(string)
-	packed := base64.NewDecoder(base64.StdEncoding, bytes.NewBufferString(text))
-	if s.kind == "Secret" {
-		packed = base64.NewDecoder(base64.StdEncoding, packed)
+	for _, item := range list.Items {
+		found = append(found, packedRecord{item.Labels, item.Data[recordKey]})
 	}
-	plain, err := gzip.NewReader(packed)
+	return found, nil
+}
+
+// query reads the revisions that have a label, and leaves out damaged ones. Helm 3's
+// driver would drop the field that tells who wrote them.
+func (s *Store) query(id release.ID, label, value string) (found []storedRecord, _ error) {
+	packed, err := s.fetch(id, label, value)
+	if err == nil && len(packed) == 0 {
+		return nil, driver.ErrReleaseNotFound
+	}
+	for _, record := range packed {
+		r := storedRecord{Record: &Record{Labels: record.labels}}
+		plain, err := unpack(record.data)
+		if err == nil && json.Unmarshal(plain, &r) == nil && r.Info != nil && r.Chart != nil && r.Chart.Metadata != nil {
+			found = append(found, r)
+		}
+	}
+	return found, err
+}
+
+// Load reads one revision.
+func (s *Store) Load(id release.ID, revision int) (*Record, error) {
+	r, err := s.load(id, revision)
+	return r.Record, err
+}
+
+func (s *Store) load(id release.ID, revision int) (r storedRecord, _ error) {
+	found, err := s.query(id, "version", strconv.Itoa(revision))
 	if err != nil {
-		return false, nil //nolint:nilerr // Helm 4 always compresses.
+		return r, fmt.Errorf("cannot read revision %d: %w", revision, err)
 	}
-	var fields struct {
-		ApplyMethod string `json:"apply_method"`
+	if len(found) == 0 {
+		return r, fmt.Errorf("the record of revision %d is damaged; restore or delete %s", revision, s.record(id, revision))
 	}
-	err = json.NewDecoder(plain).Decode(&fields)
-	return fields.ApplyMethod == "ssa", err
+	return found[0], nil
 }
 
 // TryWrites makes dry runs of the kinds of write that an action makes to the

@@ -3,29 +3,27 @@
 package helm
 
 import (
+	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
 	helmrelease "helm.sh/helm/v3/pkg/release"
 	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
-// A Lookup answers the template function of that name: with a list if the query
-// has no name, and with nil if there is no such object.
-type Lookup func(query release.Ref) (map[string]any, error)
-
 // An Input is everything that a render depends on, besides chance and the clock.
 type Input struct {
 	release.ID
+	// Helm says whose way of rendering it gets.
+	Helm release.HelmVersion
 	// Chart must have been through Prepare.
 	Chart      *chart.Chart
 	Values     map[string]any
@@ -41,6 +39,9 @@ type Input struct {
 
 	// Parser, if set, keeps what the render parses.
 	Parser Parser
+
+	// draw is nil in a render that may be deployed.
+	draw *draw
 }
 
 // Options are what a manifest adds to a chart's own render.
@@ -60,9 +61,10 @@ type Options struct {
 }
 
 // Prepare drops the subcharts that the values switch off, and imports values
-// from the others. It changes the chart.
-func Prepare(c *chart.Chart, values map[string]any) error {
-	return chartutil.ProcessDependenciesWithMerge(c, values)
+// from the others. It uses up the chart that was loaded.
+func (in *Input) Prepare() (err error) {
+	in.Chart, err = dialectOf(in.Helm).prepare(in.Chart, in.Values)
+	return err
 }
 
 // An Output is a rendered revision.
@@ -103,11 +105,16 @@ func (o *Output) Texts() map[string]string {
 	return texts
 }
 
+// Digest identifies what the templates gave, the notes aside.
+func (o *Output) Digest() string {
+	return digestOf(func(w io.Writer) { _ = json.NewEncoder(w).Encode(o.files) }) // A hash takes any write.
+}
+
 // Secrets returns those of the templates' documents that parse.
 func (o *Output) Secrets() []release.Document {
 	var secrets []release.Document
 	for _, file := range o.files {
-		for text := range splitDocuments(file) {
+		for text := range cutAtSeparators(file) {
 			documents, _ := parseDocument(text)
 			secrets = append(secrets, slices.DeleteFunc(documents, func(d release.Document) bool {
 				return !d.Is("", "Secret")
@@ -124,31 +131,40 @@ func Execute(in Input) (*Output, error) {
 		return nil, fmt.Errorf("chart %s needs Kubernetes %s, and the cluster runs %s",
 			in.Chart.Name(), wanted, in.KubeVersion.GitVersion)
 	}
-	options := chartutil.ReleaseOptions{
-		Name: in.Name, Namespace: in.Namespace, Revision: in.Revision, IsInstall: in.Install, IsUpgrade: !in.Install,
-	}
-	source := in
-	if in.DNS {
-		source = in.withDNS()
+	if err := in.checkSchemas(); err != nil {
+		return nil, err
 	}
 	var files map[string]string
-	apis, err := witness(in.capabilities(), func(capabilities any) error {
-		values, err := chartutil.ToRenderValuesWithSchemaValidation(source.Chart, source.Values, options, nil, in.SkipSchema)
+	dialect := dialectOf(in.Helm)
+	apis, err := in.witness(func(capabilities any) error {
+		values, err := dialect.coalesce(in.Chart, in.Values) // Anew each time, since templates may change them.
 		if err != nil {
 			return err
 		}
-		values["Capabilities"] = capabilities
-		files, err = engine.RenderWithClientProvider(source.Chart, values, lookupClient{lookup: in.Lookup})
+		top := map[string]any{"Values": values, "Release": in.releaseObject(), "Capabilities": capabilities}
+		files, err = dialect.execute(in.Chart, top, in.Lookup, in.functions())
 		return err
 	})
 	if err != nil {
-		return nil, explainHelm4(err)
+		return nil, err
 	}
 	info := &helmrelease.Info{Notes: in.takeNotes(files)}
 	maps.Copy(files, in.Plain)
 	return &Output{APIs: apis, files: files, Record: &Record{
 		Name: in.Name, Namespace: in.Namespace, Version: in.Revision, Chart: in.Chart, Config: in.Values, Info: info,
 	}}, nil
+}
+
+// releaseObject is .Release.
+func (in Input) releaseObject() map[string]any {
+	return map[string]any{
+		"Name":      in.Name,
+		"Namespace": in.Namespace,
+		"Revision":  in.Revision,
+		"IsInstall": in.Install,
+		"IsUpgrade": !in.Install,
+		"Service":   "Helm",
+	}
 }
 
 const notesFile = "NOTES.txt"
@@ -170,7 +186,7 @@ func (in Input) takeNotes(files map[string]string) string {
 
 // join sorts the files' documents into hooks and a manifest, as Helm does.
 func (in Input) join(files map[string]string) (hooks []*helmrelease.Hook, manifest string, err error) {
-	hooks, documents, err := sortDocuments(files, in.Parser)
+	hooks, documents, err := in.sortDocuments(files)
 	if err != nil {
 		return nil, "", err
 	}
@@ -181,28 +197,15 @@ func (in Input) join(files map[string]string) (hooks []*helmrelease.Hook, manife
 	}
 	var joined strings.Builder
 	for _, document := range documents {
-		content, err := in.decorate(document.Content)
+		content, err := in.decorate(document.Content + "\n")
 		if err != nil {
 			return nil, "", fmt.Errorf("%s: %w", document.Name, err)
 		}
-		fmt.Fprintf(&joined, "---\n# Source: %s\n%s\n", document.Name, content)
+		fmt.Fprintf(&joined, "---\n# Source: %s\n%s", document.Name, content)
 	}
 	manifest = joined.String()
 	if in.Rewrite != nil {
 		manifest, err = in.Rewrite(manifest)
 	}
 	return hooks, manifest, err
-}
-
-var (
-	undefinedFunction = regexp.MustCompile(`function "(\w+)" not defined`)
-	helm4Functions    = []string{"mustToYaml", "mustToToml"}
-)
-
-func explainHelm4(err error) error {
-	found := undefinedFunction.FindStringSubmatch(err.Error())
-	if found != nil && slices.Contains(helm4Functions, found[1]) {
-		return fmt.Errorf("%w: only Helm 4 has it, and this plugin renders with Helm 3", err)
-	}
-	return err
 }

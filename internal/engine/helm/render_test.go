@@ -13,6 +13,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 
 	"helm.sh/helm/v3/pkg/releaseutil"
+	releaseutil4 "helm.sh/helm/v4/pkg/release/v1/util"
 	"k8s.io/apimachinery/pkg/version"
 	"pgregory.net/rapid"
 
@@ -22,6 +23,8 @@ import (
 )
 
 type tree = map[string]any
+
+var helmVersions = []release.HelmVersion{release.Helm3, release.Helm4}
 
 func chartOf(name string, files map[string]string) *chart.Chart {
 	c := &chart.Chart{Metadata: &chart.Metadata{APIVersion: "v2", Name: name, Version: "1.0.0"}}
@@ -80,8 +83,10 @@ func TestTemplatesSeeTheReleaseAndTheCluster(t *testing.T) {
 	} {
 		in := printing(template)
 		in.Lookup = func(query release.Ref) (tree, error) { return objects[query], nil }
-		if got := printed(t, in); got != want {
-			t.Errorf("%s: got %q, want %q", template, got, want)
+		for _, in.Helm = range helmVersions {
+			if got := printed(t, in); got != want {
+				t.Errorf("Helm %d: %s: got %q, want %q", in.Helm, template, got, want)
+			}
 		}
 	}
 }
@@ -141,6 +146,7 @@ func TestLargeDocumentsAreSortedAsHelmSortsThem(t *testing.T) {
 		"# A comment\nkind: Widget\napiVersion: a/v1\nmetadata: {name: c, annotations: null}" + filler,
 		"apiVersion: v1\nkind: Pod\nmetadata: {name: d, annotations: {helm.sh/hook: pre-install}}" + filler,
 		"apiVersion: v1\nkind: List\nitems: [{apiVersion: v1, kind: Namespace, metadata: {name: e}}]" + filler,
+		"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: f}" + filler + "\nlast: |+\n  a\n\n",
 		"# Only a comment", "",
 	})
 	rapid.Check(t, func(t *rapid.T) {
@@ -160,6 +166,21 @@ func TestLargeDocumentsAreSortedAsHelmSortsThem(t *testing.T) {
 		}
 		if got.Record.Manifest != want.String() || !reflect.DeepEqual(got.Record.Hooks, hooks) {
 			t.Errorf("the manifest or the hooks are not Helm's:\n%s", cmp.Diff(want.String(), got.Record.Manifest))
+		}
+
+		_, sorted4, err := releaseutil4.SortManifests(files, nil, releaseutil4.InstallOrder)
+		want.Reset()
+		for _, document := range sorted4 {
+			fmt.Fprintf(&want, "---\n# Source: %s\n%s\n", document.Name, document.Content)
+		}
+		in := inputOf(templates)
+		in.Helm = release.Helm4
+		got, renderErr = helm.Render(in)
+		if err := errors.Join(err, renderErr); err != nil {
+			t.Fatal(err)
+		}
+		if d := cmp.Diff(want.String(), got.Record.Manifest); d != "" {
+			t.Errorf("the manifest is not Helm 4's:\n%s", d)
 		}
 	})
 }

@@ -20,6 +20,10 @@ type Revision struct {
 	// Stamp is empty if Helm wrote it.
 	Stamp  Stamp
 	Record *Record
+	// Origin is set for a stored one.
+	Origin Origin
+	// ServerSide says that Helm 4 applied it server-side.
+	ServerSide bool
 
 	hooks []Hook
 }
@@ -33,6 +37,7 @@ func (p Parser) Open(record *Record) (*Revision, error) {
 	if r.Stamp, err = StampOf(record); err != nil {
 		return r, err
 	}
+	r.Helm = cmp.Or(r.Stamp.Helm, release.Helm3)
 	if r.Members, err = p.Parse(record.Manifest, "the manifest"); err != nil {
 		return r, err
 	}
@@ -56,14 +61,15 @@ func (p Parser) Open(record *Record) (*Revision, error) {
 func (r *Revision) Stamped(stamp Stamp) (*Revision, error) {
 	stamped, record := *r, *r.Record
 	stamped.Stamp, stamped.Record = stamp, &record
+	stamped.Helm = cmp.Or(stamp.Helm, r.Helm)
 	return &stamped, stamp.Attach(&record)
 }
 
-// JobsRun returns the names of the hooks that have run a program.
+// JobsRun returns the names of the hooks that have run a program, tests aside.
 func (r *Revision) JobsRun() []string {
 	var names []string
 	for _, hook := range r.hooks {
-		if hook.ran() && (hook.Kind == "Job" || hook.Kind == "Pod") {
+		if hook.ran() && !hook.onlyTests() && (hook.Kind == "Job" || hook.Kind == "Pod") {
 			names = append(names, hook.Name)
 		}
 	}
@@ -101,6 +107,10 @@ func (r *Revision) HookRuns(action plan.Action) []Hook {
 }
 
 func (h Hook) ran() bool { return !h.LastRun.StartedAt.IsZero() }
+
+func (h Hook) onlyTests() bool {
+	return !slices.ContainsFunc(h.Events, func(event helmrelease.HookEvent) bool { return event != helmrelease.HookTest })
+}
 
 // deletedAt reports whether Helm deletes the hook's object on an occasion.
 func (h Hook) deletedAt(policy helmrelease.HookDeletePolicy) bool {

@@ -1,52 +1,78 @@
 package helm
 
 import (
-	"bytes"
 	"cmp"
-	"iter"
+	"maps"
+	"reflect"
 	"slices"
+	"strconv"
 	"strings"
+	"text/template"
 	"text/template/parse"
 
 	"helm.sh/helm/v3/pkg/chart"
-
-	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
 
-// rewrite returns a copy of the input in which edit has seen every text that
-// may be run as a template.
-func (in Input) rewrite(edit func(string) string) Input {
-	in.Chart, in.Values = rewriteChart(in.Chart, edit, edit), rewriteValues(in.Values, edit)
-	return in
-}
+// Helm 3's engine lets nobody replace a function. But lookup is ours, and may return
+// functions. So calls are rewritten to fetch theirs from it: in the templates at once, and in
+// a value or a file only on its way into tpl, since that may also be deployed as it is.
+const (
+	functionsAPI = "kubectl-release/functions"
+	// rewriter names the function that rewrites the text of a tpl.
+	rewriter = "rewrite"
+)
 
-// rewriteChart edits the templates with one function, and values and other files with another.
-func rewriteChart(original *chart.Chart, editTemplate, edit func(string) string) *chart.Chart {
-	rewriteFiles := func(files []*chart.File, edit func(string) string) []*chart.File {
-		files = slices.Clone(files)
-		for i, file := range files {
-			if mayBeTemplate(file) {
-				files[i] = &chart.File{Name: file.Name, Data: []byte(edit(string(file.Data)))}
+// viaLookup returns a copy of a chart that calls the given functions in place of the
+// engine's, and what lookup must answer for functionsAPI.
+func viaLookup(c *Chart, functions template.FuncMap) (*Chart, map[string]any) {
+	names := append(slices.Collect(maps.Keys(functions)), "tpl")
+	callOf := func(name string) string { return "call (lookup `" + functionsAPI + "` `` `` `all`)." + name }
+	rewrite := func(text string) string {
+		return editCalls(text, names, func(name, rest string) string {
+			switch {
+			case name == "tpl":
+				rest = strings.TrimLeft(rest, " \t\r\n")
+				n := operandLength(rest)
+				return "tpl (" + callOf(rewriter) + " " + rest[:n] + ")" + rest[n:]
+			case reflect.TypeOf(functions[name]).NumIn() == 0: // It may stand as an argument.
+				return "(" + callOf(name) + ")" + rest
+			default:
+				return callOf(name) + rest
 			}
+		})
+	}
+	answer := maps.Clone(functions)
+	answer[rewriter] = rewrite
+	return withTemplates(c, rewrite), answer
+}
+
+// withTemplates returns a copy of a chart and its subcharts, with each template edited.
+func withTemplates(c *Chart, edit func(string) string) *Chart {
+	edited := &Chart{Metadata: c.Metadata, Values: c.Values, Files: c.Files}
+	for _, file := range c.Templates {
+		edited.Templates = append(edited.Templates, &chart.File{Name: file.Name, Data: []byte(edit(string(file.Data)))})
+	}
+	for _, dependency := range c.Dependencies() {
+		edited.AddDependency(withTemplates(dependency, edit))
+	}
+	return edited
+}
+
+// operandLength returns the length of the argument that a part of an action starts with.
+func operandLength(action string) int {
+	for i, depth := 0, 0; i < len(action); i++ {
+		switch quoted, _ := strconv.QuotedPrefix(action[i:]); {
+		case quoted != "":
+			i += len(quoted) - 1
+		case depth == 0 && strings.IndexByte(" \t\r\n|)}", action[i]) >= 0:
+			return i
+		case action[i] == '(':
+			depth++
+		case action[i] == ')':
+			depth--
 		}
-		return files
 	}
-	c := &chart.Chart{
-		Metadata: original.Metadata, Schema: original.Schema, Values: rewriteValues(original.Values, edit),
-		Templates: rewriteFiles(original.Templates, editTemplate), Files: rewriteFiles(original.Files, edit),
-	}
-	for _, dependency := range original.Dependencies() {
-		c.AddDependency(rewriteChart(dependency, editTemplate, edit))
-	}
-	return c
-}
-
-func mayBeTemplate(file *chart.File) bool {
-	return !strings.HasPrefix(file.Name, "crds/") && bytes.Contains(file.Data, []byte("{{"))
-}
-
-func rewriteValues(values map[string]any, edit func(string) string) map[string]any {
-	return diff.RewriteText(values, edit).(map[string]any)
+	return len(action)
 }
 
 // editCalls replaces each call of one of the functions, and all that follows it, by
@@ -105,18 +131,4 @@ func appendCalls(calls []*parse.IdentifierNode, nodes ...parse.Node) []*parse.Id
 		}
 	}
 	return calls
-}
-
-// actions iterates over what stands between {{ and }} in a text.
-func actions(text string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for {
-			_, after, opened := strings.Cut(text, "{{")
-			var action string
-			action, text, _ = strings.Cut(after, "}}")
-			if !opened || !yield(action) {
-				return
-			}
-		}
-	}
 }

@@ -16,23 +16,27 @@ const largeDocument = 4 << 10
 
 // sortDocuments has Helm sort the files' documents. Helm would parse each whole to
 // find its kind, and CRDs run to megabytes, so it gets stand-ins for large ones.
-func sortDocuments(files map[string]string, parser Parser) ([]*helmrelease.Hook, []releaseutil.Manifest, error) {
+func (in Input) sortDocuments(files map[string]string) ([]*helmrelease.Hook, []releaseutil.Manifest, error) {
+	dialect := dialectOf(in.Helm)
 	originals, abridged := map[string]string{}, maps.Clone(files)
 	for name, file := range files {
-		parts, before := slices.Collect(splitDocuments(file)), len(originals)
+		parts, before := slices.Collect(dialect.split(file)), len(originals)
 		for i, part := range parts {
-			if kind, ordinary := parser.ordinaryKind(part); ordinary {
+			if kind, ordinary := in.Parser.ordinaryKind(part); ordinary {
 				parts[i] = fmt.Sprintf("kind: %s # stand-in %d", kind, len(originals))
 				originals[parts[i]] = part
 			}
+			if i < len(parts)-1 {
+				parts[i] = withNewline(parts[i])
+			}
 		}
 		if len(originals) > before {
-			abridged[name] = "---\n" + strings.Join(parts, "\n---\n")
+			abridged[name] = "---\n" + strings.Join(parts, "---\n")
 		}
 	}
-	hooks, documents, err := releaseutil.SortManifests(abridged, nil, releaseutil.InstallOrder)
+	hooks, documents, err := dialect.sort(abridged)
 	for i, document := range documents {
-		if original, stoodIn := originals[document.Content]; stoodIn {
+		if original, stoodIn := originals[strings.TrimSpace(document.Content)]; stoodIn {
 			documents[i].Content = original
 		}
 	}
@@ -44,7 +48,7 @@ func (p Parser) ordinaryKind(text string) (kind string, ordinary bool) {
 	if len(text) < largeDocument {
 		return "", false
 	}
-	documents, err := p.document(text)
+	documents, err := p.document(text + "\n") // As the manifest will hold it.
 	// The one item of a List has another kind than its document.
 	if err != nil || len(documents) != 1 || !strings.Contains("\n"+text, "\nkind: "+documents[0].Kind+"\n") {
 		return "", false

@@ -27,6 +27,14 @@ type Stamp struct {
 	Cluster string `json:"cluster"`
 	// Checks is a fingerprint of what could only have failed the render.
 	Checks string `json:"checks,omitempty"`
+	// Extras is one of the chart's files that few templates read, and Versions one of the
+	// UIDs and resource versions of what it looked up. Older stamps have neither.
+	Extras   string `json:"extras,omitempty"`
+	Versions string `json:"versions,omitempty"`
+	// Pinned is one of a render without chance, if the cluster's answers may change it.
+	Pinned string `json:"pinned,omitempty"`
+	// Helm is the one whose way of rendering it got. Older stamps mean Helm 3.
+	Helm release.HelmVersion `json:"helm,omitempty"`
 	// APIs and Lookups are what it asked of the cluster. Asking again tells, without
 	// a render, whether Cluster still holds.
 	APIs    []string      `json:"apis,omitempty"`

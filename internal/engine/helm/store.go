@@ -37,12 +37,13 @@ func NewStore(c *cluster.Client, driverName string) (*Store, error) {
 	}
 }
 
-func (s *Store) driver(namespace string) driver.Driver {
+func (s *Store) driver(namespace string) *packingDriver {
 	core := s.cluster.Typed.CoreV1()
+	d := &packingDriver{Driver: driver.NewSecrets(core.Secrets(namespace)), store: s, namespace: namespace}
 	if s.kind == "ConfigMap" {
-		return packingDriver{driver.NewConfigMaps(core.ConfigMaps(namespace)), s, namespace}
+		d.Driver = driver.NewConfigMaps(core.ConfigMaps(namespace))
 	}
-	return packingDriver{driver.NewSecrets(core.Secrets(namespace)), s, namespace}
+	return d
 }
 
 // record returns the object that holds a revision.
@@ -139,25 +140,4 @@ func (s *Store) Head(ctx context.Context, id release.ID) (Entry, error) {
 		return Entry{}, err
 	}
 	return entries[0], nil
-}
-
-// Load reads one revision.
-func (s *Store) Load(id release.ID, revision int) (*Record, error) {
-	found, err := s.query(id, "version", strconv.Itoa(revision))
-	if err != nil {
-		return nil, fmt.Errorf("cannot read revision %d: %w", revision, err)
-	}
-	if len(found) == 0 {
-		return nil, fmt.Errorf("the record of revision %d is damaged; restore or delete %s", revision, s.record(id, revision))
-	}
-	return found[0], nil
-}
-
-// query reads the revisions that have a label, and leaves out damaged ones, on
-// which the driver's Get panics.
-func (s *Store) query(id release.ID, label, value string) ([]*Record, error) {
-	found, err := s.driver(id.Namespace).Query(labelsOf(id.Name, labels.Set{label: value}))
-	return slices.DeleteFunc(found, func(r *Record) bool {
-		return r.Info == nil || r.Chart == nil || r.Chart.Metadata == nil
-	}), err
 }

@@ -176,7 +176,7 @@ func draftRevision(r *rendering, d draft) (_ draft, err error) {
 	d.rendering, d.inputs, d.generated = r, r.inputs(), r.generated()
 
 	stamp := r.stamp
-	stamp.Commit = r.request.Commit()
+	stamp.Commit, stamp.Pinned = r.request.Commit(), r.pinnedToStamp()
 	stamp.Derived = helm.ExcerptsOf(r.output.Record, r.tracer.LearnOutput(r.output))
 	d.revision, err = r.revision.Stamped(stamp)
 	return d, err

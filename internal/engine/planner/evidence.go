@@ -19,6 +19,7 @@ func (r *rendering) evidence(observed func() (*membership, error)) plan.Evidence
 		Stamped:     deployed.Stamp.Inputs != "",
 		SameInputs:  deployed.Stamp.Inputs == r.stamp.Inputs,
 		SameChecks:  deployed.Stamp.Checks == r.stamp.Checks,
+		SameExtras:  r.input.SameExtras(deployed),
 		Opaque:      r.input.Opaque,
 		SameAnswers: func() bool { return r.sameAnswers(deployed.Stamp) },
 		FieldsEdited: func() bool {
@@ -30,8 +31,9 @@ func (r *rendering) evidence(observed func() (*membership, error)) plan.Evidence
 			stored, rendered := deployed.Documents(), r.revision.Documents()
 			return plan.SameShape(stored, rendered) && len(plan.Differ(stored, stored, rendered)) == 0
 		},
-		SameCluster: func() bool { return deployed.Stamp.Cluster == r.stamp.Cluster },
+		SameCluster: func() bool { return r.sameCluster(r.stamp.Cluster, r.stamp.Versions) },
 		SameFiles:   func() bool { return helm.SameChart(deployed.Record.Chart, r.input.Chart) },
+		ReadsExtras: r.readsExtras,
 		ByChance:    r.differsByChance,
 		AdoptsEdit: func() bool {
 			members, err := observed()
@@ -45,7 +47,7 @@ func isEdit(c diff.Change) bool { return c.Op == diff.OpChange }
 func (r *rendering) sameRequest(deployed *helm.Revision) bool {
 	chart := r.input.Chart
 	switch {
-	case r.request.Redeploy, r.head.Status != release.Deployed:
+	case r.request.Redeploy, r.head.Status != release.Deployed, deployed.Helm != r.input.Helm:
 		return false
 	case r.goal.CRDs == release.CRDsUpdate && !helm.SameFiles(helm.OwnCRDs(deployed.Record.Chart), helm.OwnCRDs(chart)):
 		return false
@@ -58,8 +60,32 @@ func (r *rendering) sameRequest(deployed *helm.Revision) bool {
 func (r *rendering) sameAnswers(stamp helm.Stamp) bool {
 	replayed, err := r.replay()
 	own := r.ownKeys()
-	return err == nil && replayed.doubt(own, false) == "" &&
-		clusterFingerprint(r.input, stamp.APIs, replayed.inputs(own)) == stamp.Cluster
+	if err != nil || replayed.doubt(own, false) != "" {
+		return false
+	}
+	inputs := replayed.inputs(own)
+	return r.sameCluster(clusterFingerprint(r.input, stamp.APIs, inputs), versionsOf(inputs))
+}
+
+// sameCluster compares fingerprints with the deployed revision's. For an older stamp,
+// which has none of the versions, the templates tell whether those matter.
+func (r *rendering) sameCluster(cluster, versions string) bool {
+	stamp := r.history.Base().Stamp
+	return cluster == stamp.Cluster && (versions == stamp.Versions || stamp.Versions == "" && !r.input.MentionsVersions())
+}
+
+// versionsOf identifies the versions of the objects that templates read, or is empty if they read none.
+func versionsOf(inputs []target.Input) string {
+	var versions []string
+	for _, input := range inputs {
+		if input.Content != "" {
+			versions = append(versions, input.UIDs, input.ResourceVersions)
+		}
+	}
+	if versions == nil {
+		return ""
+	}
+	return target.Digest(versions)
 }
 
 // clusterFingerprint identifies all that a render saw of the cluster.
@@ -69,6 +95,10 @@ func clusterFingerprint(in helm.Input, askedAPIs []string, inputs []target.Input
 		served = slices.DeleteFunc(append([]string{}, askedAPIs...), func(name string) bool {
 			return !slices.Contains(in.APIVersions, name)
 		})
+	}
+	inputs = slices.Clone(inputs)
+	for i := range inputs {
+		inputs[i].UIDs = "" // Stored fingerprints were made without.
 	}
 	return target.Digest(struct {
 		Version string
@@ -92,45 +122,4 @@ func (r *rendering) adoptsEdit(live []*object) bool {
 		}
 	}
 	return false
-}
-
-// maxProbes bounds the renders spent on telling chance from change. One shows a
-// random password; a choice among few values can take several.
-const maxProbes = 8
-
-// differsByChance renders as the deployed revision was rendered, and reports
-// whether all that differs from it also differs between such renders.
-func (r *rendering) differsByChance() bool {
-	asStored := r.again()
-	asStored.SkipSchema = true
-	asStored.Revision, asStored.Install = r.history.RenderedAs(r.history.Base().Record)
-	// A password that lookup now keeps was random when it was first made, and so
-	// was its checksum.
-	asFirst := asStored
-	asFirst.Install, asFirst.Lookup = true, r.lookups.hiding(r.ownKeys())
-	if asStored.Install {
-		asStored = asFirst
-	}
-
-	stored, again := r.history.Base().Documents(), r.probe(asStored)
-	if !plan.SameShape(stored, again) {
-		return false
-	}
-	unexplained := plan.Differ(stored, stored, again)
-	if len(unexplained) > 0 && !r.input.Volatile() {
-		return false
-	}
-	for n := 0; n < maxProbes && len(unexplained) > 0; n++ {
-		first, second := again, asStored
-		if n == 1 && !asStored.Install {
-			first, second = r.probe(asFirst), asFirst
-		}
-		for ref, volatile := range plan.Differ(stored, first, r.probe(second.WithShiftedClock())) {
-			unexplained[ref] = plan.Unexplained(unexplained[ref], volatile)
-			if len(unexplained[ref]) == 0 {
-				delete(unexplained, ref)
-			}
-		}
-	}
-	return len(unexplained) == 0
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/engine/target"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // A subject is a release before anything is decided about it. It is never modified.
@@ -56,6 +57,7 @@ func load(ctx context.Context, s subject, discovered func() error) (_ *subject, 
 	}
 	newest := s.history.Recent[0]
 	s.head.Age = time.Since(newest.Record.Info.LastDeployed.Time)
+	s.head.ServerSide = newest.Status == release.Deployed && newest.ServerSide
 	if s.leftAlone() {
 		return &s, nil
 	}

@@ -21,8 +21,6 @@ type observation struct {
 	// known holds the kinds that all of them bring.
 	known  kinds
 	record plan.RecordFacts
-	// serverSide says that Helm 4 applied the deployed revision server-side.
-	serverSide bool
 }
 
 func (o observation) objects() []*object { return slices.Concat(o.prerequisites, o.members) }
@@ -76,11 +74,7 @@ func observe(ctx context.Context, s *subject, d draft) (o observation, err error
 	if o.record, err = v.record(ctx, d.revision, o.objects()); err != nil {
 		return o, err
 	}
-	byHelm := s.head.Status == release.Deployed && s.history.Base().Stamp.Version == 0
-	if byHelm && (v.action != plan.Repair || slices.ContainsFunc(o.objects(), d.touches)) {
-		o.serverSide, err = s.cluster.Store.AppliedServerSide(ctx, s.goal.ID, s.head.Revision)
-	}
-	return o, err
+	return o, nil
 }
 
 // touches reports whether applying will write or drop the object.

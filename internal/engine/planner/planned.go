@@ -16,15 +16,15 @@ type planned struct {
 	*subject
 	draft
 	observation
-	// failed says that it, or a release that it needs, could not be planned.
-	failed bool
+	// err is why it could not be planned.
+	err error
 }
 
 // concluded completes the draft's facts with the observation.
 func (r planned) concluded() planned {
 	r.situation.Drifted = slices.ContainsFunc(r.objects(), r.touches)
 	r.State = r.situation.State()
-	r.Head.ServerSide, r.Record = r.serverSide, r.record
+	r.Record = r.record
 	r.Objects, r.Hooks, r.PodsToRestart = factsOf(r.objects()), factsOf(r.observation.hooks), factsOf(r.pods)
 	r.Unmanaged = r.unmanaged()
 	for _, o := range r.objects() {
@@ -36,10 +36,9 @@ func (r planned) concluded() planned {
 	return r
 }
 
-// action is empty for a release that could not be planned.
 func (r *planned) action() plan.Action {
-	if r.failed {
-		return ""
+	if r.err != nil {
+		return plan.Unknown
 	}
 	return r.State.Action()
 }

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/apply"
@@ -32,19 +31,24 @@ type Proposal struct {
 
 // Plan compares the goals with the cluster. It writes nothing.
 func Plan(ctx context.Context, c *target.Cluster, request Request, progress func(plan.Event)) (*Proposal, error) {
-	releases, err := planAll(ctx, c, &request, progress)
-	facts := make([]*plan.Facts, len(releases))
-	for i, r := range releases {
-		facts[i] = &r.Facts
-		facts[i].RegisterSecrets(c.Secrets)
-	}
-	if err == nil {
-		err = predictLosses(ctx, releases, facts, request.Undo)
-	}
+	all, err := planAll(ctx, c, &request, progress)
 	if err != nil {
 		return nil, c.Secrets.Error(err)
 	}
+	var releases []*planned
+	var facts []*plan.Facts
+	for _, r := range all {
+		if r.RegisterSecrets(c.Secrets); r.err == nil { // An error may quote the secrets of any.
+			releases, facts = append(releases, r), append(facts, &r.Facts)
+		}
+	}
+	if err := predictLosses(ctx, releases, facts, request.Undo); err != nil {
+		return nil, c.Secrets.Error(errors.Join(errorsOf(all), err))
+	}
 	proposal := &Proposal{Plan: plan.Build(c.Context, facts, c.Secrets), releases: releases}
+	if len(releases) < len(all) {
+		return nil, incomplete(proposal.Plan, all, c.Secrets)
+	}
 	for i, r := range releases {
 		if shown := &proposal.Plan.Releases[i]; shown.Action != plan.None {
 			proposal.Work = append(proposal.Work, r.work(shown))
@@ -54,8 +58,7 @@ func Plan(ctx context.Context, c *target.Cluster, request Request, progress func
 }
 
 // planAll plans the request's goals, and its orphans. Discovery, the search for orphans
-// and the first histories go out together. If the fault is with some releases, all are
-// returned beside the error, whose text may quote the secrets of any.
+// and the first histories go out together. The error is for what is no one release's fault.
 func planAll(ctx context.Context, c *target.Cluster, request *Request, progress func(plan.Event)) ([]*planned, error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
@@ -67,14 +70,11 @@ func planAll(ctx context.Context, c *target.Cluster, request *Request, progress 
 		return cmp.Or(b.discovered(), err) // Only discovery says well that nobody is there.
 	}, abort)
 
-	err := b.plan(ctx, request.Goals)
+	b.plan(ctx, request.Goals)
 	if searched() == nil && ctx.Err() == nil { // After an interrupt, the first tasks may still run.
-		err = errors.Join(err, b.plan(ctx, orphans))
+		b.plan(ctx, orphans)
 	}
-	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
-	}
-	return b.releases, err
+	return b.releases, context.Cause(ctx)
 }
 
 // A batch is the releases of one plan.
@@ -88,7 +88,7 @@ type batch struct {
 
 // plan plans each goal after those that it needs. A render cannot be cancelled, and
 // an interrupted plan does not wait for it.
-func (b *batch) plan(ctx context.Context, goals []Goal) error {
+func (b *batch) plan(ctx context.Context, goals []Goal) {
 	byID := map[release.ID]*planned{}
 	for _, r := range b.releases {
 		if r.State == plan.Unwanted { // An orphan must go before it.
@@ -100,7 +100,6 @@ func (b *batch) plan(ctx context.Context, goals []Goal) error {
 		b.releases = append(b.releases, byID[goal.ID])
 	}
 	carried := carriedNamespaces(goals, b.request.Namespaces)
-	errs := make([]error, len(goals))
 	tasks := make([]parallel.Task, len(goals))
 	for i, goal := range goals {
 		s := subject{goal: goal, request: b.request, cluster: b.cluster, namespaces: carried[goal.ID]}
@@ -109,31 +108,28 @@ func (b *batch) plan(ctx context.Context, goals []Goal) error {
 				s.needs = append(s.needs, need)
 			}
 		}
-		tasks[i] = parallel.Task{ID: goal.ID, After: goal.Needs, Run: func() { errs[i] = b.planOne(ctx, s, byID[goal.ID]) }}
+		tasks[i] = parallel.Task{ID: goal.ID, After: goal.Needs, Run: func() { b.planOne(ctx, s, byID[goal.ID]) }}
 	}
 	select {
 	case <-parallel.InOrder(tasks, b.request.Concurrency):
-		return errors.Join(errs...)
 	case <-ctx.Done():
-		return context.Cause(ctx)
 	}
 }
 
-func (b *batch) planOne(ctx context.Context, s subject, result *planned) error {
+func (b *batch) planOne(ctx context.Context, s subject, result *planned) {
 	b.progress(plan.Event{Stage: plan.Planning, ID: s.goal.ID})
-	defer func() { b.progress(plan.Event{Stage: plan.Planned, ID: s.goal.ID, Action: result.action()}) }()
-	if slices.ContainsFunc(s.needs, func(need *planned) bool { return need.failed }) {
-		result.failed = true // Its errors would only repeat theirs.
-		return nil
+	err := s.goal.Fault
+	if err == nil && slices.ContainsFunc(s.needs, func(need *planned) bool { return need.err != nil }) {
+		err = errNeedFailed
 	}
-	err := parallel.Guarded(func() (err error) {
-		*result, err = planRelease(ctx, s, b.discovered)
-		return err
-	})
-	if result.failed = err != nil; result.failed {
-		return fmt.Errorf("%s: %w", s.goal.ID, err)
+	if err == nil {
+		err = parallel.Guarded(func() (err error) {
+			*result, err = planRelease(ctx, s, b.discovered)
+			return err
+		})
 	}
-	return nil
+	result.ID, result.err = s.goal.ID, err
+	b.progress(plan.Event{Stage: plan.Planned, ID: s.goal.ID, Action: result.action()})
 }
 
 // planRelease is the stages of planning, in order. Beside an error, it returns as much as

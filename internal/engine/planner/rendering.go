@@ -66,7 +66,8 @@ func (r *rendering) prepare(ctx context.Context, d draft) (draft, error) {
 	r.sensitive = slices.Concat(d.Sensitive, sensitive)
 	r.cluster.Secrets.AddValues(a.Values.Tree, r.sensitive)
 
-	d = d.aimedAt(base, &release.Revision{Chart: helm.VersionOf(a.Input.Chart), Values: a.Values.Tree})
+	d = d.aimedAt(base, &release.Revision{Chart: helm.VersionOf(a.Input.Chart), Helm: a.Input.Helm, Values: a.Values.Tree})
+	d.Policy.Helm = a.Input.Helm
 	d.ValueSources, d.NewerVersion = a.Values.Sources, a.NewerVersion
 	d.Sensitive, d.sensitiveFields = r.sensitive, slices.Concat(d.sensitiveFields, a.SensitiveFields)
 	if d.crds, err = newObserver(r.subject, d, plan.None).crds(ctx, a.Input.Chart); err != nil {
@@ -82,6 +83,8 @@ func (r *rendering) prepare(ctx context.Context, d draft) (draft, error) {
 	r.stamp = helm.Stamp{
 		Inputs:          r.input.Fingerprint(),
 		Checks:          r.input.Checks(),
+		Extras:          r.input.Extras(),
+		Helm:            r.input.Helm,
 		Revision:        r.input.Revision,
 		Install:         r.input.Install,
 		Sensitive:       sensitive,
@@ -114,7 +117,8 @@ func (r *rendering) renderOnce() error {
 	own := r.ownKeys()
 	r.stamp.Kept, r.stamp.Lookups = r.lookups.ownSecrets(own), r.lookups.ofTemplates()
 	r.stamp.APIs = output.APIs
-	r.stamp.Cluster = clusterFingerprint(r.input, output.APIs, r.lookups.inputs(own))
+	inputs := r.lookups.inputs(own)
+	r.stamp.Cluster, r.stamp.Versions = clusterFingerprint(r.input, output.APIs, inputs), versionsOf(inputs)
 	return nil
 }
 

@@ -23,6 +23,7 @@ func draftRollback(s *subject, d draft) (draft, error) {
 	d.Sensitive = append(d.Sensitive, declared...)
 	d.sensitiveFields = append(d.sensitiveFields, wanted.Stamp.SensitiveFields...)
 	d.revision, d.Restores, d.RestoresFailed = wanted, wanted.Number, wanted.Status == release.Failed
+	d.Policy.Helm = wanted.Helm
 	d.Lasting = lasting(s.history, wanted.Number)
 	if len(s.history.Recent) == 0 {
 		return d.aimedAt(nil, &wanted.Revision), nil

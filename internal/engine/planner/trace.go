@@ -45,7 +45,7 @@ func (p *planned) effectsOf(value diff.Path) (map[release.Key][]diff.Path, error
 		return nil, err
 	}
 	in.Chart = loaded.Chart
-	if err := helm.Prepare(in.Chart, in.Values); err != nil {
+	if err := in.Prepare(); err != nil {
 		return nil, err
 	}
 	revision, err := helm.Render(in)

@@ -26,7 +26,7 @@ func (r *planned) work(shown *plan.Release) *apply.Work {
 		Inputs:        r.inputs,
 		Consent:       plan.Consent{Losses: r.Losses(), DataLoss: shown.LosesData(), Undo: r.Undo},
 		DeadLease:     r.deadLease,
-		ServerSide:    shown.Action == plan.Repair && r.serverSide,
+		ServerSide:    shown.Action == plan.Repair && r.head.ServerSide,
 		Before:        r.before(),
 	}
 	for _, pod := range r.pods {

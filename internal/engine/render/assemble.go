@@ -3,6 +3,7 @@
 package render
 
 import (
+	"cmp"
 	"errors"
 	"path"
 	"strings"
@@ -43,6 +44,13 @@ func (s Source) readValues() (*release.Values, error) {
 	return s.Spec.Content.ReadValues(s.Reader, deployed)
 }
 
+func (s Source) helmVersion() release.HelmVersion {
+	if s.Deployed != nil {
+		return cmp.Or(s.Spec.Helm, s.Deployed.Helm)
+	}
+	return cmp.Or(s.Spec.Helm, release.Helm3)
+}
+
 // Assemble reads all that a render takes.
 func (s Source) Assemble() (*Assembly, error) {
 	values, valuesErr := s.readValues()
@@ -54,6 +62,7 @@ func (s Source) Assemble() (*Assembly, error) {
 
 	a := &Assembly{Values: values, Input: helm.Input{
 		ID:         s.Spec.ID,
+		Helm:       s.helmVersion(),
 		Chart:      helm.EmptyChart(s.Spec.Name),
 		Values:     values.Tree,
 		SkipSchema: s.Spec.SkipSchemaValidation,
@@ -82,7 +91,7 @@ func (s Source) Assemble() (*Assembly, error) {
 	if err := addRewrites(&a.Input.Options, &s.Spec.Options); err != nil {
 		return nil, err
 	}
-	err := helm.Prepare(a.Input.Chart, values.Tree)
+	err := a.Input.Prepare()
 	s.Secrets.AddDefaults(a.Input.Chart.Values, values.Sensitive)
 	return a, err
 }

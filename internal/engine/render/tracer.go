@@ -21,17 +21,16 @@ type Tracer struct {
 	input helm.Input
 	// lookups are the queries that the templates made.
 	lookups []release.Ref
-	// shifted is input at another time.
-	shifted func() helm.Input
+	// redrawn is input with another draw of chance.
+	redrawn helm.Input
 	// Repeat runs the templates with that, once.
 	Repeat func() (*helm.Output, error)
 }
 
 // NewTracer returns a tracer for the renders of an input.
 func NewTracer(secrets *mask.Set, declared []diff.Path, in helm.Input, lookups []release.Ref) *Tracer {
-	t := &Tracer{secrets: secrets, declared: declared, input: in, lookups: lookups}
-	t.shifted = sync.OnceValue(in.WithShiftedClock)
-	t.Repeat = sync.OnceValues(func() (*helm.Output, error) { return helm.Execute(t.shifted()) })
+	t := &Tracer{secrets: secrets, declared: declared, input: in, lookups: lookups, redrawn: in.Redrawn(1)}
+	t.Repeat = sync.OnceValues(func() (*helm.Output, error) { return helm.Execute(t.redrawn) })
 	return t
 }
 
@@ -46,13 +45,12 @@ func (t *Tracer) readsOther(other mask.StandIn) bool {
 	})
 }
 
-// withStandIns returns the input with other texts in place of its secrets, if it has any.
-func (t *Tracer) withStandIns(other mask.StandIn) (_ helm.Input, hasSecrets bool) {
+// withStandIns returns an input with other texts in place of its secrets, if it has any.
+func (t *Tracer) withStandIns(in helm.Input, other mask.StandIn) (_ helm.Input, hasSecrets bool) {
 	values, hasSecrets := t.secrets.WithStandIns(t.input.Values, t.declared, other)
 	if !hasSecrets && !t.readsOther(other) {
-		return t.input, false
+		return in, false
 	}
-	in := t.shifted() // It is spared the making of keys.
 	in.Values = values
 	in.Lookup = func(query release.Ref) (map[string]any, error) {
 		found, err := t.input.Lookup(query)
@@ -77,11 +75,11 @@ func withOtherData(answer map[string]any, other mask.StandIn) map[string]any {
 }
 
 // withEach calls try with stand-ins for each group of secrets, until it accepts one.
-func (t *Tracer) withEach(try func(other mask.StandIn, in helm.Input) (accepted bool)) {
+func (t *Tracer) withEach(base helm.Input, try func(other mask.StandIn, in helm.Input) (accepted bool)) {
 	for _, settings := range []bool{false, true} {
 		for _, keepsForm := range []bool{false, true} {
 			other := mask.StandIn{Settings: settings, KeepsForm: keepsForm}
-			if in, hasSecrets := t.withStandIns(other); !hasSecrets || try(other, in) {
+			if in, hasSecrets := t.withStandIns(base, other); !hasSecrets || try(other, in) {
 				break
 			}
 		}
@@ -90,7 +88,7 @@ func (t *Tracer) withEach(try func(other mask.StandIn, in helm.Input) (accepted 
 
 // HasSecrets reports whether the templates are given any.
 func (t *Tracer) HasSecrets() (has bool) {
-	t.withEach(func(mask.StandIn, helm.Input) bool {
+	t.withEach(t.input, func(mask.StandIn, helm.Input) bool {
 		has = true
 		return true
 	})
@@ -99,7 +97,7 @@ func (t *Tracer) HasSecrets() (has bool) {
 
 // LearnOutput learns, and returns, the parts of an output that derive from secrets.
 func (t *Tracer) LearnOutput(out *helm.Output) (derived []string) {
-	t.withEach(func(other mask.StandIn, in helm.Input) bool {
+	t.withEach(t.redrawn, func(other mask.StandIn, in helm.Input) bool {
 		varied, err := helm.Execute(in)
 		if err != nil {
 			return false
@@ -132,7 +130,9 @@ func (t *Tracer) learnFailure(out *helm.Output, failure error) {
 		return
 	}
 	message := failure.Error()
-	t.withEach(func(other mask.StandIn, in helm.Input) bool {
+	unchecked := t.input
+	unchecked.SkipSchema = true
+	t.withEach(unchecked, func(other mask.StandIn, in helm.Input) bool {
 		// Another error would differ in every word.
 		_, err := helm.Execute(in)
 		if err == nil || !slices.Equal(position.FindAllString(err.Error(), -1), position.FindAllString(message, -1)) {

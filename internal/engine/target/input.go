@@ -22,6 +22,9 @@ type Input struct {
 	Foreseen bool `json:"foreseen"`
 	// Data is the digest of the answer's data alone, which is all that is foreseen.
 	Data string `json:"data"`
+	// UIDs and ResourceVersions are digests of what tells objects of the same content apart.
+	UIDs             string `json:"uids,omitempty"`
+	ResourceVersions string `json:"-"`
 }
 
 // NewInput describes the answer to a query of a release.
@@ -34,11 +37,21 @@ func NewInput(reader release.ID, query release.Ref, answer map[string]any) Input
 		}))
 	}
 	var content, status []any
+	var uids, versions []string
 	for _, object := range objects {
 		content = append(content, merge.Essence(object))
 		status = append(status, object["status"])
+		uids = append(uids, string(release.UID(object)))
+		versions = append(versions, release.Text(object, "metadata", "resourceVersion"))
 	}
-	return Input{Query: query, Content: Digest(content), Status: Digest(status), Data: Digest(answer["data"])}
+	return Input{
+		Query:            query,
+		Content:          Digest(content),
+		Status:           Digest(status),
+		Data:             Digest(answer["data"]),
+		UIDs:             Digest(uids),
+		ResourceVersions: Digest(versions),
+	}
 }
 
 // Digest identifies data that came from JSON.

@@ -37,31 +37,26 @@ func Rewrite(path Path, tree any, replace func(path Path, scalar any) any) any {
 	}
 }
 
-// RewriteText is Rewrite for strings alone, and saves the making of paths.
-func RewriteText(tree any, replace func(string) string) any {
+// Clone returns a copy of a tree that shares no map or list with it.
+func Clone(tree map[string]any) map[string]any { return clone(tree).(map[string]any) }
+
+func clone(tree any) any {
 	switch tree := tree.(type) {
 	case map[string]any:
 		fields := make(map[string]any, len(tree))
 		for field, child := range tree {
-			fields[field] = RewriteText(child, replace)
+			fields[field] = clone(child)
 		}
 		return fields
 	case []any:
 		items := make([]any, len(tree))
 		for i, item := range tree {
-			items[i] = RewriteText(item, replace)
+			items[i] = clone(item)
 		}
 		return items
-	case string:
-		return replace(tree)
 	default:
 		return tree
 	}
-}
-
-// Clone returns a deep copy of a map, which is never nil.
-func Clone(tree map[string]any) map[string]any {
-	return RewriteText(tree, func(text string) string { return text }).(map[string]any)
 }
 
 // DropNulls removes every null field from the tree, in place.

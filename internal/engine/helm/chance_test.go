@@ -1,6 +1,10 @@
 package helm_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+)
 
 func TestVolatile(t *testing.T) {
 	for want, templates := range map[bool][]string{
@@ -19,7 +23,7 @@ func TestVolatile(t *testing.T) {
 	}
 }
 
-func TestWithShiftedClockMovesTheClockWhereverItIsRead(t *testing.T) {
+func TestRedrawnMovesTheClockWhereverItIsRead(t *testing.T) {
 	const year = `{{ now | date "2006" }}`
 	for _, template := range []string{
 		year,
@@ -42,8 +46,10 @@ func TestWithShiftedClockMovesTheClockWhereverItIsRead(t *testing.T) {
 			"templates/_y.tpl": `{{ define "sub.year" }}` + year + `{{ end }}`,
 		}))
 		fingerprint := in.Fingerprint()
-		if now, then := printed(t, in), printed(t, in.WithShiftedClock()); now == then {
-			t.Errorf("%s prints %q both times", template, now)
+		for _, in.Helm = range helmVersions {
+			if now, then := printed(t, in), printed(t, in.Redrawn(1)); now == then {
+				t.Errorf("Helm %d: %s prints %q both times", in.Helm, template, now)
+			}
 		}
 		if in.Fingerprint() != fingerprint {
 			t.Errorf("%s: the input was changed", template)
@@ -51,7 +57,7 @@ func TestWithShiftedClockMovesTheClockWhereverItIsRead(t *testing.T) {
 	}
 }
 
-func TestWithShiftedClockMakesOtherKeysOfTheSameUse(t *testing.T) {
+func TestADrawDecidesAllChance(t *testing.T) {
 	for _, template := range []string{
 		`{{ genPrivateKey "ecdsa" | b64enc }}`,
 		`{{ ("ecdsa" | genPrivateKey | genCAWithKey "ca" 1).Cert | b64enc }}`,
@@ -59,18 +65,37 @@ func TestWithShiftedClockMakesOtherKeysOfTheSameUse(t *testing.T) {
 		`{{ $c := genSelfSignedCert "a" nil nil 1 }}{{ (buildCustomCert (b64enc $c.Cert) (b64enc $c.Key)).Cert | b64enc }}`,
 		`{{ index (htpasswd "a" "b" | splitList ":") 1 }}`,
 		`{{ "a" | bcrypt }}`,
+		`{{ randAlpha 9 }}`, `{{ 9 | randNumeric }}`, `{{ randAscii (int 9.0) }}`, `{{ randBytes 9 }}`, `{{ randInt 0 9999 }}`,
+		`{{ print uuidv4 }}`, `{{ shuffle "abcdefgh" }}`, `{{ keys .Values }}`, `{{ values .Values }}`, `{{ ago 5 }}`,
+		`{{ tpl "{{ tpl \"{{ randAlphaNum 9 }}\" . }}" . }}`, `{{ now | date "2006" }}`, `{{ .Capabilities.HelmVersion.Version }}`,
 	} {
-		in := printing(template).WithShiftedClock()
-		if first, second := printed(t, in), printed(t, in); first == second {
-			t.Errorf("%s prints %q both times", template, first)
+		for _, version := range helmVersions {
+			in := printing(template)
+			in.Helm, in.Values = version, tree{"a": 1, "b": 2, "c": 3, "d": 4, "e": 5, "f": 6, "g": 7, "h": 8}
+			if first, second := printed(t, in.Redrawn(1)), printed(t, in.Redrawn(2)); first == second {
+				t.Errorf("Helm %d: %s prints %q in two draws", version, template, first)
+			}
+			if first, second := printed(t, in.Pinned()), printed(t, in.Pinned()); first != second {
+				t.Errorf("Helm %d: %s prints %q and %q in one draw", version, template, first, second)
+			}
 		}
 	}
 }
 
-func TestWithShiftedClockLeavesTheWordNow(t *testing.T) {
+func TestRedrawnLeavesTheWordNow(t *testing.T) {
 	in := printing(`now {{ "now" }} {{ .Values.now }} {{/* now */}}{{ $now := 1 }}{{ $now }}`)
 	in.Values["now"] = "now {{ not a template"
-	if got, want := printed(t, in.WithShiftedClock()), "now now now {{ not a template 1"; got != want {
+	if got, want := printed(t, in.Redrawn(1)), "now now now {{ not a template 1"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// Stamps hold digests of pinned renders. If a draw gave other texts, a release whose
+// lookups have moved would plan as an upgrade.
+func TestPinnedRenderStaysWhatRevisionsHold(t *testing.T) {
+	out, err := helm.Execute(printing(`{{ now }} {{ randAlphaNum 9 }} {{ randInt 0 99 }} {{ uuidv4 }} {{ shuffle "abcdef" }}` +
+		`{{ genCA "a" 1 }} {{ htpasswd "a" "b" }}`).Pinned())
+	if want := "b2d8fbaa6816a9746b0ac216dc76185ef06c6dff099f2774c7907b8cd224ffb9"; err != nil || out.Digest() != want {
+		t.Errorf("got %s, %v; want %s", out.Digest(), err, want)
 	}
 }

@@ -1,0 +1,72 @@
+package helm
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"helm.sh/helm/v3/pkg/chart"
+)
+
+// A chart's extras are written for people and for packaging: a few files, and the list of
+// its dependencies. Few templates read them, so an edit to them must not rotate a random password.
+func isExtra(file *chart.File) bool {
+	return slices.Contains([]string{
+		"README.md", "CHANGELOG.md", ".helmignore", "requirements.lock", "templates/" + notesFile,
+	}, file.Name)
+}
+
+func extrasOf(charts ...*Chart) string {
+	return digestOf(func(w io.Writer) {
+		for _, c := range charts {
+			for _, d := range c.Metadata.Dependencies {
+				fmt.Fprintf(w, "%q", append([]string{d.Name, d.Version, d.Repository, d.Condition}, d.Tags...))
+			}
+			for _, file := range sortedFiles(c) {
+				if isExtra(file) {
+					fmt.Fprintf(w, "%q %d %s", file.Name, len(file.Data), file.Data)
+				}
+			}
+		}
+	})
+}
+
+// Extras identifies the extras of the chart and its subcharts.
+func (in Input) Extras() string { return extrasOf(withDependencies(in.Chart)...) }
+
+// SameExtras reports whether a revision was rendered with the input's extras. If its
+// stamp does not say, its record tells for all but the subcharts.
+func (in Input) SameExtras(r *Revision) bool {
+	if r.Stamp.Extras != "" {
+		return r.Stamp.Extras == in.Extras()
+	}
+	return extrasOf(r.Record.Chart) == extrasOf(in.Chart)
+}
+
+// WithOtherExtras returns the input with every extra changed, which shows whether templates read any.
+func (in Input) WithOtherExtras() Input {
+	in.Chart = withOtherExtras(in.Chart)
+	return in
+}
+
+func withOtherExtras(c *Chart) *Chart {
+	const mark = "other"
+	metadata := *c.Metadata
+	metadata.Dependencies = nil
+	for _, d := range c.Metadata.Dependencies {
+		other := *d
+		other.Version, other.Repository = d.Version+"-"+mark, d.Repository+mark
+		metadata.Dependencies = append(metadata.Dependencies, &other)
+	}
+	other := &Chart{Metadata: &metadata, Values: c.Values, Templates: c.Templates}
+	for _, file := range c.Files {
+		if isExtra(file) {
+			file = &chart.File{Name: file.Name, Data: slices.Concat([]byte(mark), file.Data, []byte(mark))}
+		}
+		other.Files = append(other.Files, file)
+	}
+	for _, dependency := range c.Dependencies() {
+		other.AddDependency(withOtherExtras(dependency))
+	}
+	return other
+}

@@ -1,0 +1,28 @@
+package helm
+
+import (
+	"net"
+	"slices"
+	"text/template"
+)
+
+// functions returns the template functions that take the place of the engine's.
+func (in Input) functions() template.FuncMap {
+	functions := template.FuncMap{}
+	if in.draw != nil {
+		functions = in.draw.functions()
+	}
+	if in.DNS {
+		functions["getHostByName"] = lowestAddress
+	}
+	return functions
+}
+
+// lowestAddress does not pick one at random, as Helm does, so that the same world gives the same plan.
+func lowestAddress(host string) (string, error) {
+	addresses, err := net.LookupHost(host)
+	if err != nil {
+		return "", err
+	}
+	return slices.Min(addresses), nil
+}

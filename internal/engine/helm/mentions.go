@@ -1,0 +1,70 @@
+package helm
+
+import (
+	"bytes"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+// These may also match prose, which only costs a render.
+var (
+	volatileWords = regexp.MustCompile(`\b(now|ago|rand[A-Z]\w*|uuidv4|shuffle|htpasswd|bcrypt|encryptAES|` +
+		`gen(PrivateKey|CA|SelfSignedCert|SignedCert)\w*|Revision|HelmVersion|keys|values)\b`)
+	versionWords = regexp.MustCompile(`\b(uid|resourceVersion|generation|creationTimestamp|managedFields)\b`)
+)
+
+// Volatile reports whether two renders of the input could differ.
+func (in Input) Volatile() bool { return in.Opaque || in.mentions(volatileWords) }
+
+// MentionsVersions reports whether the templates name a field that tells one
+// version of an object from another with the same content.
+func (in Input) MentionsVersions() bool { return in.mentions(versionWords) }
+
+// mentions searches the actions of every text that may be run as a template.
+func (in Input) mentions(words *regexp.Regexp) (found bool) {
+	search := func(text string) {
+		for action := range actions(text) {
+			if found = found || words.MatchString(action); found {
+				return
+			}
+		}
+	}
+	searchValue := func(_ diff.Path, scalar any) {
+		text, _ := scalar.(string)
+		search(text)
+	}
+	diff.Walk(nil, in.Values, searchValue)
+	for _, c := range withDependencies(in.Chart) {
+		diff.Walk(nil, c.Values, searchValue)
+		for _, file := range slices.Concat(c.Templates, c.Files) {
+			if mayBeTemplate(file) {
+				search(string(file.Data))
+			}
+		}
+	}
+	return found
+}
+
+func mayBeTemplate(file *chart.File) bool {
+	return !strings.HasPrefix(file.Name, "crds/") && bytes.Contains(file.Data, []byte("{{"))
+}
+
+// actions iterates over what stands between {{ and }} in a text.
+func actions(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for {
+			_, after, opened := strings.Cut(text, "{{")
+			var action string
+			action, text, _ = strings.Cut(after, "}}")
+			if !opened || !yield(action) {
+				return
+			}
+		}
+	}
+}

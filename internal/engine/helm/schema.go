@@ -1,0 +1,110 @@
+package helm
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"helm.sh/helm/v3/pkg/chart"
+)
+
+// The limits on a schema that is fetched. docs/helm.md states them.
+const (
+	maxSchemaSize = 32 << 20
+	schemaTimeout = 15 * time.Second
+)
+
+// checkSchemas validates the values as Helm does. Helm's own function cannot
+// serve, since it follows no $ref out of values.schema.json.
+func (in Input) checkSchemas() error {
+	hasSchema := func(c *Chart) bool { return c.Schema != nil }
+	if in.SkipSchema || !slices.ContainsFunc(withDependencies(in.Chart), hasSchema) {
+		return nil
+	}
+	values, err := dialectOf(in.Helm).coalesce(in.Chart, in.Values)
+	if err != nil {
+		return err
+	}
+	if err := violations(in.Chart, values); err != nil {
+		return fmt.Errorf("values don't meet the specifications of the schema(s) in the following chart(s):\n%w", err)
+	}
+	return nil
+}
+
+func violations(c *Chart, values map[string]any) error {
+	var errs []error
+	if c.Schema != nil {
+		if err := validate(c, values); err != nil {
+			errs = append(errs, fmt.Errorf("%s:\n%w", c.Name(), err))
+		}
+	}
+	for _, subchart := range sortedDependencies(c) {
+		if own, given := values[subchart.Name()].(map[string]any); given {
+			errs = append(errs, violations(subchart, own))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func validate(c *Chart, values map[string]any) error {
+	const root = "file:///values.schema.json"
+	files := slices.Concat(c.Files, []*chart.File{{Name: "values.schema.json", Data: c.Schema}})
+	compiler := jsonschema.NewCompiler()
+	compiler.UseLoader(schemaLoader(files))
+	schema, err := compiler.Compile(root)
+	if err != nil {
+		return fmt.Errorf("its schema cannot be used: %w\nTo go on without it, set skipSchemaValidation: true", err)
+	}
+	if err := schema.Validate(values); err != nil {
+		return errors.New(strings.TrimPrefix(err.Error(), "jsonschema validation failed with '"+root+"#'\n"))
+	}
+	return nil
+}
+
+// A schemaLoader finds a $ref among a chart's files, or on the web. It reads nothing from this machine.
+type schemaLoader []*chart.File
+
+func (files schemaLoader) Load(ref string) (any, error) {
+	address, err := url.Parse(ref)
+	if err != nil {
+		return nil, err
+	}
+	switch address.Scheme {
+	case "http", "https":
+		return fetchSchema(ref)
+	case "urn": // As with Helm, it allows anything.
+		return true, nil
+	}
+	for _, file := range files {
+		if address.Scheme == "file" && address.Path == "/"+file.Name {
+			return jsonschema.UnmarshalJSON(bytes.NewReader(file.Data))
+		}
+	}
+	return nil, errors.New("the chart has no such file")
+}
+
+func fetchSchema(address string) (any, error) {
+	response, err := (&http.Client{Timeout: schemaTimeout}).Get(address)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("the server answers %s", response.Status)
+	}
+	content, err := io.ReadAll(io.LimitReader(response.Body, maxSchemaSize+1))
+	if len(content) > maxSchemaSize {
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxSchemaSize>>20)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return jsonschema.UnmarshalJSON(bytes.NewReader(content))
+}

@@ -1,0 +1,96 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+)
+
+// maxProbes bounds the renders spent on telling chance from change. One shows a
+// random password; a choice among few values can take several.
+const maxProbes = 8
+
+// differsByChance renders as the deployed revision was rendered, and reports
+// whether all that differs from it also differs between such renders.
+func (r *rendering) differsByChance() bool {
+	asStored := r.again()
+	asStored.SkipSchema = true
+	asStored.Revision, asStored.Install = r.history.Base().Origin.Revision, r.history.Base().Origin.Install
+	// A password that lookup now keeps was random when it was first made, and so
+	// was its checksum.
+	asFirst := asStored
+	asFirst.Install, asFirst.Lookup = true, r.lookups.hiding(r.ownKeys())
+	if asStored.Install {
+		asStored = asFirst
+	}
+
+	stored, again := r.history.Base().Documents(), r.probe(asStored)
+	if !plan.SameShape(stored, again) {
+		return false
+	}
+	unexplained := plan.Differ(stored, stored, again)
+	if len(unexplained) > 0 && !r.input.Volatile() {
+		return false
+	}
+	for n := 0; n < maxProbes && len(unexplained) > 0; n++ {
+		first, second := again, asStored
+		if n == 1 && !asStored.Install {
+			first, second = r.probe(asFirst), asFirst
+		}
+		for ref, volatile := range plan.Differ(stored, first, r.probe(second.Redrawn(n+1))) {
+			unexplained[ref] = plan.NotByChance(unexplained[ref], volatile)
+			if len(unexplained[ref]) == 0 {
+				delete(unexplained, ref)
+			}
+		}
+	}
+	return len(unexplained) == 0 && r.samePinned()
+}
+
+// pinned returns the input without chance, and without the release's own objects, of which
+// some were made by chance.
+func (r *rendering) pinned() helm.Input {
+	in := r.input.Pinned()
+	in.Lookup = r.lookups.hiding(r.ownKeys())
+	return in
+}
+
+// digestOf identifies what the templates give, or is empty if they fail.
+func digestOf(in helm.Input) string {
+	out, err := helm.Execute(in)
+	if err != nil {
+		return ""
+	}
+	return out.Digest()
+}
+
+// pinnedToStamp returns what lets a later plan tell a changed lookup from chance, even
+// where a hash mixes both. It spends a render only on a chart that has both.
+func (r *rendering) pinnedToStamp() string {
+	own := r.ownKeys()
+	external := func(query release.Ref) bool { return !own.Has(query.Key()) }
+	if (r.input.DNS || slices.ContainsFunc(r.stamp.Lookups, external)) && r.input.Volatile() {
+		return digestOf(r.pinned())
+	}
+	return ""
+}
+
+// samePinned reports whether a render without chance gives what it did for the deployed
+// revision. It says nothing against a chart whose chance cannot all be pinned.
+func (r *rendering) samePinned() bool {
+	stamped := r.history.Base().Stamp.Pinned
+	if stamped == "" {
+		return true
+	}
+	now := digestOf(r.pinned())
+	return now == stamped || now == "" || now != digestOf(r.pinned())
+}
+
+// readsExtras reports whether the objects depend on the chart's README and its like.
+func (r *rendering) readsExtras() bool {
+	in := r.again().Redrawn(1)
+	now := digestOf(in)
+	return now != digestOf(in.WithOtherExtras()) && now == digestOf(in)
+}
