@@ -20,12 +20,19 @@ func Unexplained(changes, volatile []diff.Change) []diff.Change {
 	})
 }
 
-// NotByChance is Unexplained, and also looks inside a text that varies: a new word that
-// both of its renders have, such as the host beside a random password, is a change.
-func NotByChance(changes, volatile []diff.Change) []diff.Change {
-	return without(changes, func(change diff.Change) bool {
-		return slices.ContainsFunc(volatile, func(v diff.Change) bool { return explains(v, change) && !keepsNewWord(v, change) })
-	})
+// NotByChance returns what is Unexplained in each object. It also looks inside a text that
+// varies: a new word that both renders have, such as the host beside a random password, is a change.
+func (d Differences) NotByChance(volatile Differences) Differences {
+	left := Differences{}
+	for ref, changes := range d {
+		for _, change := range changes {
+			byChance := func(v diff.Change) bool { return explains(v, change) && !keepsNewWord(v, change) }
+			if !slices.ContainsFunc(volatile[ref], byChance) {
+				left[ref] = append(left[ref], change)
+			}
+		}
+	}
+	return left
 }
 
 func keepsNewWord(volatile, change diff.Change) bool {

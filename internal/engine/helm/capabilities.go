@@ -27,7 +27,7 @@ func (ask apiWitness) MarshalText() ([]byte, error) { return []byte(ask.String()
 // that it asked about. If the stand-in did not do, render gets Helm's own.
 func (in Input) witness(render func(capabilities any) error) (apis []string, err error) {
 	asked := map[string]bool{}
-	own, witnessed := dialectOf(in.Helm).capabilities(in, func(name string) bool {
+	own, witnessed := in.dialect().capabilities(in, func(name string) bool {
 		asked[name] = true
 		return slices.Contains(in.APIVersions, name)
 	})

@@ -29,9 +29,13 @@ type dialect interface {
 	sort(files map[string]string) ([]*helmrelease.Hook, []releaseutil.Manifest, error)
 }
 
-func dialectOf(version release.HelmVersion) dialect {
-	if version == release.Helm4 {
+func (in Input) dialect() dialect {
+	switch {
+	case in.vintage != nil:
+		return in.vintage
+	case in.Helm == release.Helm4:
 		return helm4{}
+	default:
+		return helm3{}
 	}
-	return helm3{}
 }

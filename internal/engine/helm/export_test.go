@@ -7,5 +7,5 @@ import (
 )
 
 func Split(version release.HelmVersion, file string) iter.Seq[string] {
-	return dialectOf(version).split(file)
+	return Input{Helm: version}.dialect().split(file)
 }

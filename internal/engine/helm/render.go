@@ -40,8 +40,9 @@ type Input struct {
 	// Parser, if set, keeps what the render parses.
 	Parser Parser
 
-	// draw is nil in a render that may be deployed.
-	draw *draw
+	// These are nil in a render that may be deployed.
+	draw    *draw
+	vintage *vintage
 }
 
 // Options are what a manifest adds to a chart's own render.
@@ -63,7 +64,7 @@ type Options struct {
 // Prepare drops the subcharts that the values switch off, and imports values
 // from the others. It uses up the chart that was loaded.
 func (in *Input) Prepare() (err error) {
-	in.Chart, err = dialectOf(in.Helm).prepare(in.Chart, in.Values)
+	in.Chart, err = in.dialect().prepare(in.Chart, in.Values)
 	return err
 }
 
@@ -135,7 +136,7 @@ func Execute(in Input) (*Output, error) {
 		return nil, err
 	}
 	var files map[string]string
-	dialect := dialectOf(in.Helm)
+	dialect := in.dialect()
 	apis, err := in.witness(func(capabilities any) error {
 		values, err := dialect.coalesce(in.Chart, in.Values) // Anew each time, since templates may change them.
 		if err != nil {

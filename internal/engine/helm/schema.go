@@ -28,7 +28,7 @@ func (in Input) checkSchemas() error {
 	if in.SkipSchema || !slices.ContainsFunc(withDependencies(in.Chart), hasSchema) {
 		return nil
 	}
-	values, err := dialectOf(in.Helm).coalesce(in.Chart, in.Values)
+	values, err := in.dialect().coalesce(in.Chart, in.Values)
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ const largeDocument = 4 << 10
 // sortDocuments has Helm sort the files' documents. Helm would parse each whole to
 // find its kind, and CRDs run to megabytes, so it gets stand-ins for large ones.
 func (in Input) sortDocuments(files map[string]string) ([]*helmrelease.Hook, []releaseutil.Manifest, error) {
-	dialect := dialectOf(in.Helm)
+	dialect := in.dialect()
 	originals, abridged := map[string]string{}, maps.Clone(files)
 	for name, file := range files {
 		parts, before := slices.Collect(dialect.split(file)), len(originals)

@@ -8,16 +8,17 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
-// maxProbes bounds the renders spent on telling chance from change. One shows a
+// maxDraws bounds the renders spent on telling chance from change. One shows a
 // random password; a choice among few values can take several.
-const maxProbes = 8
+const maxDraws = 8
 
 // differsByChance renders as the deployed revision was rendered, and reports
 // whether all that differs from it also differs between such renders.
 func (r *rendering) differsByChance() bool {
+	deployed := r.history.Base()
 	asStored := r.again()
 	asStored.SkipSchema = true
-	asStored.Revision, asStored.Install = r.history.Base().Origin.Revision, r.history.Base().Origin.Install
+	asStored.Revision, asStored.Install = deployed.Origin.Revision, deployed.Origin.Install
 	// A password that lookup now keeps was random when it was first made, and so
 	// was its checksum.
 	asFirst := asStored
@@ -26,25 +27,30 @@ func (r *rendering) differsByChance() bool {
 		asStored = asFirst
 	}
 
-	stored, again := r.history.Base().Documents(), r.probe(asStored)
+	stored, again := deployed.Documents(), r.probe(asStored)
 	if !plan.SameShape(stored, again) {
 		return false
 	}
 	unexplained := plan.Differ(stored, stored, again)
-	if len(unexplained) > 0 && !r.input.Volatile() {
-		return false
+	explain := func(first []release.Document, second helm.Input) {
+		if len(unexplained) > 0 {
+			unexplained = unexplained.NotByChance(plan.Differ(stored, first, r.probe(second)))
+		}
 	}
-	for n := 0; n < maxProbes && len(unexplained) > 0; n++ {
-		first, second := again, asStored
-		if n == 1 && !asStored.Install {
-			first, second = r.probe(asFirst), asFirst
+	volatile := r.input.Volatile()
+	if volatile {
+		explain(again, asStored.Redrawn(1))
+	}
+	if volatile && len(unexplained) > 0 && !asStored.Install {
+		explain(r.probe(asFirst), asFirst.Redrawn(1))
+	}
+	if deployed.Stamp.Version == 0 {
+		for _, vintage := range asStored.Vintages() {
+			explain(again, vintage)
 		}
-		for ref, volatile := range plan.Differ(stored, first, r.probe(second.Redrawn(n+1))) {
-			unexplained[ref] = plan.NotByChance(unexplained[ref], volatile)
-			if len(unexplained[ref]) == 0 {
-				delete(unexplained, ref)
-			}
-		}
+	}
+	for n := 2; n <= maxDraws && volatile; n++ {
+		explain(again, asStored.Redrawn(n))
 	}
 	return len(unexplained) == 0 && r.samePinned()
 }

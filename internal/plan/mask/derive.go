@@ -77,15 +77,11 @@ func (s *Set) AddDerived(other StandIn, text, withStandIns string, repeat func()
 	}
 	repeated := repeat()
 	stable := sets.New(lines(repeated)...)
-	var derived []string
-	for _, h := range hunks(text, withStandIns) {
-		others, otherLines := pieceIndex{}, strings.Join(h.others, "")
-		for _, line := range h.others {
-			others.add(line)
-		}
-		for _, at := range h.differences(stable) {
-			derived = append(derived, s.separate(text[at.start:at.end], otherLines, others)...)
-		}
+	derived := s.differing(text, withStandIns, stable)
+	if repeated != text { // Where both others have had the same chance, they differ by the secrets alone.
+		derived = append(derived, slices.DeleteFunc(s.differing(repeated, withStandIns, stable), func(part string) bool {
+			return !strings.Contains(text, part)
+		})...)
 	}
 	derived = append(derived, derivedInUnstable(text, withStandIns, repeated, stable)...)
 	derived = slices.DeleteFunc(derived, func(part string) bool {
@@ -94,6 +90,20 @@ func (s *Set) AddDerived(other StandIn, text, withStandIns string, repeat func()
 	})
 	s.AddParts(derived)
 	return derived
+}
+
+// differing returns the parts of a text's stable lines that another text does not have.
+func (s *Set) differing(text, other string, stable sets.Set[string]) (parts []string) {
+	for _, h := range hunks(text, other) {
+		others, otherLines := pieceIndex{}, strings.Join(h.others, "")
+		for _, line := range h.others {
+			others.add(line)
+		}
+		for _, at := range h.differences(stable) {
+			parts = append(parts, s.separate(text[at.start:at.end], otherLines, others)...)
+		}
+	}
+	return parts
 }
 
 // derivedInUnstable returns what derives from secrets in the lines that also differ by

@@ -158,6 +158,23 @@ func TestWhatDerivesFromASecretIsHidden(t *testing.T) {
 	}
 }
 
+func TestACutSecretIsFoundBesideChance(t *testing.T) {
+	const secret = "wdwm\twrzo\n\njdxr\n\nvnwo\n  jtke knwh"
+	render := func(secret, random string) string { return "beside = " + random + " " + secret[2:] + "\nafter = 1\n" }
+	set, text := knowing(secret), render(secret, "521764981869")
+	// Both other renders have the same draw.
+	derived := set.AddDerived(mask.StandIn{}, text, render(mask.StandIn{}.For(secret), "430756781810"), func() string {
+		return render(secret, "430756781810")
+	})
+	var later mask.Set
+	for _, at := range mask.Locate(derived, text) {
+		later.AddParts([]string{text[at[0]:at[1]]})
+	}
+	if got := later.Text(text); strings.Contains(got, "wrzo") || !strings.Contains(got, "521764981869") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestWhatASettingSwitchesStaysReadable(t *testing.T) {
 	set := knowing("LoadBalancer")
 	setting := mask.StandIn{Settings: true}

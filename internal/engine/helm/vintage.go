@@ -1,0 +1,40 @@
+package helm
+
+import (
+	"iter"
+
+	helmrelease "helm.sh/helm/v3/pkg/release"
+	"helm.sh/helm/v3/pkg/releaseutil"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+)
+
+// Vintages returns the input as other minor versions of its Helm might render it. They differ
+// in which nulls of the values they keep, and in the blank lines that end a document, and no record
+// says which of them wrote it. What these two extremes change may have been any way.
+func (in Input) Vintages() []Input {
+	dropping, keeping := in, in
+	dropping.vintage = &vintage{in.dialect(), true}
+	keeping.vintage = &vintage{in.dialect(), false}
+	return []Input{dropping, keeping}
+}
+
+// A vintage is a dialect that keeps all nulls or none, and trims its documents.
+type vintage struct {
+	dialect
+	dropsNulls bool
+}
+
+func (v vintage) coalesce(c *Chart, values map[string]any) (map[string]any, error) {
+	values, err := helm3{}.coalesce(c, values)
+	if v.dropsNulls {
+		diff.DropNulls(values)
+	}
+	return values, err
+}
+
+func (vintage) split(file string) iter.Seq[string] { return helm3{}.split(file) }
+
+func (vintage) sort(files map[string]string) ([]*helmrelease.Hook, []releaseutil.Manifest, error) {
+	return helm3{}.sort(files)
+}
