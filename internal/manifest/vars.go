@@ -82,7 +82,7 @@ func varsIn(node *yaml.Node, visit func(name string, user *yaml.Node)) {
 			visit(use[1], node)
 		}
 	}
-	for _, child := range node.Content {
+	for _, child := range yamlfile.Children(node) {
 		varsIn(child, visit)
 	}
 }
@@ -163,8 +163,8 @@ func (d *decoder) expandAll(key string, node *yaml.Node) (_ *yaml.Node, ok bool)
 		return d.expand(key, node)
 	}
 	expanded := *node
-	expanded.Content = make([]*yaml.Node, len(node.Content))
-	for i, child := range node.Content {
+	expanded.Content = yamlfile.Children(node)
+	for i, child := range expanded.Content {
 		if expanded.Content[i], ok = d.expandAll(key, child); !ok {
 			return nil, false
 		}

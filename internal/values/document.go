@@ -29,8 +29,9 @@ type File struct {
 // A reader turns the YAML of one file into a tree, as Helm would read it.
 type reader struct {
 	File
-	// exact keeps whole numbers whole, which Helm's values round beyond 2^53.
-	exact bool
+	// object says that these are not values. Whole numbers then stay whole, which
+	// Helm rounds beyond 2^53, and a map's own keys win over merged ones.
+	object bool
 
 	sources   []release.ValueSource
 	sensitive []diff.Path
@@ -77,8 +78,34 @@ func (r *reader) expand(scalar *yaml.Node) (_ *yaml.Node, sensitive bool, err er
 }
 
 func (r *reader) readMap(path diff.Path, node *yaml.Node) (map[string]any, error) {
-	fields := make(map[string]any, len(node.Content)/2)
-	for key, child := range yamlfile.Pairs(node) {
+	entries, err := r.entries(node)
+	if err != nil {
+		return nil, err
+	}
+	fields := make(map[string]any, len(entries))
+	for _, e := range entries {
+		if fields[e.name], err = r.read(path.Child(e.name), e.key, e.value); err != nil {
+			return nil, err
+		}
+	}
+	return fields, nil
+}
+
+type entry struct {
+	name       string
+	key, value *yaml.Node
+}
+
+// entries returns the last entry of each name in a map. The others are never
+// read, so they need no variable and draw no warning.
+func (r *reader) entries(node *yaml.Node) ([]entry, error) {
+	pairs := yamlfile.HelmPairs
+	if r.object {
+		pairs = yamlfile.Pairs
+	}
+	var all []entry
+	last := map[string]int{}
+	for key, value := range pairs(node) {
 		key, sensitive, err := r.expand(key)
 		if err != nil {
 			return nil, err
@@ -87,17 +114,22 @@ func (r *reader) readMap(path diff.Path, node *yaml.Node) (map[string]any, error
 			return nil, r.at(key).Errorf("a key cannot hold a sensitive variable, since keys are not masked")
 		}
 		name := keyName(key)
-		if fields[name], err = r.read(path.Child(name), key, child); err != nil {
-			return nil, err
+		last[name] = len(all)
+		all = append(all, entry{name, key, value})
+	}
+	winners := all[:0]
+	for i, e := range all {
+		if last[e.name] == i {
+			winners = append(winners, e)
 		}
 	}
-	return fields, nil
+	return winners, nil
 }
 
 // keyName spells a key as Helm does, which reads on as "true" and 0x10 as "16".
 func keyName(key *yaml.Node) string {
 	var read map[string]any
-	if !isText(key) && helmyaml.Unmarshal([]byte(key.Value+":"), &read) == nil {
+	if source, needed := forHelm(key); needed && helmyaml.Unmarshal([]byte("? "+source), &read) == nil {
 		for name := range read {
 			return name
 		}
@@ -105,24 +137,23 @@ func keyName(key *yaml.Node) string {
 	return key.Value
 }
 
-// isText reports whether an untagged scalar is surely a string to Helm.
-func isText(node *yaml.Node) bool {
-	return node.Style != 0 || node.Tag == "!!str" && !oldBoolean.MatchString(node.Value)
+// forHelm returns a scalar as YAML for Helm's own library, unless it is surely a string.
+func forHelm(scalar *yaml.Node) (source string, needed bool) {
+	if scalar.Style&yaml.TaggedStyle != 0 {
+		return fmt.Sprintf("%s %q", scalar.Tag, scalar.Value), strings.HasPrefix(scalar.Tag, "!!")
+	}
+	return scalar.Value, scalar.Style == 0 && (scalar.Tag != "!!str" || oldBoolean.MatchString(scalar.Value))
 }
 
 // oldBoolean matches the strings that YAML 1.1, and so Helm, reads as booleans.
 var oldBoolean = regexp.MustCompile(`^(?i:y|n|yes|no|on|off)$`)
 
-// readScalar leaves whatever may not be a string to Helm's own YAML library.
 func (r *reader) readScalar(node *yaml.Node) (any, error) {
-	text := node.Value
-	switch {
-	case node.Style&yaml.TaggedStyle != 0:
-		text = fmt.Sprintf("%s %q", node.Tag, text)
-	case isText(node):
-		return text, nil
+	text, needed := forHelm(node)
+	if !needed {
+		return node.Value, nil
 	}
-	if number, err := strconv.ParseInt(text, 0, 64); err == nil && r.exact {
+	if number, err := strconv.ParseInt(text, 0, 64); err == nil && r.object {
 		return number, nil
 	}
 	var value any

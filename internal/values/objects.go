@@ -9,13 +9,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/konfig"
-	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
 
+	"github.com/kubectlrelease/kubectl-release/internal/kustomize"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
@@ -24,7 +22,7 @@ import (
 func Objects(file string, expand Expander, documents ...*yaml.Node) ([]release.PlainObject, error) {
 	var objects []release.PlainObject
 	for _, document := range withoutLists(documents) {
-		r := reader{File: File{Name: file, Expand: expand}, exact: true}
+		r := reader{File: File{Name: file, Expand: expand}, object: true}
 		if document.Kind != yaml.MappingNode {
 			return nil, r.at(document).Errorf("this is not a Kubernetes object")
 		}
@@ -89,7 +87,7 @@ func ObjectsAt(root string, expand Expander) (objects []release.PlainObject, err
 		}
 		for _, name := range kustomizations {
 			if _, err := os.Stat(filepath.Join(path, name)); err == nil {
-				documents, err := kustomize(path)
+				documents, err := build(path)
 				return cmp.Or(add(filepath.Join(path, name), documents, err), fs.SkipDir)
 			}
 		}
@@ -98,24 +96,10 @@ func ObjectsAt(root string, expand Expander) (objects []release.PlainObject, err
 	return objects, err
 }
 
-func kustomize(dir string) ([]*yaml.Node, error) {
-	text, err := Kustomize(filesys.MakeFsOnDisk(), dir)
+func build(dir string) ([]*yaml.Node, error) {
+	text, err := kustomize.Build(dir)
 	if err != nil {
 		return nil, fmt.Errorf("kustomization %s: %w", dir, err)
 	}
 	return yamlfile.Parse(dir, text)
-}
-
-// kustomizing serialises builds, which share kustomize's global schema.
-var kustomizing sync.Mutex
-
-// Kustomize builds a kustomization.
-func Kustomize(files filesys.FileSystem, dir string) ([]byte, error) {
-	kustomizing.Lock()
-	defer kustomizing.Unlock()
-	built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(files, dir)
-	if err != nil {
-		return nil, err
-	}
-	return built.AsYaml()
 }

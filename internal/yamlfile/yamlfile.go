@@ -85,7 +85,7 @@ func ReadAll(name string, r io.Reader) ([]byte, error) {
 }
 
 // Parse returns the root of each document that is not empty, with aliases
-// and merge keys resolved.
+// resolved. Merge keys are left to Pairs and HelmPairs.
 func Parse(name string, data []byte) ([]*yaml.Node, error) {
 	var documents []*yaml.Node
 	resolver := resolver{file: name}

@@ -9,12 +9,10 @@ import (
 	"os/exec"
 	"strings"
 
-	"sigs.k8s.io/kustomize/kyaml/filesys"
-
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/target"
+	"github.com/kubectlrelease/kubectl-release/internal/kustomize"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
-	"github.com/kubectlrelease/kubectl-release/internal/values"
 )
 
 // addRewrites makes a render end with the release's patches and post-renderer.
@@ -23,16 +21,15 @@ func addRewrites(render *helm.Options, options *release.Options) error {
 	if len(options.Patches) == 0 && program.Command == "" {
 		return nil
 	}
-	kustomization, err := kustomizationOf(options.Patches)
+	patches, err := readPatches(options.Patches)
 	if err != nil {
 		return err
 	}
-	// The program's path depends on the checkout, and what it does shows in a probe.
-	render.RewriteID = target.Digest(append([]string{string(kustomization)}, program.Args...))
+	render.RewriteID = rewriteID(patches, program)
 	render.Opaque = render.Opaque || program.Command != ""
 	render.Rewrite = func(text string) (_ string, err error) {
 		if len(options.Patches) > 0 && text != "" {
-			if text, err = patch(text, kustomization); err != nil {
+			if text, err = kustomize.Apply(text, patches); err != nil {
 				return "", fmt.Errorf("patches: %w", err)
 			}
 		}
@@ -44,38 +41,30 @@ func addRewrites(render *helm.Options, options *release.Options) error {
 	return nil
 }
 
-const renderedFile = "rendered.yaml"
-
-func kustomizationOf(patches []release.Patch) ([]byte, error) {
-	type entry struct {
-		Patch  string               `json:"patch"`
-		Target *release.PatchTarget `json:"target,omitempty"`
-	}
-	entries := make([]entry, len(patches))
-	for i, p := range patches {
-		entries[i] = entry{string(p.Patch), p.Target}
+// readPatches returns the patches with the text of their files.
+func readPatches(written []release.Patch) ([]kustomize.Patch, error) {
+	patches := make([]kustomize.Patch, len(written))
+	for i, p := range written {
+		patches[i] = kustomize.Patch{Text: string(p.Patch), Target: p.Target, File: string(p.Path)}
 		if p.Path != "" {
 			text, err := os.ReadFile(string(p.Path))
 			if err != nil {
 				return nil, err
 			}
-			entries[i].Patch = string(text)
+			patches[i].Text = string(text)
 		}
 	}
-	return json.Marshal(struct {
-		Resources []string `json:"resources"`
-		Patches   []entry  `json:"patches"`
-	}{[]string{renderedFile}, entries})
+	return patches, nil
 }
 
-func patch(text string, kustomization []byte) (string, error) {
-	files := filesys.MakeFsInMemory()
-	err := errors.Join(files.WriteFile(renderedFile, []byte(text)), files.WriteFile("kustomization.yaml", kustomization))
-	if err != nil {
-		return "", err
-	}
-	patched, err := values.Kustomize(files, ".")
-	return string(patched), err
+// rewriteID is stored in fingerprints, so what it digests must not change. It leaves
+// out the program's path, which depends on the checkout: what that does shows in a probe.
+func rewriteID(patches []kustomize.Patch, program release.PostRenderer) string {
+	kustomization, _ := json.Marshal(struct { // It holds only strings.
+		Resources []string          `json:"resources"`
+		Patches   []kustomize.Patch `json:"patches"`
+	}{[]string{"rendered.yaml"}, patches})
+	return target.Digest(append([]string{string(kustomization)}, program.Args...))
 }
 
 func postRender(text string, program release.PostRenderer) (string, error) {

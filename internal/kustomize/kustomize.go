@@ -1,0 +1,65 @@
+// Package kustomize builds kustomizations, and applies kustomize's patches to a
+// rendered manifest.
+//
+// A build respells, drops or refuses much that Helm would send as it is, so a
+// manifest never goes through one. Each patch is applied to the objects that it
+// selects, and sees only the parts of them that it names.
+package kustomize
+
+import (
+	"cmp"
+	"fmt"
+	"sync"
+
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+)
+
+// globalSchema guards kustomize's one schema, which every build sets.
+var globalSchema sync.Mutex
+
+// Build builds the kustomization in a folder.
+func Build(dir string) ([]byte, error) {
+	globalSchema.Lock()
+	defer globalSchema.Unlock()
+	built, err := build(filesys.MakeFsOnDisk(), dir)
+	if err != nil {
+		return nil, err
+	}
+	return built.AsYaml()
+}
+
+func build(files filesys.FileSystem, dir string) (resmap.ResMap, error) {
+	return krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(files, dir)
+}
+
+// A Patch is one entry of a kustomization's patches. Its JSON is part of stored fingerprints.
+type Patch struct {
+	Text   string               `json:"patch"`
+	Target *release.PatchTarget `json:"target,omitempty"`
+	// File is where the text comes from, if it has a file of its own.
+	File string `json:"-"`
+}
+
+// Apply applies the patches in order. A document that they do not change keeps its text.
+func Apply(manifest string, patches []Patch) (string, error) {
+	globalSchema.Lock()
+	defer globalSchema.Unlock()
+	documents := split(manifest)
+	var objects []*object
+	for _, d := range documents {
+		objects = append(objects, d.objects...)
+	}
+	for i, patch := range patches {
+		if err := patch.apply(objects); err != nil {
+			return "", fmt.Errorf("%s: %w", cmp.Or(patch.File, fmt.Sprint("entry ", i+1)), err)
+		}
+	}
+	if err := followRenames(objects); err != nil {
+		return "", err
+	}
+	return join(documents), nil
+}
