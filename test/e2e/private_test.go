@@ -30,6 +30,7 @@ const (
 //
 //	password    that of the user ci, which is put in $PASSWORD
 //	anonymity   no credentials at all
+//	accept      that a request for an archive accepts application/gzip
 //	tls         with a certificate that is signed by NAME-ca.pem
 //	certificate the client's, which is written to NAME-cert.pem and NAME-key.pem
 func servePrivately(ts *testscript.TestScript, negated bool, args []string) {
@@ -44,6 +45,9 @@ func servePrivately(ts *testscript.TestScript, negated bool, args []string) {
 		case slices.Contains(demands, "password") && (user != repositoryUser || password != repositoryPassword):
 			w.Header().Set("WWW-Authenticate", `Basic realm="charts"`)
 			http.Error(w, "who is there?", http.StatusUnauthorized)
+		case slices.Contains(demands, "accept") && strings.HasSuffix(r.URL.Path, ".tgz") &&
+			!strings.Contains(r.Header.Get("Accept"), "application/gzip"):
+			http.Error(w, "ask for an archive", http.StatusNotAcceptable)
 		default:
 			proxy.ServeHTTP(w, r)
 		}

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/google/go-containerregistry/pkg/registry"
@@ -22,6 +23,7 @@ func TestSources(t *testing.T) {
 	runScripts(t, "sources", commands{
 		"repository": serveRepository, "registry": serveRegistry, "publish": publishChart, "capture": captureOutput,
 		"private": servePrivately, "keys": generateKeys, "together": runTogether, "damage": damageFiles,
+		"retag": retagChart,
 	})
 }
 
@@ -106,4 +108,19 @@ func publishChart(ts *testscript.TestScript, negated bool, args []string) {
 	if ts.Getenv("REPOSITORY") != "" {
 		ts.Check(ts.Exec("helm3", "repo", "index", "published"))
 	}
+}
+
+// retag NAME TAG NEW gives a chart in $REGISTRY a further tag.
+func retagChart(ts *testscript.TestScript, negated bool, args []string) {
+	usage(ts, !negated && len(args) == 3, "retag NAME TAG NEW")
+	manifests := strings.Replace(ts.Getenv("REGISTRY"), "oci", "http", 1) + "/v2/" + args[0] + "/manifests/"
+	found, err := http.Get(manifests + args[1])
+	ts.Check(err)
+	defer found.Body.Close()
+	request, err := http.NewRequest(http.MethodPut, manifests+args[2], found.Body)
+	ts.Check(err)
+	request.Header.Set("Content-Type", found.Header.Get("Content-Type"))
+	stored, err := http.DefaultClient.Do(request)
+	ts.Check(err)
+	ts.Check(stored.Body.Close())
 }

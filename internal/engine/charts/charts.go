@@ -4,6 +4,7 @@ package charts
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -88,7 +89,7 @@ func (l *Loader) Load(request Request) (Loaded, error) {
 			metadata.Name, metadata.APIVersion)
 	case metadata.Type == "library":
 		return loaded, fmt.Errorf("chart %s is a library chart, which cannot be installed", metadata.Name)
-	case request.Version != "" && !request.fits(metadata.Version):
+	case request.Version != "" && !request.namesTag() && !request.fits(metadata.Version):
 		return loaded, fmt.Errorf("chart %s is version %s, and the manifest asks for %s",
 			metadata.Name, metadata.Version, request.Version)
 	}
@@ -130,7 +131,11 @@ func loadLocal(request Request) (*chart.Chart, error) {
 }
 
 func (l *Loader) loadRemote(request Request) (Loaded, error) {
-	found, newer, err := l.obtain(request)
+	locked, err := l.Lock.entry(request)
+	if err != nil {
+		return Loaded{}, err
+	}
+	found, newer, err := l.obtain(request, locked)
 	if err != nil {
 		return Loaded{}, err
 	}
@@ -138,8 +143,12 @@ func (l *Loader) loadRemote(request Request) (Loaded, error) {
 	if err != nil {
 		return Loaded{}, err
 	}
-	l.cache.store(request, c.Metadata.Version, found)
-	l.Lock.note(request, c.Metadata.Version, digestOf(found.content))
+	version := c.Metadata.Version
+	if request.namesTag() { // Only the tag finds it again, whatever version it holds.
+		version = cmp.Or(locked.Version, request.Version)
+	}
+	l.cache.store(request, version, found)
+	l.Lock.note(request, version, digestOf(found.content))
 	return Loaded{c, newer}, nil
 }
 
@@ -171,11 +180,7 @@ func (l *Loader) cached(request Request, digest string) (archive, bool) {
 
 // obtain returns the archive from the cache if it is pinned, and else from its
 // source.
-func (l *Loader) obtain(request Request) (found archive, newer string, err error) {
-	locked, err := l.Lock.entry(request)
-	if err != nil {
-		return found, "", err
-	}
+func (l *Loader) obtain(request Request, locked LockEntry) (found archive, newer string, err error) {
 	if l.Latest {
 		request.Deployed = nil
 	}
@@ -192,7 +197,7 @@ func (l *Loader) obtain(request Request) (found archive, newer string, err error
 	if request.URL == "" {
 		found, newer, err = l.fromRepository(request)
 	} else {
-		found, newer, err = l.fromURL(request, request.URL)
+		found, newer, err = l.fromURL(request)
 	}
 	if got := digestOf(found.content); err == nil && locked.Digest != "" && got != locked.Digest {
 		err = fmt.Errorf(

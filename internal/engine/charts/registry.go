@@ -11,9 +11,8 @@ import (
 	"k8s.io/client-go/transport"
 )
 
-func (l *Loader) fromRegistry(
-	request Request, entry *repo.Entry, address string,
-) (found archive, newer string, err error) {
+func (l *Loader) fromRegistry(request Request, entry *repo.Entry) (found archive, newer string, err error) {
+	address := request.URL
 	declared := request.RepositoryFor(address)
 	reference := strings.TrimPrefix(address, "oci://")
 	client, err := l.registryClient(entry, reference, declared != nil && declared.PlainHTTP)
@@ -28,7 +27,7 @@ func (l *Loader) fromRegistry(
 	case hasDigest: // Given a tag as well, Helm's client would ignore the digest.
 		reference = folder + name + "@" + digest
 	case hasTag:
-	case request.exact():
+	case request.namesTag():
 		reference += ":" + request.Version
 	default:
 		tags, err := client.Tags(reference)
@@ -49,6 +48,9 @@ func (l *Loader) fromRegistry(
 		}
 		return archive{pulled.Chart.Data, pulled.Prov.Data}, nil
 	})
+	if err != nil && request.namesTag() && strings.Count(request.Version, ".") < 2 {
+		err = fmt.Errorf("%w; in a registry %s names a tag, and the range is %[2]s.x", err, request.Version)
+	}
 	return found, newer, err
 }
 

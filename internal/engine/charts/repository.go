@@ -2,7 +2,6 @@ package charts
 
 import (
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -41,22 +40,23 @@ func (l *Loader) fromRepository(request Request) (found archive, newer string, e
 		return found, "", err
 	}
 	if registry.IsOCI(address) {
-		found, _, err = l.fromURL(request, address)
+		request.URL = address
+		found, _, err = l.fromURL(request)
 	} else {
 		found, err = l.download(entry, address, request.Verify)
 	}
 	return found, newer, err
 }
 
-func (l *Loader) fromURL(request Request, address string) (found archive, newer string, err error) {
-	entry, err := l.access(request, address)
+func (l *Loader) fromURL(request Request) (found archive, newer string, err error) {
+	entry, err := l.access(request, request.URL)
 	if err != nil {
 		return found, "", err
 	}
-	if registry.IsOCI(address) {
-		return l.fromRegistry(request, entry, address)
+	if registry.IsOCI(request.URL) {
+		return l.fromRegistry(request, entry)
 	}
-	found, err = l.download(entry, address, request.Verify)
+	found, err = l.download(entry, request.URL, request.Verify)
 	return found, "", err
 }
 
@@ -84,37 +84,18 @@ func (l *Loader) published(entry *repo.Entry, name string) ([]publication, error
 	return versions, nil
 }
 
+// acceptArchive is what Helm asks for. Some repositories answer with JSON otherwise.
+var acceptArchive = getter.WithAcceptHeader("application/gzip,application/octet-stream")
+
 func (l *Loader) download(entry *repo.Entry, address string, withProvenance bool) (archive, error) {
 	return l.archives.get(fmt.Sprint(address, withProvenance), func() (found archive, err error) {
-		if found.content, err = l.get(entry, address); err == nil && withProvenance {
-			if found.provenance, err = l.get(entry, address+".prov"); err != nil {
+		if found.content, err = l.get(entry, address, acceptArchive); err == nil && withProvenance {
+			if found.provenance, err = l.get(entry, address+".prov", acceptArchive); err != nil {
 				err = fmt.Errorf("verify needs a provenance file: %w", err)
 			}
 		}
 		return found, err
 	})
-}
-
-func (l *Loader) get(entry *repo.Entry, address string, options ...getter.Option) ([]byte, error) {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return nil, err
-	}
-	client, err := getter.All(l.settings).ByScheme(parsed.Scheme)
-	if err != nil {
-		return nil, fmt.Errorf("%w; a Helm downloader plugin can add it", err)
-	}
-	body, err := client.Get(address, append(options,
-		getter.WithURL(entry.URL), // Credentials go to this host only.
-		getter.WithBasicAuth(entry.Username, entry.Password),
-		getter.WithPassCredentialsAll(entry.PassCredentialsAll),
-		getter.WithTLSClientConfig(entry.CertFile, entry.KeyFile, entry.CAFile),
-		getter.WithInsecureSkipVerifyTLS(entry.InsecureSkipTLSverify),
-	)...)
-	if err != nil {
-		return nil, err
-	}
-	return body.Bytes(), nil
 }
 
 // Locate returns the first of Helm's repositories that has a chart in a version,

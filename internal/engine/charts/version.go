@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"path"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
+	"helm.sh/helm/v3/pkg/registry"
 )
 
 // identity names a remote chart, whatever its version, without any password.
@@ -26,6 +28,13 @@ func withoutUser(address string) string {
 func (r Request) exact() bool {
 	_, err := semver.StrictNewVersion(strings.TrimPrefix(r.Version, "v"))
 	return err == nil
+}
+
+// namesTag reports whether the request's version is a tag in a registry. To Helm,
+// whatever reads as one version is, even 1.2, which elsewhere is a range.
+func (r Request) namesTag() bool {
+	_, err := semver.NewVersion(r.Version)
+	return err == nil && registry.IsOCI(r.URL) && !strings.Contains(path.Base(r.URL), ":")
 }
 
 func (r Request) fits(version string) bool {
