@@ -68,7 +68,7 @@ linters:
           deny:
             - {pkg: github.com/sergi/go-diff, desc: use internal/plan/diff}
         no-test-cluster-in-the-plugin:
-          files: ["$all", "!$test", "!**/test/demo/**", "!**/test/bench/**"]
+          files: ["$all", "!$test", "!**/test/demo/**", "!**/test/bench/**", "!**/test/sweep/**"]
           deny:
             - {pkg: github.com/kubectlrelease/kubectl-release/test/testcluster, desc: it is not linked into the plugin}
   exclusions:
