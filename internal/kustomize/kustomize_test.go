@@ -2,6 +2,7 @@ package kustomize_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -122,6 +123,20 @@ func TestApply(t *testing.T) {
 	}
 }
 
+func TestSubjectsFollowAMovedAccount(t *testing.T) {
+	manifest := `{apiVersion: v1, kind: ServiceAccount, metadata: {name: a%[1]s}}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: b},
+  subjects: [{kind: ServiceAccount, name: a%[1]s}]}`
+	got, err := kustomize.Apply(fmt.Sprintf(manifest, ""), []kustomize.Patch{
+		{Text: "- {op: add, path: /metadata/namespace, value: shop}", Target: &release.PatchTarget{Name: "a"}},
+	})
+	want := fmt.Sprintf(manifest, ", namespace: shop")
+	if d := cmp.Diff(objectsOf(t, want), objectsOf(t, got)); err != nil || d != "" {
+		t.Errorf("%v (-want +got):\n%s", err, d)
+	}
+}
+
 func TestApplyExplainsMistakes(t *testing.T) {
 	for want, patch := range map[string]kustomize.Patch{
 		"the patch is empty":             {Text: "\n"},
@@ -144,6 +159,13 @@ const ordinary = `apiVersion: v1
 kind: ConfigMap
 metadata: {name: a, namespace: shop, labels: {tier: web}, annotations: {owner: me}}
 data: {k: v}
+---
+{apiVersion: v1, kind: ServiceAccount, metadata: {name: account, namespace: shop}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: binding, namespace: shop}
+subjects: [{kind: ServiceAccount, name: account, namespace: shop}]
 ---
 apiVersion: example.com/v1
 kind: Widget
@@ -192,7 +214,7 @@ func ordinaryPatches() *rapid.Generator[kustomize.Patch] {
 		"- {op: remove, path: /spec/containers/0}",
 	)
 	targets := []*release.PatchTarget{
-		nil, pods, pods, {Name: "a"}, {Name: "b|c"}, {Group: "example.com"}, {Namespace: "default"},
+		nil, pods, pods, {Name: "a"}, {Name: "b|account"}, {Group: "example.com"}, {Namespace: "default"},
 		{LabelSelector: "tier in (web)"}, {AnnotationSelector: "owner"},
 	}
 	return rapid.Custom(func(t *rapid.T) kustomize.Patch {

@@ -8,20 +8,18 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
-	"sigs.k8s.io/kustomize/kyaml/resid"
 )
 
 // followRenames updates the references to objects that a JSON patch renamed or moved.
 // Only a build knows where references are, so one is made, and its strings are taken.
 func followRenames(objects []*object) error {
 	objects = slices.DeleteFunc(slices.Clone(objects), func(o *object) bool { return idOf(o.patched).Name == "" })
-	renamed := func(o *object) bool { return !idOf(o.rendered).Equals(idOf(o.patched)) }
-	if !slices.ContainsFunc(objects, renamed) {
+	if !slices.ContainsFunc(objects, (*object).renamed) {
 		return nil
 	}
 	var input strings.Builder
 	for _, o := range objects {
-		input.WriteString("---\n" + toJSON(buildable(o.patched, idOf(o.rendered))) + "\n")
+		input.WriteString("---\n" + toJSON(o.buildable()) + "\n")
 	}
 	files := filesys.MakeFsInMemory()
 	err := errors.Join(
@@ -45,16 +43,19 @@ func followRenames(objects []*object) error {
 	return nil
 }
 
-// buildable returns an object that a build keeps, and knows to have had another identity.
-func buildable(fields tree, was resid.ResId) tree {
-	annotations := tree{
-		konfig.ConfigAnnoDomain + "/previousKinds":      was.Kind,
-		konfig.ConfigAnnoDomain + "/previousNames":      was.Name,
-		konfig.ConfigAnnoDomain + "/previousNamespaces": was.EffectiveNamespace(),
-	}
-	maps.Copy(annotations, metadataMap(fields, "annotations"))
+func (o *object) renamed() bool { return !idOf(o.rendered).Equals(idOf(o.patched)) }
+
+// buildable returns the object in a form that a build keeps, and that tells of its former identity.
+func (o *object) buildable() tree {
+	annotations := tree{}
+	maps.Copy(annotations, metadataMap(o.patched, "annotations"))
 	delete(annotations, konfig.IgnoredByKustomizeAnnotation)
-	kept := withoutNulls(fields).(tree)
+	if was := idOf(o.rendered); o.renamed() {
+		annotations[konfig.ConfigAnnoDomain+"/previousKinds"] = was.Kind
+		annotations[konfig.ConfigAnnoDomain+"/previousNames"] = was.Name
+		annotations[konfig.ConfigAnnoDomain+"/previousNamespaces"] = was.EffectiveNamespace()
+	}
+	kept := withoutNulls(o.patched).(tree)
 	kept["metadata"].(tree)["annotations"] = annotations
 	return kept
 }
@@ -88,6 +89,9 @@ func withStringsOf(value, other any) any {
 	case tree:
 		others, _ := other.(tree)
 		fields := tree{}
+		if namespace, isText := others["namespace"].(string); isText { // A subject may gain one.
+			fields["namespace"] = namespace
+		}
 		for name, child := range value {
 			fields[name] = withStringsOf(child, others[name])
 		}
