@@ -1,12 +1,16 @@
 package manifest
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/sops"
@@ -86,7 +90,7 @@ func (m merger) assign(entries Assignments, like values.Assignment) (errs []erro
 
 func (m merger) addFile(file File) error {
 	path := string(file.Path)
-	documents, err := yamlfile.Read(path)
+	documents, err := m.readFile(path)
 	if errors.Is(err, fs.ErrNotExist) && file.Optional {
 		return nil
 	}
@@ -94,6 +98,18 @@ func (m merger) addFile(file File) error {
 		return fmt.Errorf("%w\nA values file is plain YAML, and no template in it is run; use ${var.NAME} instead", err)
 	}
 	return errors.Join(err, m.Add(values.File{Name: path, Expand: m.expand}, documents...))
+}
+
+func (m merger) readFile(path string) ([]*yaml.Node, error) {
+	content, err := yamlfile.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	// Helm 4 ends the last line, which may be that of a block scalar. It reads only UTF-8.
+	if m.Helm == release.Helm4 && utf8.Valid(content) && !bytes.HasSuffix(content, []byte("\n")) {
+		content = append(content, '\n')
+	}
+	return yamlfile.Parse(path, content)
 }
 
 func (m merger) addSecretFile(file File) error {

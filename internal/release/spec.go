@@ -39,6 +39,8 @@ type Reader struct {
 	// ReadKey reads a key of a ConfigMap or Secret, which may have no namespace.
 	// Without it, there is no cluster.
 	ReadKey func(object Ref, key string) (string, error)
+	// Helm is the one in whose way files of values are read.
+	Helm HelmVersion
 	// OnSecret, if set, is told each secret as it is read.
 	OnSecret func(secret string)
 	// OnLeftOut, if set, is told of each input that needs a cluster when there is

@@ -5,6 +5,7 @@ package charts
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/cli"
 	"helm.sh/helm/v3/pkg/helmpath"
+	"oras.land/oras-go/v2/errdef"
 
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
@@ -54,6 +56,9 @@ type Request struct {
 	Deployed *release.ChartVersion
 	// Reader reads the credentials of repositories.
 	Reader release.Reader
+
+	// noSuchTag says that the registry has no tag of the name Version.
+	noSuchTag bool
 }
 
 // RequestFor returns the request for a release's chart.
@@ -136,6 +141,10 @@ func (l *Loader) loadRemote(request Request) (Loaded, error) {
 		return Loaded{}, err
 	}
 	found, newer, err := l.obtain(request, locked)
+	if errors.Is(err, errdef.ErrNotFound) && request.namesTag() && !request.exact() && locked.Digest == "" {
+		request.noSuchTag = true // Helm stops here, but manifests rely on the range.
+		found, newer, err = l.obtain(request, locked)
+	}
 	if err != nil {
 		return Loaded{}, err
 	}

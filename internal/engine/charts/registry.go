@@ -48,9 +48,6 @@ func (l *Loader) fromRegistry(request Request, entry *repo.Entry) (found archive
 		}
 		return archive{pulled.Chart.Data, pulled.Prov.Data}, nil
 	})
-	if err != nil && request.namesTag() && strings.Count(request.Version, ".") < 2 {
-		err = fmt.Errorf("%w; in a registry %s names a tag, and the range is %[2]s.x", err, request.Version)
-	}
 	return found, newer, err
 }
 

@@ -34,7 +34,7 @@ func (r Request) exact() bool {
 // whatever reads as one version is, even 1.2, which elsewhere is a range.
 func (r Request) namesTag() bool {
 	_, err := semver.NewVersion(r.Version)
-	return err == nil && registry.IsOCI(r.URL) && !strings.Contains(path.Base(r.URL), ":")
+	return err == nil && !r.noSuchTag && registry.IsOCI(r.URL) && !strings.Contains(path.Base(r.URL), ":")
 }
 
 func (r Request) fits(version string) bool {

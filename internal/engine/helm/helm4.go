@@ -34,10 +34,12 @@ func (helm4) prepare(c *Chart, values map[string]any) (*Chart, error) {
 	return fromHelm4(prepared), err
 }
 
-// rereadDefaults reads every document of each values.yaml, where Helm 3's loader has read the first.
+// rereadDefaults reads each values.yaml again that Helm 3's loader reads otherwise: that takes
+// only the first document, and does not end the last line.
 func rereadDefaults(c *Chart) (err error) {
 	for _, file := range c.Raw {
-		if file.Name != chartutil4.ValuesfileName || !bytes.Contains(file.Data, []byte("\n---")) {
+		alike := bytes.HasSuffix(file.Data, []byte("\n")) && !bytes.Contains(file.Data, []byte("\n---"))
+		if file.Name != chartutil4.ValuesfileName || alike {
 			continue
 		}
 		if c.Values, err = loader4.LoadValues(bytes.NewReader(file.Data)); err != nil {

@@ -41,6 +41,7 @@ func (s Source) readValues() (*release.Values, error) {
 	if s.Deployed != nil {
 		deployed = s.Deployed.Values
 	}
+	s.Reader.Helm = s.helmVersion()
 	return s.Spec.Content.ReadValues(s.Reader, deployed)
 }
 
