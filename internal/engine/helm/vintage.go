@@ -2,7 +2,11 @@ package helm
 
 import (
 	"iter"
+	"regexp"
+	"strconv"
+	"text/template"
 
+	"github.com/BurntSushi/toml"
 	helmrelease "helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/releaseutil"
 
@@ -10,8 +14,8 @@ import (
 )
 
 // Vintages returns the input as other minor versions of its Helm might render it. They differ
-// in which nulls of the values they keep, and in the blank lines that end a document, and no record
-// says which of them wrote it. What these two extremes change may have been any way.
+// in which nulls of the values they keep, in the blank lines that end a document and in TOML's numbers.
+// No record says which of them wrote it, so what these two extremes change may have been any way.
 func (in Input) Vintages() []Input {
 	dropping, keeping := in, in
 	dropping.vintage = &vintage{in.dialect(), true}
@@ -31,6 +35,22 @@ func (v vintage) coalesce(c *Chart, values map[string]any) (map[string]any, erro
 		diff.DropNulls(values)
 	}
 	return values, err
+}
+
+func (v vintage) execute(c *Chart, top map[string]any, lookup Lookup, functions template.FuncMap) (map[string]string, error) {
+	functions["toToml"] = plainTOML
+	return v.dialect.execute(c, top, lookup, functions)
+}
+
+var exponent = regexp.MustCompile(`\d[\d.]*e[+-]\d+`)
+
+// plainTOML is toToml without exponents.
+func plainTOML(value any) (string, error) {
+	text, err := toml.Marshal(value)
+	return exponent.ReplaceAllStringFunc(string(text), func(written string) string {
+		number, _ := strconv.ParseFloat(written, 64) // The pattern is that of a number.
+		return strconv.FormatFloat(number, 'f', -1, 64)
+	}), err
 }
 
 func (vintage) split(file string) iter.Seq[string] { return helm3{}.split(file) }

@@ -117,12 +117,14 @@ func draftFromChart(ctx context.Context, s *subject, d draft) (draft, error) {
 			return d.deferred("It needs " + need.ID.String() + ", which is deferred"), nil
 		}
 	}
-	r := newRendering(ctx, s, d.kinds)
+	r := newRendering(s, d.kinds, newLookups(ctx, s, d.kinds))
 	d, err := r.prepare(ctx, d)
 	if err == nil {
 		deployed := sync.OnceValues(func() (*membership, error) { return observeDeployed(ctx, s, d) })
-		if d.situation.Succeeded && r.evidence(deployed).Unchanged() {
-			return draftUnchanged(r, d, deployed)
+		if d.situation.Succeeded {
+			if proof := r.proveUnchanged(deployed); proof != nil {
+				return draftUnchanged(proof, d, deployed)
+			}
 		}
 		err = r.render()
 	}

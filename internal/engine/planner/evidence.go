@@ -10,6 +10,21 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
+// proveUnchanged returns a rendering which shows that the deployed revision is the wanted one, or nil.
+func (r *rendering) proveUnchanged(observed func() (*membership, error)) *rendering {
+	if r.evidence(observed).Unchanged() {
+		return r
+	}
+	// Some charts refuse every upgrade that is not given the passwords which their install made up.
+	origin := r.history.Base().Origin
+	if origin.Install && r.render() != nil {
+		if installing := r.as(origin); installing.evidence(observed).Unchanged() {
+			return installing
+		}
+	}
+	return nil
+}
+
 // evidence tells plan.Evidence how to find out whether the deployed revision is the wanted one.
 // observed gives that revision's objects, and its error is the caller's to report.
 func (r *rendering) evidence(observed func() (*membership, error)) plan.Evidence {

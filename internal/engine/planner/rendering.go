@@ -38,11 +38,19 @@ type rendering struct {
 	tracing sync.Mutex
 }
 
-func newRendering(ctx context.Context, s *subject, k kinds) *rendering {
-	r := &rendering{subject: s, lookups: newLookups(ctx, s, k), kinds: k}
+func newRendering(s *subject, k kinds, l *lookups) *rendering {
+	r := &rendering{subject: s, kinds: k, lookups: l}
 	r.replay = sync.OnceValues(r.replayOnce)
 	r.render = sync.OnceValue(r.renderOnce)
 	return r
+}
+
+// as returns a prepared rendering anew, with templates that are told what those of an earlier revision were.
+func (r *rendering) as(origin helm.Origin) *rendering {
+	other := newRendering(r.subject, r.kinds, r.lookups)
+	other.input, other.sensitive, other.stamp = r.input, r.sensitive, r.stamp
+	other.input.Revision, other.input.Install = origin.Revision, origin.Install
+	return other
 }
 
 func (r *rendering) reader(lookup helm.Lookup) release.Reader {
