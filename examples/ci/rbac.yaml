@@ -19,6 +19,8 @@ rules:
   - {apiGroups: [batch], resources: [jobs], verbs: [get]}
   # Optional: to name the claims that go with a StatefulSet, and to spare them in an undo.
   - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list]}
+  # Optional: to add up what a plan uses of a quota.
+  - {apiGroups: [""], resources: [resourcequotas], verbs: [list]}
   # Optional: to tell an autoscaler from drift, and a live run from a dead one.
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get]}
@@ -33,6 +35,8 @@ rules:
   - {apiGroups: [""], resources: [configmaps, secrets, services, serviceaccounts, persistentvolumeclaims], verbs: [create, patch, delete, watch]}
   - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [create, patch, delete, watch]}
   - {apiGroups: [batch], resources: [jobs], verbs: [create, patch, delete, watch]}
+  # Optional: to try one pod of each workload. Only dry runs use it.
+  - {apiGroups: [""], resources: [pods], verbs: [create]}
   # Optional: to recover unasked from a killed run, and to say why a rollout fails.
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create, update, delete]}
   - {apiGroups: [""], resources: [pods, events], verbs: [list]}

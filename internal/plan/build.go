@@ -13,11 +13,12 @@ import (
 func Build(context string, facts []*Facts, secrets *mask.Set) *Plan {
 	p := &Plan{FormatVersion: FormatVersion, Context: context, Releases: make([]Release, len(facts))}
 	AssignWrites(facts) // Even with no prediction, deleting data is a blocker.
-	claims := indexClaims(facts)
+	claims, all := indexClaims(facts), NewSchedule(facts)
 	for i, f := range facts {
 		b := builder{Facts: f, Action: f.State.Action(), secrets: secrets, claims: claims, out: &p.Releases[i]}
+		b.schedule = all
 		for _, other := range facts {
-			if other == f || slices.Contains(f.Needs, other.ID) {
+			if other == f || all.follows(f, other) {
 				b.upstream = append(b.upstream, without(other.Objects, other.LeavesAlone)...)
 			}
 		}
@@ -29,12 +30,13 @@ func Build(context string, facts []*Facts, secrets *mask.Set) *Plan {
 // A builder plans one release.
 type builder struct {
 	*Facts
-	Action  Action
-	secrets *mask.Set
-	claims  claims
+	Action   Action
+	secrets  *mask.Set
+	claims   claims
+	schedule Schedule
 	// upstream holds the objects of this release and of those it needs.
 	upstream []*ObjectFacts
-	// unverified collects what could not be tried, by the reason why.
+	// unverified collects what could not be tried, by the words that say why.
 	unverified map[string][]string
 	// deleted holds the objects that the release deletes itself, once that is asked.
 	deleted map[release.Key]bool
@@ -66,6 +68,9 @@ func (b *builder) build() {
 	for _, hook := range b.Hooks {
 		b.planHook(hook)
 	}
+	b.checkPods()
+	b.checkQuotas()
+	b.checkServices()
 	b.planRevision()
 	b.checkCRDs()
 	b.checkPodsToRestart()
@@ -120,6 +125,7 @@ func (b *builder) planObject(index int, o *ObjectFacts) {
 		b.checkKind(o)
 		planned.Excused = b.checkDryRun(o, o.DryRun)
 	}
+	b.checkTerminating(o, planned.Action)
 	planned.AlsoDeletes = b.checkLoss(o)
 	b.checkClaims(o, planned.Action)
 	if planned.Action != Keep {
@@ -147,6 +153,7 @@ func (b *builder) planHook(hook *ObjectFacts) {
 	b.checkSight(hook)
 	b.checkDisplaced(hook)
 	b.checkDryRun(hook, hook.DryRun)
+	b.checkTerminating(hook, Create)
 }
 
 // arrival decides how an object that the release wants gets there. It returns
@@ -178,9 +185,7 @@ func (b *builder) recreates(o *ObjectFacts) bool {
 func (b *builder) report(severity Severity, code Code, o *ObjectFacts, format string, args ...any) {
 	finding := Finding{Code: code, Severity: severity, Message: b.secrets.Name(fmt.Sprintf(format, args...))}
 	if o != nil {
-		masked := o.Ref
-		masked.Name = b.secrets.Name(o.Name)
-		finding.Object = &masked
+		finding.Object = new(b.maskedRef(o))
 	}
 	if slices.Contains(b.Policy.Allow, release.Allowance(code)) && severity != Note {
 		finding.Severity = severities[slices.Index(severities, severity)+1]
@@ -189,6 +194,20 @@ func (b *builder) report(severity Severity, code Code, o *ObjectFacts, format st
 	if !slices.ContainsFunc(b.out.Findings, func(f Finding) bool { return f.Message == finding.Message }) {
 		b.out.Findings = append(b.out.Findings, finding)
 	}
+}
+
+// hasFinding reports whether there is a finding about o with one of the codes.
+func (b *builder) hasFinding(o *ObjectFacts, codes ...Code) bool {
+	masked := b.maskedRef(o)
+	return slices.ContainsFunc(b.out.Findings, func(f Finding) bool {
+		return f.Object != nil && *f.Object == masked && slices.Contains(codes, f.Code)
+	})
+}
+
+func (b *builder) maskedRef(o *ObjectFacts) release.Ref {
+	masked := o.Ref
+	masked.Name = b.secrets.Name(o.Name)
+	return masked
 }
 
 // without returns a copy of items, less those to drop.

@@ -28,11 +28,22 @@ func (b *builder) excuse(o *ObjectFacts, refusal *release.Refusal) string {
 		return "an admission webhook does not support dry runs"
 	case refusal.Immutable():
 		return b.hookThatDeletes(o)
+	case refusal.Says(violatesPodSecurity):
+		if namespace := b.relabelled(o); namespace != nil {
+			return "this plan changes " + namespace.String() + " first"
+		}
+		return ""
 	}
 	words := nameSeparator.Split(refusal.Message, -1)
 	for _, other := range b.earlier(o) {
 		if cause := removesCause(other, refusal.Message, words); cause != "" {
 			return cause
+		}
+		if o != nil && changesLimits(other, o, refusal) {
+			return "this plan changes " + other.String() + " first"
+		}
+		if o != nil && refusal.Says("already allocated") && other.handsOver(o) && !slices.Contains(b.Objects, other) {
+			return "a needed release first takes the port or the address from " + other.String()
 		}
 	}
 	return b.mendedWebhook(o, refusal.Message)
@@ -67,8 +78,6 @@ func removesCause(other *ObjectFacts, message string, words []string) string {
 		return "this plan creates " + other.String() + " first"
 	case named && (other.Is(admissionGroup, "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding") ||
 		other.Is("", "ResourceQuota") && strings.Contains(message, "quota")),
-		other.Is("", "LimitRange") && strings.Contains(message, "usage per"),
-		other.Is("", "Namespace") && strings.Contains(message, "violates PodSecurity"),
 		slices.ContainsFunc(webhookNames(other), func(name string) bool { return slices.Contains(words, name) }):
 		if other.Live != nil {
 			return "this plan changes " + other.String() + " first"
@@ -77,10 +86,19 @@ func removesCause(other *ObjectFacts, message string, words []string) string {
 	return ""
 }
 
+// changesLimits reports whether other is a LimitRange whose bounds or defaults may decide the
+// refusal of o, or of its pod.
+func changesLimits(other, o *ObjectFacts, refusal *release.Refusal) bool {
+	if !other.Is("", "LimitRange") || other.Namespace != o.Namespace {
+		return false
+	}
+	return refusal.Says("must specify") ||
+		other.Live != nil && (refusal.Says("usage per", "ratio per") || o.MakesPods() && refusal.AboveLimit())
+}
+
 // isWhatIsMissing keeps a Service called shop from excusing a missing namespace
 // called shop.
 func isWhatIsMissing(other *ObjectFacts, message string) bool {
-
 	if strings.Contains(message, `namespaces "`) {
 		return other.Is("", "Namespace")
 	}

@@ -3,6 +3,8 @@ package plan
 import (
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
@@ -39,6 +41,8 @@ type Facts struct {
 	RestoresFailed bool
 	// NewerVersion is a chart version that the range admits and the plan skips.
 	NewerVersion string
+	// Deprecated says that the chart of a new revision is marked so.
+	Deprecated bool
 
 	OldValues, NewValues map[string]any
 	ValueSources         []release.ValueSource
@@ -56,6 +60,17 @@ type Facts struct {
 	PodsToRestart []*ObjectFacts
 	Record        RecordFacts
 	Lasting       Lasting
+	Surroundings  Surroundings
+}
+
+// Surroundings are what was read of the cluster, besides the release's own objects.
+type Surroundings struct {
+	// Required holds the objects that its pods and claims require, and no release of the plan has.
+	Required map[release.Key]Contents
+	// Quotas are those of the namespaces in which it may use more.
+	Quotas []corev1.ResourceQuota
+	// KubernetesMinor is the minor version of the server, if any pod was tried.
+	KubernetesMinor int
 }
 
 // Lasting is what the revisions that are taken back did for good.
@@ -136,6 +151,10 @@ type ObjectFacts struct {
 	Stored, Desired, Live map[string]any
 	// Next is the object as it will be sent: Desired, merged into Live.
 	Next map[string]any
+	// Admitted is what the dry run made of a workload or a claim.
+	Admitted map[string]any
+	// Terminating is the object of that name which is being deleted. It does not count as Live.
+	Terminating map[string]any
 	// Stray says that the revision which made it is no longer in the history.
 	Stray bool
 	// Tentative says that only revisions that did not succeed have stored it.
@@ -169,6 +188,10 @@ type ObjectFacts struct {
 	DryRun release.DryRunResult
 	// Replacement is the dry run of deleting and creating it, if it is immutable.
 	Replacement release.DryRunResult
+	// Trial is set if one of its pods was tried.
+	Trial *PodTrial
+	// Running are the pods of a workload that changes under a quota. It is nil if they are not known.
+	Running *corev1.PodList
 }
 
 // Drift is a field that is not as the release left it.

@@ -68,6 +68,13 @@ const (
 	CodeDeletesDependents Code = "deletes-dependents"
 	CodeNotUndone         Code = "not-undone"
 	CodeIgnoredChange     Code = "ignored-change"
+	CodePodRefused        Code = "pod-refused"
+	CodeMissingReference  Code = "missing-reference"
+	CodeOverQuota         Code = "over-quota"
+	CodeServiceConflict   Code = "service-conflict"
+	CodeBeingDeleted      Code = "being-deleted"
+	CodeServerWarning     Code = "server-warning"
+	CodeDeprecatedChart   Code = "deprecated-chart"
 )
 
 // Codes lists every code.
@@ -78,7 +85,8 @@ var Codes = []Code{
 	CodeRotatesSecret, CodeDrift, CodeDeferred, CodeRecordOnly, CodeNewerVersion, CodeClientSideApply,
 	CodeOrphaned, CodeAmbiguousValue, CodeIrreversible, CodeUnknownValue, CodeUnknownDefaults,
 	CodeNotInstalled, CodeChangesHands, CodeKeepsClaims, CodeDeletesDependents, CodeNotUndone,
-	CodeIgnoredChange,
+	CodeIgnoredChange, CodePodRefused, CodeMissingReference, CodeOverQuota, CodeServiceConflict,
+	CodeBeingDeleted, CodeServerWarning, CodeDeprecatedChart,
 }
 
 // AllowableCodes returns the words that an Allowance may be.

@@ -44,6 +44,10 @@ func (b *builder) checkRecord() {
 			"This release was applied by another manifest or environment, %s. "+
 				"Check that its name and namespace are the ones you mean.", b.OtherOwner)
 	}
+	if b.Deprecated {
+		b.report(Warning, CodeDeprecatedChart, nil,
+			"Chart %s is deprecated, and may get no more fixes. Look in its README for a successor.", b.Chart.Name)
+	}
 	if b.RestoresFailed {
 		b.report(Warning, CodeUnfinished, nil, "Revision %d failed when it was applied, and may again.", b.Restores)
 	}
@@ -97,7 +101,7 @@ func (b *builder) checkHead() {
 func (b *builder) checkRecordDryRun() {
 	const subject = "the release's record"
 	refusal := b.Record.DryRun.Refusal
-	if refusal == nil {
+	if refusal == nil || b.checkHomeTerminating(nil, refusal) {
 		return
 	}
 	if cause := b.excuse(nil, refusal); cause != "" {

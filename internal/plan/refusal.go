@@ -22,15 +22,22 @@ func (b *builder) checkDryRun(o *ObjectFacts, result release.DryRunResult) (excu
 	if result.Skipped != "" {
 		b.leaveUnverified(o.String(), result.Skipped)
 	}
+	if o.Desired != nil && !o.MakesPods() { // Those of a workload are reported with its pod's.
+		b.reportWarnings(o, result.Warnings)
+	}
 	refusal := result.Refusal
-	if refusal == nil {
+	if refusal == nil || b.checkHomeTerminating(o, refusal) {
 		return false
 	}
 	if cause := b.excuse(o, refusal); cause != "" {
-		b.leaveUnverified(o.String(), cause)
+		if result.Validated {
+			b.noteUnverified("Only validated, and not tried against policies, because "+cause, o.String())
+		} else {
+			b.leaveUnverified(o.String(), cause)
+		}
 		return !b.readOnly()
 	}
-	words := strings.TrimRight(b.secrets.Message(brief(refusal.Message)), ".")
+	words := b.quote(refusal.Message)
 	switch {
 	case refusal.Unauthorized():
 		b.report(Blocker, CodeForbidden, o, "You may not write %s: %s. Ask for that right, or use other credentials.",
@@ -48,23 +55,38 @@ func (b *builder) checkDryRun(o *ObjectFacts, result release.DryRunResult) (excu
 	return false
 }
 
+func (b *builder) reportWarnings(o *ObjectFacts, warnings []string) {
+	for _, warning := range warnings {
+		b.report(Warning, CodeServerWarning, o, "The server warns of %s: %s.", o.Ref, b.quote(warning))
+	}
+}
+
+// quote prepares the server's words to stand in a sentence.
+func (b *builder) quote(message string) string {
+	return strings.TrimRight(b.secrets.Message(brief(message)), ".\n")
+}
+
 // dumpedValue matches the whole structs that validation errors quote.
 var dumpedValue = regexp.MustCompile(`Invalid value: (?:[\w.]*\{|\[).{80,}?[}\]]: ([a-z` + "`" + `])`)
 
 func brief(message string) string { return dumpedValue.ReplaceAllString(message, "$1") }
 
 func (b *builder) leaveUnverified(subject, cause string) {
+	b.noteUnverified("Not tried on the server, because "+cause, subject)
+}
+
+func (b *builder) noteUnverified(why, subject string) {
 	if b.unverified == nil {
 		b.unverified = map[string][]string{}
 	}
-	if !slices.Contains(b.unverified[cause], subject) {
-		b.unverified[cause] = append(b.unverified[cause], subject)
+	if !slices.Contains(b.unverified[why], subject) {
+		b.unverified[why] = append(b.unverified[why], subject)
 	}
 }
 
 func (b *builder) reportUnverified() {
-	for _, cause := range slices.Sorted(maps.Keys(b.unverified)) {
-		b.report(Note, CodeUnverified, nil, "Not tried on the server, because %s: %s.", cause, enumerate(b.unverified[cause]))
+	for _, why := range slices.Sorted(maps.Keys(b.unverified)) {
+		b.report(Note, CodeUnverified, nil, "%s: %s.", why, enumerate(b.unverified[why]))
 	}
 }
 

@@ -2,6 +2,7 @@ package release
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,6 +18,9 @@ var (
 	immutableWords = regexp.MustCompile(`(?i)\bimmutable\b|updates to statefulset spec|cannot change roleRef|` +
 		`may not change|may not be changed|updates to \w+ are forbidden|may not be updated`)
 	unauthorizedWords = regexp.MustCompile(`cannot \w+ resource|attempting to grant RBAC permissions`)
+	noNamespaceWords  = regexp.MustCompile(`^namespaces "[^"]+" not found`)
+	// A policy or a webhook may answer with the same status, but begins with other words.
+	malformedWords = regexp.MustCompile(`^\S+ (?:"[^"]*" is invalid: |in version "[^"]+" cannot be handled as )`)
 )
 
 // Is reports whether there is a refusal, and for that reason.
@@ -31,9 +35,28 @@ func (r *Refusal) Unauthorized() bool {
 	return r.Is("Forbidden") && unauthorizedWords.MatchString(r.Message)
 }
 
+// Says reports whether there is a refusal, and with any of those phrases.
+func (r *Refusal) Says(phrases ...string) bool {
+	return r != nil && slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(r.Message, phrase) })
+}
+
+// NoNamespace reports whether the object's namespace does not exist.
+func (r *Refusal) NoNamespace() bool {
+	return r.Is("NotFound") && noNamespaceWords.MatchString(r.Message)
+}
+
+// Malformed reports whether decoding or validation refused the object, and not admission.
+func (r *Refusal) Malformed() bool { return r != nil && malformedWords.MatchString(r.Message) }
+
+// OverQuota reports whether a ResourceQuota has no room for the object.
+func (r *Refusal) OverQuota() bool { return r.Says("exceeded quota") }
+
+// AboveLimit reports whether a container requests more than its limit, which a
+// LimitRange may have given it.
+func (r *Refusal) AboveLimit() bool { return r.Malformed() && r.Says("must be less than or equal to") }
+
 // ByPredecessor reports whether a new object was refused for a name, an address, a
 // port or a quota that the object it replaces may still hold.
 func (r *Refusal) ByPredecessor() bool {
-	return r.Is("AlreadyExists") ||
-		r != nil && (strings.Contains(r.Message, "already allocated") || strings.Contains(r.Message, "exceeded quota"))
+	return r.Is("AlreadyExists") || r.Says("already allocated") || r.OverQuota()
 }

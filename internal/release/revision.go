@@ -58,4 +58,8 @@ type DryRunResult struct {
 	Skipped       string
 	Refusal       *Refusal
 	UnknownFields []string
+	// Warnings are all the others that came with the answer.
+	Warnings []string
+	// Validated says that the object's namespace is missing, and that it is valid in another.
+	Validated bool
 }

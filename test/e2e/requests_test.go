@@ -3,9 +3,12 @@ package e2e
 import (
 	"fmt"
 	"maps"
+	"math"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -122,5 +125,71 @@ func TestAPlanAsksAgainWhenToldToRetry(t *testing.T) {
 	}))
 	if got != want {
 		t.Errorf("with every request refused once, got %s\nwant %s", got, want)
+	}
+}
+
+const oneDeployment = `
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web, labels: {edition: {{ .Values.edition }}}}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      containers: [{name: web, image: {{ .Values.image }}, envFrom: [{secretRef: {name: theirs}}]}]
+`
+
+func TestAPlanTriesAPodOnlyIfThereWillBeNewOnes(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.write("app/Chart.yaml", "{apiVersion: v2, name: app, version: 1.0.0}")
+	s.write("app/templates/all.yaml", oneDeployment)
+	s.expect(0, "kubectl", "create", "secret", "generic", "theirs")
+	s.declare("name: web, values: {edition: first, image: old}")
+	s.release(0, "apply", "--yes")
+	asAudited, requests := s.audited("planner")
+
+	for values, want := range map[string]int{
+		"{edition: first, image: old}": 0, "{edition: second, image: old}": 0, "{edition: first, image: new}": 1,
+	} {
+		s.declare("name: web, values: " + values)
+		s.release(0, "plan", asAudited)
+		got := tally(requests())
+		for _, request := range []string{"create pods", "get secrets", "list resourcequotas"} {
+			if got[request] != want {
+				t.Errorf("with %s: %d times %s, want %d", values, got[request], request, want)
+			}
+		}
+	}
+}
+
+func TestAFailedDryRunIsRepeatedAndThenAnError(t *testing.T) {
+	t.Parallel()
+	for code, reason := range map[int]metav1.StatusReason{
+		http.StatusInternalServerError: metav1.StatusReasonInternalError,
+		http.StatusServiceUnavailable:  metav1.StatusReasonServiceUnavailable,
+	} {
+		t.Run(string(reason), func(t *testing.T) {
+			t.Parallel()
+			s := newSandbox(t)
+			s.declareConfigMaps(1, 1, "text")
+			var failures atomic.Int64
+			failing := s.proxyAll(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+				if r.URL.Query().Has("dryRun") && failures.Add(-1) >= 0 {
+					answerStatus(w, code, reason)
+					return
+				}
+				server.ServeHTTP(w, r)
+			})
+			failures.Store(2)
+			s.release(2, "plan", "--detailed-exitcode", failing)
+
+			failures.Store(math.MaxInt64)
+			got := s.release(1, "plan", failing)
+			if !regexp.MustCompile(`ConfigMap web0-0: .*a dry run 6 times.*injected fault`).MatchString(got.stderr) {
+				t.Errorf("the error does not say what happened: %s", got)
+			}
+		})
 	}
 }

@@ -17,10 +17,15 @@ import (
 
 // Retry repeats a request through conflicts and transient errors.
 func Retry(ctx context.Context, request func() error) error {
-	backoff := wait.Backoff{Steps: 6, Duration: 20 * time.Millisecond, Factor: 2.5, Jitter: 0.2}
-	return retry.OnError(backoff, func(err error) bool {
-		return ctx.Err() == nil && (apierrors.IsConflict(err) || Transient(err))
-	}, request)
+	return repeat(ctx, func(err error) bool { return apierrors.IsConflict(err) || Transient(err) }, request)
+}
+
+// attempts is how often a request is sent before its error counts.
+const attempts = 6
+
+func repeat(ctx context.Context, retriable func(error) bool, request func() error) error {
+	backoff := wait.Backoff{Steps: attempts, Duration: 20 * time.Millisecond, Factor: 2.5, Jitter: 0.2}
+	return retry.OnError(backoff, func(err error) bool { return ctx.Err() == nil && retriable(err) }, request)
 }
 
 // Transient reports whether an error says nothing about the request itself, so

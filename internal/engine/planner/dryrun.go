@@ -2,6 +2,9 @@ package planner
 
 import (
 	"context"
+	"regexp"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/merge"
@@ -28,16 +31,67 @@ func (v observer) try(
 
 func (v observer) tryCreate(ctx context.Context, o *object) (err error) {
 	o.DryRun, err = v.try(ctx, o, v.dryCreate(o))
+	if err == nil && o.DryRun.Refusal.NoNamespace() {
+		o.DryRun, _, err = v.validateElsewhere(ctx, o.Ref, o.Desired, o.DryRun)
+	}
 	if o.uid != "" { // It is being deleted, and the write waits for that.
 		excuseExisting(&o.DryRun)
 	}
-	return err
+	if err != nil || o.uid == "" && !o.DryRun.Refusal.Says("object is being deleted") {
+		return err
+	}
+	o.Terminating, err = v.cluster.Get(ctx, o.Ref)
+	return unlessForbidden(err)
+}
+
+// fieldWarning matches what validation warns of, as opposed to admission.
+var fieldWarning = regexp.MustCompile(`^(?:metadata|spec|data)[.\[]`)
+
+// validateElsewhere completes the result for an object whose namespace is missing, with a dry
+// run in the one that every cluster has. Validation is the same there, and admission is not.
+// It also returns the refusal that the object met there, whatever its cause.
+func (v observer) validateElsewhere(
+	ctx context.Context, ref release.Ref, object map[string]any, result release.DryRunResult,
+) (release.DryRunResult, *release.Refusal, error) {
+	ref.Namespace = metav1.NamespaceDefault
+	there, _, err := v.tryNew(ctx, ref, release.InNamespace(object, ref.Namespace).Object)
+	switch refusal := there.Refusal; {
+	case refusal.Malformed() && !(ref.Is("", "Pod") && refusal.AboveLimit()):
+		result.Refusal = refusal
+	case refusal == nil, refusal.Is("AlreadyExists"):
+		result.Validated = true
+	}
+	for _, warning := range there.Warnings {
+		if fieldWarning.MatchString(warning) {
+			result.Warnings = append(result.Warnings, warning)
+		}
+	}
+	return result, there.Refusal, err
+}
+
+// tryNew makes a dry run of creating an object, and returns what the server made of it.
+func (v observer) tryNew(
+	ctx context.Context, ref release.Ref, object map[string]any,
+) (result release.DryRunResult, admitted map[string]any, err error) {
+	result, err = cluster.Try(ctx, func(ctx context.Context) (err error) {
+		admitted, err = v.cluster.DryRun().Create(ctx, ref, object)
+		return err
+	})
+	return result, admitted, err
 }
 
 func (v observer) dryCreate(o *object) func(context.Context) error {
 	return func(ctx context.Context) error {
-		_, err := v.cluster.DryRun().Create(ctx, o.Ref, o.Desired)
+		after, err := v.cluster.DryRun().Create(ctx, o.Ref, o.Desired)
+		o.admit(after)
 		return err
+	}
+}
+
+// admit keeps what the server made of the object, where later checks go by that.
+func (o *object) admit(after map[string]any) {
+	if o.MakesPods() || o.Is("", "PersistentVolumeClaim") {
+		o.Admitted = after
 	}
 }
 
@@ -54,6 +108,7 @@ func (v observer) tryUpdate(ctx context.Context, o *object) (err error) {
 		after, err := target.Update(ctx, v.cluster.DryRun(), o.Ref, o.merged)
 		if err == nil && !o.Unreadable {
 			o.Changes = merge.Changes(o.Live, after)
+			o.admit(after)
 		}
 		return err
 	})

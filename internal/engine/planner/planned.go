@@ -27,6 +27,7 @@ func (r planned) concluded() planned {
 	r.Record = r.record
 	r.Objects, r.Hooks, r.PodsToRestart = factsOf(r.objects()), factsOf(r.observation.hooks), factsOf(r.pods)
 	r.Unmanaged = r.unmanaged()
+	r.Deprecated = r.rendering != nil && r.revision.Record.Chart.Metadata.Deprecated
 	for _, o := range r.objects() {
 		o.Next = o.future()
 	}
@@ -70,6 +71,7 @@ func (r *planned) unmanaged() map[release.Key]string {
 
 // predictLosses completes the facts with what their writes destroy. With the footprint of
 // a run that they undo, it first changes them to destroy only what that run made.
+// Otherwise it goes on to foresee what else follows from them.
 func predictLosses(ctx context.Context, releases []*planned, facts []*plan.Facts, undone *plan.Footprint) error {
 	var groups []target.Writes
 	for i, writes := range plan.AssignWrites(facts) {
@@ -81,7 +83,7 @@ func predictLosses(ctx context.Context, releases []*planned, facts []*plan.Facts
 	}
 	if undone == nil {
 		inventory.Predict(writes)
-		return nil
+		return foresee(ctx, releases, facts)
 	}
 	inventory.Spare(writes, *undone)
 	return parallel.Each(releases, func(r *planned) error { return r.retainClaims(ctx) })

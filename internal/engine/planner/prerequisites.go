@@ -6,6 +6,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -96,7 +97,8 @@ func (v observer) withNamespaces(ctx context.Context, seen observation) (observa
 }
 
 func (v observer) namespace(ctx context.Context, namespace *object, declared bool) (needed bool, err error) {
-	if !declared && (namespace.Name != v.goal.Namespace || !v.options.CreateNamespace || v.head.Revision > 0) {
+	creates := namespace.Name == v.goal.Namespace && v.options.CreateNamespace && v.head.Revision == 0
+	if !declared && !creates {
 		return false, nil
 	}
 	switch live, err := v.cluster.Get(ctx, namespace.Ref); {
@@ -105,6 +107,9 @@ func (v observer) namespace(ctx context.Context, namespace *object, declared boo
 		return declared, nil
 	case err != nil, live != nil && !declared:
 		return false, err
+	case live == nil && creates: // Helm gives it this label.
+		created := unstructured.Unstructured{Object: namespace.Desired}
+		created.SetLabels(labels.Merge(labels.Set{"name": namespace.Name}, created.GetLabels()))
 	}
 	return true, v.object(ctx, namespace)
 }

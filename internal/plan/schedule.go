@@ -1,0 +1,96 @@
+package plan
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+)
+
+// A Schedule holds the objects and hooks of all releases of a plan, and knows which
+// of them are written before which.
+type Schedule struct {
+	// entries are in the order of each release's writes.
+	entries []entry
+	byKey   map[release.Key][]entry
+	// needs holds all that each release needs, directly or not.
+	needs map[release.ID]sets.Set[release.ID]
+	// changedNamespaces are those in which anything is written or deleted, with "" for the cluster's scope.
+	changedNamespaces sets.Set[string]
+}
+
+// An entry is an object or a hook, with its release.
+type entry struct {
+	*ObjectFacts
+	of *Facts
+}
+
+// NewSchedule returns the schedule of a plan.
+func NewSchedule(facts []*Facts) Schedule {
+	s := Schedule{
+		byKey:             map[release.Key][]entry{},
+		needs:             map[release.ID]sets.Set[release.ID]{},
+		changedNamespaces: sets.New[string](),
+	}
+	direct := map[release.ID][]release.ID{}
+	for _, f := range facts {
+		direct[f.ID] = f.Needs
+		after := without(f.Hooks, (*ObjectFacts).runsBefore)
+		for _, o := range slices.Concat(f.Hooks[:len(f.Hooks)-len(after)], f.Objects, after) {
+			e := entry{o, f}
+			s.entries = append(s.entries, e)
+			s.byKey[o.Key()] = append(s.byKey[o.Key()], e)
+			if e.written() || e.deleted() {
+				s.changedNamespaces.Insert(o.Namespace)
+			}
+		}
+	}
+	for _, f := range facts {
+		needs := sets.New[release.ID]()
+		for queue := slices.Clone(f.Needs); len(queue) > 0; queue = queue[1:] {
+			if !needs.Has(queue[0]) {
+				needs.Insert(queue[0])
+				queue = append(queue, direct[queue[0]]...)
+			}
+		}
+		s.needs[f.ID] = needs
+	}
+	return s
+}
+
+// follows reports whether a release is applied only after another.
+func (s Schedule) follows(f, other *Facts) bool { return s.needs[f.ID].Has(other.ID) }
+
+// inTime reports whether other is written before anything waits for the pods of a workload.
+func (s Schedule) inTime(other, workload entry) bool {
+	f := workload.of
+	holdsUp := workload.Role == RoleHook && workload.runsOnce() // Helm waits for no other hook.
+	switch {
+	case other.of != f:
+		return s.follows(f, other.of)
+	case other.Role == RoleHook && holdsUp:
+		return slices.Index(f.Hooks, other.ObjectFacts) < slices.Index(f.Hooks, workload.ObjectFacts)
+	case other.Role == RoleHook:
+		awaited := f.Policy.Wait && workload.Role != RoleHook && workload.KeepsPodsRunning()
+		return other.runsBefore() || !awaited
+	default:
+		prerequisite := other.Role != RoleMember || other.Is("", "Namespace") && other.Live == nil
+		return prerequisite || !holdsUp || !workload.runsBefore()
+	}
+}
+
+// written reports whether applying creates or changes the object.
+func (e entry) written() bool {
+	return e.Writes() && !e.of.LeavesAlone(e.ObjectFacts) && !e.Write.HeldBack()
+}
+
+// deleted reports whether applying deletes the object for good.
+func (e entry) deleted() bool {
+	return e.Dropped() && e.Write != nil && e.Write.Deletes && !e.Write.HeldBack()
+}
+
+// Knows reports whether a release of the plan has read an object.
+func (s Schedule) Knows(key release.Key) bool {
+	return slices.ContainsFunc(s.byKey[key], func(e entry) bool { return e.Role != RoleHook })
+}
