@@ -128,6 +128,8 @@ func (s Schedule) supply(user entry, need Requirement, contents Contents) (_ Con
 		case ContentsOf(e.outcome()).lack(need) != "":
 		case e.of != user.of:
 			why = "release " + e.of.ID.String() + " may write too late. List that release in needs"
+		case user.Role == RoleHook && e.Event == user.Event:
+			why = "is a later hook. Give that one a lower weight"
 		case user.Role == RoleHook:
 			why = "is written only after this " + user.Event + " hook. Make it a hook too, with a lower weight"
 		default:

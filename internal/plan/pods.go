@@ -38,8 +38,6 @@ func (s Schedule) WorthTrying(f *Facts, o *ObjectFacts) bool {
 	return workload.startsPods() || !o.runsOnce() && s.tightens(workload)
 }
 
-func (e entry) startsPods() bool { return e.written() && e.ObjectFacts.startsPods() }
-
 // checkPods reports what would keep the release's pods from being made or from starting.
 func (b *builder) checkPods() {
 	for _, o := range slices.Concat(b.Objects, b.Hooks) {
@@ -68,7 +66,7 @@ func (b *builder) checkPod(o *ObjectFacts) {
 	}
 	namespace := b.relabelled(o)
 	if namespace != nil || o.Trial != nil && o.Trial.DryRun.Refusal.Says(violatesPodSecurity) {
-		warnings = without(warnings, func(warning string) bool { return strings.HasPrefix(warning, wouldViolatePodSecurity) })
+		warnings = without(warnings, func(w string) bool { return strings.HasPrefix(w, wouldViolatePodSecurity) })
 	}
 	if namespace != nil && o.Trial != nil {
 		levels := podSecurityOf(namespace.outcome())
@@ -165,6 +163,7 @@ func changesSelection(namespace *ObjectFacts) bool {
 // makesRoom reports whether the plan stops pods in a workload's namespace, in time for its own.
 func (s Schedule) makesRoom(workload entry) bool {
 	return slices.ContainsFunc(s.entries, func(e entry) bool {
-		return e.Namespace == workload.Namespace && (e.written() || e.deleted()) && e.stopsPods() && s.inTime(e, workload)
+		inTime := workload.Role != RoleHook || s.inTime(e, workload) // Other pods are tried until there is room.
+		return e.Namespace == workload.Namespace && (e.written() || e.deleted()) && e.stopsPods() && inTime
 	})
 }

@@ -32,9 +32,9 @@ func labelsOf(object map[string]any) map[string]string {
 
 // namespaceWrite returns the write to a workload's namespace that its pods will meet, or nil.
 func (s Schedule) namespaceWrite(workload entry) *ObjectFacts {
+	lasts := workload.Role != RoleHook && !workload.runsOnce() // Its later pods meet any write.
 	for _, e := range s.byKey[release.Key{Kind: "Namespace", Name: workload.Namespace}] {
-		// Pods that are replaced for ever meet any release's.
-		if e.written() && (s.inTime(e, workload) || e.of != workload.of && workload.Role != RoleHook && !workload.runsOnce()) {
+		if e.written() && (lasts || s.inTime(e, workload)) {
 			return e.ObjectFacts
 		}
 	}

@@ -13,7 +13,7 @@ import (
 func (s Schedule) MayOutgrowQuota(namespace string) bool {
 	var growing int
 	for _, e := range s.members(namespace) {
-		if e.written() && e.KeepsPodsRunning() && e.startsPods() {
+		if e.KeepsPodsRunning() && e.startsPods() {
 			return true
 		}
 		if e.written() && (e.Live == nil || e.Is("", claimKind, "Service")) {
@@ -104,13 +104,13 @@ func (b *builder) fill(
 		}
 	}
 	for i, e := range entries {
-		switch excess := excess(quota, used, growths[i]); {
-		case excess == "":
+		switch how := excess(quota, used, growths[i]); {
+		case how == "":
 			used.addTimes(1, growths[i])
 		case e.of == b.Facts && !b.hasFinding(e.ObjectFacts, CodeRejected, CodePodRefused):
 			b.report(severity, CodeOverQuota, e.ObjectFacts,
 				"%s does not fit ResourceQuota %s: with the rest of this plan, %s. Ask for less, or raise the quota.",
-				e.Ref, quota.Name, excess)
+				e.Ref, quota.Name, how)
 		}
 	}
 }

@@ -39,7 +39,8 @@ func (b *builder) checkHomeTerminating(o *ObjectFacts, refusal *release.Refusal)
 		if o != nil {
 			namespace = o.Namespace
 		}
-		b.report(Blocker, CodeBeingDeleted, nil, "Namespace %s is being deleted, and takes nothing new. %s", namespace, advice)
+		b.report(Blocker, CodeBeingDeleted, nil, "Namespace %s is being deleted, and takes nothing new. %s",
+			namespace, advice)
 	case refusal.Says(crdTerminating) && o != nil:
 		b.report(Blocker, CodeBeingDeleted, o, "The CRD of %s is being deleted, and takes nothing new. %s", o.Ref, advice)
 	default:

@@ -77,14 +77,14 @@ func (o *ObjectFacts) changesTemplate() bool {
 }
 
 // startsPods reports whether writing a workload leads to new pods.
-func (o *ObjectFacts) startsPods() bool {
+func (e entry) startsPods() bool {
 	switch {
-	case !o.Writes():
+	case !e.written():
 		return false
-	case o.Live == nil, o.DryRun.Refusal.Immutable():
+	case e.Live == nil, e.DryRun.Refusal.Immutable():
 		return true
 	default:
-		return !o.Is("", "Pod") && (o.changesTemplate() || podCount(o.outcome()) > podCount(o.Live))
+		return !e.Is("", "Pod") && (e.changesTemplate() || podCount(e.outcome()) > podCount(e.Live))
 	}
 }
 
@@ -137,10 +137,10 @@ func (o *ObjectFacts) Pod() *corev1.Pod {
 		pod.OwnerReferences = []metav1.OwnerReference{o.podOwner(pod.Name)}
 	}
 	for _, claim := range o.claimTemplates() {
-		source := &corev1.PersistentVolumeClaimVolumeSource{ClaimName: o.claimName(claim, 0)}
+		claimed := &corev1.PersistentVolumeClaimVolumeSource{ClaimName: o.claimName(claim, 0)}
 		pod.Spec.Volumes = append(
 			without(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == claim.Name }),
-			corev1.Volume{Name: claim.Name, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: source}})
+			corev1.Volume{Name: claim.Name, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: claimed}})
 	}
 	for i := range pod.Spec.Volumes {
 		if volume := &pod.Spec.Volumes[i]; volume.VolumeSource == (corev1.VolumeSource{}) { // The server's default.

@@ -37,7 +37,8 @@ func (r *Refusal) Unauthorized() bool {
 
 // Says reports whether there is a refusal, and with any of those phrases.
 func (r *Refusal) Says(phrases ...string) bool {
-	return r != nil && slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(r.Message, phrase) })
+	said := func(phrase string) bool { return strings.Contains(r.Message, phrase) }
+	return r != nil && slices.ContainsFunc(phrases, said)
 }
 
 // NoNamespace reports whether the object's namespace does not exist.
