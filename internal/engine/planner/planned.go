@@ -69,10 +69,10 @@ func (r *planned) unmanaged() map[release.Key]string {
 	return reasons
 }
 
-// predictLosses completes the facts with what their writes destroy. With the footprint of
+// predict completes the facts with what their writes destroy. With the footprint of
 // a run that they undo, it first changes them to destroy only what that run made.
 // Otherwise it goes on to foresee what else follows from them.
-func predictLosses(ctx context.Context, releases []*planned, facts []*plan.Facts, undone *plan.Footprint) error {
+func predict(ctx context.Context, releases []*planned, facts []*plan.Facts, undone *plan.Footprint) error {
 	var groups []target.Writes
 	for i, writes := range plan.AssignWrites(facts) {
 		groups = append(groups, target.Writes{By: releases[i].cluster, Writes: writes})
