@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -25,25 +26,58 @@ func (b *builder) checkWorkload(o *ObjectFacts, action ObjectAction) {
 	if o.Is("apps", "Deployment", "StatefulSet", "DaemonSet") && (rolls || action == Recreate) {
 		b.report(Note, CodeRestartsPods, o, "%s will replace its pods.", o.Ref)
 	}
-	if i := changeAt(Replicas); i >= 0 && o.Autoscaled {
-		b.report(Warning, CodeResetsReplicas, o,
-			"An autoscaler has scaled %s to %v, and this resets the count. Add spec.replicas to ignoreFields to leave it alone.",
-			o.Ref, o.Changes[i].From)
+	if i := changeAt(Replicas); i >= 0 {
+		b.checkReplicas(o, o.Changes[i])
 	}
+}
+
+// checkReplicas reports a change to a count that an autoscaler decides, or is about to.
+func (b *builder) checkReplicas(o *ObjectFacts, change diff.Change) {
+	const advice = "Add spec.replicas to ignoreFields to leave it alone."
+	from, _ := change.From.(int64)
+	to, given := change.To.(int64)
+	if !given {
+		to = 1 // The server's default.
+	}
+	switch {
+	case o.Autoscaled:
+		b.report(Warning, CodeResetsReplicas, o, "An autoscaler has scaled %s to %v, and this resets the count. %s",
+			o.Ref, change.From, advice)
+	case to < from && slices.ContainsFunc(b.upstream, func(other *ObjectFacts) bool { return other.scales(o.Ref) }):
+		b.report(Warning, CodeResetsReplicas, o, "%s falls from %d replicas to %d before its new autoscaler takes over. %s",
+			o.Ref, from, to, advice)
+	}
+}
+
+// scales reports whether the object is to be an autoscaler of the workload.
+func (o *ObjectFacts) scales(workload release.Ref) bool {
+	target := func(field string) string { return release.Text(o.Desired, "spec", "scaleTargetRef", field) }
+	kind := cmp.Or(target("kind"), "Deployment") // KEDA's ScaledObject may leave it out.
+	return o.Namespace == workload.Namespace && kind == workload.Kind && target("name") == workload.Name
 }
 
 // checkIgnored reports the changes that will not reach the cluster.
 func (b *builder) checkIgnored(o *ObjectFacts) {
-	var paths []string
-	for _, path := range o.Ignored {
-		paths = append(paths, path.String())
-	}
-	if len(paths) > 0 {
+	if len(o.Ignored) > 0 {
 		b.report(Warning, CodeIgnoredChange, o,
 			"The new revision changes %s of %s, but ignoreFields keeps the live value. "+
 				"Take it out of ignoreFields to apply that.",
-			enumerate(paths), o.Ref)
+			enumeratePaths(o.Ignored), o.Ref)
 	}
+	if len(o.Retained) > 0 {
+		b.report(Warning, CodeIgnoredChange, o,
+			"The new revision drops %s of %s, but the server keeps the live value. "+
+				"It stays until the chart sets another, or the object is made anew.",
+			enumeratePaths(o.Retained), o.Ref)
+	}
+}
+
+func enumeratePaths(paths []diff.Path) string {
+	names := make([]string, len(paths))
+	for i, path := range paths {
+		names[i] = path.String()
+	}
+	return enumerate(names)
 }
 
 func (b *builder) checkRotation(o *ObjectFacts, planned Object) {

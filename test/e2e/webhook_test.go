@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 	admissionv1 "k8s.io/api/admission/v1"
@@ -27,13 +28,14 @@ func fillIn(ts *testscript.TestScript, file string, pairs ...string) {
 	ts.Check(os.WriteFile(ts.MkAbs(file), []byte(strings.NewReplacer(pairs...).Replace(ts.ReadFile(file))), 0o600))
 }
 
-// webhooks FILE serves /deny and /inject on loopback, and fills in $WEBHOOK_URL
-// and $WEBHOOK_CA in the file.
+// webhooks FILE serves /deny, /inject and /mirror on loopback, and fills in
+// $WEBHOOK_URL and $WEBHOOK_CA in the file.
 func serveWebhooks(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, !negated && len(args) == 1, "webhooks FILE")
 	mux := http.NewServeMux()
 	mux.Handle("/deny", admissionHook(denyContraband))
 	mux.Handle("/inject", admissionHook(injectSidecar))
+	mux.Handle("/mirror", admissionHook(mirrorImage))
 	server := httptest.NewTLSServer(mux)
 	ts.Defer(server.Close)
 	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
@@ -78,6 +80,24 @@ func injectSidecar(object []byte) (admissionv1.AdmissionResponse, error) {
 			`"value": {"name": "mesh", "image": "mesh:1"}}]`)
 	}
 	return response, nil
+}
+
+// mirrorImage moves a workload's first image to a mirror, and notes the time.
+func mirrorImage(object []byte) (admissionv1.AdmissionResponse, error) {
+	var workload struct {
+		Spec struct{ Template corev1.PodTemplateSpec }
+	}
+	if err := json.Unmarshal(object, &workload); err != nil {
+		return admissionv1.AdmissionResponse{}, err
+	}
+	template := &workload.Spec.Template
+	image := "mirror/" + strings.TrimPrefix(template.Spec.Containers[0].Image, "mirror/")
+	metav1.SetMetaDataAnnotation(&template.ObjectMeta, "mirrored", time.Now().Format(time.RFC3339Nano))
+	patch, err := json.Marshal([]map[string]any{
+		{"op": "replace", "path": "/spec/template/spec/containers/0/image", "value": image},
+		{"op": "add", "path": "/spec/template/metadata/annotations", "value": template.Annotations},
+	})
+	return admissionv1.AdmissionResponse{Allowed: true, PatchType: new(admissionv1.PatchTypeJSONPatch), Patch: patch}, err
 }
 
 // deadapi registers the aggregated API $NS.dead.test/v1, behind a Service that

@@ -55,14 +55,21 @@ func (r *Result) Patch() ([]byte, error) {
 	return jsonpatch.CreateMergePatch(from, to)
 }
 
-// Changes compares two states of an object, without the server's bookkeeping.
+// Changes compares two states of an object, without the server's bookkeeping. In a
+// custom resource, the status may be a field like any other.
 func Changes(before, after map[string]any) []diff.Change {
+	if typed(after) == nil {
+		return diff.Trees(withoutMetadata(before, versioning...), withoutMetadata(after, versioning...))
+	}
 	return diff.Trees(Essence(before), Essence(after))
 }
 
+// versioning is the metadata by which the server tells objects and their states apart.
+var versioning = []string{"managedFields", "resourceVersion", "generation", "creationTimestamp", "uid"}
+
 // Essence returns the object without its status and the server's bookkeeping.
 func Essence(object map[string]any) map[string]any {
-	essence := withoutMetadata(object, "managedFields", "resourceVersion", "generation", "creationTimestamp", "uid")
+	essence := withoutMetadata(object, versioning...)
 	delete(essence, "status")
 	return essence
 }
@@ -75,13 +82,6 @@ func withoutMetadata(object map[string]any, names ...string) map[string]any {
 		object["metadata"] = metadata
 	}
 	return object
-}
-
-// withVersionOf returns object as a replacement for this very state of live.
-func withVersionOf(live, object map[string]any) map[string]any {
-	replacement := unstructured.Unstructured{Object: runtime.DeepCopyJSON(object)}
-	replacement.SetResourceVersion((&unstructured.Unstructured{Object: live}).GetResourceVersion())
-	return replacement.Object
 }
 
 // Estimate returns the changes without asking the server. It leaves out what

@@ -19,6 +19,8 @@ var (
 
 func isPerson(manager string) bool { return person.MatchString(manager) }
 
+func isController(manager string) bool { return isForeign(manager) && !isPerson(manager) }
+
 // ByHand reports whether a person last wrote a part of the live object.
 func (in Input) ByHand(path diff.Path) bool { return isPerson(in.Manager(path)) }
 

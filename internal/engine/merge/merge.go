@@ -25,7 +25,7 @@ type Input struct {
 	Live    map[string]any
 	// Ignored are the paths that keep their live value.
 	Ignored []diff.Path
-	// Replace drops whatever Desired does not hold, instead of keeping it.
+	// Replace drops whatever Desired does not hold, but for what the cluster assigned.
 	Replace bool
 }
 
@@ -50,10 +50,15 @@ func Merge(in Input) *Result {
 	}
 	merged := r.mergeMap(place{schema: schemaOf(in.Desired), stored: stored}, in.Desired, in.Live)
 	if in.Replace {
-		merged = withVersionOf(in.Live, in.Desired)
+		merged = r.replacement(merged)
 	}
-	r.Object = r.restoreIgnored(nil, merged, in.Live).(map[string]any)
+	r.Object = restore(in.Ignored, nil, merged, in.Live).(map[string]any)
 	return r
+}
+
+// Edited reports whether the release has stored the object otherwise than it wants it now.
+func (in Input) Edited() bool {
+	return slices.ContainsFunc(in.Stored, func(stored map[string]any) bool { return !diff.Equal(stored, in.Desired) })
 }
 
 // A place is a position in an object, and what is known about it.
@@ -160,47 +165,12 @@ func (r *Result) mergeMap(at place, want, live map[string]any) map[string]any {
 			merged[name] = r.merge(at.field(name, value), value, live[name])
 		}
 	}
+	r.clearNulls(at, want, live, merged)
 	r.dropConflicting(at, want, merged)
+	r.dropMirrors(at, want, live, merged)
 	// The fields of a union exclude each other, as a volume's sources do.
 	if at.has("retainKeys") && !diff.Equal(merged, live) {
 		maps.DeleteFunc(merged, func(name string, _ any) bool { return want[name] == nil })
 	}
 	return merged
-}
-
-// unions lists fields of which an object may have one, and whose Go types do not
-// say so.
-var unions = [][]string{
-	{"value", "valueFrom"},
-	{"exec", "httpGet", "tcpSocket", "grpc", "sleep"},
-	{"configMapKeyRef", "secretKeyRef", "fieldRef", "resourceFieldRef"},
-	{"configMapRef", "secretRef"},
-}
-
-// dropConflicting removes what someone else put in place of, or in the way of, a field
-// that the release wants.
-func (r *Result) dropConflicting(at place, want, merged map[string]any) {
-	if at.schema == nil {
-		return
-	}
-	// One more key in a Service's selector cuts its pods off.
-	narrowed := r.Desired["kind"] == "Service" && at.path.Is(diff.Fields("spec", "selector"))
-	wanted := func(name string) bool { return want[name] != nil }
-	for name := range merged {
-		if wanted(name) {
-			continue
-		}
-		excluded := slices.ContainsFunc(unions, func(union []string) bool {
-			return slices.Contains(union, name) && slices.ContainsFunc(union, wanted)
-		})
-		if r.Desired["kind"] == "PodDisruptionBudget" {
-			excluded = excluded ||
-				name == "minAvailable" && wanted("maxUnavailable") ||
-				name == "maxUnavailable" && wanted("minAvailable")
-		}
-		if path := at.path.Child(name); excluded || narrowed && isPerson(r.Manager(path)) {
-			delete(merged, name)
-			r.noteDrift(path, r.Manager(path))
-		}
-	}
 }

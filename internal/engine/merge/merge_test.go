@@ -94,8 +94,16 @@ func TestMergeMakesTheChartsChanges(t *testing.T) {
 			stored: "a: 1, b: 1", desired: "a: 2, c: 1", live: "a: 1, b: 1, x: 1", want: "a: 2, c: 1, x: 1",
 		},
 		{
-			name: "a null removes only ours", kind: custom,
-			stored: "a: 1", desired: "a: null, x: null", live: "a: 1, x: 1", want: "x: 1",
+			name: "a new null clears whatever is there", kind: custom,
+			stored: "a: 1", desired: "a: null, x: null", live: "a: 1, x: 1, z: 1", want: "z: 1",
+		},
+		{
+			name: "a dropped account takes its mirror", kind: pod,
+			stored: "serviceAccountName: a", live: "serviceAccountName: a, serviceAccount: a",
+		},
+		{
+			name: "an account under its old name", kind: pod, stored: "serviceAccount: a", desired: "serviceAccount: b",
+			live: "serviceAccountName: a, serviceAccount: a", want: "serviceAccount: b",
 		},
 		{
 			name: "a dropped map keeps others' keys", kind: configMap,
@@ -145,6 +153,38 @@ func TestMergeKeepsWhatControllersAdd(t *testing.T) {
 		kept("aggregated rules", role,
 			"aggregationRule: {}, rules: []", "aggregationRule: {}, rules: [{verbs: [get]}]"),
 		kept("items of a custom list", custom, "l: [{a: 1}]", "l: [{a: 1, b: 2}, {c: 3}]"),
+		kept("items of a list without keys", pod, "tolerations: [{key: a, value: ''}]", "tolerations: [{key: a}, {key: b}]"),
+	})
+}
+
+func TestANullThatWasThereBefore(t *testing.T) {
+	const defaulted = "s: {type: A, a: {size: 1}}"
+	run(t, []scenario{
+		{
+			name: "leaves a default", kind: custom,
+			stored: "s: {a: null}", desired: "s: {a: null}, b: 1", live: defaulted, want: defaulted + ", b: 1",
+		},
+		{
+			name: "clears the default of another type", kind: custom,
+			stored: "s: {type: A, a: null}", desired: "s: {type: B, a: null}", live: defaulted, want: "s: {type: B}",
+		},
+		{
+			name: "is no reason for a repair", kind: custom, manager: "kubectl-edit",
+			stored: "a: null", desired: "a: null", live: "a: 1", want: "a: 1",
+		},
+		{
+			name: "clears a person's value in an upgrade", kind: custom, manager: "kubectl-edit",
+			stored: "a: null", desired: "a: null, m: {b: 1}", live: "a: 1", want: "m: {b: 1}",
+		},
+		{
+			name: "leaves a controller's value", kind: custom, manager: "operator",
+			stored: "a: null", desired: "a: null, b: 1", live: "a: 1", want: "a: 1, b: 1",
+		},
+		{
+			name: "leaves what was assigned", kind: pod,
+			stored: "nodeName: null", desired: "nodeName: null, priority: 1",
+			live: "nodeName: a", want: "nodeName: a, priority: 1",
+		},
 	})
 }
 
@@ -159,6 +199,8 @@ func TestMergeRepairsDrift(t *testing.T) {
 		repaired("an image", container, "image: a", "image: b", "spec.containers[name=web].image by kubectl-edit"),
 		repaired("a removed map", custom, "m: {a: 1, b: 2}", "", "spec.m by "),
 		repaired("an item added to a custom list", custom, "l: [a]", "l: [a, b]", "spec.l by kubectl-edit"),
+		repaired("an item added to a list without keys", container, "args: [a]", "args: [a, b]",
+			"spec.containers[name=web].args by kubectl-edit"),
 		repaired("an order", container, "env: [{name: A}, {name: B}]", "env: [{name: B}, {name: A}]",
 			"spec.containers[name=web].env by kubectl-edit"),
 		{

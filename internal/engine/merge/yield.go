@@ -1,7 +1,7 @@
 package merge
 
 import (
-	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
@@ -10,7 +10,7 @@ import (
 // yields reports whether a live value stays although the chart has another,
 // because a controller is meant to fill it in.
 func (r *Result) yields(at place, want, live any, manager string) bool {
-	if !isForeign(manager) || isPerson(manager) {
+	if !isController(manager) {
 		return false
 	}
 	switch want := want.(type) {
@@ -24,23 +24,25 @@ func (r *Result) yields(at place, want, live any, manager string) bool {
 		if at.path.Is(diff.Fields("rules")) && r.Desired["aggregationRule"] != nil {
 			return true
 		}
-		// A custom resource has no merge keys to keep an added item by.
-		custom := schemaOf(r.Desired) == nil
-		return at.unchanged(want) && (len(want) == 0 || custom && extends(live, want))
+		// The list has no merge key to keep an added item by.
+		return at.unchanged(want) && extends(live, want)
 	default:
 		return false
 	}
 }
 
-// extends reports whether live is want with fields or items added.
+// extends reports whether live is want with fields or items added. It may lack the
+// empty values, which the server and controllers leave out.
 func extends(live, want any) bool {
 	switch want := want.(type) {
 	case map[string]any:
-		fields, ok := live.(map[string]any)
+		fields, _ := live.(map[string]any)
 		for name, value := range want {
-			ok = ok && (value == nil || extends(fields[name], value))
+			if !extends(fields[name], value) {
+				return false
+			}
 		}
-		return ok
+		return fields != nil || live == nil
 	case []any:
 		items, _ := live.([]any)
 		for _, wanted := range want {
@@ -51,55 +53,9 @@ func extends(live, want any) bool {
 			items = items[i+1:]
 		}
 		return true
+	case nil:
+		return true
 	default:
-		return diff.Equal(live, want)
+		return diff.Equal(live, want) || live == nil && reflect.ValueOf(want).IsZero()
 	}
-}
-
-// restoreIgnored returns merged with the ignored paths as they are in live.
-func (r *Result) restoreIgnored(path diff.Path, merged, live any) any {
-	if diff.AnyContains(r.Ignored, path) {
-		return live
-	}
-	if !slices.ContainsFunc(r.Ignored, func(ignored diff.Path) bool { return ignored.Overlaps(path) }) {
-		return merged
-	}
-	if items, isList := merged.([]any); isList {
-		return r.restoreIgnoredItems(path, items, live)
-	}
-	fields, isMap := merged.(map[string]any)
-	liveFields, _ := live.(map[string]any)
-	if !isMap && (merged != nil || liveFields == nil) {
-		return merged
-	}
-	restored := map[string]any{}
-	maps.Copy(restored, fields)
-	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(fields)), maps.Keys(liveFields)) {
-		restored[name] = r.restoreIgnored(path.Child(name), fields[name], liveFields[name])
-		if restored[name] == nil {
-			delete(restored, name)
-		}
-	}
-	if !isMap && len(restored) == 0 { // The chart dropped it, and nothing in it is ignored.
-		return nil
-	}
-	return restored
-}
-
-func (r *Result) restoreIgnoredItems(path diff.Path, merged []any, live any) []any {
-	restored := make([]any, 0, len(merged))
-	for i, step := range diff.Items(path, merged) {
-		if counterpart, exists := step.In(live); exists {
-			restored = append(restored, r.restoreIgnored(path.With(step), merged[i], counterpart))
-		} else if !diff.AnyContains(r.Ignored, path.With(step)) {
-			restored = append(restored, merged[i])
-		}
-	}
-	liveItems, _ := live.([]any)
-	for i, step := range diff.Items(path, liveItems) {
-		if _, kept := step.In(merged); !kept && diff.AnyContains(r.Ignored, path.With(step)) {
-			restored = append(restored, liveItems[i])
-		}
-	}
-	return restored
 }

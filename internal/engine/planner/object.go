@@ -147,27 +147,39 @@ func (v observer) predict(ctx context.Context, o *object) (err error) {
 		}
 		if o.Autoscaled && repair {
 			o.ignored = append(o.ignored, plan.Replicas)
+		}
+		if o.Autoscaled {
 			o.merge()
 		}
-		o.Drift = slices.DeleteFunc(o.Drift, func(d plan.Drift) bool {
-			return o.Autoscaled && d.Path.Is(plan.Replicas)
-		})
 	}
+	if err := v.tryMerged(ctx, o); err != nil {
+		return err
+	}
+	return v.compareWithNew(ctx, o)
+}
+
+// tryMerged tries the update, if there may be one.
+func (v observer) tryMerged(ctx context.Context, o *object) error {
+	o.DryRun, o.Replacement = release.DryRunResult{}, release.DryRunResult{}
 	// A new field that the Go types do not know shows only in a dry run.
-	edited := slices.ContainsFunc(o.versions, func(stored map[string]any) bool {
-		return !diff.Equal(stored, o.Desired)
-	})
-	if len(o.Changes) == 0 && (!edited || o.merged.Empty()) {
+	if len(o.Changes) == 0 && (!o.merged.Edited() || o.merged.Empty()) {
 		return nil
 	}
-	return v.tryUpdate(ctx, o)
+	err := v.tryUpdate(ctx, o)
+	if o.merged.Futile(o.Changes) {
+		o.Changes = nil
+	}
+	return err
 }
 
 func (o *object) merge() {
 	o.merged = merge.Merge(merge.Input{
 		Stored: o.versions, Desired: o.Desired, Live: o.Live, Ignored: o.ignored, Replace: o.replace,
 	})
-	o.Changes, o.Drift = o.merged.Estimate(), o.merged.Drift
+	o.Changes = o.merged.Estimate()
+	o.Drift = slices.DeleteFunc(slices.Clone(o.merged.Drift), func(d plan.Drift) bool {
+		return o.Autoscaled && d.Path.Is(plan.Replicas)
+	})
 }
 
 // ignoredEdits returns the fields that the chart changes and that keep their live
