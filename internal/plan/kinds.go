@@ -12,7 +12,9 @@ import (
 type Definition struct {
 	Group, Kind string
 	Versions    []string
-	Namespaced  bool
+	// WithStatus are the API versions that have a status subresource.
+	WithStatus []string
+	Namespaced bool
 	// Changing says that the plan creates the CRD or changes its spec.
 	Changing bool
 }
@@ -35,6 +37,9 @@ func Definitions(objects []*ObjectFacts, updateCRDs bool) []Definition {
 		for _, version := range release.Maps(o.Desired, "spec", "versions") {
 			if version["served"] == true {
 				definition.Versions = append(definition.Versions, release.Text(version, "name"))
+			}
+			if status, _ := diff.Fields("subresources", "status").In(version); status != nil {
+				definition.WithStatus = append(definition.WithStatus, definition.Group+"/"+release.Text(version, "name"))
 			}
 		}
 		definitions = append(definitions, definition)

@@ -27,6 +27,8 @@ type APIs struct {
 	Names []string
 
 	resources map[schema.GroupVersionKind]resource
+	// subresources are named as in deployments/status.
+	subresources []schema.GroupVersionResource
 	// deletable holds one version of each kind that the garbage collector handles.
 	deletable []resource
 	down      map[schema.GroupVersion]error
@@ -84,6 +86,7 @@ func (c *Client) Discover(ctx context.Context) error {
 		for _, r := range list.APIResources {
 			apis.Names = append(apis.Names, list.GroupVersion+"/"+r.Kind)
 			if strings.Contains(r.Name, "/") {
+				apis.subresources = append(apis.subresources, groupVersion.WithResource(r.Name))
 				continue
 			}
 			found := resource{groupVersion.WithResource(r.Name), r.Kind, r.Namespaced}
