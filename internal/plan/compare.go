@@ -47,8 +47,8 @@ func Compare(id release.ID, from, to *release.Revision, sensitive []diff.Path, s
 // Compared returns how a document differs from its counterpart, which may be nil.
 func Compared(document release.Document, before map[string]any) *ObjectFacts {
 	o := &ObjectFacts{Ref: document.Ref, Stored: before, Desired: document.Object}
-	if o.Changes = diff.Trees(before, document.Object); before == nil {
-		o.Changes = Addition(document.Object)
+	if o.Changes = diff.Trees(writable(before), writable(document.Object)); before == nil {
+		o.Changes = Addition(writable(document.Object))
 	}
 	return o
 }
@@ -119,7 +119,7 @@ func Differ(base, first, second []release.Document) Differences {
 		if from[i] == nil || to[i] == nil {
 			continue
 		}
-		if changes := diff.Trees(from[i], to[i]); len(changes) > 0 {
+		if changes := diff.Trees(writable(from[i]), writable(to[i])); len(changes) > 0 {
 			found[document.Ref] = append(found[document.Ref], changes...)
 		}
 	}

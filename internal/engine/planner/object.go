@@ -54,6 +54,9 @@ const maxAttempts = 5
 
 // object reads an object and tries its write.
 func (v observer) object(ctx context.Context, o *object) error {
+	if v.kinds.ignoresStatus(o.Ref) {
+		o.dropStatus()
+	}
 	for attempt := 1; ; attempt++ {
 		if err := v.readLive(ctx, o); err != nil {
 			return err
