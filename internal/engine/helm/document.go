@@ -126,7 +126,6 @@ func appendObject(documents []release.Document, object map[string]any) ([]releas
 	if ref.APIVersion == "" || ref.Kind == "" || ref.Name == "" && u.GetGenerateName() == "" {
 		return nil, errors.New("an object needs apiVersion, kind and metadata.name, each as a string")
 	}
-	delete(object, "status")
 	if ref.Is("", "Secret") {
 		foldStringData(object)
 	}

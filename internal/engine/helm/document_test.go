@@ -82,9 +82,9 @@ func TestParseReadsFieldsAsTheServerWill(t *testing.T) {
 			"data":       tree{"a": "YQ=="},
 			"stringData": tree{"refused": int64(1)},
 		},
-		"status: {a: b}\nlarge: 9007199254740993": {"large": int64(9007199254740993)},
 		"text: |+\n  last line\n\n---\n":          {"text": "last line\n\n"},
 		"text: |\n  last line":                    {"text": "last line\n"},
+		"status: {a: b}\nlarge: 9007199254740993": {"status": tree{"a": "b"}, "large": int64(9007199254740993)},
 		"text: |\n  last line\n":                  {"text": "last line\n"},
 	} {
 		want["apiVersion"], want["kind"], want["metadata"] = "v1", "Secret", tree{"name": "a"}
