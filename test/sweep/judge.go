@@ -42,7 +42,7 @@ func judgePasses(r *plan.Release, failure string) []fault {
 
 // judgeUnchanged judges the plan that follows an install.
 func judgeUnchanged(r *plan.Release, failure string) []fault {
-	if r == nil || r.Action == plan.None {
+	if r == nil || r.Action == plan.None || r.Action == plan.Unknown {
 		return judgePasses(r, failure)
 	}
 	parts := []string{string(r.Action)}
@@ -79,13 +79,6 @@ type record struct {
 	present map[requirement]bool
 }
 
-// The findings about pods.
-const (
-	codeRefused   plan.Code = "pod-refused"
-	codeOverQuota plan.Code = "over-quota"
-	codeMissing   plan.Code = "missing-reference"
-)
-
 // judgePods holds the plan of an install against what came of it.
 func judgePods(r *plan.Release, seen record) (faults []fault) {
 	foreseen := map[workload]bool{}
@@ -96,11 +89,11 @@ func judgePods(r *plan.Release, seen record) (faults []fault) {
 		w := workload{f.Object.Kind, f.Object.Namespace, f.Object.Name}
 		var isFalse bool
 		switch f.Code {
-		case codeRefused, codeOverQuota:
+		case plan.CodePodRefused, plan.CodeOverQuota:
 			foreseen[w] = true
 			_, denied := seen.refused[w] // A quota may let some of its pods in.
-			isFalse = seen.made[w] && (f.Code == codeRefused || !denied)
-		case codeMissing:
+			isFalse = seen.made[w] && (f.Code == plan.CodePodRefused || !denied)
+		case plan.CodeMissingReference:
 			isFalse = !seen.lacks(w.namespace, f.Message)
 		}
 		if isFalse {

@@ -60,20 +60,20 @@ func TestPodFindingsAreJudged(t *testing.T) {
 		seen     record
 		want     []faultKind
 	}{
-		"refused, as foreseen":       {codeRefused, "", record{refused: denied}, nil},
-		"said to be refused":         {codeRefused, "", record{made: made}, untrue},
-		"foreseen, and soon cured":   {codeRefused, "", record{made: made, refused: denied}, untrue},
+		"refused, as foreseen":       {plan.CodePodRefused, "", record{refused: denied}, nil},
+		"said to be refused":         {plan.CodePodRefused, "", record{made: made}, untrue},
+		"foreseen, and soon cured":   {plan.CodePodRefused, "", record{made: made, refused: denied}, untrue},
 		"refused, unforeseen":        {plan.CodeUnverified, "", record{refused: denied}, missed},
 		"unforeseen, and soon cured": {plan.CodeUnverified, "", record{made: made, refused: denied}, nil},
-		"partly over a quota":        {codeOverQuota, "", record{made: made, refused: denied}, nil},
-		"within a quota":             {codeOverQuota, "", record{made: made}, untrue},
-		"a Secret that is there":     {codeMissing, "Secret db", has, untrue},
-		"in another namespace":       {codeMissing, "Secret tls", has, nil},
-		"of another kind":            {codeMissing, "ConfigMap db", has, nil},
-		"a missing key":              {codeMissing, "the key token of Secret db", has, nil},
-		"one key of two is there":    {codeMissing, "the keys token, user of Secret db", has, untrue},
-		"a class that is there":      {codeMissing, "StorageClass fast", has, untrue},
-		"unknown words":              {codeMissing, "something", has, untrue},
+		"partly over a quota":        {plan.CodeOverQuota, "", record{made: made, refused: denied}, nil},
+		"within a quota":             {plan.CodeOverQuota, "", record{made: made}, untrue},
+		"a Secret that is there":     {plan.CodeMissingReference, "Secret db", has, untrue},
+		"in another namespace":       {plan.CodeMissingReference, "Secret tls", has, nil},
+		"of another kind":            {plan.CodeMissingReference, "ConfigMap db", has, nil},
+		"a missing key":              {plan.CodeMissingReference, "the key token of Secret db", has, nil},
+		"one key of two is there":    {plan.CodeMissingReference, "the keys token, user of Secret db", has, untrue},
+		"a class that is there":      {plan.CodeMissingReference, "StorageClass fast", has, untrue},
+		"unknown words":              {plan.CodeMissingReference, "something", has, untrue},
 	} {
 		planned := &plan.Release{Findings: []plan.Finding{{
 			Code:    test.code,

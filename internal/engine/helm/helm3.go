@@ -15,6 +15,8 @@ import (
 
 type helm3 struct{}
 
+func (helm3) readDefaults(*Chart) error { return nil }
+
 func (helm3) prepare(c *Chart, values map[string]any) (*Chart, error) {
 	return c, chartutil.ProcessDependenciesWithMerge(c, values)
 }

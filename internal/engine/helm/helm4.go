@@ -26,32 +26,28 @@ import (
 type helm4 struct{}
 
 func (helm4) prepare(c *Chart, values map[string]any) (*Chart, error) {
-	if err := rereadDefaults(c); err != nil {
-		return c, err
-	}
 	prepared := toHelm4(c)
 	err := chartutil4.ProcessDependencies(prepared, values)
 	return fromHelm4(prepared), err
 }
 
-// rereadDefaults reads each values.yaml again that Helm 3's loader reads otherwise: that takes
-// only the first document, and does not end the last line.
-func rereadDefaults(c *Chart) (err error) {
-	for _, file := range c.Raw {
-		alike := bytes.HasSuffix(file.Data, []byte("\n")) && !bytes.Contains(file.Data, []byte("\n---"))
-		if file.Name != chartutil4.ValuesfileName || alike {
-			continue
-		}
-		if c.Values, err = loader4.LoadValues(bytes.NewReader(file.Data)); err != nil {
-			return fmt.Errorf("%s/%s: %w", c.ChartFullPath(), file.Name, err)
-		}
-	}
-	for _, dependency := range c.Dependencies() {
-		if err := rereadDefaults(dependency); err != nil {
-			return err
+// readDefaults takes every document and not the first alone, and ends the last line.
+func (helm4) readDefaults(root *Chart) (err error) {
+	for _, c := range withDependencies(root) {
+		for _, file := range c.Raw {
+			if file.Name != chartutil4.ValuesfileName || readAlike(file.Data) {
+				continue
+			}
+			if c.Values, err = loader4.LoadValues(bytes.NewReader(file.Data)); err != nil {
+				return fmt.Errorf("%s/%s: %w", c.ChartFullPath(), file.Name, err)
+			}
 		}
 	}
 	return nil
+}
+
+func readAlike(values []byte) bool {
+	return bytes.HasSuffix(values, []byte("\n")) && !bytes.Contains(values, []byte("\n---"))
 }
 
 func (helm4) coalesce(c *Chart, values map[string]any) (map[string]any, error) {

@@ -184,3 +184,22 @@ func TestLargeDocumentsAreSortedAsHelmSortsThem(t *testing.T) {
 		}
 	})
 }
+
+func TestAnImportedNullLeavesTheSubchartsValues(t *testing.T) {
+	for _, version := range helmVersions {
+		db := chartOf("db", nil)
+		db.Values = tree{"one": tree{"deep": tree{"b": nil}}, "two": tree{"deep": tree{"b": 7}}}
+		in := printing(`{{ .Values.db.two.deep.b }} {{ .Values.in.deep.b | default "none" }}`)
+		in.Helm = version
+		in.Chart.AddDependency(db)
+		in.Chart.Metadata.Dependencies = []*chart.Dependency{{Name: "db", Version: "1.0.0", ImportValues: []any{
+			tree{"child": "one", "parent": "in"}, tree{"child": "two", "parent": "in"},
+		}}}
+		if err := in.Prepare(); err != nil {
+			t.Fatal(err)
+		}
+		if got := printed(t, in); got != "7 none" {
+			t.Errorf("Helm %d: got %q", version, got)
+		}
+	}
+}

@@ -161,11 +161,12 @@ func (r *Result) mergeMap(at place, want, live map[string]any) map[string]any {
 		}
 	}
 	for name, value := range want {
-		if value != nil {
+		if value != nil && !at.emptiedToNull(name, value, live) {
 			merged[name] = r.merge(at.field(name, value), value, live[name])
 		}
 	}
 	r.clearNulls(at, want, live, merged)
+	at.dropStoredNulls(want, merged)
 	r.dropConflicting(at, want, merged)
 	r.dropMirrors(at, want, live, merged)
 	// The fields of a union exclude each other, as a volume's sources do.

@@ -181,6 +181,14 @@ func TestANullThatWasThereBefore(t *testing.T) {
 			stored: "a: null", desired: "a: null, b: 1", live: "a: 1", want: "a: 1, b: 1",
 		},
 		{
+			name: "goes once the chart has dropped it", kind: custom,
+			stored: "a: null, b: null, c: null, d: null", live: "a: null, b: '', c: '0', d: default", want: "d: default",
+		},
+		{
+			name: "stands for a map that a server-side apply has emptied", kind: custom,
+			stored: "m: {a: null}", desired: "m: {a: null}", live: "m: null", want: "m: null",
+		},
+		{
 			name: "leaves what was assigned", kind: pod,
 			stored: "nodeName: null", desired: "nodeName: null, priority: 1",
 			live: "nodeName: a", want: "nodeName: a, priority: 1",

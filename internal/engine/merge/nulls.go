@@ -57,3 +57,32 @@ func (r *Result) switches(at place, want, live map[string]any) bool {
 	}
 	return false
 }
+
+// dropStoredNulls removes what the server made of the nulls that the chart no longer has.
+// In a map of strings that is an empty one, and in one of quantities a zero.
+func (p place) dropStoredNulls(want, merged map[string]any) {
+	for _, stored := range p.stored {
+		fields, _ := stored.(map[string]any)
+		for name, value := range fields {
+			_, mentioned := want[name]
+			if live := merged[name]; value == nil && !mentioned && (live == nil || live == "" || live == "0") {
+				delete(merged, name)
+			}
+		}
+	}
+}
+
+// emptiedToNull reports whether a live null stands for a map that the chart leaves empty.
+// A server-side apply leaves one where it removes a map's last field.
+func (p place) emptiedToNull(name string, want any, live map[string]any) bool {
+	fields, isMap := want.(map[string]any)
+	if held, present := live[name]; !isMap || !present || held != nil {
+		return false
+	}
+	for _, value := range fields {
+		if value != nil {
+			return false
+		}
+	}
+	return p.field(name, want).unchanged(want)
+}
