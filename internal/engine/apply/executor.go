@@ -52,7 +52,7 @@ func (w Work) Apply(ctx context.Context, c *target.Cluster, progress func(plan.E
 	if err = x.apply(); err == nil {
 		return x.made, nil
 	}
-	if cause := context.Cause(x.ctx); errors.Is(cause, cluster.ErrLeaseLost) {
+	if cause := context.Cause(x.ctx); errors.Is(cause, cluster.ErrLeaseLost) && !errors.Is(err, cause) {
 		err = errors.Join(cause, err)
 	}
 	return x.made, fmt.Errorf("%w%s", err, strings.Join(x.evidence, ""))

@@ -40,6 +40,9 @@ func (x *executor) takeLease() (giveUp func(), err error) {
 	if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) { // By RBAC, a quota or a policy.
 		return func() {}, nil
 	}
+	if err == nil {
+		err = x.writeUnder(lease)
+	}
 	if err != nil {
 		x.releaseLease(lease) // The request may have arrived.
 		return nil, fmt.Errorf("cannot take the release's lease: %w", err)
@@ -54,6 +57,16 @@ func (x *executor) takeLease() (giveUp func(), err error) {
 	}, nil
 }
 
+// writeUnder makes the executor's writes, records included, depend on a lease.
+func (x *executor) writeUnder(lease *cluster.Lease) error {
+	client, err := x.cluster.Under(lease)
+	if err != nil {
+		return err
+	}
+	x.cluster, err = x.cluster.Connected(client)
+	return err
+}
+
 // releaseLease leaves the lease behind if the release may be pending: its silence is
 // what lets the next run recover unasked.
 func (x *executor) releaseLease(lease *cluster.Lease) {
@@ -64,7 +77,7 @@ func (x *executor) releaseLease(lease *cluster.Lease) {
 
 // Recorded returns what the store says of the release, whatever Helm reported.
 func (w *Work) Recorded(ctx context.Context, c *target.Cluster) (revision int, status release.Status) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	ctx, cancel := c.WithTimeout(context.WithoutCancel(ctx), 5*time.Second, context.DeadlineExceeded)
 	defer cancel()
 	var head helm.Entry
 	if cluster.Retry(ctx, func() (err error) {

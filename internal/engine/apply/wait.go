@@ -61,7 +61,7 @@ func (w *Work) goals() []awaited {
 func (x *executor) await(goals ...awaited) error {
 	ctx, stop := context.WithCancelCause(x.ctx)
 	defer stop(nil)
-	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(x.Timeout), errTimedOut)
+	ctx, cancel := x.cluster.WithTimeout(ctx, time.Duration(x.Timeout), errTimedOut)
 	defer cancel()
 
 	waiters := make([]*waiter, len(goals))

@@ -134,7 +134,7 @@ func (w *waiter) state() string {
 
 // failure words the failure in one line, and leaves the evidence with the executor.
 func (w *waiter) failure(what string) error {
-	ctx, cancel := context.WithTimeout(w.x.ctx, lastLook)
+	ctx, cancel := w.x.cluster.WithTimeout(w.x.ctx, lastLook, errTimedOut)
 	defer cancel()
 	w.verdict.Failed = true
 	diagnosis := w.diagnose(ctx)

@@ -3,6 +3,7 @@
 package cluster
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"sync"
@@ -33,8 +34,11 @@ type Client struct {
 	dynamic   dynamic.Interface
 	transport http.RoundTripper
 	config    *rest.Config
-	// apis is shared with the clients that impersonate others.
-	apis *discovered
+	// apis and clock are shared with the clients that are made from it.
+	apis  *discovered
+	clock *loginClock
+	// unleased is the client that Under made it from, if it did.
+	unleased *Client
 }
 
 // discovered is the last answer of Discover. The lock keeps an older one from
@@ -49,27 +53,41 @@ func New(config *rest.Config) (*Client, error) {
 	config = rest.CopyConfig(config)
 	config.QPS = -1
 	config.WarningHandlerWithContext = warningCollector{}
-	slots := make(chan struct{}, maxRequests)
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return boundedTransport{next, slots} })
-	return connect(config, &discovered{})
+	config.Wrap(around(make(slots, maxRequests).send))
+	return connect(config, &discovered{}, &loginClock{})
 }
 
 // As returns a client that acts as a service account.
 func (c *Client) As(namespace, account string) (*Client, error) {
 	config := rest.CopyConfig(c.config)
 	config.Impersonate = rest.ImpersonationConfig{UserName: "system:serviceaccount:" + namespace + ":" + account}
-	return connect(config, c.apis)
+	return connect(config, c.apis, c.clock)
 }
+
+// Under returns a client that writes only while a lease is known to be held.
+func (c *Client) Under(lease *Lease) (*Client, error) {
+	config := rest.CopyConfig(c.config)
+	config.Wrap(around(lease.fence))
+	leased, err := connect(config, c.apis, c.clock)
+	if err != nil {
+		return nil, err
+	}
+	leased.unleased = c
+	return leased, nil
+}
+
+// Unleased returns the client whose writes depend on no lease.
+func (c *Client) Unleased() *Client { return cmp.Or(c.unleased, c) }
 
 // Impersonated returns the user that the client acts as, or "" for the credentials' own.
 func (c *Client) Impersonated() string { return c.config.Impersonate.UserName }
 
-func connect(config *rest.Config, apis *discovered) (*Client, error) {
-	shared, err := rest.HTTPClientFor(config)
+func connect(config *rest.Config, apis *discovered, clock *loginClock) (*Client, error) {
+	shared, err := clock.httpClient(config)
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{host: config.Host, config: config, transport: shared.Transport, apis: apis}
+	c := &Client{host: config.Host, config: config, transport: shared.Transport, apis: apis, clock: clock}
 	var errs [3]error
 	c.Typed, errs[0] = kubernetes.NewForConfigAndClient(config, shared)
 	c.Metadata, errs[1] = metadata.NewForConfigAndClient(config, shared)

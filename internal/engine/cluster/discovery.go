@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -48,7 +49,8 @@ func (r resource) ref() release.Ref {
 func (c *Client) Discover(ctx context.Context) error {
 	c.apis.Lock()
 	defer c.apis.Unlock()
-	ctx, cancel := context.WithTimeout(unqueued(ctx), cmp.Or(c.config.Timeout, discoveryTimeout))
+	limit := cmp.Or(c.config.Timeout, discoveryTimeout)
+	ctx, cancel := c.WithTimeout(unqueued(ctx), limit, noAnswerIn(limit))
 	defer cancel()
 	httpClient := &http.Client{Transport: &headStart{next: c.transport, ctx: ctx}}
 	client, err := discovery.NewDiscoveryClientForConfigAndClient(c.config, httpClient)
@@ -68,6 +70,9 @@ func (c *Client) Discover(ctx context.Context) error {
 	if partial, ok := errors.AsType[*discovery.ErrGroupDiscoveryFailed](err); ok {
 		apis.down = partial.Groups
 		err = nil
+	}
+	if err != nil {
+		err = cmp.Or(context.Cause(ctx), err)
 	}
 	if err := cmp.Or(contact.Wait(), err); err != nil {
 		return c.unreachable(err)
@@ -106,18 +111,16 @@ func (c *Client) Discover(ctx context.Context) error {
 
 // readVersion is the request that finds out quickly whether anyone is there.
 func (c *Client) readVersion(ctx context.Context, into *version.Info) error {
-	ctx, cancel := context.WithTimeout(ctx, contactTimeout)
+	ctx, cancel := c.WithTimeout(ctx, contactTimeout, noAnswerIn(contactTimeout))
 	defer cancel()
 	body, err := c.Typed.Discovery().RESTClient().Get().AbsPath("/version").MaxRetries(1).Do(ctx).Raw()
-	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		return fmt.Errorf("no answer in %s", contactTimeout)
-	case err != nil:
-		return err
-	default:
-		return json.Unmarshal(body, into)
+	if err != nil {
+		return cmp.Or(context.Cause(ctx), err)
 	}
+	return json.Unmarshal(body, into)
 }
+
+func noAnswerIn(limit time.Duration) error { return fmt.Errorf("no answer in %s", limit) }
 
 // APIs returns the last answer of Discover.
 func (c *Client) APIs() *APIs { return c.apis.Load() }
@@ -184,6 +187,9 @@ func (c *Client) unreachable(err error) error {
 	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err
+	}
+	if cause, failed := strings.CutPrefix(err.Error(), "getting credentials: "); failed { // client-go wraps nothing.
+		return fmt.Errorf("cannot log in to the cluster at %s (%s)", c.host, cause)
 	}
 	return fmt.Errorf("cannot reach the cluster at %s (%w); check your kubeconfig, context and network", c.host, err)
 }

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"os/user"
+	"sync/atomic"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -48,15 +50,20 @@ type Lease struct {
 	// Run identifies it.
 	Run string
 
-	client leases.LeaseInterface
-	object *coordinationv1.Lease
+	cluster *Client
+	client  leases.LeaseInterface
+	object  *coordinationv1.Lease
+	// renewed is when the last renewal that arrived was sent.
+	renewed atomic.Pointer[time.Time]
+	// ended is closed once it is no longer renewed.
+	ended chan struct{}
 }
 
 // NewLease prepares a lease for the writing of a revision.
 func (c *Client) NewLease(id release.ID, revision int) *Lease {
 	client, name := c.leases(id)
 	run := rand.String(12)
-	return &Lease{Run: run, client: client, object: &coordinationv1.Lease{
+	return &Lease{Run: run, cluster: c, client: client, ended: make(chan struct{}), object: &coordinationv1.Lease{
 		ObjectMeta: metav1.ObjectMeta{
 			Name:        name,
 			Annotations: map[string]string{runAnnotation: run, revisionsAnnotation: revisionOf(revision, run)},
@@ -121,30 +128,62 @@ func (c *Client) Acquire(ctx context.Context, id release.ID, l *Lease, knownDead
 	return err
 }
 
-// Keep renews the lease until stop is called. If that fails for too long, it calls
-// lost.
+// Keep renews the lease until stop is called. It calls lost if another run has taken
+// it, or if renewing fails for too long. A login is no failure, however long it takes.
 func (l *Lease) Keep(lost func(error)) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
-	stopped := make(chan struct{})
+	l.renewed.Store(&l.object.Spec.RenewTime.Time)
 	go func() {
-		defer close(stopped)
-		for renewed := time.Now(); time.Since(renewed) < giveUpAfter; {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(renewEvery):
-			}
-			// A lease goes with its namespace, which an uninstall may delete.
-			if sent, err := time.Now(), l.ifHeld(l.renew); err == nil || apierrors.IsNotFound(err) {
-				renewed = sent
-			}
+		defer close(l.ended)
+		if err := l.renewUntilDone(ctx); err != nil {
+			lost(err)
 		}
-		lost(ErrLeaseLost)
 	}()
 	return func() {
 		cancel()
-		<-stopped
+		<-l.ended
 	}
+}
+
+func (l *Lease) renewUntilDone(ctx context.Context) error {
+	for held := l.cluster.clock.now(); l.cluster.clock.now().Sub(held) < giveUpAfter; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(renewEvery):
+		}
+		sent := l.cluster.clock.now()
+		switch err := l.ifHeld(l.renew); {
+		case err == nil:
+			held = sent
+		case errors.Is(err, ErrLeaseLost):
+			return err
+		case apierrors.IsNotFound(err) && l.silence() >= leaseDuration: // Another run may have come and gone.
+			return ErrLeaseLost
+		case apierrors.IsNotFound(err): // A lease goes with its namespace, which an uninstall may delete.
+			held = sent
+			l.renewed.Store(new(time.Now()))
+		}
+	}
+	return ErrLeaseLost
+}
+
+// silence is how long other runs have seen no sign of life.
+func (l *Lease) silence() time.Duration { return time.Since(*l.renewed.Load()) }
+
+// fence holds back a write while another run may have taken the lease, as after a
+// long login, and refuses it once the lease is lost.
+func (l *Lease) fence(request *http.Request, next http.RoundTripper) (*http.Response, error) {
+	for request.Method != http.MethodGet && l.silence() >= giveUpAfter {
+		select {
+		case <-l.ended:
+			return nil, ErrLeaseLost
+		case <-request.Context().Done():
+			return nil, request.Context().Err()
+		case <-time.After(renewEvery / 10):
+		}
+	}
+	return next.RoundTrip(request)
 }
 
 // Release gives the lease up, if it is ours.
@@ -155,7 +194,7 @@ func (l *Lease) Release() {
 }
 
 func (l *Lease) ifHeld(write func(context.Context, *coordinationv1.Lease) error) error {
-	ctx, cancel := context.WithTimeout(unqueued(context.Background()), 3*renewEvery)
+	ctx, cancel := l.cluster.WithTimeout(unqueued(context.Background()), 3*renewEvery, context.DeadlineExceeded)
 	defer cancel()
 	current, err := l.client.Get(ctx, l.object.Name, metav1.GetOptions{})
 	if err != nil {
@@ -170,6 +209,9 @@ func (l *Lease) ifHeld(write func(context.Context, *coordinationv1.Lease) error)
 func (l *Lease) renew(ctx context.Context, current *coordinationv1.Lease) error {
 	current.Spec.RenewTime = new(metav1.NowMicro())
 	_, err := l.client.Update(ctx, current, metav1.UpdateOptions{})
+	if err == nil {
+		l.renewed.Store(&current.Spec.RenewTime.Time)
+	}
 	return err
 }
 

@@ -71,7 +71,8 @@ func (s *Store) Run(op Operation, executor Executor) error {
 	err := runAction(config, op)
 	// Helm words errors for its own users, and drops some.
 	if err = cmp.Or(client.failure, records.failure, err); err != nil && records.created != nil {
-		return errors.Join(err, s.fail(records.created, err))
+		unleased := &Store{cluster: s.cluster.Unleased(), kind: s.kind} // The loss of the lease may be the failure.
+		return errors.Join(err, unleased.fail(records.created, err))
 	}
 	return err
 }
