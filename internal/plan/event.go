@@ -44,6 +44,8 @@ type Event struct {
 	Object  *release.Ref `json:"object,omitempty"`
 	Done    bool         `json:"done,omitempty"`
 	Message string       `json:"message,omitempty"`
+	// Log is that of a hook that asks for it to be shown. Message says whose it is.
+	Log string `json:"log,omitempty"`
 
 	// Revision and Status are what the release's record says in the end.
 	Revision int            `json:"revision,omitempty"`

@@ -57,7 +57,7 @@ func Event(e plan.Event) []Row {
 	if e.Object != nil {
 		row := Activity(e)
 		row.Spans = slices.Insert(row.Spans, 0, Faint.Of(e.ID.String()+"  "))
-		return []Row{row}
+		return append([]Row{row}, Paragraph(Plain, 4, e.Log)...)
 	}
 	return append([]Row{Status(e)}, Paragraph(Plain, 2, e.Message)...)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/informers"
@@ -60,13 +61,25 @@ func reconcile[T any](
 	return err
 }
 
-// provision makes a volume for each claim, except for the storage class "missing".
+// selectedNode is the scheduler's mark on a claim whose first consumer has come.
+const selectedNode = "volume.kubernetes.io/selected-node"
+
+// awaitsConsumer reports whether a claim gets no volume until a pod is scheduled with it.
+func (n *node) awaitsConsumer(ctx context.Context, claim *corev1.PersistentVolumeClaim) bool {
+	if claim.Spec.StorageClassName == nil || claim.Annotations[selectedNode] != "" {
+		return false
+	}
+	class, err := n.client.StorageV1().StorageClasses().Get(ctx, *claim.Spec.StorageClassName, metav1.GetOptions{})
+	return err == nil && *class.VolumeBindingMode == storagev1.VolumeBindingWaitForFirstConsumer
+}
+
+// provision makes a volume for each claim that is due, except for the storage class "missing".
 func (n *node) provision(ctx context.Context, claim *corev1.PersistentVolumeClaim) error {
 	var class string
 	if claim.Spec.StorageClassName != nil {
 		class = *claim.Spec.StorageClassName
 	}
-	if claim.Spec.VolumeName != "" || class == "missing" {
+	if claim.Spec.VolumeName != "" || class == "missing" || n.awaitsConsumer(ctx, claim) {
 		return nil
 	}
 	_, err := n.client.CoreV1().PersistentVolumes().Create(ctx, &corev1.PersistentVolume{

@@ -51,6 +51,11 @@ func (n *node) schedule(ctx context.Context, pod *corev1.Pod) error {
 			claim, err := claims.Get(ctx, source.ClaimName, metav1.GetOptions{})
 			if err != nil || claim.Spec.StorageClassName != nil && *claim.Spec.StorageClassName == "missing" {
 				obstacle = "the pod has an unbound PersistentVolumeClaim, " + source.ClaimName
+			} else if n.awaitsConsumer(ctx, claim) {
+				metav1.SetMetaDataAnnotation(&claim.ObjectMeta, selectedNode, nodeName)
+				if _, err := claims.Update(ctx, claim, metav1.UpdateOptions{}); err != nil {
+					return err
+				}
 			}
 		}
 	}

@@ -96,11 +96,15 @@ func (x *executor) addEvidence(title, text string) {
 }
 
 func (x *executor) report(object release.Ref, done bool, message string) {
+	x.reportLog(object, done, message, "")
+}
+
+func (x *executor) reportLog(object release.Ref, done bool, message, log string) {
 	secrets := x.cluster.Secrets
 	object.Name = secrets.Name(object.Name)
 	x.progress(plan.Event{
 		Stage: plan.Working, ID: x.ID, Action: x.Action,
-		Object: &object, Done: done, Message: secrets.Name(message),
+		Object: &object, Done: done, Message: secrets.Name(message), Log: secrets.Text(log),
 	})
 }
 
@@ -120,6 +124,10 @@ func (x *executor) Converge() error {
 			return err
 		}
 	}
+	before, err := x.baseline()
+	if err != nil {
+		return err
+	}
 	x.converging = true
 	if err := x.writeAll(x.Steps); err != nil {
 		return err
@@ -132,5 +140,5 @@ func (x *executor) Converge() error {
 	}); err != nil {
 		return err
 	}
-	return x.await(x.goals()...)
+	return x.await(x.goals(before)...)
 }

@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/target"
-	"github.com/kubectlrelease/kubectl-release/internal/parallel"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
@@ -83,5 +82,5 @@ func (x *executor) cleanUp() error {
 			steps = append(steps, &Step{Ref: w.Ref, Action: plan.Delete, UID: release.UID(w.Live), Retains: w.Retains})
 		}
 	}
-	return errors.Join(append(errs, parallel.Each(steps, func(s *Step) error { return x.blame(s.Ref, x.write(s)) }))...)
+	return errors.Join(append(errs, x.writeAll(steps))...)
 }

@@ -65,10 +65,12 @@ func (x *executor) CreateHook(hook release.Document) error {
 	}))
 }
 
+func runsProgram(hook release.Ref) bool { return hook.Kind == "Job" || hook.Kind == "Pod" }
+
 // AwaitHook implements helm.Executor.
 func (x *executor) AwaitHook(hook release.Document) error {
 	ref, err := x.locateHook(hook)
-	if err != nil || x.skipsHook(ref) || !slices.Contains([]string{"Job", "Pod"}, ref.Kind) {
+	if err != nil || x.skipsHook(ref) || !runsProgram(ref) {
 		return err
 	}
 	if err := x.await(awaited{ref, cluster.Finished}); err != nil {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
 	"github.com/kubectlrelease/kubectl-release/internal/parallel"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -16,6 +18,7 @@ import (
 var (
 	errTimedOut    = errors.New("timed out")
 	errOtherFailed = errors.New("another object failed")
+	errDecided     = errors.New("a second look has decided")
 	errHopeless    = errors.New("it cannot heal")
 )
 
@@ -26,34 +29,80 @@ type awaited struct {
 	judge cluster.Judge
 }
 
-// goals returns what the release waits for after its writes.
-func (w *Work) goals() []awaited {
-	var goals []awaited
-	waits := w.Wait || w.Atomic || w.WaitForJobs
-	for _, s := range w.Steps {
-		switch {
-		case !waits, s.Unreadable, s.Action == plan.Keep, s.Action == "" && w.Action == plan.Repair:
-		case s.Action == plan.Delete && w.Action == plan.Uninstall:
-			goals = append(goals, awaited{s.Ref, cluster.Gone})
-		case s.Desired != nil && s.Is("batch", "Job") && w.WaitForJobs:
-			goals = append(goals, awaited{s.Ref, cluster.Finished})
-		case s.Desired != nil && cluster.HasReadiness(s.Ref):
-			goals = append(goals, awaited{s.Ref, cluster.Ready})
+func (w *Work) waits() bool { return w.Wait || w.Atomic || w.WaitForJobs }
+
+// awaitedSteps returns the steps whose effect the release waits for.
+func (w *Work) awaitedSteps() []*Step {
+	return slices.DeleteFunc(slices.Clone(w.Steps), func(s *Step) bool {
+		return !w.waits() || s.Unreadable || s.Action == plan.Keep || s.Action == "" && w.Action == plan.Repair
+	})
+}
+
+// awaitedOthers returns the release's waitFor, which an earlier revision may not satisfy.
+func (w *Work) awaitedOthers() []release.WaitFor {
+	if w.Action == plan.Uninstall || w.Action == plan.Rollback {
+		return nil
+	}
+	return w.WaitFor
+}
+
+func (w *Work) refOf(other release.WaitFor) release.Ref {
+	return release.Ref{Kind: other.Kind, Namespace: cmp.Or(other.Namespace, w.Namespace), Name: other.Name}
+}
+
+// baseline reads, before the release's writes, what it waits for after them.
+func (x *executor) baseline() (cluster.Baseline, error) {
+	var refs []release.Ref
+	for _, s := range x.awaitedSteps() {
+		if s.UID != "" && s.Desired != nil {
+			refs = append(refs, s.Ref)
 		}
 	}
-	// An earlier revision may not have what the manifest waits for today.
-	if w.Action == plan.Uninstall || w.Action == plan.Rollback {
-		return goals
+	for _, other := range x.awaitedOthers() {
+		if kind, found := x.cluster.APIs().Find(other.Kind); found {
+			ref := x.refOf(other)
+			ref.APIVersion, ref.Kind = kind.APIVersion, kind.Kind
+			refs = append(refs, ref)
+		}
 	}
-	for _, other := range w.WaitFor {
-		ref := release.Ref{Kind: other.Kind, Namespace: cmp.Or(other.Namespace, w.Namespace), Name: other.Name}
-		goal := awaited{ref, cluster.Ready}
+	return x.cluster.Baseline(x.ctx, refs)
+}
+
+// goals returns what the release waits for after its writes.
+func (x *executor) goals(before cluster.Baseline) []awaited {
+	var goals []awaited
+	for _, s := range x.awaitedSteps() {
+		switch {
+		case s.Action == plan.Delete && x.Action == plan.Uninstall:
+			goals = append(goals, awaited{s.Ref, gone(s.UID)})
+		case s.Desired == nil:
+		case s.Is("batch", "Job") && x.WaitForJobs:
+			goals = append(goals, awaited{s.Ref, cluster.Finished})
+		case s.Is("", "PersistentVolumeClaim"):
+			goals = append(goals, awaited{s.Ref, x.cluster.Bound(x.ctx)})
+		case cluster.HasReadiness(s.Ref):
+			goals = append(goals, awaited{s.Ref, x.cluster.Readiness(x.ctx, before)})
+		}
+	}
+	for _, other := range x.awaitedOthers() {
+		goal := awaited{x.refOf(other), x.cluster.Readiness(x.ctx, before)}
 		if other.Condition != "" {
 			goal.judge = cluster.Condition(other.Condition)
 		}
 		goals = append(goals, goal)
 	}
 	return goals
+}
+
+// gone awaits the end of the object of a UID, if that is known. A hook or a
+// StatefulSet may give its name to another.
+func gone(uid types.UID) cluster.Judge {
+	return func(object map[string]any) cluster.Verdict {
+		if uid != "" && release.UID(object) != uid {
+			object = nil
+		}
+		return cluster.Gone(object)
+	}
 }
 
 // await watches objects until all are done, one has failed for good, or the

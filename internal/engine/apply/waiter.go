@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,8 +16,12 @@ import (
 )
 
 const (
-	// diagnoseEvery is how often the pods and events of an unready object are read.
-	diagnoseEvery = 2 * time.Second
+	// lookEvery is how often an unready object is judged again. Every other time, its
+	// pods and events are read.
+	lookEvery = time.Second
+	// firstStatus is how long a controller has to speak of a new or changed custom
+	// resource. Many kinds have none that does.
+	firstStatus = 3 * time.Second
 	// lastLook bounds the search for the cause of a failure.
 	lastLook = 5 * time.Second
 )
@@ -26,6 +31,11 @@ type waiter struct {
 	x *executor
 	awaited
 	err error
+
+	// judging keeps verdicts in the order of their states. It guards silentSince, when
+	// the object was first seen without a status of its own.
+	judging     sync.Mutex
+	silentSince time.Time
 
 	mu        sync.Mutex
 	object    map[string]any
@@ -39,19 +49,17 @@ func (w *waiter) wait(ctx context.Context) error {
 	ctx, giveUp := context.WithCancelCause(ctx)
 	err := w.findKind(ctx)
 	if err == nil {
-		var diagnosing sync.WaitGroup
-		diagnosing.Go(func() { w.diagnoseUntilDone(ctx, giveUp) })
-		err = w.x.cluster.Until(ctx, w.Ref, func(object map[string]any) bool {
-			verdict := w.judge(object)
-			w.update(func() { w.object, w.verdict = object, verdict })
-			return verdict.Done || verdict.Failed
-		})
+		var looking sync.WaitGroup
+		looking.Go(func() { w.lookUntilDone(ctx, giveUp) })
+		err = w.x.cluster.Until(ctx, w.Ref, w.see)
 		giveUp(nil)
-		diagnosing.Wait()
+		looking.Wait()
 	}
 	giveUp(nil)
 
 	switch {
+	case w.verdict.Done, w.verdict.Provisional && errors.Is(err, errTimedOut):
+		return nil
 	case err != nil && w.x.ctx.Err() != nil:
 		return fmt.Errorf("%s was not waited for to the end (%s)", w.Ref, w.state())
 	case errors.Is(err, errTimedOut):
@@ -83,15 +91,47 @@ func (w *waiter) findKind(ctx context.Context) error {
 	return nil
 }
 
-func (w *waiter) diagnoseUntilDone(ctx context.Context, giveUp context.CancelCauseFunc) {
-	for pause := diagnoseEvery / 2; ; pause = diagnoseEvery {
+// see judges a state of the object, and reports whether the wait is over.
+func (w *waiter) see(object map[string]any) (over bool) {
+	w.judging.Lock()
+	defer w.judging.Unlock()
+	return w.decide(object)
+}
+
+// seeAgain is see for the last state, since a verdict may depend on time or on other objects.
+func (w *waiter) seeAgain() (over bool) {
+	w.judging.Lock()
+	defer w.judging.Unlock()
+	return w.object != nil && w.decide(w.object)
+}
+
+func (w *waiter) decide(object map[string]any) (over bool) {
+	if w.verdict.Done || w.verdict.Failed {
+		return true
+	}
+	verdict := w.judge(object)
+	if verdict.Provisional {
+		w.silentSince = cmp.Or(w.silentSince, time.Now())
+		if time.Since(w.silentSince) < firstStatus {
+			verdict.Done, verdict.Message = false, "waiting for its status"
+		}
+	}
+	w.update(func() { w.object, w.verdict = object, verdict })
+	return verdict.Done || verdict.Failed
+}
+
+// lookUntilDone does what a watch of the object cannot.
+func (w *waiter) lookUntilDone(ctx context.Context, stop context.CancelCauseFunc) {
+	for look := 0; ; look++ {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(pause):
+		case <-time.After(lookEvery):
 		}
-		if w.diagnose(ctx).Hopeless {
-			giveUp(errHopeless)
+		if w.seeAgain() {
+			stop(errDecided)
+		} else if look%2 == 0 && w.diagnose(ctx).Hopeless {
+			stop(errHopeless)
 		}
 	}
 }
@@ -103,7 +143,7 @@ func (w *waiter) diagnose(ctx context.Context) cluster.Diagnosis {
 	if object == nil || release.Terminating(object) {
 		return cluster.Diagnosis{}
 	}
-	diagnosis := w.x.cluster.Diagnose(ctx, w.Ref, object, w.x.started.Add(-diagnoseEvery))
+	diagnosis := w.x.cluster.Diagnose(ctx, w.Ref, object, w.x.started.Add(-2*lookEvery))
 	diagnosis.Hopeless = diagnosis.Hopeless && !verdict.Blameless
 	if ctx.Err() == nil {
 		w.update(func() { w.diagnosis = diagnosis })
@@ -141,7 +181,7 @@ func (w *waiter) failure(what string) error {
 	if len(diagnosis.Events) > 0 {
 		w.x.addEvidence("Events of "+w.Ref.String()+":", strings.Join(diagnosis.Events, "\n"))
 	}
-	if title, text := w.x.cluster.Log(ctx, diagnosis); text != "" {
+	if title, text := w.x.cluster.CrashLog(ctx, diagnosis); text != "" {
 		w.x.addEvidence(title, text)
 	}
 	return fmt.Errorf("%s %s: %s", w.Ref, what, w.state())

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -21,7 +22,9 @@ import (
 )
 
 const (
-	// propagation is how long the server may take to act on a new CRD or policy.
+	// establishment is how long a new CRD may take to be served, as in Helm.
+	establishment = time.Minute
+	// propagation is how long the server may take to act on a changed CRD or policy.
 	propagation = 10 * time.Second
 	retryDelay  = 200 * time.Millisecond
 )
@@ -31,14 +34,15 @@ const (
 func (x *executor) writeAll(steps []*Step) error {
 	var mu sync.Mutex
 	var postponed []*Step
-	for len(steps) > 0 {
-		n := slices.IndexFunc(steps, func(s *Step) bool {
-			return s.Kind != steps[0].Kind || (s.Desired == nil) != (steps[0].Desired == nil)
-		})
-		if n < 0 {
-			n = len(steps)
+	current := writing
+	for _, batch := range batches(steps) {
+		if next := batch[0].phase(); next != current {
+			current = next
+			if err := x.await(x.finalizations(steps, next)...); err != nil {
+				return err
+			}
 		}
-		err := parallel.Each(steps[:n], func(s *Step) error {
+		err := parallel.Each(batch, func(s *Step) error {
 			err := x.write(s)
 			if x.patience(s, err) > 0 {
 				mu.Lock()
@@ -51,7 +55,6 @@ func (x *executor) writeAll(steps []*Step) error {
 		if err != nil {
 			return err
 		}
-		steps = steps[n:]
 	}
 	return parallel.Each(postponed, func(s *Step) error { return x.blame(s.Ref, x.writePatiently(s)) })
 }
@@ -68,6 +71,8 @@ func (x *executor) patience(s *Step, err error) time.Duration {
 		if hasWebhook || s.Excused != "" || s.NewSchema {
 			return time.Duration(x.Timeout) // Its pods are still starting.
 		}
+	case s.NewSchema && strings.Contains(err.Error(), "could not find the requested resource"):
+		return establishment // One of several servers has yet to learn of it.
 	case s.Excused != "" && strings.Contains(err.Error(), s.Excused):
 		return propagation
 	}
@@ -175,25 +180,23 @@ func (x *executor) remove(ref release.Ref, uid types.UID) error {
 	if err := x.retry(func() error { return x.cluster.Writer().Delete(x.ctx, ref, uid) }); err != nil {
 		return err
 	}
-	return x.await(awaited{ref, func(object map[string]any) cluster.Verdict {
-		if uid != "" && release.UID(object) != uid { // A StatefulSet's pod keeps its name.
-			object = nil
-		}
-		return cluster.Gone(object)
-	}})
+	return x.await(awaited{ref, gone(uid)})
 }
 
 func (x *executor) retry(request func() error) error { return cluster.Retry(x.ctx, request) }
 
 // awaitKind waits until discovery shows a kind whose CRD was just written.
 func (x *executor) awaitKind(ref release.Ref) error {
-	err := wait.PollUntilContextTimeout(x.ctx, retryDelay/2, propagation, true, func(ctx context.Context) (bool, error) {
+	unserved := fmt.Errorf("%w after %s: %s in %s", cluster.ErrUnserved, establishment, ref.Kind, ref.APIVersion)
+	ctx, cancel := x.cluster.WithTimeout(x.ctx, establishment, unserved)
+	defer cancel()
+	backoff := wait.Backoff{Duration: retryDelay / 2, Factor: 1.5, Cap: time.Second, Steps: math.MaxInt}
+	if backoff.DelayFunc().Until(ctx, true, true, func(ctx context.Context) (bool, error) {
 		return x.cluster.APIs().Serves(ref) || x.cluster.Discover(ctx) == nil && x.cluster.APIs().Serves(ref), nil
-	})
-	if err != nil && x.ctx.Err() == nil {
-		return fmt.Errorf("%w: %s in %s", cluster.ErrUnserved, ref.Kind, ref.APIVersion)
+	}) != nil {
+		return context.Cause(ctx)
 	}
-	return err
+	return nil
 }
 
 // awaitSchema gives the server a moment to take up a changed CRD. Until then it

@@ -34,8 +34,9 @@ type Diagnosis struct {
 }
 
 type crash struct {
-	namespace, pod, container string
-	restarted                 bool
+	pod       *corev1.Pod
+	container string
+	restarted bool
 }
 
 // Diagnose looks into an object that is not ready. Events before since are ignored.
@@ -45,7 +46,12 @@ func (c *Client) Diagnose(ctx context.Context, ref release.Ref, object map[strin
 	pods, _ := c.Pods(ctx, ref, object) // What cannot be read explains nothing.
 	slices.SortFunc(pods, func(a, b corev1.Pod) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
 	for _, pod := range pods {
-		if !runsImagesOf(&pod, object) { // It belongs to an earlier revision.
+		if holdsUp(&pod, object) {
+			return Diagnosis{Hopeless: diagnosePod(&pod).Hopeless, Reason: fmt.Sprintf(
+				"pod %[1]s is of an earlier revision, and is not replaced while it is not ready: "+
+					"run kubectl delete pod %[1]s -n %[2]s", pod.Name, pod.Namespace)}
+		}
+		if !runsImagesOf(&pod, object) || updatesOnDelete(object) && isOutdated(&pod, object) { // It belongs to an earlier revision.
 			continue
 		}
 		subjects = append(subjects, string(pod.UID))
@@ -53,8 +59,8 @@ func (c *Client) Diagnose(ctx context.Context, ref release.Ref, object map[strin
 			d = diagnosePod(&pod)
 		}
 	}
-	if failure := condition(object, "ReplicaFailure"); d.Reason == "" && failure.Status == "True" {
-		d.Reason = failure.Message
+	if failure := condition(object, "ReplicaFailure"); d.Reason == "" && holds(failure) {
+		d.Reason = detail(failure)
 	}
 	d.Events = c.warnings(ctx, ref, subjects, since)
 	if d.Reason == "" && len(d.Events) > 0 {
@@ -97,7 +103,7 @@ func diagnosePod(pod *corev1.Pod) Diagnosis {
 				reason += " and is in " + waiting.Reason
 			}
 			restarted := container.State.Terminated == nil
-			return Diagnosis{Reason: reason, crashed: &crash{pod.Namespace, pod.Name, container.Name, restarted}}
+			return Diagnosis{Reason: reason, crashed: &crash{pod, container.Name, restarted}}
 		case waiting != nil && waiting.Reason != "ContainerCreating" && waiting.Reason != "PodInitializing":
 			return Diagnosis{
 				Reason:   fmt.Sprintf("%s: %s: %s", subject, waiting.Reason, waiting.Message),
@@ -141,20 +147,15 @@ func (c *Client) warnings(ctx context.Context, ref release.Ref, subjects []strin
 	return lines[max(len(lines)-maxEvents, 0):]
 }
 
-// Log returns a title and the last lines of the container that crashed, if any.
-func (c *Client) Log(ctx context.Context, d Diagnosis) (title, text string) {
+// CrashLog returns a title and the last lines of the container that crashed, if any.
+func (c *Client) CrashLog(ctx context.Context, d Diagnosis) (title, text string) {
 	if d.crashed == nil {
 		return "", ""
 	}
-	content, err := c.Typed.CoreV1().Pods(d.crashed.namespace).GetLogs(d.crashed.pod, &corev1.PodLogOptions{
-		Container:  d.crashed.container,
-		Previous:   d.crashed.restarted,
-		TailLines:  new(int64(maxLogLines)),
-		LimitBytes: new(int64(16 << 10)),
-	}).DoRaw(ctx)
-	title = fmt.Sprintf("The log of container %s of pod %s", d.crashed.container, d.crashed.pod)
+	text, err := c.Log(ctx, d.crashed.pod, d.crashed.container, d.crashed.restarted, maxLogLines)
+	title = fmt.Sprintf("The log of container %s of pod %s", d.crashed.container, d.crashed.pod.Name)
 	if err != nil {
 		return title + " cannot be read:", err.Error()
 	}
-	return title + " ends with:", string(content)
+	return title + " ends with:", text
 }

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -21,19 +20,33 @@ type Verdict struct {
 	Message string
 	// Blameless says that its pods have no bearing on what is awaited.
 	Blameless bool
+	// Provisional says that it is Done only because its controller has not spoken yet.
+	Provisional bool
 }
+
+var unseen = Verdict{Message: "its controller has not seen the change", Blameless: true}
 
 // A Judge gives its verdict on an object, which is nil if it does not exist.
 type Judge func(object map[string]any) Verdict
 
-// Ready awaits what kstatus calls current: for a workload, that the new revision
+// ready awaits what kstatus calls current: for a workload, that the new revision
 // has rolled out.
-func Ready(object map[string]any) Verdict {
+func ready(object map[string]any) Verdict {
 	if object == nil {
 		return Verdict{Message: "does not exist"}
 	}
 	if paused, _ := diff.Fields("spec", "paused").In(object); paused == true {
 		return Verdict{Done: true, Message: "paused"}
+	}
+	if release.RefOf(object).Is("", "Pod") && Finished(object).Failed { // For kstatus, it has done its work.
+		return Finished(object)
+	}
+	decisive := condition(object, "Stalled")
+	if !holds(decisive) {
+		decisive = condition(object, "Ready")
+	}
+	if IsCustom(release.RefOf(object)) && lags(decisive, object) { // kstatus sees only the generation of the whole status.
+		return unseen
 	}
 	result, err := status.Compute(&unstructured.Unstructured{Object: object})
 	if err != nil { // A status in a shape of its own tells nothing.
@@ -47,52 +60,21 @@ func Ready(object map[string]any) Verdict {
 	return Verdict{Done: done, Message: cmp.Or(podCount(object, done), result.Message)}
 }
 
-// podCount formats a workload's progress as "2/3 ready".
-func podCount(object map[string]any, done bool) string {
-	number := func(fields ...string) int64 {
-		n, _, _ := unstructured.NestedInt64(object, fields...)
-		return n
-	}
-	var wanted, updated, ready, present int64
-	switch object["kind"] {
-	case "Deployment", "StatefulSet":
-		wanted = number("spec", "replicas")
-		present = number("status", "replicas")
-		updated = number("status", "updatedReplicas")
-		ready = number("status", "readyReplicas")
-	case "DaemonSet":
-		wanted = number("status", "desiredNumberScheduled")
-		present = number("status", "currentNumberScheduled")
-		updated = number("status", "updatedNumberScheduled")
-		ready = number("status", "numberReady")
-	default:
-		return ""
-	}
-	if number("status", "observedGeneration") < number("metadata", "generation") {
-		ready = 0
-	} else if !done {
-		ready = max(0, ready-(present-updated)) // Old pods do not count.
-		if ready >= wanted {
-			return fmt.Sprintf("%d/%d ready, finishing the rollout", wanted, wanted)
-		}
-	}
-	return fmt.Sprintf("%d/%d ready", min(ready, wanted), wanted)
-}
-
 // Finished awaits the end of a Job or Pod. As for Helm, one that is gone has
 // finished, and any other kind has nothing to wait for.
 func Finished(object map[string]any) Verdict {
 	switch object["kind"] {
 	case "Job":
-		if failed := condition(object, "Failed"); failed.Status == "True" {
-			return Verdict{Failed: true, Message: cmp.Or(failed.Message, failed.Reason)}
+		if failed := condition(object, "Failed"); holds(failed) {
+			return Verdict{Failed: true, Message: detail(failed)}
 		}
-		if condition(object, "Complete").Status != "True" {
+		if !holds(condition(object, "Complete")) {
 			return Verdict{Message: "running"}
 		}
 	case "Pod":
-		if phase, _, _ := unstructured.NestedString(object, "status", "phase"); phase != "Succeeded" {
-			return Verdict{Failed: phase == "Failed", Message: strings.ToLower(phase)}
+		if phase := release.Text(object, "status", "phase"); phase != "Succeeded" {
+			message := cmp.Or(release.Text(object, "status", "message"), strings.ToLower(phase))
+			return Verdict{Failed: phase == "Failed", Message: message}
 		}
 	}
 	return Verdict{Done: true, Message: "finished"}
@@ -105,16 +87,16 @@ func Condition(wanted string) Judge {
 		if object == nil {
 			return Verdict{Message: "does not exist"}
 		}
-		_, tracked, _ := unstructured.NestedInt64(object, "status", "observedGeneration")
-		if tracked && !Observed(object).Done {
-			return Observed(object)
-		}
 		found := condition(object, kind)
-		message := kind + " is " + cmp.Or(string(found.Status), "not reported")
-		if detail := cmp.Or(found.Message, found.Reason); detail != "" {
-			message += ": " + detail
+		if status, _ := object["status"].(map[string]any); lags(status, object) || lags(found, object) {
+			return unseen
 		}
-		done := strings.EqualFold(string(found.Status), cmp.Or(value, "True"))
+		state := release.Text(found, "status")
+		message := kind + " is " + cmp.Or(state, "not reported")
+		if detail(found) != "" {
+			message += ": " + detail(found)
+		}
+		done := strings.EqualFold(state, cmp.Or(value, "True"))
 		failed := !done && object["kind"] == "Job" && Finished(object).Failed
 		return Verdict{Done: done, Failed: failed, Message: message}
 	}
@@ -122,9 +104,8 @@ func Condition(wanted string) Judge {
 
 // Observed awaits that an object's controller has acted on its latest spec.
 func Observed(object map[string]any) Verdict {
-	generation, _, _ := unstructured.NestedInt64(object, "metadata", "generation")
-	if observed, _, _ := unstructured.NestedInt64(object, "status", "observedGeneration"); observed < generation {
-		return Verdict{Message: "its controller has not seen the change", Blameless: true}
+	if number(object, "status", "observedGeneration") < number(object, "metadata", "generation") {
+		return unseen
 	}
 	return Verdict{Done: true}
 }
@@ -140,16 +121,45 @@ func Gone(object map[string]any) Verdict {
 	return Verdict{Message: "being deleted"}
 }
 
-// condition returns a status condition, which is empty if the object lacks it.
-func condition(object map[string]any, kind string) status.BasicCondition {
-	if parsed, err := status.GetObjectWithConditions(object); err == nil {
-		for _, c := range parsed.Status.Conditions {
-			if strings.EqualFold(c.Type, kind) {
-				return c
-			}
+// Finalized awaits the end of a deletion that has begun.
+func Finalized(object map[string]any) Verdict {
+	if object != nil && !release.Terminating(object) {
+		return Verdict{Done: true}
+	}
+	return Gone(object)
+}
+
+// condition returns a status condition, or nil.
+func condition(object map[string]any, kind string) map[string]any {
+	for _, c := range release.Maps(object, "status", "conditions") {
+		if strings.EqualFold(release.Text(c, "type"), kind) {
+			return c
 		}
 	}
-	return status.BasicCondition{}
+	return nil
+}
+
+func holds(condition map[string]any) bool { return condition["status"] == "True" }
+
+func detail(condition map[string]any) string {
+	return cmp.Or(release.Text(condition, "message"), release.Text(condition, "reason"))
+}
+
+// lags reports whether a status or a condition says that it is of an earlier generation.
+func lags(status, object map[string]any) bool {
+	observed, tracked, _ := unstructured.NestedInt64(status, "observedGeneration")
+	return tracked && observed < number(object, "metadata", "generation")
+}
+
+func number(object map[string]any, fields ...string) int64 {
+	n, _, _ := unstructured.NestedInt64(object, fields...)
+	return n
+}
+
+// IsCustom reports whether an object's kind is one that was added to Kubernetes.
+func IsCustom(ref release.Ref) bool {
+	group := ref.Group()
+	return !scheme.Scheme.IsGroupRegistered(group) && !ref.IsCRD() && group != "apiregistration.k8s.io"
 }
 
 // HasReadiness reports whether an object can exist without being ready. As with

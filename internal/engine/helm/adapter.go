@@ -45,6 +45,8 @@ type Executor interface {
 	Converge() error
 	CreateHook(release.Document) error
 	AwaitHook(release.Document) error
+	// ShowHookLog shows what a hook that has ended has printed.
+	ShowHookLog(release.Document)
 	DeleteHook(release.Document) error
 }
 

@@ -3,6 +3,7 @@ package helm
 import (
 	"cmp"
 	"io"
+	"slices"
 	"time"
 
 	"helm.sh/helm/v3/pkg/kube"
@@ -17,19 +18,25 @@ import (
 type kubeClient struct {
 	kube.Interface // The methods that the actions do not call.
 	executor       Executor
-	// known holds the text of each hook that may run.
-	known map[string]bool
-	hooks map[*resource.Info]release.Document
+	// known holds each hook that may run, by its text.
+	known map[string]*helmrelease.Hook
+	hooks map[*resource.Info]hookObject
 
 	converged bool
 	// failure is the executor's first error.
 	failure error
 }
 
+// A hookObject is one document of a hook.
+type hookObject struct {
+	release.Document
+	logPolicies []helmrelease.HookOutputLogPolicy
+}
+
 func newKubeClient(executor Executor, hooks []*helmrelease.Hook) *kubeClient {
-	c := &kubeClient{executor: executor, known: map[string]bool{}, hooks: map[*resource.Info]release.Document{}}
+	c := &kubeClient{executor: executor, known: map[string]*helmrelease.Hook{}, hooks: map[*resource.Info]hookObject{}}
 	for _, hook := range hooks {
-		c.known[hook.Manifest] = true
+		c.known[hook.Manifest] = hook
 	}
 	return c
 }
@@ -38,14 +45,16 @@ func (*kubeClient) IsReachable() error { return nil }
 
 func (c *kubeClient) Build(reader io.Reader, _ bool) (kube.ResourceList, error) {
 	text, err := io.ReadAll(reader)
-	if err != nil || !c.known[string(text)] {
+	hook := c.known[string(text)]
+	if err != nil || hook == nil {
 		return nil, err
 	}
 	documents, err := Parser(nil).Parse(string(text), "a hook")
 	var list kube.ResourceList
 	for _, document := range documents {
 		info := &resource.Info{Name: document.Name, Object: &unstructured.Unstructured{Object: document.Object}}
-		c.hooks[info], list = document, append(list, info)
+		c.hooks[info] = hookObject{document, hook.OutputLogPolicies}
+		list = append(list, info)
 	}
 	return list, err
 }
@@ -74,8 +83,20 @@ func (c *kubeClient) Create(hooks kube.ResourceList) (*kube.Result, error) {
 	return &kube.Result{Created: hooks}, c.each(hooks, c.executor.CreateHook)
 }
 
+// WatchUntilReady also shows the logs. Helm would look for them by a name, which a hook
+// with generateName lacks.
 func (c *kubeClient) WatchUntilReady(hooks kube.ResourceList, _ time.Duration) error {
-	return c.each(hooks, c.executor.AwaitHook)
+	occasion := helmrelease.HookOutputOnSucceeded
+	err := c.each(hooks, c.executor.AwaitHook)
+	if err != nil {
+		occasion = helmrelease.HookOutputOnFailed
+	}
+	for _, info := range hooks {
+		if hook := c.hooks[info]; slices.Contains(hook.logPolicies, occasion) {
+			c.executor.ShowHookLog(hook.Document)
+		}
+	}
+	return err
 }
 
 func (c *kubeClient) Delete(hooks kube.ResourceList) (*kube.Result, []error) {
@@ -87,7 +108,7 @@ func (c *kubeClient) Delete(hooks kube.ResourceList) (*kube.Result, []error) {
 
 func (c *kubeClient) each(hooks kube.ResourceList, do func(release.Document) error) error {
 	for _, info := range hooks {
-		if err := do(c.hooks[info]); err != nil {
+		if err := do(c.hooks[info].Document); err != nil {
 			c.failure = cmp.Or(c.failure, err)
 			return err
 		}
