@@ -80,8 +80,11 @@ func (b *builder) checkOwner(o *ObjectFacts) (adopted string) {
 		b.report(Blocker, CodeOwnedElsewhere, o, "%s is also claimed by release %s. Rename it in one of them.", o.Ref, other)
 		return ""
 	}
-	if o.Live == nil || !owned && o.Stored != nil && !o.Tentative {
+	if o.Live == nil {
 		return ""
+	}
+	if !owned && o.Stored != nil && !o.Tentative {
+		return o.formerRole()
 	}
 	belongs := "belongs to no release"
 	if owned {
@@ -95,6 +98,23 @@ func (b *builder) checkOwner(o *ObjectFacts) (adopted string) {
 			o.Ref, belongs)
 	}
 	return "now " + belongs
+}
+
+// wasHook reports whether the records have a member's live object as a hook.
+func (o *ObjectFacts) wasHook() bool {
+	return release.Text(o.Stored, "metadata", "annotations", release.HookAnnotation) != ""
+}
+
+// formerRole says how the release came by an object, unless it was as a member.
+func (o *ObjectFacts) formerRole() string {
+	switch _, member := release.Owner(o.Stored); {
+	case o.wasHook():
+		return "was a hook"
+	case !member && o.IsCRD():
+		return "was in the chart's crds folder"
+	default:
+		return ""
+	}
 }
 
 // ReasonSpared is why an undo keeps an object that the run adopted.

@@ -39,6 +39,9 @@ func (x *executor) CreateHook(hook release.Document) error {
 	if err != nil || x.skipsHook(ref) {
 		return err
 	}
+	if update := x.displacement(ref, plan.Update); update != nil {
+		return x.blame(ref, x.retry(func() error { return x.put(x.ctx, x.cluster.Writer(), update) }))
+	}
 	if slices.Contains(x.LeftHooks, release.Ref{Kind: hook.Kind, Name: hook.Name}) {
 		if err := x.removeHook(ref); err != nil {
 			return x.blame(ref, err)
@@ -88,8 +91,16 @@ func (x *executor) DeleteHook(hook release.Document) error {
 	return x.blame(ref, x.removeHook(ref))
 }
 
-func (w *Work) skipsHook(hook release.Ref) bool {
-	return slices.ContainsFunc(w.Displaced, func(s *Step) bool { return s.Action == plan.Keep && s.Key() == hook.Key() })
+func (w *Work) skipsHook(hook release.Ref) bool { return w.displacement(hook, plan.Keep) != nil }
+
+// displacement returns the step that does an action to the object of a hook's name, if any.
+func (w *Work) displacement(hook release.Ref, action plan.ObjectAction) *Step {
+	for _, s := range w.Displaced {
+		if s.Action == action && s.Key() == hook.Key() {
+			return s
+		}
+	}
+	return nil
 }
 
 // mayReplace reports whether a hook may delete the live object of its name.

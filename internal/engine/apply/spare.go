@@ -68,6 +68,7 @@ func (x *executor) handBack(s *Step) error {
 		for _, mark := range [][3]string{
 			{"annotations", release.OwnerNameAnnotation, was.Owner.Name},
 			{"annotations", release.OwnerNamespaceAnnotation, was.Owner.Namespace},
+			{"annotations", release.HookAnnotation, was.Hook},
 			{"labels", release.ManagedByLabel, was.ManagedBy},
 		} {
 			unstructured.RemoveNestedField(edited.Object, "metadata", mark[0], mark[1])

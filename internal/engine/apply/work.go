@@ -26,11 +26,12 @@ type Work struct {
 
 	// HasHooks says that any hook runs.
 	HasHooks bool
-	// LeftHooks are hooks whose objects an unfinished run may have left behind.
+	// LeftHooks are hooks that replace an object though their policy does not say so:
+	// one that an unfinished run left behind, or a member until now.
 	LeftHooks []release.Ref
 	// Displaced holds, for each hook that replaces an object of its name, the
-	// deletion of that object. Its Action is empty if there is none, and Keep if the
-	// hook must not run.
+	// deletion of that object. Its Action is empty if there is none, Keep if the
+	// hook must not run, and Update for a CRD, which the hook changes in place.
 	Displaced []*Step
 
 	// Inputs are what its render read.
@@ -59,6 +60,8 @@ type Adoption struct {
 	release.Key
 	Owner     release.ID
 	ManagedBy string
+	// Hook holds the events of the hook that made it, if one did.
+	Hook string
 }
 
 // A Step is the write of one object.

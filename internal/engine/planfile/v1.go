@@ -87,6 +87,7 @@ type (
 		release.Key
 		Owner     release.ID `json:"owner"`
 		ManagedBy string     `json:"managedBy"`
+		Hook      string     `json:"hook,omitempty"`
 	}
 	stepV1 struct {
 		release.Ref

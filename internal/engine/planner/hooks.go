@@ -37,25 +37,50 @@ func (v observer) hooks(ctx context.Context, r *helm.Revision) ([]*object, kinds
 			hook.Generated = v.generated[document.Ref]
 			hook.Lingers, hook.DeletedAfter = run.Lingers(), run.DeletedAfter()
 			hook.Unserved, hook.newSchema = !v.cluster.APIs().Serves(hook.Ref), v.kinds.getsNewSchema(hook.Ref)
-			hook.replace = run.Replaces() || v.history.LeftBehind(run)
+			hook.replace = run.Replaces() || v.history.LeftBehind(run) || !hook.IsCRD() && v.leavesManifest(r, hook.Ref)
 			hooks = append(hooks, hook)
 			v.kinds = v.kinds.with([]*object{hook})
 		}
 	}
 	others := sync.OnceValues(func() ([]*helm.History, error) { return v.allHistories(ctx) })
 	return hooks, v.kinds, parallel.Each(hooks, func(hook *object) error {
-		if err := v.tryCreate(ctx, hook); err != nil || !hook.replace {
+		switch err := v.tryCreate(ctx, hook); {
+		case err != nil, hook.DryRun.Refusal == nil && hook.DryRun.Skipped == "": // The dry run found the name free.
 			return err
+		case hook.replace:
+			return v.displaced(ctx, hook, others)
+		case hook.IsCRD():
+			return v.redefined(ctx, hook, others)
+		default:
+			return nil
 		}
-		return v.displaced(ctx, hook, others)
 	})
+}
+
+// redefined makes a hook update a CRD that the release has made. Helm would neither
+// delete it nor get past it.
+func (v observer) redefined(ctx context.Context, hook *object, others histories) error {
+	live, err := v.cluster.Get(ctx, hook.Ref)
+	if apierrors.IsForbidden(err) { // The refusal of its creation stands.
+		return nil
+	}
+	if err != nil || live == nil || release.Terminating(live) {
+		return err
+	}
+	if stranger, err := v.strangerOf(hook.Ref, hook.Desired, live, others); stranger != "" || err != nil {
+		return err
+	}
+	hook.Live, hook.uid = live, release.UID(live)
+	for _, as := range []role{asHooks, asMembers, inFolder} {
+		hook.versions = append(hook.versions, v.in(v.history.Recent, as, hook.Ref)...)
+	}
+	hook.merge()
+	hook.Drift = nil
+	return v.tryUpdate(ctx, hook)
 }
 
 // displaced looks at the object that Helm deletes before it creates a hook.
 func (v observer) displaced(ctx context.Context, hook *object, others histories) error {
-	if hook.DryRun.Refusal == nil && hook.DryRun.Skipped == "" { // The dry run found the name free.
-		return nil
-	}
 	live, err := v.cluster.Get(ctx, hook.Ref)
 	if err != nil && !apierrors.IsForbidden(err) {
 		return err
@@ -63,11 +88,11 @@ func (v observer) displaced(ctx context.Context, hook *object, others histories)
 	hook.Unreadable = err != nil
 	if live != nil && !release.Terminating(live) {
 		hook.Displaced, hook.uid = live, release.UID(live)
-		if hook.Stranger, err = v.strangerOf(hook, others); err != nil {
+		if hook.Stranger, err = v.strangerOf(hook.Ref, hook.Desired, live, others); err != nil {
 			return err
 		}
 	}
-	if !hook.DryRun.Refusal.Is("AlreadyExists") {
+	if refusal := hook.DryRun.Refusal; !refusal.Is("AlreadyExists") && (live == nil || !refusal.ByPredecessor()) {
 		return nil
 	}
 	deletion, err := cluster.Try(ctx, v.dryDelete(hook))
@@ -75,26 +100,24 @@ func (v observer) displaced(ctx context.Context, hook *object, others histories)
 	return err
 }
 
-// strangerOf says whose a displaced object is, unless it is this release's. Helm
-// does not mark a hook with its release, so the records must tell. One that none
+// strangerOf says whose the live object of a hook's name is, unless it is this release's.
+// Helm does not mark a hook with its release, so the records must tell. One that none
 // of them knows is from an earlier installation: an uninstall leaves hooks behind.
-func (v observer) strangerOf(hook *object, others histories) (string, error) {
-	// An item of a List is not.
-	marked := release.Text(hook.Desired, "metadata", "annotations", release.HookAnnotation) != ""
-	has, ran := v.history.Hook(hook.Ref)
-	switch owner, owned := release.Owner(hook.Displaced); {
+func (v observer) strangerOf(ref release.Ref, hook, live map[string]any, others histories) (string, error) {
+	has, ran := v.history.Hook(ref)
+	switch owner, owned := release.Owner(live); {
 	case owned && owner != v.goal.ID:
 		return "belongs to release " + owner.String(), nil
-	case owned:
+	case owned, !isHook(live) && v.fromFolder(ref, live) != nil:
 		return "", nil
-	case !target.MadeByHook(hook.Displaced) && (marked || merge.Input{Live: hook.Displaced}.ByHand(nil)):
+	case !target.MadeByHook(live) && (isHook(hook) || merge.Input{Live: live}.ByHand(nil)):
 		return "no hook made", nil
 	case ran:
 		return "", nil
 	}
 	all, err := others()
 	for _, other := range all {
-		if theyHave, theyRan := other.Hook(hook.Ref); theyRan || theyHave && !has {
+		if theyHave, theyRan := other.Hook(ref); theyRan || theyHave && !has {
 			return "a hook of release " + other.Head().ID.String() + " made", nil
 		}
 	}

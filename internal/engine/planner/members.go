@@ -42,7 +42,7 @@ func (v observer) members(ctx context.Context, r *helm.Revision, provided []*obj
 	}
 	// CRDs go first: they decide the scope and the schema of other objects.
 	crds := slices.DeleteFunc(v.pair(wanted), func(o *object) bool { return !o.IsCRD() })
-	if err := v.all(ctx, crds); err != nil {
+	if err := v.allMembers(ctx, crds); err != nil {
 		return nil, err
 	}
 	v.kinds = v.kinds.with(crds)
@@ -56,7 +56,7 @@ func (v observer) members(ctx context.Context, r *helm.Revision, provided []*obj
 			others = append(others, o)
 		}
 	}
-	if err := v.all(ctx, others); err != nil {
+	if err := v.allMembers(ctx, others); err != nil {
 		return nil, err
 	}
 	members, err := v.withoutAliases(ctx, members)
@@ -64,7 +64,7 @@ func (v observer) members(ctx context.Context, r *helm.Revision, provided []*obj
 		return nil, err
 	}
 	strays, err := v.strays(ctx, slices.Concat(provided, members))
-	return &membership{append(members, strays...), v.kinds}, err
+	return &membership{v.withoutHookedCRDs(r, append(members, strays...)), v.kinds}, err
 }
 
 // asMember returns a document's object with the marks of its release.

@@ -37,8 +37,11 @@ func (r *planned) work(shown *plan.Release) *apply.Work {
 	}
 	w.Draft = r.revision.Record
 	for _, run := range r.revision.HookRuns(shown.Action) {
-		if w.HasHooks && !run.Replaces() && r.history.LeftBehind(run) {
-			w.LeftHooks = append(w.LeftHooks, release.Ref{Kind: run.Kind, Name: run.Name})
+		for _, document := range run.Documents {
+			replaces := func(hook *object) bool { return hook.replace && hook.Key() == r.known.locate(document.Ref).Key() }
+			if !run.Replaces() && slices.ContainsFunc(r.observation.hooks, replaces) {
+				w.LeftHooks = append(w.LeftHooks, release.Ref{Kind: document.Kind, Name: document.Name})
+			}
 		}
 	}
 	return w
@@ -92,6 +95,8 @@ func displacements(hooks []*object) []*apply.Step {
 			s.Action = plan.Keep
 		case hook.Displaced != nil:
 			s.Action = plan.Delete
+		case hook.merged != nil:
+			s.Action, s.Stored, s.Desired = plan.Update, hook.versions, hook.Desired
 		case !hook.replace:
 			continue
 		}
@@ -111,8 +116,12 @@ func (r *planned) before() (b apply.Before) {
 		}
 		b.Members = append(b.Members, o.Key())
 		if owner, _ := release.Owner(o.Live); o.Desired != nil && owner != r.ID {
-			managedBy := release.Text(o.Live, "metadata", "labels", release.ManagedByLabel)
-			b.Adopted = append(b.Adopted, apply.Adoption{Key: o.Key(), Owner: owner, ManagedBy: managedBy})
+			b.Adopted = append(b.Adopted, apply.Adoption{
+				Key:       o.Key(),
+				Owner:     owner,
+				ManagedBy: release.Text(o.Live, "metadata", "labels", release.ManagedByLabel),
+				Hook:      release.Text(o.Live, "metadata", "annotations", release.HookAnnotation),
+			})
 		}
 	}
 	return b
