@@ -51,8 +51,8 @@ func (c *Client) Diagnose(ctx context.Context, ref release.Ref, object map[strin
 				"pod %[1]s is of an earlier revision, and is not replaced while it is not ready: "+
 					"run kubectl delete pod %[1]s -n %[2]s", pod.Name, pod.Namespace)}
 		}
-		if !runsImagesOf(&pod, object) || updatesOnDelete(object) && isOutdated(&pod, object) { // It belongs to an earlier revision.
-			continue
+		if !runsImagesOf(&pod, object) || updatesOnDelete(object) && isOutdated(&pod, object) {
+			continue // It belongs to an earlier revision.
 		}
 		subjects = append(subjects, string(pod.UID))
 		if d.Reason == "" {

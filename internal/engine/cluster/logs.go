@@ -11,7 +11,9 @@ import (
 const maxLineBytes = 1 << 10
 
 // Log returns the last lines of a container's log, or of its previous run's.
-func (c *Client) Log(ctx context.Context, pod *corev1.Pod, container string, previous bool, lines int64) (string, error) {
+func (c *Client) Log(
+	ctx context.Context, pod *corev1.Pod, container string, previous bool, lines int64,
+) (string, error) {
 	limit := lines * maxLineBytes
 	options := &corev1.PodLogOptions{Container: container, Previous: previous, TailLines: &lines, LimitBytes: &limit}
 	content, err := c.Typed.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx)
