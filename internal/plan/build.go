@@ -177,7 +177,8 @@ func (b *builder) arrival(o *ObjectFacts) (ObjectAction, string) {
 }
 
 func (b *builder) recreates(o *ObjectFacts) bool {
-	return o.Live != nil && o.DryRun.Refusal.Immutable() && b.Policy.OnImmutable == release.ImmutableRecreate
+	allowed := b.Policy.OnImmutable == release.ImmutableRecreate || o.Role == RoleMember && o.wasHook()
+	return o.Live != nil && o.DryRun.Refusal.Immutable() && allowed
 }
 
 // report adds a finding, about o unless that is nil. Words that are not ours must be

@@ -22,6 +22,8 @@ type progress struct {
 	started map[release.ID]time.Time
 	// objects has the newest event about each object that was waited for.
 	objects map[release.ID][]plan.Event
+	// logs has what hooks have printed.
+	logs []report.Row
 	// title is set once the apply has ended.
 	title report.Span
 	pager pager
@@ -44,6 +46,10 @@ func (p *progress) observe(event plan.Event, now time.Time) {
 	if event.Object == nil {
 		p.outcome[slices.IndexFunc(p.outcome, func(e plan.Event) bool { return e.ID == event.ID })] = event
 		p.started[event.ID] = now
+		return
+	}
+	if event.Log != "" {
+		p.logs = append(p.logs, report.Event(event)...)
 		return
 	}
 	objects := p.objects[event.ID]
@@ -84,7 +90,7 @@ func (p *progress) finish(next *plan.Plan) {
 	for _, event := range p.outcome {
 		notes = append(notes, report.Notes(event)...)
 	}
-	p.pager.show(sections(problems, report.Outcome(p.outcome), notes))
+	p.pager.show(sections(problems, report.Outcome(p.outcome), p.logs, notes))
 }
 
 func (p *progress) canUndo() bool {
@@ -156,5 +162,5 @@ func (p *progress) liveRows(c canvas) []report.Row {
 			ended = append(ended, report.Event(last)...)
 		}
 	}
-	return slices.Concat(working, waiting, ended)
+	return sections(slices.Concat(working, waiting, ended), p.logs)
 }

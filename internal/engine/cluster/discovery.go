@@ -193,3 +193,9 @@ func (c *Client) unreachable(err error) error {
 	}
 	return fmt.Errorf("cannot reach the cluster at %s (%w); check your kubeconfig, context and network", c.host, err)
 }
+
+// HasStatus reports whether the server ignores the status in a write of the object.
+func (a *APIs) HasStatus(ref release.Ref) bool {
+	r, served := a.resources[kindOf(ref)]
+	return served && slices.Contains(a.subresources, r.GroupVersion().WithResource(r.Resource+"/status"))
+}

@@ -12,7 +12,7 @@ func (k kinds) ignoresStatus(ref release.Ref) bool {
 	if definition, _ := k.definitionOf(ref); definition.Changing {
 		return slices.Contains(definition.WithStatus, ref.APIVersion)
 	}
-	return plan.BuiltIn(ref) || k.served.HasStatusSubresource(ref)
+	return plan.BuiltIn(ref) || k.served.HasStatus(ref)
 }
 
 // dropStatus forgets the status that the chart gives the object, and gave it.

@@ -65,7 +65,7 @@ func (c *Cluster) inventoryOf(
 }
 
 func (c *Cluster) listItems(ctx context.Context, kind release.Ref, namespace string) (found plan.Inventory, _ error) {
-	ctx, cancel := context.WithTimeout(ctx, listTimeout)
+	ctx, cancel := c.WithTimeout(ctx, listTimeout, context.DeadlineExceeded)
 	defer cancel()
 	kind.Namespace = namespace
 	err := cluster.Retry(ctx, func() error {
@@ -77,7 +77,7 @@ func (c *Cluster) listItems(ctx context.Context, kind release.Ref, namespace str
 	_, answered := errors.AsType[*apierrors.StatusError](err)
 	switch {
 	case err == nil, apierrors.IsNotFound(err): // Its CRD has just gone.
-	case answered && !apierrors.IsUnauthorized(err), errors.Is(ctx.Err(), context.DeadlineExceeded):
+	case answered && !apierrors.IsUnauthorized(err), errors.Is(context.Cause(ctx), context.DeadlineExceeded):
 		found.Unlisted = []release.Ref{kind}
 	default:
 		return found, fmt.Errorf("cannot list the kind %s: %w", kind.Kind, err)
