@@ -34,17 +34,18 @@ type jobV1 struct {
 	Draft    *helm.Record `json:"draft"`
 	Restores int          `json:"restores"`
 
-	MaxHistory     int               `json:"maxHistory"`
-	NoHooks        bool              `json:"noHooks"`
-	KeepHistory    bool              `json:"keepHistory"`
-	Description    string            `json:"description"`
-	ServiceAccount string            `json:"serviceAccount"`
-	Wait           bool              `json:"wait"`
-	WaitForJobs    bool              `json:"waitForJobs"`
-	WaitFor        []release.WaitFor `json:"waitFor"`
-	Timeout        time.Duration     `json:"timeout"`
-	Atomic         bool              `json:"atomic"`
-	CleanupOnFail  bool              `json:"cleanupOnFail"`
+	Helm           release.HelmVersion `json:"helm,omitempty"`
+	MaxHistory     int                 `json:"maxHistory"`
+	NoHooks        bool                `json:"noHooks"`
+	KeepHistory    bool                `json:"keepHistory"`
+	Description    string              `json:"description"`
+	ServiceAccount string              `json:"serviceAccount"`
+	Wait           bool                `json:"wait"`
+	WaitForJobs    bool                `json:"waitForJobs"`
+	WaitFor        []release.WaitFor   `json:"waitFor"`
+	Timeout        time.Duration       `json:"timeout"`
+	Atomic         bool                `json:"atomic"`
+	CleanupOnFail  bool                `json:"cleanupOnFail"`
 
 	Prerequisites []*stepV1     `json:"prerequisites"`
 	Steps         []*stepV1     `json:"steps"`
@@ -126,6 +127,7 @@ func encodeJob(w *apply.Work) *jobV1 {
 	return &jobV1{
 		ID: w.ID, Action: w.Action, Head: headV1(w.Head), Draft: w.Draft, Restores: w.Restores,
 
+		Helm:           w.Helm,
 		MaxHistory:     w.MaxHistory,
 		NoHooks:        w.NoHooks,
 		KeepHistory:    w.KeepHistory,
@@ -164,6 +166,7 @@ func encodeJob(w *apply.Work) *jobV1 {
 
 func (j *jobV1) options() release.Options {
 	o := release.DefaultOptions()
+	o.Helm = j.Helm
 	o.MaxHistory, o.KeepHistory = j.MaxHistory, j.KeepHistory
 	o.NoHooks, o.Description = j.NoHooks, j.Description
 	o.ImpersonateServiceAccount = j.ServiceAccount
