@@ -1,0 +1,162 @@
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const (
+	oracleSample     = 2
+	oracleVersions   = 3
+	oracleRunsAtOnce = 4
+)
+
+var (
+	oracleSeeds     = flag.Uint64("helm-seeds", oracleSample, "how many seeds TestHelmIsTheOracle gives to each Helm")
+	oracleFirstSeed = flag.Uint64("helm-first-seed", 1, "the first of them")
+)
+
+// TestHelmIsTheOracle has Helm install, upgrade, roll back and uninstall generated charts in one
+// namespace, and the plugin in another. After each step both are the same, and neither has a plan.
+func TestHelmIsTheOracle(t *testing.T) {
+	t.Parallel()
+	var runs []subtest
+	for i := range *oracleSeeds {
+		for _, helm := range []int{3, 4} {
+			seed := *oracleFirstSeed + i
+			runs = append(runs, subtest{fmt.Sprintf("helm%d seed %d", helm, seed), func(t *testing.T) {
+				newOracleRun(t, seed, helm).live()
+			}})
+		}
+	}
+	runAtOnce(t, oracleRunsAtOnce, runs)
+}
+
+// An oracleRun is the life of one seed's release, with one Helm.
+type oracleRun struct {
+	t *testing.T
+	oracleVersion
+	helms, ours *oracleSide
+	step        string
+	// reported holds the paths that have failed, since a difference tends to stay.
+	reported map[string]bool
+}
+
+func newOracleRun(t *testing.T, seed uint64, helm int) *oracleRun {
+	t.Logf("to replay, and keep each step's files: go test ./test/e2e -run 'HelmIsTheOracle/helm%d' "+
+		"-helm-seeds 1 -helm-first-seed %d -v -artifacts", helm, seed)
+	return &oracleRun{
+		t: t, oracleVersion: oracleVersion{seed: seed, helm: helm}, reported: map[string]bool{},
+		helms: newOracleSide(t, ""), // Without the option, the plan follows the Helm that wrote the revision.
+		ours:  newOracleSide(t, fmt.Sprint("helm: ", helm)),
+	}
+}
+
+func (r *oracleRun) live() {
+	var deployed []map[string]string
+	for r.number = 1; r.number <= oracleVersions; r.number++ {
+		if files := r.files(); r.upgrade(fmt.Sprint("version ", r.number), files) {
+			deployed = append(deployed, files)
+		}
+	}
+	if len(deployed) == 0 {
+		r.t.Fatal("the seed proves nothing: Helm refuses all of its versions")
+	}
+	if len(deployed) > 1 && r.seed%2 == 0 {
+		r.checkOut("the rollback", deployed[len(deployed)-2])
+		if r.both([]string{"rollback", "app"}, []string{"revert", "app"}) {
+			r.wantNoPlans()
+		}
+	}
+	r.upgrade(r.flawed())
+	r.step = "the uninstall"
+	r.both([]string{"uninstall", "app"}, []string{"destroy", "app"})
+}
+
+// upgrade installs or upgrades, and reports whether Helm accepted the files.
+func (r *oracleRun) upgrade(step string, files map[string]string) (accepted bool) {
+	r.checkOut(step, files)
+	helm := []string{"upgrade", "app", "./app", "--install", "--reset-values"}
+	for _, name := range oracleValuesFiles {
+		helm = append(helm, "--values", name)
+	}
+	accepted = r.both(slices.Concat(helm, r.helms.flags), slices.Concat([]string{"apply"}, r.ours.flags))
+	if accepted {
+		r.wantNoPlans()
+	}
+	return accepted
+}
+
+func (r *oracleRun) checkOut(step string, files map[string]string) {
+	r.step = step
+	r.helms.checkOut(files)
+	r.ours.checkOut(files)
+	for name, text := range files {
+		path := filepath.Join(r.t.ArtifactDir(), step, name)
+		r.ours.must(os.MkdirAll(filepath.Dir(path), 0o755))
+		r.ours.must(os.WriteFile(path, []byte(text), 0o600))
+	}
+}
+
+// both runs a command on each side, compares the sides, and reports whether the commands succeeded.
+// It ends the test if the histories have parted, since no later step could be compared.
+func (r *oracleRun) both(helmArgs, ourArgs []string) (succeeded bool) {
+	waitForHelm := r.helms.start(r.helms.command(fmt.Sprint("helm", r.helm), helmArgs...))
+	ours := r.ours.start(r.ours.command("kubectl-release", append(ourArgs, "--yes")...))()
+	helm := waitForHelm()
+	r.t.Logf("%s\nHelm: %s\nours: %s", r.step, outcomeOf(helm), outcomeOf(ours))
+	helmState, ourState := r.helms.observe(), r.ours.observe()
+
+	if (helm.code == 0) != (ours.code == 0) {
+		r.judge(oracleDifference{"outcome", outcomeOf(helm), outcomeOf(ours)})
+		r.stop()
+	}
+	if record, _ := helmState["record"].(map[string]any); record["status"] == "failed" {
+		r.stop() // Helm has written a part of what our plan refused whole.
+	}
+	r.compare("state", helmState, ourState)
+	return helm.code == 0
+}
+
+var oracleComplaint = regexp.MustCompile(`(?s:(?m:^)[eE]rror: .*)|blocker .*|✗ .*`)
+
+// outcomeOf gives a command's exit code and its reasons, without the plan and the warnings.
+func outcomeOf(got result) string {
+	if got.code == 0 {
+		return "done"
+	}
+	return fmt.Sprintf("exit %d: %s", got.code, strings.Join(oracleComplaint.FindAllString(got.stdout+got.stderr, -1), " "))
+}
+
+// stop ends the run early, without failing it.
+func (r *oracleRun) stop() { r.t.SkipNow() }
+
+func (r *oracleRun) wantNoPlans() {
+	ofHelms, ofOurs := r.helms.startPlan(), r.ours.startPlan()
+	r.compare("plan of Helm's", oracleFacts{}, ofHelms())
+	r.compare("plan of ours", oracleFacts{}, ofOurs())
+}
+
+func (r *oracleRun) compare(what string, helm, ours oracleFacts) {
+	for _, d := range differences(what, helm, ours) {
+		r.judge(d)
+	}
+}
+
+// judge fails the test unless a difference is deliberate.
+func (r *oracleRun) judge(d oracleDifference) (deliberate bool) {
+	if slices.ContainsFunc(oracleExceptions, func(e oracleException) bool { return e.excuses(r, d) }) {
+		return true
+	}
+	if !r.reported[d.path] {
+		r.reported[d.path] = true
+		r.t.Errorf("seed %d, Helm %d, %s: %s", r.seed, r.helm, r.step, d)
+	}
+	return false
+}
