@@ -13,4 +13,7 @@ var oracleExceptions = []oracleException{
 		return d.path == "state.record.chart.annotations.kubectl-release/revision" ||
 			d.path == "state.record.chart.annotations" && d.helm == absent{} && len(fields) == 1
 	}},
+	{"a rollback does not record the hook runs of the revision that it restores", func(r *oracleRun, d oracleDifference) bool {
+		return r.step == "the rollback" && strings.HasSuffix(d.path, ".last_run.phase") && d.ours == ""
+	}},
 }

@@ -22,6 +22,7 @@ var oracleFlaws = []oracleFlaw{
 	{"an object without a kind", flawedTemplate, "apiVersion: v1\nmetadata: {name: flawed}"},
 	{"a separator that touches its document", flawedTemplate, "# A comment\n---" + flawedMap},
 	{"a document on its separator's line", flawedTemplate, "--- {apiVersion: v1, kind: Secret, metadata: {name: a}}"},
+	{"the end of no document", flawedTemplate, "...\n---\n" + flawedMap},
 	{"an unknown kind", flawedTemplate, "{apiVersion: absent.example.com/v1, kind: Absent, metadata: {name: a}}"},
 	{"an unknown field", flawedTemplate, flawedMap + "dta: {a: b}"},
 	{"a number for a string", flawedTemplate, flawedMap + "data: {a: 1}"},

@@ -9,6 +9,7 @@ const oracleObjects = `
 @texts ?
 @separator
 @secret
+«•••...»
 @separator
 @texts
 @separator ?
@@ -66,7 +67,7 @@ data: {colour: {{ dig "data" "colour" "@word" $found }} }
 
 var oracleObjectRules = oracleRules{
 	"@separator": {
-		"---", "---", "--- ", "--- # a comment", "---\n---", "\n\n---\n\n", "---\n# Only a comment\n---", "...\n---",
+		"---", "---", "--- ", "--- # a comment", "---\n---", "\n\n---\n\n", "---\n# Only a comment\n---",
 		"---\n{{- if false }}\nkind: Never\n{{- end }}\n---", "---\n# Source: elsewhere.yaml",
 	},
 
