@@ -129,8 +129,8 @@ data:
 -- templates/hook.yaml --
 @hook
 -- templates/NOTES.txt --
-{{ .Chart.Name }} {{ .Release.Revision }} is in {{ .Release.Namespace }}.«•  » ?
-{{ toYaml .Values.tree }} ?
+{{ .Chart.Name }}: revision {{ .Release.Revision }} is in {{ .Release.Namespace }}.«•  » ?
+{{ toYaml (pick .Values "tree") }} ?
  ?
 -- files/a.txt --
 @word {{ .Chart.Name }} ?

@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"sigs.k8s.io/yaml"
 )
 
 // oracleFacts is a tree of JSON. The test compares it without the plugin's own differ.
@@ -22,13 +24,15 @@ type oracleDifference struct {
 }
 
 func differences(path string, helm, ours any) (found []oracleDifference) {
+	helm, ours = emptyIfAbsent(helm, ours), emptyIfAbsent(ours, helm)
 	switch helm := helm.(type) {
 	case map[string]any:
 		if ours, isMap := ours.(map[string]any); isMap {
 			keys := maps.Clone(helm)
 			maps.Copy(keys, ours)
 			for _, key := range slices.Sorted(maps.Keys(keys)) {
-				found = append(found, differences(path+"."+key, fieldOf(helm, key), fieldOf(ours, key))...)
+				below := strings.TrimPrefix(path+"."+key, ".")
+				found = append(found, differences(below, fieldOf(helm, key), fieldOf(ours, key))...)
 			}
 			return found
 		}
@@ -46,11 +50,62 @@ func differences(path string, helm, ours any) (found []oracleDifference) {
 	return []oracleDifference{{path, helm, ours}}
 }
 
-func fieldOf(fields map[string]any, key string) any {
+// emptyIfAbsent lets a map that only one side has differ key by key. A whole object does not.
+func emptyIfAbsent(value, other any) any {
+	if fields, _ := other.(map[string]any); value == (absent{}) && len(fields) > 0 && fields["kind"] == nil {
+		return map[string]any{}
+	}
+	return value
+}
+
+func fieldOf(parent any, key string) any {
+	fields, _ := parent.(map[string]any)
 	if value, found := fields[key]; found {
 		return value
 	}
 	return absent{}
+}
+
+// inside returns the differences between two texts that are manifests, or maps in YAML.
+// The charts print their values, so a difference of values shows as one of texts.
+func (d oracleDifference) inside() []oracleDifference {
+	helm, ours := structureOf(d.helm), structureOf(d.ours)
+	if helm == nil || ours == nil {
+		return nil
+	}
+	return differences(d.path, helm, ours)
+}
+
+func structureOf(value any) any {
+	text, _ := value.(string)
+	var documents []any
+	for document := range strings.SplitSeq(text, "\n---\n") {
+		documents = append(documents, document)
+	}
+	if len(documents) > 1 {
+		return documents
+	}
+	var fields map[string]any
+	if yaml.Unmarshal([]byte(text), &fields) != nil || fields == nil {
+		return nil
+	}
+	return fields
+}
+
+// flatten adds each scalar of a tree to the map, under the path that a difference there has.
+func flatten(into map[string]any, path string, tree any) {
+	switch tree := tree.(type) {
+	case map[string]any:
+		for key, child := range tree {
+			flatten(into, path+"."+key, child)
+		}
+	case []any:
+		for i, child := range tree {
+			flatten(into, fmt.Sprintf("%s[%d]", path, i), child)
+		}
+	default:
+		into[path] = tree
+	}
 }
 
 // String shows two texts from shortly before they part.

@@ -1,19 +1,156 @@
 package e2e
 
-// An oracleException is a way in which we differ from Helm on purpose.
+import (
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// An oracleException is a way in which we differ from the Helm programs on purpose.
 type oracleException struct {
-	name    string
+	name string
+	// helm is the one Helm that it is about, or 0 for both.
+	helm int
+	// paths is a regular expression for where it may show.
+	paths   string
 	excuses func(r *oracleRun, d oracleDifference) bool
 }
 
-// oracleExceptions are all the differences that the test allows.
+// oracleExceptions are all the differences that the test allows, beside that of valuesFor.
 var oracleExceptions = []oracleException{
-	{"the stored chart carries our stamp", func(_ *oracleRun, d oracleDifference) bool {
-		fields, _ := d.ours.(map[string]any)
-		return d.path == "state.record.chart.annotations.kubectl-release/revision" ||
-			d.path == "state.record.chart.annotations" && d.helm == absent{} && len(fields) == 1
-	}},
-	{"a rollback does not record the hook runs of the revision that it restores", func(r *oracleRun, d oracleDifference) bool {
-		return r.step == "the rollback" && strings.HasSuffix(d.path, ".last_run.phase") && d.ours == ""
-	}},
+	{"the stored chart carries our stamp", 0, `^record\.chart\.annotations\.kubectl-release/revision$`, isOnlyOurs},
+	{"a rollback records only its own runs of hooks", 0, `^record\.hooks.*\.last_run\.phase$`, isRunBeforeRollback},
+	{"an upgrade creates a CRD that is new in crds/", 0, `CustomResourceDefinition/gadgets\.SIDE\.example\.com$`, isNewCRD},
+	{"a key that leaves stringData leaves the Secret", 0, `^Secret/.*\.data\.`, isDroppedFromSecret},
+	{"a null may leave an empty value or none", 0, `^[A-Z]`, isWhatANullLeft},
+	{"a patch does not round a large number", 3, `^(plan of Helm's\.)?Widget/`, isRoundedByHelm},
+	{"a list's items are validated as any object is", 3, `^outcome$`, isRefusedFor(`unknown (object type|field)`)},
+
+	// We apply on the client, and Helm 4 on the server.
+	{"an emptied map does not become null", 4, `^Widget/`, isEmptiedMap},
+	{"a null clears a default of the server", 4, `^outcome$`, isRefusedFor(`rollingUpdate: (Forbidden|Invalid)`)},
+	{"a null that the schema does not allow is dropped", 4, `^outcome$`, isRefusedFor(`Invalid value: "null"`)},
+
+	// We render as the versions in go.mod do, and the programs are older.
+	{"nested nulls stay in the values", 3, `^(record|ConfigMap/app|Widget/.*\.values)`, isOurNull},
+	{"toToml writes a large number with an exponent", 3, `^(record|ConfigMap).*\.function$`, isRespeltNumber},
+	{"blank lines stay before a separator", 4, `^[A-Z].*\.(last|note)$`, hasMoreBlanks},
+	{"documents are cut at every separator", 4, `^record\..*manifest$`, isCutDifferently},
+}
+
+// isDeliberate reports whether an exception covers the difference, or each one inside it.
+func (r *oracleRun) isDeliberate(d oracleDifference) bool {
+	if slices.ContainsFunc(oracleExceptions, func(e oracleException) bool { return e.covers(r, d) }) {
+		return true
+	}
+	inside := d.inside()
+	return len(inside) > 0 && !slices.ContainsFunc(inside, func(d oracleDifference) bool { return !r.isDeliberate(d) })
+}
+
+func (e oracleException) covers(r *oracleRun, d oracleDifference) bool {
+	return (e.helm == 0 || e.helm == r.helm) && regexp.MustCompile(e.paths).MatchString(d.path) && e.excuses(r, d)
+}
+
+// valuesFor returns the flags that give Helm the values files. We read every document of
+// such a file, and Helm 3 only the first, so it gets a file for each.
+func (s *oracleSide) valuesFor(helm int, files map[string]string) (flags []string) {
+	for _, name := range oracleValuesFiles {
+		documents := []string{files[name]}
+		if helm == 3 {
+			documents = strings.SplitAfter(files[name], "\n---\n")
+		}
+		for i, text := range documents {
+			part := fmt.Sprint(i, "-", name)
+			s.write(part, text)
+			flags = append(flags, "--values", part)
+		}
+	}
+	return flags
+}
+
+func isOnlyOurs(_ *oracleRun, d oracleDifference) bool { return d.helm == absent{} }
+
+func isRunBeforeRollback(r *oracleRun, d oracleDifference) bool {
+	return r.step == oracleRollback && d.ours == ""
+}
+
+func isNewCRD(r *oracleRun, d oracleDifference) bool { return r.number > 1 && d.helm == absent{} }
+
+func isOurNull(_ *oracleRun, d oracleDifference) bool { return d.ours == nil }
+
+// isWhatANullLeft reports whether the chart has null there, and neither side a value. Helm has no one
+// answer: a creation and Helm 4's apply store the empty value, and Helm 3's patch removes the key.
+func isWhatANullLeft(r *oracleRun, d oracleDifference) bool {
+	isEmpty := func(value any) bool { return slices.Contains([]string{"nothing", "null", `""`, `"0"`}, spell(value)) }
+	return isEmpty(d.helm) && isEmpty(d.ours) && r.helms.rendered(d.path) == nil
+}
+
+func isRoundedByHelm(_ *oracleRun, d oracleDifference) bool {
+	if strings.HasPrefix(d.path, "plan") { // It is drift, and a reader of floats sees no change.
+		from, to, _ := strings.Cut(fmt.Sprint(d.ours), " -> ")
+		return from == to && strings.Contains(to, "9007199254740992")
+	}
+	return spell(d.helm) == "9007199254740992" && spell(d.ours) == "9007199254740993"
+}
+
+func isRefusedFor(reason string) func(*oracleRun, oracleDifference) bool {
+	return func(_ *oracleRun, d oracleDifference) bool {
+		return regexp.MustCompile(reason).MatchString(fmt.Sprint(d.helm))
+	}
+}
+
+func isEmptiedMap(_ *oracleRun, d oracleDifference) bool {
+	fields, isMap := d.ours.(map[string]any)
+	hasValue := slices.ContainsFunc(slices.Collect(maps.Values(fields)), func(value any) bool { return value != nil })
+	return d.helm == nil && isMap && !hasValue
+}
+
+var oracleExponent = regexp.MustCompile(`[\d.]+e[+-]\d+`)
+
+func isRespeltNumber(_ *oracleRun, d oracleDifference) bool {
+	return d.helm == oracleExponent.ReplaceAllStringFunc(fmt.Sprint(d.ours), func(text string) string {
+		number, _ := strconv.ParseFloat(text, 64)
+		if number < 1 {
+			return strconv.FormatFloat(number, 'f', -1, 64)
+		}
+		return strconv.FormatFloat(number, 'f', 1, 64)
+	})
+}
+
+var oracleSeparator = regexp.MustCompile(`(?m)\s*^---\s*`)
+
+// isCutDifferently reports whether two manifests differ only in separators, the white
+// space around them, and documents that hold nothing else.
+func isCutDifferently(_ *oracleRun, d oracleDifference) bool {
+	contents := func(manifest any) []string {
+		text := strings.TrimSpace(oracleSeparator.ReplaceAllString(fmt.Sprint(manifest), "\n"))
+		isOnlyItsSource := func(document string) bool { return !strings.Contains(document, "\n") }
+		return slices.DeleteFunc(strings.Split("\n"+text, "\n# Source: app/"), isOnlyItsSource)
+	}
+	return slices.Equal(contents(d.helm), contents(d.ours))
+}
+
+// hasMoreBlanks reports whether our text goes on with white space where Helm's ends.
+func hasMoreBlanks(_ *oracleRun, d oracleDifference) bool {
+	read := func(value any) string {
+		text, _ := value.(string)
+		if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && strings.Contains(d.path, ".data.") {
+			return string(decoded)
+		}
+		return text
+	}
+	const blanks = " \r\n"
+	helm, ours := read(d.helm), read(d.ours)
+	return len(ours) > len(helm) && strings.TrimRight(ours, blanks) == strings.TrimRight(helm, blanks)
+}
+
+// isDroppedFromSecret reports whether Helm has left a key that the chart no longer has.
+func isDroppedFromSecret(r *oracleRun, d oracleDifference) bool {
+	name, key, _ := strings.Cut(d.path, ".data.")
+	isMissing := func(field string) bool { return r.helms.rendered(name+field+key) == absent{} }
+	return d.ours == absent{} && isMissing(".data.") && isMissing(".stringData.")
 }

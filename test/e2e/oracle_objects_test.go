@@ -134,7 +134,7 @@ spec:
 template:
   metadata:
     labels: {<<: *labels, colour: @word}
-    annotations: {checksum: {{ toJson .Values.tree | sha256sum | quote }} } ?
+    annotations: {checksum: {{ toJson .Values.list | sha256sum | quote }} } ?
   spec:
     serviceAccountName: «listed•default•""» ?
     nodeSelector: «{}•@null•{disk: @word}•{zone: a, disk: @word}» ?

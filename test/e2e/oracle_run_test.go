@@ -3,8 +3,8 @@ package e2e
 import (
 	"flag"
 	"fmt"
-	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,6 +15,7 @@ const (
 	oracleSample     = 2
 	oracleVersions   = 3
 	oracleRunsAtOnce = 4
+	oracleRollback   = "the rollback"
 )
 
 var (
@@ -44,6 +45,8 @@ type oracleRun struct {
 	oracleVersion
 	helms, ours *oracleSide
 	step        string
+	// helmState and ourState are what the last step left.
+	helmState, ourState oracleFacts
 	// reported holds the paths that have failed, since a difference tends to stay.
 	reported map[string]bool
 }
@@ -51,11 +54,13 @@ type oracleRun struct {
 func newOracleRun(t *testing.T, seed uint64, helm int) *oracleRun {
 	t.Logf("to replay, and keep each step's files: go test ./test/e2e -run 'HelmIsTheOracle/helm%d' "+
 		"-helm-seeds 1 -helm-first-seed %d -v -artifacts", helm, seed)
-	return &oracleRun{
+	r := &oracleRun{
 		t: t, oracleVersion: oracleVersion{seed: seed, helm: helm}, reported: map[string]bool{},
 		helms: newOracleSide(t, ""), // Without the option, the plan follows the Helm that wrote the revision.
 		ours:  newOracleSide(t, fmt.Sprint("helm: ", helm)),
 	}
+	r.helmState, r.ourState = r.helms.observe(), r.ours.observe()
+	return r
 }
 
 func (r *oracleRun) live() {
@@ -69,7 +74,7 @@ func (r *oracleRun) live() {
 		r.t.Fatal("the seed proves nothing: Helm refuses all of its versions")
 	}
 	if len(deployed) > 1 && r.seed%2 == 0 {
-		r.checkOut("the rollback", deployed[len(deployed)-2])
+		r.checkOut(oracleRollback, deployed[len(deployed)-2])
 		if r.both([]string{"rollback", "app"}, []string{"revert", "app"}) {
 			r.wantNoPlans()
 		}
@@ -83,8 +88,9 @@ func (r *oracleRun) live() {
 func (r *oracleRun) upgrade(step string, files map[string]string) (accepted bool) {
 	r.checkOut(step, files)
 	helm := []string{"upgrade", "app", "./app", "--install", "--reset-values"}
-	for _, name := range oracleValuesFiles {
-		helm = append(helm, "--values", name)
+	helm = append(helm, r.helms.valuesFor(r.helm, files)...)
+	if r.helm == 4 && r.helms.newest() == nil {
+		helm = append(helm, "--wait=legacy") // Else Helm 4 renders before its CRDs are served, or after, by chance.
 	}
 	accepted = r.both(slices.Concat(helm, r.helms.flags), slices.Concat([]string{"apply"}, r.ours.flags))
 	if accepted {
@@ -98,10 +104,14 @@ func (r *oracleRun) checkOut(step string, files map[string]string) {
 	r.helms.checkOut(files)
 	r.ours.checkOut(files)
 	for name, text := range files {
-		path := filepath.Join(r.t.ArtifactDir(), step, name)
-		r.ours.must(os.MkdirAll(filepath.Dir(path), 0o755))
-		r.ours.must(os.WriteFile(path, []byte(text), 0o600))
+		r.keep(name, text)
 	}
+}
+
+// keep saves a file of this step, which go test leaves in place with -artifacts.
+func (r *oracleRun) keep(name, text string) {
+	folder := &sandbox{t: r.t, dir: filepath.Join(r.t.ArtifactDir(), r.step)}
+	folder.write(name, text)
 }
 
 // both runs a command on each side, compares the sides, and reports whether the commands succeeded.
@@ -112,15 +122,22 @@ func (r *oracleRun) both(helmArgs, ourArgs []string) (succeeded bool) {
 	helm := waitForHelm()
 	r.t.Logf("%s\nHelm: %s\nours: %s", r.step, outcomeOf(helm), outcomeOf(ours))
 	helmState, ourState := r.helms.observe(), r.ours.observe()
+	r.keep("helm.json", spell(helmState))
+	r.keep("ours.json", spell(ourState))
 
 	if (helm.code == 0) != (ours.code == 0) {
 		r.judge(oracleDifference{"outcome", outcomeOf(helm), outcomeOf(ours)})
 		r.stop()
 	}
-	if record, _ := helmState["record"].(map[string]any); record["status"] == "failed" {
-		r.stop() // Helm has written a part of what our plan refused whole.
+	if helm.code == 0 {
+		r.compare("", helmState, ourState)
+	} else {
+		r.compare("after a refusal", r.ourState, ourState)
+		if !reflect.DeepEqual(r.helmState, helmState) {
+			r.stop() // Helm has written a part of what our plan refused whole.
+		}
 	}
-	r.compare("state", helmState, ourState)
+	r.helmState, r.ourState = helmState, ourState
 	return helm.code == 0
 }
 
@@ -150,13 +167,9 @@ func (r *oracleRun) compare(what string, helm, ours oracleFacts) {
 }
 
 // judge fails the test unless a difference is deliberate.
-func (r *oracleRun) judge(d oracleDifference) (deliberate bool) {
-	if slices.ContainsFunc(oracleExceptions, func(e oracleException) bool { return e.excuses(r, d) }) {
-		return true
-	}
-	if !r.reported[d.path] {
+func (r *oracleRun) judge(d oracleDifference) {
+	if !r.reported[d.path] && !r.isDeliberate(d) {
 		r.reported[d.path] = true
 		r.t.Errorf("seed %d, Helm %d, %s: %s", r.seed, r.helm, r.step, d)
 	}
-	return false
 }

@@ -17,8 +17,10 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
+	"sigs.k8s.io/yaml"
 )
 
 var (
@@ -141,15 +143,23 @@ func orderOfHooks(objects []unstructured.Unstructured) (names string) {
 	return names
 }
 
-// record returns the newest revision as it is stored, without its times. It is nil if there is none.
-func (s *oracleSide) record() map[string]any {
+// newest returns the newest revision, or nil.
+func (s *oracleSide) newest() *helmrelease.Release {
 	storage := driver.NewSecrets(cluster.Client.CoreV1().Secrets(s.namespace))
 	records, err := storage.List(func(*helmrelease.Release) bool { return true })
 	s.must(err)
 	if len(records) == 0 {
 		return nil
 	}
-	r := slices.MaxFunc(records, func(a, b *helmrelease.Release) int { return cmp.Compare(a.Version, b.Version) })
+	return slices.MaxFunc(records, func(a, b *helmrelease.Release) int { return cmp.Compare(a.Version, b.Version) })
+}
+
+// record returns the newest revision as it is stored, without its times.
+func (s *oracleSide) record() map[string]any {
+	r := s.newest()
+	if r == nil {
+		return nil
+	}
 	for _, hook := range r.Hooks {
 		hook.LastRun = helmrelease.HookExecution{Phase: hook.LastRun.Phase}
 	}
@@ -158,6 +168,26 @@ func (s *oracleSide) record() map[string]any {
 		"manifest": r.Manifest, "hooks": r.Hooks, "notes": r.Info.Notes,
 		"values": r.Config, "defaults": r.Chart.Values, "chart": r.Chart.Metadata,
 	}
+}
+
+// rendered returns the scalar that the stored manifest has at the path of a difference.
+func (s *oracleSide) rendered(path string) any {
+	scalars := map[string]any{}
+	add := func(item runtime.Object) error {
+		object := item.(*unstructured.Unstructured)
+		flatten(scalars, object.GetKind()+"/"+object.GetName(), object.Object)
+		return nil
+	}
+	for text := range strings.SplitSeq(cmp.Or(s.newest(), &helmrelease.Release{}).Manifest, "\n---\n") {
+		var object unstructured.Unstructured
+		s.must(yaml.Unmarshal([]byte(text), &object.Object))
+		if object.IsList() {
+			s.must(object.EachListItem(add))
+		} else {
+			s.must(add(&object))
+		}
+	}
+	return fieldOf(scalars, path)
 }
 
 // startPlan plans the side's files. The function that it returns gives all that the plan would change.
@@ -171,11 +201,18 @@ func (s *oracleSide) startPlan() (changes func() oracleFacts) {
 		}
 		planned := printed.Releases[0]
 		state := map[string]any{}
-		if planned.Action != "none" || got.code != 0 {
+		// A repair is no more than its objects.
+		if planned.Action != "none" && (planned.Action != "repair" || len(planned.Objects) == 0) || got.code != 0 {
 			state["action"] = fmt.Sprintf("%s, exit %d, objects %v", planned.Action, got.code, planned.Objects)
 		}
 		for _, object := range planned.Objects {
-			state[object.String()] = fmt.Sprint(object.Action, " ", object.Fields)
+			if object.Action != "update" || len(object.Fields) == 0 {
+				state[object.String()] = object.Action
+				continue
+			}
+			for _, field := range object.Fields {
+				state[object.String()+"."+field.Path] = spell(field.From) + " -> " + spell(field.To)
+			}
 		}
 		return s.factsOf(state)
 	}
