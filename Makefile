@@ -2,7 +2,7 @@ PLUGIN := bin/kubectl-release
 PREFIX ?= $(HOME)/.local
 VERSION := $(shell sed -n 's/^version: *//p' plugin.yaml)
 
-.PHONY: build install uninstall dist demo picture bench test test-faults test-losses test-leaks test-race fuzz lint docs clean
+.PHONY: build install uninstall dist demo picture bench test test-faults test-losses test-leaks test-helm test-race fuzz lint docs clean
 
 build: ## Build the plugin
 	go build -o $(PLUGIN) ./cmd/kubectl-release
@@ -44,6 +44,9 @@ test-losses: ## Look for unnamed deletions in SEEDS random histories
 
 test-leaks: ## Look for printed secrets in SEEDS random charts
 	go test -count=1 -vet=off -parallel=4 -timeout=2h ./test/e2e -run NoSecretIsPrinted -leak-seeds $(SEEDS)
+
+test-helm: ## Compare SEEDS random releases with what Helm 3 and Helm 4 make of them
+	go test -count=1 -vet=off -timeout=4h ./test/e2e -run HelmIsTheOracle -helm-seeds $(SEEDS)
 
 # Through GOFLAGS, the plugin that the tests build gets the detector too.
 test-race: ## Run all tests under the race detector

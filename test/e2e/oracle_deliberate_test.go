@@ -121,7 +121,7 @@ func isRespeltNumber(_ *oracleRun, d oracleDifference) bool {
 	})
 }
 
-var oracleSeparator = regexp.MustCompile(`(?m)\s*^---\s*`)
+var oracleSeparator = regexp.MustCompile(`(?m)(\s*^---)+\s*`)
 
 // isCutDifferently reports whether two manifests differ only in separators, the white
 // space around them, and documents that hold nothing else.
