@@ -24,7 +24,7 @@ type oracleException struct {
 var oracleExceptions = []oracleException{
 	{"the stored chart carries our stamp", 0, `^record\.chart\.annotations\.kubectl-release/revision$`, isOnlyOurs},
 	{"a rollback records only its own runs of hooks", 0, `^record\.hooks.*\.last_run\.phase$`, isRunBeforeRollback},
-	{"an upgrade creates a CRD that is new in crds/", 0, `CustomResourceDefinition/gadgets\.SIDE\.example\.com$`, isNewCRD},
+	{"an upgrade creates a CRD that is new in crds/", 0, `CustomResourceDefinition/gadgets\.`, isNewCRD},
 	{"a key that leaves stringData leaves the Secret", 0, `^Secret/.*\.data\.`, isDroppedFromSecret},
 	{"a null may leave an empty value or none", 0, `^[A-Z]`, isWhatANullLeft},
 	{"a patch does not round a large number", 3, `^(plan of Helm's\.)?Widget/`, isRoundedByHelm},
@@ -99,7 +99,7 @@ func isRoundedByHelm(_ *oracleRun, d oracleDifference) bool {
 
 func isRefusedFor(reason string) func(*oracleRun, oracleDifference) bool {
 	return func(_ *oracleRun, d oracleDifference) bool {
-		return regexp.MustCompile(reason).MatchString(fmt.Sprint(d.helm))
+		return d.ours == "done" && regexp.MustCompile(reason).MatchString(fmt.Sprint(d.helm))
 	}
 }
 

@@ -9,12 +9,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 const (
 	oracleSample     = 2
 	oracleVersions   = 3
 	oracleRunsAtOnce = 4
+	oraclePatience   = 90 * time.Second
 	oracleRollback   = "the rollback"
 )
 
@@ -117,15 +119,16 @@ func (r *oracleRun) keep(name, text string) {
 // both runs a command on each side, compares the sides, and reports whether the commands succeeded.
 // It ends the test if the histories have parted, since no later step could be compared.
 func (r *oracleRun) both(helmArgs, ourArgs []string) (succeeded bool) {
-	waitForHelm := r.helms.start(r.helms.command(fmt.Sprint("helm", r.helm), helmArgs...))
-	ours := r.ours.start(r.ours.command("kubectl-release", append(ourArgs, "--yes")...))()
+	waitForHelm := r.helms.begin(fmt.Sprint("helm", r.helm), helmArgs...)
+	ours := r.ours.begin("kubectl-release", append(ourArgs, "--yes")...)()
 	helm := waitForHelm()
 	r.t.Logf("%s\nHelm: %s\nours: %s", r.step, outcomeOf(helm), outcomeOf(ours))
 	helmState, ourState := r.helms.observe(), r.ours.observe()
 	r.keep("helm.json", spell(helmState))
 	r.keep("ours.json", spell(ourState))
 
-	if (helm.code == 0) != (ours.code == 0) {
+	refused := ours.code == 1 || ours.code == 3
+	if helm.code == 0 && ours.code != 0 || helm.code != 0 && !refused {
 		r.judge(oracleDifference{"outcome", outcomeOf(helm), outcomeOf(ours)})
 		r.stop()
 	}
@@ -148,7 +151,8 @@ func outcomeOf(got result) string {
 	if got.code == 0 {
 		return "done"
 	}
-	return fmt.Sprintf("exit %d: %s", got.code, strings.Join(oracleComplaint.FindAllString(got.stdout+got.stderr, -1), " "))
+	reasons := oracleComplaint.FindAllString(got.stdout+got.stderr, -1)
+	return fmt.Sprintf("exit %d: %s", got.code, strings.Join(reasons, " "))
 }
 
 // stop ends the run early, without failing it.

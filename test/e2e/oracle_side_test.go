@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	helmrelease "helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/storage/driver"
@@ -190,9 +191,17 @@ func (s *oracleSide) rendered(path string) any {
 	return fieldOf(scalars, path)
 }
 
+// begin starts a program, and kills it if it does not end. Helm never does for some charts.
+func (s *oracleSide) begin(program string, args ...string) (wait func() result) {
+	cmd := s.command(program, args...)
+	wait = s.start(cmd)
+	time.AfterFunc(oraclePatience, func() { _ = cmd.Process.Kill() }) // It fails if the program has ended.
+	return wait
+}
+
 // startPlan plans the side's files. The function that it returns gives all that the plan would change.
 func (s *oracleSide) startPlan() (changes func() oracleFacts) {
-	wait := s.start(s.command("kubectl-release", append([]string{"plan", "-o", "json"}, s.flags...)...))
+	wait := s.begin("kubectl-release", append([]string{"plan", "-o", "json"}, s.flags...)...)
 	return func() oracleFacts {
 		got := wait()
 		var printed struct{ Releases []printedRelease }

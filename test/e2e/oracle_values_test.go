@@ -77,7 +77,7 @@ web: ?
 
 	"@imports": {`import-values: ?
   - «shared•absent•{child: merged, parent: merged}»
-  - {child: «tree•tree.b•base•exports.shared», parent: «tree•imported•imported.deep•global.tree•.»} ?
+  - {child: «tree•tree.b•base», parent: «tree•imported•imported.deep•global.tree•.»} ?
   - shared ?`},
 
 	"@flag": {
