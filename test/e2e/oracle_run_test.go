@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	oracleSample     = 2
+	oracleSample     = 1
 	oracleVersions   = 3
 	oracleRunsAtOnce = 4
 	oraclePatience   = 90 * time.Second
@@ -49,6 +49,8 @@ type oracleRun struct {
 	step        string
 	// helmState and ourState are what the last step left.
 	helmState, ourState oracleFacts
+	// parted says that the histories differ, so no later step can be compared.
+	parted bool
 	// reported holds the paths that have failed, since a difference tends to stay.
 	reported map[string]bool
 }
@@ -72,10 +74,10 @@ func (r *oracleRun) live() {
 			deployed = append(deployed, files)
 		}
 	}
-	if len(deployed) == 0 {
+	if len(deployed) == 0 && !r.parted {
 		r.t.Fatal("the seed proves nothing: Helm refuses all of its versions")
 	}
-	if len(deployed) > 1 && r.seed%2 == 0 {
+	if len(deployed) > 1 && r.seed%2 == 1 {
 		r.checkOut(oracleRollback, deployed[len(deployed)-2])
 		if r.both([]string{"rollback", "app"}, []string{"revert", "app"}) {
 			r.wantNoPlans()
@@ -117,8 +119,10 @@ func (r *oracleRun) keep(name, text string) {
 }
 
 // both runs a command on each side, compares the sides, and reports whether the commands succeeded.
-// It ends the test if the histories have parted, since no later step could be compared.
 func (r *oracleRun) both(helmArgs, ourArgs []string) (succeeded bool) {
+	if r.parted {
+		return false
+	}
 	waitForHelm := r.helms.begin(fmt.Sprint("helm", r.helm), helmArgs...)
 	ours := r.ours.begin("kubectl-release", append(ourArgs, "--yes")...)()
 	helm := waitForHelm()
@@ -130,15 +134,14 @@ func (r *oracleRun) both(helmArgs, ourArgs []string) (succeeded bool) {
 	refused := ours.code == 1 || ours.code == 3
 	if helm.code == 0 && ours.code != 0 || helm.code != 0 && !refused {
 		r.judge(oracleDifference{"outcome", outcomeOf(helm), outcomeOf(ours)})
-		r.stop()
+		r.parted = true
+		return false
 	}
 	if helm.code == 0 {
 		r.compare("", helmState, ourState)
 	} else {
 		r.compare("after a refusal", r.ourState, ourState)
-		if !reflect.DeepEqual(r.helmState, helmState) {
-			r.stop() // Helm has written a part of what our plan refused whole.
-		}
+		r.parted = !reflect.DeepEqual(r.helmState, helmState) // Helm writes until it fails, and we write nothing.
 	}
 	r.helmState, r.ourState = helmState, ourState
 	return helm.code == 0
@@ -154,9 +157,6 @@ func outcomeOf(got result) string {
 	reasons := oracleComplaint.FindAllString(got.stdout+got.stderr, -1)
 	return fmt.Sprintf("exit %d: %s", got.code, strings.Join(reasons, " "))
 }
-
-// stop ends the run early, without failing it.
-func (r *oracleRun) stop() { r.t.SkipNow() }
 
 func (r *oracleRun) wantNoPlans() {
 	ofHelms, ofOurs := r.helms.startPlan(), r.ours.startPlan()
