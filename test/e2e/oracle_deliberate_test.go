@@ -26,6 +26,7 @@ var oracleExceptions = []oracleException{
 	{"a rollback records only its own runs of hooks", 0, `^record\.hooks.*\.last_run\.phase$`, isRunBeforeRollback},
 	{"an upgrade creates a CRD that is new in crds/", 0, `CustomResourceDefinition/gadgets\.`, isNewCRD},
 	{"a key that leaves stringData leaves the Secret", 0, `^Secret/.*\.data\.`, isDroppedFromSecret},
+	{"a pod's account goes when the chart drops it", 0, `^[A-Z].*\.serviceAccount(Name)?$`, isDroppedAccount},
 	{"a null may leave an empty value or none", 0, `^[A-Z]`, isWhatANullLeft},
 	{"a patch does not round a large number", 3, `^(plan of Helm's\.)?Widget/`, isRoundedByHelm},
 	{"a list's items are validated as any object is", 3, `^outcome$`, isRefusedFor(`unknown (object type|field)`)},
@@ -87,6 +88,12 @@ func isOurNull(_ *oracleRun, d oracleDifference) bool { return d.ours == nil }
 func isWhatANullLeft(r *oracleRun, d oracleDifference) bool {
 	isEmpty := func(value any) bool { return slices.Contains([]string{"nothing", "null", `""`, `"0"`}, spell(value)) }
 	return isEmpty(d.helm) && isEmpty(d.ours) && r.helms.rendered(d.path) == nil
+}
+
+// isDroppedAccount reports whether the server has put back, from its older twin, a field that Helm removed.
+func isDroppedAccount(r *oracleRun, d oracleDifference) bool {
+	wanted := r.helms.rendered(strings.TrimSuffix(d.path, "Name") + "Name")
+	return d.ours == absent{} && (wanted == absent{} || wanted == "")
 }
 
 func isRoundedByHelm(_ *oracleRun, d oracleDifference) bool {
