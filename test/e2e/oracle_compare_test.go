@@ -125,6 +125,9 @@ func spell(value any) string {
 	if value == (absent{}) {
 		return "nothing"
 	}
-	text, _ := json.Marshal(value) // It was read from JSON.
-	return string(text)
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // It was read from JSON.
+	return strings.TrimSuffix(text.String(), "\n")
 }

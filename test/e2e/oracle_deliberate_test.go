@@ -37,19 +37,10 @@ var oracleExceptions = []oracleException{
 	{"a null that the schema does not allow is dropped", 4, `^outcome$`, isRefusedFor(`Invalid value: "null"`)},
 
 	// We render as the versions in go.mod do, and the programs are older.
-	{"nested nulls stay in the values", 3, `^(record|ConfigMap/app|Widget/.*\.values)`, isOurNull},
+	{"nested nulls stay in the values", 3, `^(record|ConfigMap/app|Widget/.*\.values)`, isOnlyOurNull},
 	{"toToml writes a large number with an exponent", 3, `^(record|ConfigMap).*\.function$`, isRespeltNumber},
 	{"blank lines stay before a separator", 4, `^[A-Z].*\.(last|note)$`, hasMoreBlanks},
 	{"documents are cut at every separator", 4, `^record\..*manifest$`, isCutDifferently},
-}
-
-// isDeliberate reports whether an exception covers the difference, or each one inside it.
-func (r *oracleRun) isDeliberate(d oracleDifference) bool {
-	if slices.ContainsFunc(oracleExceptions, func(e oracleException) bool { return e.covers(r, d) }) {
-		return true
-	}
-	inside := d.inside()
-	return len(inside) > 0 && !slices.ContainsFunc(inside, func(d oracleDifference) bool { return !r.isDeliberate(d) })
 }
 
 func (e oracleException) covers(r *oracleRun, d oracleDifference) bool {
@@ -81,7 +72,7 @@ func isRunBeforeRollback(r *oracleRun, d oracleDifference) bool {
 
 func isNewCRD(r *oracleRun, d oracleDifference) bool { return r.number > 1 && d.helm == absent{} }
 
-func isOurNull(_ *oracleRun, d oracleDifference) bool { return d.ours == nil }
+func isOnlyOurNull(_ *oracleRun, d oracleDifference) bool { return d.helm == absent{} && d.ours == nil }
 
 // isWhatANullLeft reports whether the chart has null there, and neither side a value. Helm has no one
 // answer: a creation and Helm 4's apply store the empty value, and Helm 3's patch removes the key.

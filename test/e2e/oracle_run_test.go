@@ -170,9 +170,16 @@ func (r *oracleRun) compare(what string, helm, ours oracleFacts) {
 	}
 }
 
-// judge fails the test unless a difference is deliberate.
+// judge fails the test unless a difference, or each one inside it, is deliberate.
 func (r *oracleRun) judge(d oracleDifference) {
-	if !r.reported[d.path] && !r.isDeliberate(d) {
+	if slices.ContainsFunc(oracleExceptions, func(e oracleException) bool { return e.covers(r, d) }) {
+		return
+	}
+	inside := d.inside()
+	for _, d := range inside {
+		r.judge(d)
+	}
+	if len(inside) == 0 && !r.reported[d.path] {
 		r.reported[d.path] = true
 		r.t.Errorf("seed %d, Helm %d, %s: %s", r.seed, r.helm, r.step, d)
 	}

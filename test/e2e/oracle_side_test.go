@@ -220,7 +220,8 @@ func (s *oracleSide) startPlan() (changes func() oracleFacts) {
 				continue
 			}
 			for _, field := range object.Fields {
-				state[object.String()+"."+field.Path] = spell(field.From) + " -> " + spell(field.To)
+				from, to := cmp.Or(field.From, field.Masked.From), cmp.Or(field.To, field.Masked.To)
+				state[object.String()+"."+field.Path] = spell(from) + " -> " + spell(to)
 			}
 		}
 		return s.factsOf(state)
