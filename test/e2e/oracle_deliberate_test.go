@@ -32,6 +32,7 @@ var oracleExceptions = []oracleException{
 	{"a list's items are validated as any object is", 3, `^outcome$`, isRefusedFor(`unknown (object type|field)`)},
 
 	// We apply on the client, and Helm 4 on the server.
+	{"one new object that is made twice is blocked", 4, `^outcome$`, isBlockedAsDuplicate},
 	{"an emptied map does not become null", 4, `^Widget/`, isEmptiedMap},
 	{"a null clears a default of the server", 4, `^outcome$`, isRefusedFor(`rollingUpdate: (Forbidden|Invalid)`)},
 	{"a null that the schema does not allow is dropped", 4, `^outcome$`, isRefusedFor(`Invalid value: "null"`)},
@@ -99,6 +100,10 @@ func isRefusedFor(reason string) func(*oracleRun, oracleDifference) bool {
 	return func(_ *oracleRun, d oracleDifference) bool {
 		return d.ours == "done" && regexp.MustCompile(reason).MatchString(fmt.Sprint(d.helm))
 	}
+}
+
+func isBlockedAsDuplicate(r *oracleRun, d oracleDifference) bool {
+	return r.step == flawedTwice && strings.Contains(fmt.Sprint(d.ours), "blocker duplicate-object")
 }
 
 func isEmptiedMap(_ *oracleRun, d oracleDifference) bool {

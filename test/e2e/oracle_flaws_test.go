@@ -6,6 +6,7 @@ type oracleFlaw struct{ name, file, text string }
 
 const (
 	flawedTemplate = "app/templates/flawed.yaml"
+	flawedTwice    = "one object twice"
 	flawedValues   = "third.yaml"
 	flawedMap      = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: flawed}\n"
 	flawedList     = "{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, "
@@ -28,7 +29,7 @@ var oracleFlaws = []oracleFlaw{
 	{"a number for a string", flawedTemplate, flawedMap + "data: {a: 1}"},
 	{"a number for a label", flawedTemplate, "{apiVersion: v1, kind: Secret, metadata: {name: a, labels: {a: 1}}}"},
 	{"a port out of range", flawedTemplate, flawedService + "spec: {ports: [{port: 99999}]}"},
-	{"one object twice", flawedTemplate, flawedMap + "---\n" + flawedMap},
+	{flawedTwice, flawedTemplate, flawedMap + "---\n" + flawedMap},
 	{"an empty list", flawedTemplate, "{apiVersion: v1, kind: List, items: []}"},
 	{"a null in a list's item", flawedTemplate, flawedList + "data: {a: null} }]}"},
 	{"an unknown field in a list's item", flawedTemplate, flawedList + "dta: {a: b} }]}"},
