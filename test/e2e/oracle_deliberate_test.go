@@ -29,7 +29,8 @@ var oracleExceptions = []oracleException{
 	{"a pod's account goes when the chart drops it", 0, `^[A-Z].*\.serviceAccount(Name)?$`, isDroppedAccount},
 	{"a null may leave an empty value or none", 0, `^[A-Z]`, isWhatANullLeft},
 	{"a patch does not round a large number", 3, `^(plan of Helm's\.)?Widget/`, isRoundedByHelm},
-	{"a list's items are validated as any object is", 3, `^outcome$`, isRefusedFor(`unknown (object type|field)`)},
+	{"a list's items are validated as any object is", 0, `^outcome$`,
+		isRefusedFor(`error validating data: (unknown object type "nil"|.*unknown field|invalid object to validate)`)},
 
 	// We apply on the client, and Helm 4 on the server.
 	{"one new object that is made twice is blocked", 4, `^outcome$`, isBlockedAsDuplicate},
