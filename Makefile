@@ -2,7 +2,7 @@ PLUGIN := bin/kubectl-release
 PREFIX ?= $(HOME)/.local
 VERSION := $(shell sed -n 's/^version: *//p' plugin.yaml)
 
-.PHONY: build install uninstall dist demo picture bench test test-faults test-losses test-leaks test-helm test-race fuzz lint docs clean
+.PHONY: build install uninstall dist demo picture bench sweep test test-faults test-losses test-leaks test-helm test-race fuzz lint docs clean
 
 build: ## Build the plugin
 	go build -o $(PLUGIN) ./cmd/kubectl-release
@@ -29,6 +29,10 @@ picture: ## Take the README's picture of the demo
 bench: build ## Time the plugin beside helmfile; BENCH=-help lists the options
 	go build -o bin/ ./test/bench ./test/bench/stopwatch
 	@bin/bench $(BENCH)
+
+sweep: build ## Hold plans against the charts in the folder CHARTS; SWEEP=-help lists the options
+	go build -o bin/ ./test/sweep
+	@bin/sweep $(SWEEP) $(PLUGIN) $(CHARTS)
 
 # The end-to-end tests build the plugin, which Go's test cache cannot see. Vetting
 # is left to lint, so that every dependency is not analysed twice.

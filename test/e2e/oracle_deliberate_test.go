@@ -31,9 +31,11 @@ var oracleExceptions = []oracleException{
 	{"a patch does not round a large number", 3, `^(plan of Helm's\.)?Widget/`, isRoundedByHelm},
 	{"a list's items are validated as any object is", 0, `^outcome$`,
 		isRefusedFor(`error validating data: (unknown object type "nil"|.*unknown field|invalid object to validate)`)},
+	{"a key of the values may be null", 0, `^outcome$`, isRefusedFor(`unsupported map key of type: %!s\(<nil>\)`)},
 
 	// We apply on the client, and Helm 4 on the server.
 	{"one new object that is made twice is blocked", 4, `^outcome$`, isBlockedAsDuplicate},
+	{"an unknown field is a warning", 4, `^outcome$`, isRefusedFor("field not declared in schema")},
 	{"an emptied map does not become null", 4, `^Widget/`, isEmptiedMap},
 	{"a null clears a default of the server", 4, `^outcome$`, isRefusedFor(`rollingUpdate: (Forbidden|Invalid)`)},
 	{"a null that the schema does not allow is dropped", 4, `^outcome$`, isRefusedFor(`Invalid value: "null"`)},

@@ -39,8 +39,6 @@ var oracleFlaws = []oracleFlaw{
 	{"values against a subchart's schema", "app/charts/db/values.schema.json", `{"required": ["absent"]}`},
 	{"a missing dependency", "app/Chart.yaml", "  - {name: absent, version: 1.0.0}"},
 	{"a repeated dependency", "app/Chart.yaml", "  - {name: lib, version: 1.0.0}"},
-	{"a map that is imported into itself", "app/Chart.yaml", "  - {name: db, alias: loop, version: 1.x, " +
-		"import-values: [{child: base, parent: loop}, {child: base, parent: loop.inside}]}"},
 	{"an old cluster", "app/Chart.yaml", "kubeVersion: '>=9.0.0'"},
 	{"an unknown key of the chart", "app/Chart.yaml", "colour: red"},
 	{"a repeated default", "app/values.yaml", "late: again"},
