@@ -12,6 +12,8 @@ import (
 	kubeyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 	"sigs.k8s.io/yaml"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 type tree = map[string]any
@@ -62,18 +64,11 @@ func parse(text string) (fields tree, err error) {
 }
 
 func objectsIn(fields tree) (objects []*object) {
-	kind, _ := fields["kind"].(string)
-	itemKind, isList := strings.CutSuffix(kind, "List")
-	if _, hasItems := fields["items"]; len(fields) > 0 && (!isList || !hasItems) {
+	items, isList := release.Unlist(fields)
+	if len(fields) > 0 && !isList {
 		return []*object{{rendered: fields, patched: fields}}
 	}
-	items, _ := fields["items"].([]any)
-	for _, held := range items {
-		item, _ := held.(tree)
-		if len(item) > 0 && item["kind"] == nil && item["apiVersion"] == nil {
-			item["kind"] = itemKind
-			item["apiVersion"] = fields["apiVersion"]
-		}
+	for _, item := range items {
 		objects = append(objects, objectsIn(item)...)
 	}
 	return objects

@@ -46,20 +46,24 @@ type Patch struct {
 
 // Apply applies the patches in order. A document that they do not change keeps its text.
 func Apply(manifest string, patches []Patch) (string, error) {
-	globalSchema.Lock()
-	defer globalSchema.Unlock()
 	documents := split(manifest)
 	var objects []*object
 	for _, d := range documents {
 		objects = append(objects, d.objects...)
 	}
-	for i, patch := range patches {
-		if err := patch.apply(objects); err != nil {
-			return "", fmt.Errorf("%s: %w", cmp.Or(patch.File, fmt.Sprint("entry ", i+1)), err)
-		}
-	}
-	if err := followRenames(objects); err != nil {
+	if err := applyAll(objects, patches); err != nil {
 		return "", err
 	}
 	return join(documents), nil
+}
+
+func applyAll(objects []*object, patches []Patch) error {
+	globalSchema.Lock()
+	defer globalSchema.Unlock()
+	for i, patch := range patches {
+		if err := patch.apply(objects); err != nil {
+			return fmt.Errorf("%s: %w", cmp.Or(patch.File, fmt.Sprint("entry ", i+1)), err)
+		}
+	}
+	return followRenames(objects)
 }

@@ -13,20 +13,15 @@ import (
 // Replicas is the field that an autoscaler sets.
 var Replicas = diff.Fields("spec", "replicas")
 
-var podTemplate = diff.Fields("spec", "template")
-
 func (b *builder) checkWorkload(o *ObjectFacts, action ObjectAction) {
 	if o.Live == nil || o.Desired == nil {
 		return
 	}
-	changeAt := func(path diff.Path) int {
-		return slices.IndexFunc(o.Changes, func(c diff.Change) bool { return path.Contains(c.Path) })
-	}
-	rolls := changeAt(podTemplate) >= 0 && release.Text(o.Desired, "spec", "updateStrategy", "type") != "OnDelete"
+	rolls := o.changesTemplate() && release.Text(o.Desired, "spec", "updateStrategy", "type") != "OnDelete"
 	if o.Is("apps", "Deployment", "StatefulSet", "DaemonSet") && (rolls || action == Recreate) {
 		b.report(Note, CodeRestartsPods, o, "%s will replace its pods.", o.Ref)
 	}
-	if i := changeAt(Replicas); i >= 0 {
+	if i := slices.IndexFunc(o.Changes, func(c diff.Change) bool { return c.Path.Is(Replicas) }); i >= 0 {
 		b.checkReplicas(o, o.Changes[i])
 	}
 }

@@ -188,8 +188,8 @@ type ObjectFacts struct {
 	DryRun release.DryRunResult
 	// Replacement is the dry run of deleting and creating it, if it is immutable.
 	Replacement release.DryRunResult
-	// Trial is set if one of its pods was tried.
-	Trial *PodTrial
+	// PodDryRun is set if one of its pods was tried.
+	PodDryRun *PodDryRun
 	// Running are the pods of a workload that changes under a quota. It is nil if they are not known.
 	Running *corev1.PodList
 }

@@ -11,11 +11,11 @@ import (
 // checkNewLimits judges a workload's pod by the LimitRanges and the quotas that the plan writes
 // first, of which its dry run knew nothing.
 func (b *builder) checkNewLimits(workload entry) {
-	written := without(b.schedule.members(workload.Namespace), func(e entry) bool {
+	written := without(b.schedule.changedObjects(workload.Namespace), func(e entry) bool {
 		return !e.Is("", "LimitRange", "ResourceQuota") || !e.written() || !b.schedule.inTime(e, workload)
 	})
 	// A LimitRange supplies defaults, and the pod has those of the live ones only if it was admitted.
-	hasDefaults := workload.Trial.DryRun.Refusal == nil || workload.Trial.DryRun.Refusal.NoNamespace()
+	hasDefaults := workload.PodDryRun.Result.Refusal == nil || workload.PodDryRun.Result.Refusal.NoNamespace()
 	hasDefaults = hasDefaults && !slices.ContainsFunc(written, func(e entry) bool { return e.Is("", "LimitRange") })
 	for _, e := range written {
 		var how string
@@ -24,7 +24,7 @@ func (b *builder) checkNewLimits(workload entry) {
 			how = outOfRange(workload.Pod(), limits)
 		} else if hasDefaults {
 			quota, _ := decode[corev1.ResourceQuota](e.outcome())
-			how = unspecified(workload.Trial.Pod, quota)
+			how = unspecified(workload.PodDryRun.Pod, quota)
 		}
 		if how != "" {
 			b.report(Warning, CodePodRefused, workload.ObjectFacts,
@@ -76,7 +76,7 @@ func unspecified(pod *corev1.Pod, quota *corev1.ResourceQuota) string {
 		return ""
 	}
 	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
-		used := containerUsage(container)
+		used := computeUsage(requestsOf(container), container.Resources.Limits)
 		for _, name := range mandatory {
 			_, limited := quota.Spec.Hard[name]
 			if _, specified := used[name]; limited && !specified {

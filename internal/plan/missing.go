@@ -61,7 +61,7 @@ func (c Contents) lack(need Requirement) string {
 // checkRequirements reports what a workload's pods, or a new claim, will not find. Where the
 // workload stays as it is, that is only what the plan takes away.
 func (b *builder) checkRequirements(user entry) {
-	isNew := user.Trial != nil && user.startsPods() || user.Is("", claimKind) && user.written()
+	isNew := user.PodDryRun != nil && user.startsPods() || user.Is("", claimKind) && user.written()
 	if !isNew && (!user.MakesPods() || user.runsOnce() || !b.schedule.writesIn(user.Namespace)) {
 		return
 	}
@@ -88,7 +88,7 @@ func (b *builder) checkRequirements(user entry) {
 
 // writesIn reports whether the plan changes or deletes anything that pods of a namespace can require.
 func (s Schedule) writesIn(namespace string) bool {
-	return s.changedNamespaces.Has(namespace) || s.changedNamespaces.Has("")
+	return len(s.changed[namespace])+len(s.changed[""]) > 0
 }
 
 // present returns a required object as the cluster has it. Where nothing is known, it lacks nothing.
@@ -96,7 +96,7 @@ func (b *builder) present(user entry, need Requirement) Contents {
 	if contents, read := b.Surroundings.Required[need.Key()]; read && !contents.Unreadable {
 		return contents
 	}
-	if user.Trial != nil && slices.Contains(user.Trial.Absent, need.Ref) {
+	if user.PodDryRun != nil && slices.Contains(user.PodDryRun.Absent, need.Ref) {
 		return Contents{Absent: true}
 	}
 	for _, e := range b.schedule.byKey[need.Key()] {

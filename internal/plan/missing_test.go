@@ -16,7 +16,7 @@ func lingering(o *plan.ObjectFacts) { o.Lingers = true }
 func running(title string, container tree, options ...option) *plan.ObjectFacts {
 	pod := tree{"spec": tree{"serviceAccountName": "runner", "containers": []any{container}}}
 	o := object(title, nil, spec("template", pod), options...)
-	o.Trial = &plan.PodTrial{Pod: o.Pod()}
+	o.PodDryRun = &plan.PodDryRun{Pod: o.Pod()}
 	return o
 }
 

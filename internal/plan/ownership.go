@@ -101,9 +101,7 @@ func (b *builder) checkOwner(o *ObjectFacts) (adopted string) {
 }
 
 // wasHook reports whether the records have a member's live object as a hook.
-func (o *ObjectFacts) wasHook() bool {
-	return release.Text(o.Stored, "metadata", "annotations", release.HookAnnotation) != ""
-}
+func (o *ObjectFacts) wasHook() bool { return release.IsHook(o.Stored) }
 
 // formerRole says how the release came by an object, unless it was as a member.
 func (o *ObjectFacts) formerRole() string {

@@ -11,28 +11,28 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
-// A PodTrial is the dry run of one pod of a workload.
-type PodTrial struct {
+// A PodDryRun is the dry run of one pod of a workload.
+type PodDryRun struct {
 	// Pod is what the server made of it, or else what its controller would send.
 	Pod *corev1.Pod
 	// Absent are the account and the classes that it names, and that the server lacks. Each
 	// would hide the later checks, so the pod was tried again without it.
 	Absent []release.Ref
-	DryRun release.DryRunResult
-	Claims []ClaimTrial
+	Result release.DryRunResult
+	Claims []ClaimDryRun
 }
 
-// A ClaimTrial is the claims that a StatefulSet will make of one template, with the dry run of the first.
-type ClaimTrial struct {
+// A ClaimDryRun is the claims that a StatefulSet will make of one template, with the dry run of the first.
+type ClaimDryRun struct {
 	Claims []corev1.PersistentVolumeClaim
-	DryRun release.DryRunResult
+	Result release.DryRunResult
 }
 
 // WorthTrying reports whether the plan leads to pods of a workload that the server may judge
 // otherwise than those it has.
 func (s Schedule) WorthTrying(f *Facts, o *ObjectFacts) bool {
 	workload := entry{o, f}
-	if !o.MakesPods() || podCount(o.outcome()) == 0 || o.DryRun.Refusal.Malformed() && !o.DryRun.Refusal.Immutable() {
+	if !o.MakesPods() || wantedPods(o.outcome()) == 0 || o.DryRun.Refusal.Malformed() && !o.DryRun.Refusal.Immutable() {
 		return false
 	}
 	return workload.startsPods() || !o.runsOnce() && s.tightens(workload)
@@ -58,23 +58,23 @@ func (b *builder) checkPod(o *ObjectFacts) {
 	if workload.written() {
 		warnings = slices.Concat(o.DryRun.Warnings, o.Replacement.Warnings)
 	}
-	if o.Trial != nil && workload.startsPods() {
-		b.checkTrial(o)
+	if o.PodDryRun != nil && workload.startsPods() {
+		b.checkPodDryRun(o)
 		b.checkNewLimits(workload)
 		// What the server says of the pod's fields, it has said of the template's.
-		warnings = append(warnings, without(o.Trial.DryRun.Warnings, aboutField.MatchString)...)
+		warnings = append(warnings, without(o.PodDryRun.Result.Warnings, release.AboutField)...)
 	}
 	namespace := b.relabelled(o)
-	if namespace != nil || o.Trial != nil && o.Trial.DryRun.Refusal.Says(violatesPodSecurity) {
+	if namespace != nil || o.PodDryRun != nil && o.PodDryRun.Result.Refusal.Says(violatesPodSecurity) {
 		warnings = without(warnings, func(w string) bool { return strings.HasPrefix(w, wouldViolatePodSecurity) })
 	}
-	if namespace != nil && o.Trial != nil {
+	if namespace != nil && o.PodDryRun != nil {
 		levels := podSecurityOf(namespace.outcome())
-		if how := b.violations(o.Trial.Pod, levels.Enforce); how != "" {
+		if how := b.violations(o.PodDryRun.Pod, levels.Enforce); how != "" {
 			b.report(Warning, CodePodRefused, o,
 				"With the labels that this plan gives %s, the server will refuse %s: it %s %s. Change the pod or the level.",
 				namespace.Ref, o.podName(), violatesPodSecurity, b.quote(how))
-		} else if how := b.violations(o.Trial.Pod, levels.Warn); how != "" {
+		} else if how := b.violations(o.PodDryRun.Pod, levels.Warn); how != "" {
 			warnings = append(warnings, wouldViolatePodSecurity+" "+how)
 		}
 	}
@@ -82,7 +82,6 @@ func (b *builder) checkPod(o *ObjectFacts) {
 }
 
 var (
-	aboutField = regexp.MustCompile(`^(?:metadata|spec)\.`)
 	// aboutPod is how the server begins a refusal. The name in it is not a real pod's.
 	aboutPod = regexp.MustCompile(`^(?:pods|Pod) "[^"]*" is (?:forbidden|invalid): `)
 	// aboutAbsent is what a policy may say of a pod that was tried without its account or its classes.
@@ -96,15 +95,15 @@ func (o *ObjectFacts) podName() string {
 	return "a pod of " + o.String()
 }
 
-func (b *builder) checkTrial(o *ObjectFacts) {
-	if refusal := o.Trial.DryRun.Refusal; refusal != nil && len(o.Trial.Absent) > 0 && byPolicy(refusal) &&
+func (b *builder) checkPodDryRun(o *ObjectFacts) {
+	if refusal := o.PodDryRun.Result.Refusal; refusal != nil && len(o.PodDryRun.Absent) > 0 && byPolicy(refusal) &&
 		aboutAbsent.MatchString(aboutPod.ReplaceAllString(refusal.Message, "")) {
-		b.leaveUnverified(o.podName(), o.Trial.Absent[0].String()+" is not there yet")
+		b.leaveUnverified(o.podName(), o.PodDryRun.Absent[0].String()+" is not there yet")
 	} else {
 		b.checkMade(o, o.podName(), "pods", refusal)
 	}
-	for _, trial := range o.Trial.Claims {
-		b.checkMade(o, "claim "+trial.Claims[0].Name+" of "+o.String(), "claims", trial.DryRun.Refusal)
+	for _, dryRun := range o.PodDryRun.Claims {
+		b.checkMade(o, "claim "+dryRun.Claims[0].Name+" of "+o.String(), "claims", dryRun.Result.Refusal)
 	}
 }
 
@@ -162,8 +161,8 @@ func changesSelection(namespace *ObjectFacts) bool {
 
 // makesRoom reports whether the plan stops pods in a workload's namespace, in time for its own.
 func (s Schedule) makesRoom(workload entry) bool {
-	return slices.ContainsFunc(s.entries, func(e entry) bool {
+	return slices.ContainsFunc(s.changed[workload.Namespace], func(e entry) bool {
 		inTime := workload.Role != RoleHook || s.inTime(e, workload) // Other pods are tried until there is room.
-		return e.Namespace == workload.Namespace && (e.written() || e.deleted()) && e.stopsPods() && inTime
+		return e.stopsPods() && inTime
 	})
 }

@@ -12,7 +12,7 @@ import (
 // dry run shows: with pods, or with several objects together.
 func (s Schedule) MayOutgrowQuota(namespace string) bool {
 	var growing int
-	for _, e := range s.members(namespace) {
+	for _, e := range s.changedObjects(namespace) {
 		if e.KeepsPodsRunning() && e.startsPods() {
 			return true
 		}
@@ -23,11 +23,9 @@ func (s Schedule) MayOutgrowQuota(namespace string) bool {
 	return growing > 1
 }
 
-// members returns the objects of a namespace that the plan writes or deletes, less the hooks.
-func (s Schedule) members(namespace string) []entry {
-	return without(s.entries, func(e entry) bool {
-		return namespace == "" || e.Namespace != namespace || e.Role == RoleHook || !e.written() && !e.deleted()
-	})
+// changedObjects returns those of a namespace that the plan writes or deletes, less the hooks.
+func (s Schedule) changedObjects(namespace string) []entry {
+	return without(s.changed[namespace], func(e entry) bool { return namespace == "" || e.Role == RoleHook })
 }
 
 // quotas returns those that will hold where the release writes. One with a scope is left to the
@@ -67,7 +65,7 @@ func (b *builder) checkQuotas() {
 		return
 	}
 	for _, quota := range b.quotas() {
-		members := b.schedule.members(quota.Namespace)
+		members := b.schedule.changedObjects(quota.Namespace)
 		// The release deletes after it has written, but controllers try until there is room.
 		deletesLast := func(e entry) bool { return e.of == b.Facts && e.deleted() }
 		used := usage{}
@@ -85,7 +83,7 @@ func (b *builder) checkQuotas() {
 				used.addTimes(1, e.ownGrowth())
 			}
 		}
-		b.fill(quota, used, members, entry.madeGrowth, Warning)
+		b.fill(quota, used, members, entry.podGrowth, Warning)
 	}
 }
 

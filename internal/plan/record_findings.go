@@ -101,7 +101,7 @@ func (b *builder) checkHead() {
 func (b *builder) checkRecordDryRun() {
 	const subject = "the release's record"
 	refusal := b.Record.DryRun.Refusal
-	if refusal == nil || b.checkHomeTerminating(nil, refusal) {
+	if refusal == nil || b.checkParentTerminating(nil, refusal) {
 		return
 	}
 	if cause := b.excuse(nil, refusal); cause != "" {

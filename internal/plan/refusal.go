@@ -26,7 +26,7 @@ func (b *builder) checkDryRun(o *ObjectFacts, result release.DryRunResult) (excu
 		b.reportWarnings(o, result.Warnings)
 	}
 	refusal := result.Refusal
-	if refusal == nil || b.checkHomeTerminating(o, refusal) {
+	if refusal == nil || b.checkParentTerminating(o, refusal) {
 		return false
 	}
 	if cause := b.excuse(o, refusal); cause != "" {

@@ -34,9 +34,9 @@ func (o *ObjectFacts) Requirements() []Requirement {
 	if pod := o.Pod(); pod != nil {
 		r.addPod(&pod.Spec)
 	}
-	if o.Trial != nil {
-		for _, trial := range o.Trial.Claims {
-			r.addClaim(&trial.Claims[0])
+	if o.PodDryRun != nil {
+		for _, dryRun := range o.PodDryRun.Claims {
+			r.addClaim(&dryRun.Claims[0])
 		}
 	}
 	return slices.DeleteFunc(r.list, func(need Requirement) bool {
@@ -51,8 +51,8 @@ func inEveryNamespace(ref release.Ref) bool {
 		ref.Kind == "ConfigMap" && (ref.Name == "kube-root-ca.crt" || ref.Name == "openshift-service-ca.crt")
 }
 
-// AccountOf returns the name of the account that a pod runs as.
-func AccountOf(pod *corev1.PodSpec) string {
+// ServiceAccountName returns the name of the account that a pod runs as.
+func ServiceAccountName(pod *corev1.PodSpec) string {
 	return cmp.Or(pod.ServiceAccountName, pod.DeprecatedServiceAccount, "default")
 }
 
@@ -92,7 +92,7 @@ func (r *requirements) addClaim(claim *corev1.PersistentVolumeClaim) {
 
 // addPod leaves out imagePullSecrets: the kubelet pulls without one that is missing.
 func (r *requirements) addPod(pod *corev1.PodSpec) {
-	r.add("ServiceAccount", AccountOf(pod), nil)
+	r.add("ServiceAccount", ServiceAccountName(pod), nil)
 	r.addClass(PriorityClass, &pod.PriorityClassName)
 	r.addClass(RuntimeClass, pod.RuntimeClassName)
 	mounted := sets.New[string]()

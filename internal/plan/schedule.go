@@ -16,8 +16,10 @@ type Schedule struct {
 	byKey   map[release.Key][]entry
 	// needs holds all that each release needs, directly or not.
 	needs map[release.ID]sets.Set[release.ID]
-	// changedNamespaces are those in which anything is written or deleted, with "" for the cluster's scope.
-	changedNamespaces sets.Set[string]
+	// changed holds what is written or deleted in each namespace, with "" for the cluster's scope.
+	changed map[string][]entry
+	// bindings are those of RBAC.
+	bindings []entry
 }
 
 // An entry is an object or a hook, with its release.
@@ -29,9 +31,9 @@ type entry struct {
 // NewSchedule returns the schedule of a plan.
 func NewSchedule(facts []*Facts) Schedule {
 	s := Schedule{
-		byKey:             map[release.Key][]entry{},
-		needs:             map[release.ID]sets.Set[release.ID]{},
-		changedNamespaces: sets.New[string](),
+		byKey:   map[release.Key][]entry{},
+		needs:   map[release.ID]sets.Set[release.ID]{},
+		changed: map[string][]entry{},
 	}
 	direct := map[release.ID][]release.ID{}
 	for _, f := range facts {
@@ -42,7 +44,10 @@ func NewSchedule(facts []*Facts) Schedule {
 			s.entries = append(s.entries, e)
 			s.byKey[o.Key()] = append(s.byKey[o.Key()], e)
 			if e.written() || e.deleted() {
-				s.changedNamespaces.Insert(o.Namespace)
+				s.changed[o.Namespace] = append(s.changed[o.Namespace], e)
+			}
+			if o.Is(rbacGroup, "RoleBinding", "ClusterRoleBinding") {
+				s.bindings = append(s.bindings, e)
 			}
 		}
 	}

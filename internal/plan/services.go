@@ -11,6 +11,11 @@ import (
 // checkServices reports a node port or an address that two Services of the plan ask for.
 // While it is free, the dry run of each passes.
 func (b *builder) checkServices() {
+	if !slices.ContainsFunc(slices.Concat(b.Objects, b.Hooks), func(o *ObjectFacts) bool {
+		return o.Is("", "Service") && o.Writes() && allocations(o.Desired) != nil
+	}) {
+		return
+	}
 	holders := map[string]entry{}
 	for _, e := range b.schedule.entries {
 		if !e.Is("", "Service") || !e.written() || e.DryRun.Skipped != "" || e.Role == RoleHook && !e.Lingers {

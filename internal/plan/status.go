@@ -7,9 +7,9 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
-// BuiltIn reports whether the object's group is one that no chart is free to define.
+// inReservedGroup reports whether the object's group is one that no chart is free to define.
 // A write cannot set the status of its kinds.
-func BuiltIn(object release.Ref) bool {
+func inReservedGroup(object release.Ref) bool {
 	group := object.Group()
 	return !strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io")
 }
@@ -26,7 +26,7 @@ func WithoutStatus(object map[string]any) map[string]any {
 // writable returns what a write of a chart's object can set, as far as that is
 // known without a cluster.
 func writable(object map[string]any) map[string]any {
-	if BuiltIn(release.RefOf(object)) {
+	if inReservedGroup(release.RefOf(object)) {
 		return WithoutStatus(object)
 	}
 	return object

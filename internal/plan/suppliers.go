@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -51,7 +52,7 @@ func (o *ObjectFacts) asksFor(need Requirement) bool {
 	case o.Is("networking.k8s.io", "Ingress"), o.Is("gateway.networking.k8s.io", "Gateway"):
 		issuer := o.annotation("cert-manager.io/issuer") + o.annotation("cert-manager.io/cluster-issuer")
 		return need.Kind == "Secret" && issuer != "" && o.mentions(need.Name)
-	case !strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io"):
+	case inReservedGroup(o.Ref):
 		return false
 	default: // Operators name what they make after its resource, unless that gives the name.
 		return o.Name != "" && strings.Contains(need.Name, o.Name) || o.mentions(need.Name)
@@ -90,7 +91,7 @@ func (s Schedule) runsSupplier(workload, user entry, need Requirement, absent bo
 		}
 		told = told || strings.Contains(strings.Join(words, " "), need.Name)
 	}
-	account := release.Key{Kind: "ServiceAccount", Namespace: workload.Namespace, Name: AccountOf(&pod.Spec)}
+	account := release.Key{Kind: "ServiceAccount", Namespace: workload.Namespace, Name: ServiceAccountName(&pod.Spec)}
 	if s.mayWrite(account, need, absent) {
 		return told || workload != user && !workload.KeepsPodsRunning()
 	}
@@ -107,16 +108,18 @@ func (s Schedule) mayWrite(account release.Key, need Requirement, absent bool) b
 		verbs = []string{"*", "update", "patch"}
 	}
 	allows := func(rule rbacv1.PolicyRule) bool {
-		return containsAny(rule.APIGroups, "*", "") && containsAny(rule.Verbs, verbs...) &&
+		named := len(rule.ResourceNames) == 0 || !absent && slices.Contains(rule.ResourceNames, need.Name)
+		return named && containsAny(rule.APIGroups, "*", "") && containsAny(rule.Verbs, verbs...) &&
 			containsAny(rule.Resources, "*", strings.ToLower(need.Kind)+"s")
 	}
-	return slices.ContainsFunc(s.entries, func(e entry) bool {
-		if !e.Is(rbacGroup, "ClusterRoleBinding") && (!e.Is(rbacGroup, "RoleBinding") || e.Namespace != need.Namespace) {
+	return slices.ContainsFunc(s.bindings, func(e entry) bool {
+		if e.Kind == "RoleBinding" && e.Namespace != need.Namespace {
 			return false
 		}
 		binding, valid := decode[rbacv1.RoleBinding](e.Desired)
 		return valid && slices.ContainsFunc(binding.Subjects, func(subject rbacv1.Subject) bool {
-			return subject.Kind == account.Kind && subject.Name == account.Name
+			namespace := cmp.Or(subject.Namespace, e.Namespace)
+			return account == release.Key{Kind: subject.Kind, Namespace: namespace, Name: subject.Name}
 		}) && s.grants(binding.RoleRef, e.Namespace, allows)
 	})
 }

@@ -29,9 +29,9 @@ func (b *builder) checkTerminating(o *ObjectFacts, action ObjectAction) {
 	}
 }
 
-// checkHomeTerminating reports a write that is refused because its namespace or its CRD is being
+// checkParentTerminating reports a write that is refused because its namespace or its CRD is being
 // deleted, and returns whether it is one. o is nil for the release's record.
-func (b *builder) checkHomeTerminating(o *ObjectFacts, refusal *release.Refusal) bool {
+func (b *builder) checkParentTerminating(o *ObjectFacts, refusal *release.Refusal) bool {
 	const advice = "Wait until it has gone; if it stays, see what its finalizers wait for."
 	switch {
 	case refusal.Says(namespaceTerminating):

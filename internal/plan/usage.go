@@ -1,12 +1,14 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	helpers "k8s.io/component-helpers/resource"
 
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
@@ -75,42 +77,33 @@ func claimUsage(claim *corev1.PersistentVolumeClaim) usage {
 }
 
 func podUsage(pod *corev1.Pod) usage {
-	u, sidecars, peak := usage{}, usage{}, usage{}
-	for _, container := range pod.Spec.InitContainers {
-		starting := containerUsage(container)
-		starting.addTimes(1, sidecars)
-		if container.RestartPolicy != nil && *container.RestartPolicy == corev1.ContainerRestartPolicyAlways {
-			sidecars = starting
+	pod = pod.DeepCopy()
+	for _, containers := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
+		for i := range containers {
+			containers[i].Resources.Requests = requestsOf(containers[i])
 		}
-		peak.raiseTo(starting)
 	}
-	u.addTimes(1, sidecars)
-	for _, container := range pod.Spec.Containers {
-		u.addTimes(1, containerUsage(container))
-	}
-	u.raiseTo(peak)
+	var options helpers.PodResourcesOptions
+	u := computeUsage(helpers.PodRequests(pod, options), helpers.PodLimits(pod, options))
 	u.count(corev1.ResourcePods, 1)
 	u.count("count/pods", 1)
 	return u
 }
 
-func (u usage) raiseTo(other usage) {
-	for name, amount := range other {
-		if amount.Cmp(u[name]) > 0 {
-			u[name] = amount
-		}
-	}
+// requestsOf returns a container's requests with the server's defaults, which are its limits.
+func requestsOf(container corev1.Container) corev1.ResourceList {
+	requests := corev1.ResourceList{}
+	maps.Copy(requests, container.Resources.Limits)
+	maps.Copy(requests, container.Resources.Requests)
+	return requests
 }
 
-func containerUsage(container corev1.Container) usage {
+func computeUsage(requests, limits corev1.ResourceList) usage {
 	u := usage{}
-	// A limit is also the request, unless there is one.
-	for _, requests := range []corev1.ResourceList{container.Resources.Limits, container.Resources.Requests} {
-		for name, amount := range requests {
-			u[name], u["requests."+name] = amount, amount
-		}
+	for name, amount := range requests {
+		u[name], u["requests."+name] = amount, amount
 	}
-	for name, amount := range container.Resources.Limits {
+	for name, amount := range limits {
 		u["limits."+name] = amount
 	}
 	return u
@@ -124,13 +117,13 @@ func (e entry) ownGrowth() usage {
 	return u
 }
 
-// madeGrowth returns how much more the pods and claims of a workload use once it has rolled out.
-func (e entry) madeGrowth() usage {
+// podGrowth returns how much more the pods and claims of a workload use once it has rolled out.
+func (e entry) podGrowth() usage {
 	u := usage{}
 	if !e.countable() {
 		return u
 	}
-	pod, count := e.Pod(), podCount(e.outcome())
+	pod, count := e.Pod(), wantedPods(e.outcome())
 	if e.Running != nil {
 		running := slices.DeleteFunc(slices.Clone(e.Running.Items), func(pod corev1.Pod) bool {
 			return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
@@ -142,10 +135,10 @@ func (e entry) madeGrowth() usage {
 			count = len(running)
 		}
 	}
-	if e.Trial != nil {
-		pod = e.Trial.Pod
-		for _, trial := range e.Trial.Claims {
-			u.addTimes(len(trial.Claims), claimUsage(&trial.Claims[0]))
+	if e.PodDryRun != nil {
+		pod = e.PodDryRun.Pod
+		for _, dryRun := range e.PodDryRun.Claims {
+			u.addTimes(len(dryRun.Claims), claimUsage(&dryRun.Claims[0]))
 		}
 	}
 	if pod != nil {

@@ -56,8 +56,8 @@ func (o *ObjectFacts) outcome() map[string]any {
 	}
 }
 
-// podCount returns how many pods a workload wants at once. A DaemonSet counts as one.
-func podCount(workload map[string]any) int {
+// wantedPods returns how many pods a workload wants at once. A DaemonSet counts as one.
+func wantedPods(workload map[string]any) int {
 	spec, _ := workload["spec"].(map[string]any)
 	if workload == nil || spec["suspend"] == true {
 		return 0
@@ -84,16 +84,16 @@ func (e entry) startsPods() bool {
 	case e.Live == nil, e.DryRun.Refusal.Immutable():
 		return true
 	default:
-		return !e.Is("", "Pod") && (e.changesTemplate() || podCount(e.outcome()) > podCount(e.Live))
+		return !e.Is("", "Pod") && (e.changesTemplate() || wantedPods(e.outcome()) > wantedPods(e.Live))
 	}
 }
 
 // stopsPods reports whether writing a workload ends pods, without waiting for new ones to run.
 func (o *ObjectFacts) stopsPods() bool {
 	switch {
-	case !o.MakesPods() || podCount(o.Live) == 0:
+	case !o.MakesPods() || wantedPods(o.Live) == 0:
 		return false
-	case podCount(o.outcome()) < podCount(o.Live), o.DryRun.Refusal.Immutable():
+	case wantedPods(o.outcome()) < wantedPods(o.Live), o.DryRun.Refusal.Immutable():
 		return true
 	case !o.KeepsPodsRunning() || !o.changesTemplate():
 		return false
@@ -104,7 +104,7 @@ func (o *ObjectFacts) stopsPods() bool {
 	scaled := func(field string, roundUp bool) int {
 		value, _ := rolling.Child(field).In(o.outcome())
 		bound := intstr.Parse(fmt.Sprint(cmp.Or(value, any("25%"))))
-		count, _ := intstr.GetScaledValueFromIntOrPercent(&bound, podCount(o.outcome()), roundUp) // The server checks it.
+		count, _ := intstr.GetScaledValueFromIntOrPercent(&bound, wantedPods(o.outcome()), roundUp) // The server checks it.
 		return count
 	}
 	return scaled("maxUnavailable", false) > 0 || scaled("maxSurge", true) == 0
@@ -113,7 +113,7 @@ func (o *ObjectFacts) stopsPods() bool {
 // Pod returns a pod as the object's controller would send it, or nil if it will have none.
 func (o *ObjectFacts) Pod() *corev1.Pod {
 	path, makesPods := templatePath(o.Ref)
-	if !makesPods || podCount(o.outcome()) == 0 {
+	if !makesPods || wantedPods(o.outcome()) == 0 {
 		return nil
 	}
 	source := o.outcome()

@@ -2,6 +2,7 @@ package release
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -63,6 +64,22 @@ func InNamespace(object map[string]any, namespace string) *unstructured.Unstruct
 // Items returns the objects of a list.
 func Items(list map[string]any) []map[string]any { return Maps(list, "items") }
 
+// Unlist returns the objects of a chart's kind: List, or of its list of one kind. As Kubernetes'
+// decoder does, it gives that kind to the items that have none.
+func Unlist(object map[string]any) (objects []map[string]any, isList bool) {
+	kind, isList := strings.CutSuffix(Text(object, "kind"), "List")
+	if _, hasItems := object["items"]; !isList || !hasItems {
+		return nil, false
+	}
+	objects = slices.DeleteFunc(Items(object), func(item map[string]any) bool { return len(item) == 0 })
+	for _, item := range objects {
+		if item["kind"] == nil && item["apiVersion"] == nil {
+			item["kind"], item["apiVersion"] = kind, object["apiVersion"]
+		}
+	}
+	return objects, true
+}
+
 // Maps returns a field of an object that is a list of maps.
 func Maps(object map[string]any, fields ...string) []map[string]any {
 	value, _, _ := unstructured.NestedFieldNoCopy(object, fields...)
@@ -89,3 +106,9 @@ func WithoutItems(list map[string]any, drop func(item map[string]any) bool) map[
 	list["items"] = kept
 	return list
 }
+
+// IsHook reports whether an object is marked as one. An item of a List that is a hook is not.
+func IsHook(object map[string]any) bool { return annotation(object, HookAnnotation) != "" }
+
+// RunsProgram reports whether a hook of a kind is waited for until it ends.
+func RunsProgram(kind string) bool { return kind == "Job" || kind == "Pod" }

@@ -61,3 +61,8 @@ func (r *Refusal) AboveLimit() bool { return r.Malformed() && r.Says("must be le
 func (r *Refusal) ByPredecessor() bool {
 	return r.Is("AlreadyExists") || r.Says("already allocated") || r.OverQuota()
 }
+
+var fieldWarning = regexp.MustCompile(`^(?:metadata|spec|data)[.\[]`)
+
+// AboutField reports whether a warning of the server comes from validation, as opposed to admission.
+func AboutField(warning string) bool { return fieldWarning.MatchString(warning) }

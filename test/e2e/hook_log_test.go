@@ -15,7 +15,7 @@ spec:
   containers: [{name: migrate, image: app, args: [3 tables]}]
 `)
 	tm := s.openTerminal("apply")
-	tm.await("install")
+	tm.await("install", "a apply")
 	tm.approve("1 release")
 	tm.await("Done", "the log of container migrate of pod migrate", "3 tables")
 	tm.leaveWhenDone()

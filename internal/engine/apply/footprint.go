@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/target"
+	"github.com/kubectlrelease/kubectl-release/internal/parallel"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
@@ -82,5 +83,17 @@ func (x *executor) cleanUp() error {
 			steps = append(steps, &Step{Ref: w.Ref, Action: plan.Delete, UID: release.UID(w.Live), Retains: w.Retains})
 		}
 	}
-	return errors.Join(append(errs, x.writeAll(steps))...)
+	return errors.Join(append(errs, x.deleteAll(steps))...)
+}
+
+// deleteAll goes on after a deletion that fails, but leaves an operator whose finalizers are still due.
+func (x *executor) deleteAll(steps []*Step) error {
+	var errs []error
+	for _, batch := range batches(steps) {
+		if err := x.await(x.finalizations(steps, batch[0].phase())...); err != nil {
+			return errors.Join(append(errs, err)...)
+		}
+		errs = append(errs, parallel.Each(batch, func(s *Step) error { return x.blame(s.Ref, x.write(s)) }))
+	}
+	return errors.Join(errs...)
 }

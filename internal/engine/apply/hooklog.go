@@ -20,7 +20,7 @@ const (
 // ShowHookLog implements helm.Executor. As in Helm, a log that cannot be read fails nothing.
 func (x *executor) ShowHookLog(hook release.Document) {
 	ref, err := x.locateHook(hook)
-	if err != nil || x.skipsHook(ref) || !runsProgram(ref) || x.ctx.Err() != nil {
+	if err != nil || x.skipsHook(ref) || !release.RunsProgram(ref.Kind) || x.ctx.Err() != nil {
 		return
 	}
 	ctx, cancel := x.cluster.WithTimeout(x.ctx, hookLogTimeout, errTimedOut)

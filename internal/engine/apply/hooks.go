@@ -68,12 +68,10 @@ func (x *executor) CreateHook(hook release.Document) error {
 	}))
 }
 
-func runsProgram(hook release.Ref) bool { return hook.Kind == "Job" || hook.Kind == "Pod" }
-
 // AwaitHook implements helm.Executor.
 func (x *executor) AwaitHook(hook release.Document) error {
 	ref, err := x.locateHook(hook)
-	if err != nil || x.skipsHook(ref) || !runsProgram(ref) {
+	if err != nil || x.skipsHook(ref) || !release.RunsProgram(ref.Kind) {
 		return err
 	}
 	if err := x.await(awaited{ref, cluster.Finished}); err != nil {

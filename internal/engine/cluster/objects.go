@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
 
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
@@ -31,9 +32,9 @@ func (c *Client) resource(ref release.Ref) (dynamic.ResourceInterface, error) {
 }
 
 // cannotExist reports an object whose kind is not served, or whose name is still
-// to be generated.
+// to be generated, or is none that the server could store.
 func cannotExist(ref release.Ref, err error) bool {
-	return errors.Is(err, ErrUnserved) || ref.Name == ""
+	return errors.Is(err, ErrUnserved) || ref.Name == "" || len(rest.IsValidPathSegmentName(ref.Name)) > 0
 }
 
 // Get returns a live object, or nil if there is none.

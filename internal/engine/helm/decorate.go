@@ -7,6 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // podOwners says where each workload keeps its selector and its pods' template.
@@ -30,7 +32,7 @@ func (o Options) decorate(document string) (string, error) {
 }
 
 func (o Options) decorateObject(object map[string]any) {
-	if items, isList := listItems(object); isList {
+	if items, isList := release.Unlist(object); isList {
 		for _, item := range items {
 			o.decorateObject(item)
 		}

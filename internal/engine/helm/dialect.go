@@ -33,8 +33,8 @@ type dialect interface {
 
 func (in Input) dialect() dialect {
 	switch {
-	case in.vintage != nil:
-		return in.vintage
+	case in.minor != nil:
+		return in.minor
 	case in.Helm == release.Helm4:
 		return helm4{}
 	default:

@@ -110,11 +110,8 @@ func appendObject(documents []release.Document, object map[string]any) ([]releas
 		return documents, nil
 	}
 	u := unstructured.Unstructured{Object: object}
-	if items, isList := listItems(object); isList {
+	if items, isList := release.Unlist(object); isList {
 		for _, fields := range items {
-			if fields["kind"] == nil && fields["apiVersion"] == nil { // A list of one kind need not repeat it.
-				fields["kind"], fields["apiVersion"] = strings.TrimSuffix(u.GetKind(), "List"), u.GetAPIVersion()
-			}
 			var err error
 			if documents, err = appendObject(documents, fields); err != nil {
 				return nil, err
@@ -130,19 +127,6 @@ func appendObject(documents []release.Document, object map[string]any) ([]releas
 		foldStringData(object)
 	}
 	return append(documents, release.Document{Ref: ref, Object: object}), nil
-}
-
-// listItems returns the objects of a kind: List, or of a list of one kind.
-func listItems(object map[string]any) (objects []map[string]any, isList bool) {
-	kind, _ := object["kind"].(string)
-	held, hasItems := object["items"]
-	items, _ := held.([]any)
-	for _, item := range items {
-		if fields, isMap := item.(map[string]any); isMap {
-			objects = append(objects, fields)
-		}
-	}
-	return objects, hasItems && strings.HasSuffix(kind, "List")
 }
 
 // foldStringData does what the server does with a Secret's stringData, so that

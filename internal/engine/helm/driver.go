@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"strconv"
 	"time"
 
@@ -51,7 +52,16 @@ func (d *packingDriver) encode(key string, r *Record) ([]byte, error) {
 	return json.Marshal(stored)
 }
 
-type jsonObject = map[string]json.RawMessage
+type jsonObject map[string]json.RawMessage
+
+// overlay sets the fields that a value has, and keeps the others.
+func (o *jsonObject) overlay(value any) error {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, o)
+}
 
 // amend returns the stored JSON of a revision with what an action may change of it: its
 // state, and that of its hooks. The fields of a newer Helm stay.
@@ -64,19 +74,22 @@ func (d *packingDriver) amend(r *Record) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var record, info jsonObject
-	var hooks []jsonObject
-	if err := json.Unmarshal(plain, &record); err != nil {
+	var record jsonObject
+	var state struct {
+		Info  jsonObject
+		Hooks []jsonObject
+	}
+	if err := errors.Join(json.Unmarshal(plain, &record), json.Unmarshal(plain, &state)); err != nil {
 		return nil, err
 	}
-	recast(record["info"], &info)
-	recast(r.Info, &info) // Decoding into a map keeps its other keys.
-	recast(record["hooks"], &hooks)
-	for i := range min(len(hooks), len(r.Hooks)) {
-		recast(r.Hooks[i], &hooks[i])
+	errs := []error{state.Info.overlay(r.Info)}
+	for i := range min(len(state.Hooks), len(r.Hooks)) {
+		errs = append(errs, state.Hooks[i].overlay(r.Hooks[i]))
 	}
-	record["info"], _ = json.Marshal(info) // They came from JSON.
-	record["hooks"], _ = json.Marshal(hooks)
+	errs = append(errs, record.overlay(map[string]any{"info": state.Info, "hooks": state.Hooks}))
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
 	return json.Marshal(record)
 }
 

@@ -34,14 +34,8 @@ func extrasOf(charts ...*Chart) string {
 // Extras identifies the extras of the chart and its subcharts.
 func (in Input) Extras() string { return extrasOf(withDependencies(in.Chart)...) }
 
-// SameExtras reports whether a revision was rendered with the input's extras. If its
-// stamp does not say, its record tells for all but the subcharts.
-func (in Input) SameExtras(r *Revision) bool {
-	if r.Stamp.Extras != "" {
-		return r.Stamp.Extras == in.Extras()
-	}
-	return extrasOf(r.Record.Chart) == extrasOf(in.Chart)
-}
+// SameExtras reports whether a stored chart has the extras of c, but for those of the subcharts, which it lacks.
+func SameExtras(stored, c *Chart) bool { return extrasOf(stored) == extrasOf(c) }
 
 // WithOtherExtras returns the input with every extra changed, which shows whether templates read any.
 func (in Input) WithOtherExtras() Input {

@@ -44,7 +44,9 @@ func (helm3) capabilities(in Input, ask apiWitness) (own, witnessed any) {
 	return c, &witnessed3{c, ask}
 }
 
-func (helm3) execute(c *Chart, top map[string]any, lookup Lookup, functions template.FuncMap) (map[string]string, error) {
+func (helm3) execute(
+	c *Chart, top map[string]any, lookup Lookup, functions template.FuncMap,
+) (map[string]string, error) {
 	client := lookupClient{lookup: lookup}
 	if len(functions) > 0 {
 		c, client.functions = viaLookup(c, functions)

@@ -73,7 +73,9 @@ func (helm4) capabilities(in Input, ask apiWitness) (own, witnessed any) {
 	return c, &witnessed4{c, ask}
 }
 
-func (helm4) execute(c *Chart, top map[string]any, lookup Lookup, functions template.FuncMap) (map[string]string, error) {
+func (helm4) execute(
+	c *Chart, top map[string]any, lookup Lookup, functions template.FuncMap,
+) (map[string]string, error) {
 	// The engine takes either a client of ours or functions of ours, so lookup is one of those.
 	e := engine4.Engine{CustomTemplateFuncs: template.FuncMap{"lookup": lookup.asFunction}}
 	maps.Copy(e.CustomTemplateFuncs, functions)
@@ -102,7 +104,7 @@ func (helm4) sort(files map[string]string) (hooks []*helmrelease.Hook, _ []relea
 	return hooks, documents, err
 }
 
-// recast converts between two types that have the same JSON.
+// recast converts between two of Helm's types that have the same JSON.
 func recast[From, To any](from From, to *To) {
 	text, _ := json.Marshal(from) // Both are what Helm stores as JSON.
 	_ = json.Unmarshal(text, to)

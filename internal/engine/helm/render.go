@@ -41,8 +41,8 @@ type Input struct {
 	Parser Parser
 
 	// These are nil in a render that may be deployed.
-	draw    *draw
-	vintage *vintage
+	draw  *draw
+	minor *otherMinor
 }
 
 // Options are what a manifest adds to a chart's own render.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	helmrelease "helm.sh/helm/v3/pkg/release"
 
@@ -25,6 +26,9 @@ type Revision struct {
 	// ServerSide says that Helm 4 applied it server-side.
 	ServerSide bool
 
+	// CRDs returns the objects of its chart's crds folders. What does not parse provides nothing.
+	CRDs func() []release.Document
+
 	hooks []Hook
 }
 
@@ -33,6 +37,10 @@ func (p Parser) Open(record *Record) (*Revision, error) {
 	r := &Revision{Record: record}
 	r.Number, r.Status = record.Version, release.Status(record.Info.Status)
 	r.Chart, r.Values = VersionOf(record.Chart), record.Config
+	r.CRDs = sync.OnceValue(func() []release.Document {
+		documents, _ := CRDs(record.Chart)
+		return documents
+	})
 	var err error
 	if r.Stamp, err = StampOf(record); err != nil {
 		return r, err
@@ -69,7 +77,7 @@ func (r *Revision) Stamped(stamp Stamp) (*Revision, error) {
 func (r *Revision) JobsRun() []string {
 	var names []string
 	for _, hook := range r.hooks {
-		if hook.ran() && !hook.onlyTests() && (hook.Kind == "Job" || hook.Kind == "Pod") {
+		if hook.ran() && !hook.onlyTests() && release.RunsProgram(hook.Kind) {
 			names = append(names, hook.Name)
 		}
 	}

@@ -24,10 +24,10 @@ func (r *Result) Futile(changes []diff.Change) bool {
 	})
 }
 
-// Unexplained returns the changes' paths at which the live object differs from the
+// Unclaimed returns the changes' paths at which the live object differs from the
 // chart although nobody has written there since the release did. Admission is the
 // likely cause: the server credits what a webhook rewrites to the request's sender.
-func (r *Result) Unexplained(changes []diff.Change) []diff.Path {
+func (r *Result) Unclaimed(changes []diff.Change) []diff.Path {
 	var paths []diff.Path
 	for _, c := range changes {
 		if r.untouched(c.Path) {
@@ -37,7 +37,7 @@ func (r *Result) Unexplained(changes []diff.Change) []diff.Path {
 	return paths
 }
 
-// Rewritten reports whether admission made the difference at an unexplained path.
+// Rewritten reports whether admission made the difference at an unclaimed path.
 // created is what the server makes of the desired object as a new one, or nil if it
 // did not say. immutable says that it refuses the update as one of a fixed field.
 func (r *Result) Rewritten(path diff.Path, created map[string]any, immutable bool) bool {

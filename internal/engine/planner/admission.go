@@ -16,15 +16,15 @@ func (v observer) compareWithNew(ctx context.Context, o *object) error {
 	if refusal := o.DryRun.Refusal; o.DryRun.Skipped != "" || refusal.Unauthorized() || refusal.Is("Conflict") {
 		return nil
 	}
-	unexplained := o.merged.Unexplained(o.Changes)
-	if len(unexplained) == 0 && len(o.merged.Unmoved(o.Changes)) == 0 {
+	unclaimed := o.merged.Unclaimed(o.Changes)
+	if len(unclaimed) == 0 && len(o.merged.Unmoved(o.Changes)) == 0 {
 		return nil
 	}
 	created, err := v.tryAsNew(ctx, o)
 	if err != nil {
 		return err
 	}
-	rewritten := slices.DeleteFunc(unexplained, func(path diff.Path) bool {
+	rewritten := slices.DeleteFunc(unclaimed, func(path diff.Path) bool {
 		return !o.merged.Rewritten(path, created, o.DryRun.Refusal.Immutable())
 	})
 	if len(rewritten) > 0 {

@@ -17,7 +17,6 @@ const maxDraws = 8
 func (r *rendering) differsByChance() bool {
 	deployed := r.history.Base()
 	asStored := r.again()
-	asStored.SkipSchema = true
 	asStored.Revision, asStored.Install = deployed.Origin.Revision, deployed.Origin.Install
 	// A password that lookup now keeps was random when it was first made, and so
 	// was its checksum.
@@ -37,19 +36,18 @@ func (r *rendering) differsByChance() bool {
 			unexplained = unexplained.NotByChance(plan.Differ(stored, first, r.probe(second)))
 		}
 	}
-	volatile := r.input.Volatile()
-	if volatile {
+	if len(unexplained) > 0 && r.volatile() {
 		explain(again, asStored.Redrawn(1))
 	}
-	if volatile && len(unexplained) > 0 && !asStored.Install {
+	if len(unexplained) > 0 && r.volatile() && !asStored.Install {
 		explain(r.probe(asFirst), asFirst.Redrawn(1))
 	}
 	if deployed.Stamp.Version == 0 {
-		for _, vintage := range asStored.Vintages() {
-			explain(again, vintage)
+		for _, other := range asStored.AsOtherMinorVersions() {
+			explain(again, other)
 		}
 	}
-	for n := 2; n <= maxDraws && volatile; n++ {
+	for n := 2; n <= maxDraws && len(unexplained) > 0 && r.volatile(); n++ {
 		explain(again, asStored.Redrawn(n))
 	}
 	return len(unexplained) == 0 && r.samePinned()
@@ -63,8 +61,8 @@ func (r *rendering) pinned() helm.Input {
 	return in
 }
 
-// digestOf identifies what the templates give, or is empty if they fail.
-func digestOf(in helm.Input) string {
+// renderDigest identifies what the templates give, or is empty if they fail.
+func renderDigest(in helm.Input) string {
 	out, err := helm.Execute(in)
 	if err != nil {
 		return ""
@@ -77,8 +75,8 @@ func digestOf(in helm.Input) string {
 func (r *rendering) pinnedToStamp() string {
 	own := r.ownKeys()
 	external := func(query release.Ref) bool { return !own.Has(query.Key()) }
-	if (r.input.DNS || slices.ContainsFunc(r.stamp.Lookups, external)) && r.input.Volatile() {
-		return digestOf(r.pinned())
+	if (r.input.DNS || slices.ContainsFunc(r.stamp.Lookups, external)) && r.volatile() {
+		return renderDigest(r.pinned())
 	}
 	return ""
 }
@@ -90,13 +88,13 @@ func (r *rendering) samePinned() bool {
 	if stamped == "" {
 		return true
 	}
-	now := digestOf(r.pinned())
-	return now == stamped || now == "" || now != digestOf(r.pinned())
+	now := renderDigest(r.pinned())
+	return now == stamped || now == "" || now != renderDigest(r.pinned())
 }
 
 // readsExtras reports whether the objects depend on the chart's README and its like.
 func (r *rendering) readsExtras() bool {
 	in := r.again().Redrawn(1)
-	now := digestOf(in)
-	return now != digestOf(in.WithOtherExtras()) && now == digestOf(in)
+	now := renderDigest(in)
+	return now != renderDigest(in.WithOtherExtras()) && now == renderDigest(in)
 }

@@ -2,7 +2,6 @@ package planner
 
 import (
 	"context"
-	"regexp"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -44,9 +43,6 @@ func (v observer) tryCreate(ctx context.Context, o *object) (err error) {
 	return unlessForbidden(err)
 }
 
-// fieldWarning matches what validation warns of, as opposed to admission.
-var fieldWarning = regexp.MustCompile(`^(?:metadata|spec|data)[.\[]`)
-
 // validateElsewhere completes the result for an object whose namespace is missing, with a dry
 // run in the one that every cluster has. Validation is the same there, and admission is not.
 // It also returns the refusal that the object met there, whatever its cause.
@@ -62,7 +58,7 @@ func (v observer) validateElsewhere(
 		result.Validated = true
 	}
 	for _, warning := range there.Warnings {
-		if fieldWarning.MatchString(warning) {
+		if release.AboutField(warning) {
 			result.Warnings = append(result.Warnings, warning)
 		}
 	}

@@ -34,7 +34,7 @@ func (r *rendering) evidence(observed func() (*membership, error)) plan.Evidence
 		Stamped:     deployed.Stamp.Inputs != "",
 		SameInputs:  deployed.Stamp.Inputs == r.stamp.Inputs,
 		SameChecks:  deployed.Stamp.Checks == r.stamp.Checks,
-		SameExtras:  r.input.SameExtras(deployed),
+		SameExtras:  r.sameExtras(deployed),
 		Opaque:      r.input.Opaque,
 		SameAnswers: func() bool { return r.sameAnswers(deployed.Stamp) },
 		FieldsEdited: func() bool {
@@ -58,6 +58,13 @@ func (r *rendering) evidence(observed func() (*membership, error)) plan.Evidence
 }
 
 func isEdit(c diff.Change) bool { return c.Op == diff.OpChange }
+
+func (r *rendering) sameExtras(deployed *helm.Revision) bool {
+	if deployed.Stamp.Extras == "" {
+		return helm.SameExtras(deployed.Record.Chart, r.input.Chart)
+	}
+	return deployed.Stamp.Extras == r.stamp.Extras
+}
 
 func (r *rendering) sameRequest(deployed *helm.Revision) bool {
 	chart := r.input.Chart
@@ -111,15 +118,23 @@ func clusterFingerprint(in helm.Input, askedAPIs []string, inputs []target.Input
 			return !slices.Contains(in.APIVersions, name)
 		})
 	}
-	inputs = slices.Clone(inputs)
-	for i := range inputs {
-		inputs[i].UIDs = "" // Stored fingerprints were made without.
+	// Stamps hold the digest of this JSON, so it must not change.
+	type answer struct {
+		Query    release.Ref `json:"query"`
+		Content  string      `json:"content"`
+		Status   string      `json:"status"`
+		Foreseen bool        `json:"foreseen"`
+		Data     string      `json:"data"`
+	}
+	var answers []answer
+	for _, input := range inputs {
+		answers = append(answers, answer{input.Query, input.Content, input.Status, input.Foreseen, input.Data})
 	}
 	return target.Digest(struct {
 		Version string
 		APIs    []string
-		Inputs  []target.Input
-	}{in.KubeVersion.GitVersion, served, inputs})
+		Inputs  []answer
+	}{in.KubeVersion.GitVersion, served, answers})
 }
 
 // adoptsEdit reports whether the render has a field's edited value.

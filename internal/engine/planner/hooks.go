@@ -71,7 +71,7 @@ func (v observer) redefined(ctx context.Context, hook *object, others histories)
 		return err
 	}
 	hook.Live, hook.uid = live, release.UID(live)
-	for _, as := range []role{asHooks, asMembers, inFolder} {
+	for _, as := range []section{asHooks, asMembers, inFolder} {
 		hook.versions = append(hook.versions, v.in(v.history.Recent, as, hook.Ref)...)
 	}
 	hook.merge()
@@ -108,9 +108,9 @@ func (v observer) strangerOf(ref release.Ref, hook, live map[string]any, others 
 	switch owner, owned := release.Owner(live); {
 	case owned && owner != v.goal.ID:
 		return "belongs to release " + owner.String(), nil
-	case owned, !isHook(live) && v.fromFolder(ref, live) != nil:
+	case owned, !release.IsHook(live) && v.fromFolder(ref, live) != nil:
 		return "", nil
-	case !target.MadeByHook(live) && (isHook(hook) || merge.Input{Live: live}.ByHand(nil)):
+	case !target.MadeByHook(live) && (release.IsHook(hook) || merge.Input{Live: live}.ByHand(nil)):
 		return "no hook made", nil
 	case ran:
 		return "", nil

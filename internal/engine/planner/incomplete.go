@@ -11,10 +11,14 @@ import (
 
 // An IncompleteError says that some releases cannot be planned. Nothing may then be applied.
 type IncompleteError struct {
-	error
+	err error
 	// Plan shows those releases with their errors, beside the plans of the others.
 	Plan *plan.Plan
 }
+
+func (e *IncompleteError) Error() string { return e.err.Error() }
+
+func (e *IncompleteError) Unwrap() error { return e.err }
 
 // errNeedFailed is the error of a release whose own would only repeat that of one that it needs.
 var errNeedFailed = errors.New("a release that it needs cannot be planned")

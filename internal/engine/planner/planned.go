@@ -61,18 +61,16 @@ func (r *planned) unmanaged() map[release.Key]string {
 	// With crds: skip, and in a rollback, the folder was not read.
 	dropsCRD := slices.ContainsFunc(r.members, func(o *object) bool { return o.IsCRD() && o.Dropped() })
 	if dropsCRD && len(r.crds) == 0 && r.action().MakesRevision() {
-		documents, _ := helm.CRDs(r.revision.Record.Chart) // What does not parse provides nothing.
-		for _, document := range documents {
+		for _, document := range r.revision.CRDs() {
 			reasons[r.known.locate(document.Ref).Key()] = inFolder
 		}
 	}
 	return reasons
 }
 
-// predict completes the facts with what their writes destroy. With the footprint of
+// predictLosses completes the facts with what their writes destroy. With the footprint of
 // a run that they undo, it first changes them to destroy only what that run made.
-// Otherwise it goes on to foresee what else follows from them.
-func predict(ctx context.Context, releases []*planned, facts []*plan.Facts, undone *plan.Footprint) error {
+func predictLosses(ctx context.Context, releases []*planned, facts []*plan.Facts, undone *plan.Footprint) error {
 	var groups []target.Writes
 	for i, writes := range plan.AssignWrites(facts) {
 		groups = append(groups, target.Writes{By: releases[i].cluster, Writes: writes})
@@ -83,7 +81,7 @@ func predict(ctx context.Context, releases []*planned, facts []*plan.Facts, undo
 	}
 	if undone == nil {
 		inventory.Predict(writes)
-		return foresee(ctx, releases, facts)
+		return nil
 	}
 	inventory.Spare(writes, *undone)
 	return parallel.Each(releases, func(r *planned) error { return r.retainClaims(ctx) })

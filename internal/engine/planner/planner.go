@@ -42,7 +42,10 @@ func Plan(ctx context.Context, c *target.Cluster, request Request, progress func
 			releases, facts = append(releases, r), append(facts, &r.Facts)
 		}
 	}
-	if err := predict(ctx, releases, facts, request.Undo); err != nil {
+	if err = predictLosses(ctx, releases, facts, request.Undo); err == nil && request.Undo == nil {
+		err = dryRunPods(ctx, releases, facts)
+	}
+	if err != nil {
 		return nil, c.Secrets.Error(errors.Join(errorsOf(all), err))
 	}
 	proposal := &Proposal{Plan: plan.Build(c.Context, facts, c.Secrets), releases: releases}

@@ -28,6 +28,8 @@ type rendering struct {
 	// replay asks the cluster what the deployed revision's render asked, once.
 	replay func() (*lookups, error)
 
+	// volatile says that two renders may differ.
+	volatile func() bool
 	// render sets the fields below.
 	render   func() error
 	output   *helm.Output
@@ -41,6 +43,7 @@ type rendering struct {
 func newRendering(s *subject, k kinds, l *lookups) *rendering {
 	r := &rendering{subject: s, kinds: k, lookups: l}
 	r.replay = sync.OnceValues(r.replayOnce)
+	r.volatile = sync.OnceValue(func() bool { return r.input.Volatile() })
 	r.render = sync.OnceValue(r.renderOnce)
 	return r
 }
@@ -103,10 +106,11 @@ func (r *rendering) prepare(ctx context.Context, d draft) (draft, error) {
 	return d, nil
 }
 
-// again returns the input for a further render, whose lookups are not recorded.
+// again returns the input for a further render, whose lookups are not recorded and whose
+// values are not checked.
 func (r *rendering) again() helm.Input {
 	in := r.input
-	in.Lookup = r.lookups.answer
+	in.Lookup, in.SkipSchema = r.lookups.answer, true
 	return in
 }
 
@@ -194,7 +198,7 @@ func (r *rendering) traceDeployed() []string {
 
 // generated returns what a second render makes differently.
 func (r *rendering) generated() plan.Differences {
-	if !r.input.Volatile() {
+	if !r.volatile() {
 		return nil
 	}
 	repeated, err := r.tracer.Repeat()

@@ -17,20 +17,17 @@ import (
 // A chart may move an object between its templates, its hooks and its crds folder. Helm
 // marks only the first with the release, so the records must tell whose the others are.
 
-// A role returns the documents that a revision has in that role.
-type role func(*helm.Revision) []release.Document
+// A section returns the documents that a revision has in one role.
+type section func(*helm.Revision) []release.Document
 
 func asMembers(r *helm.Revision) []release.Document { return r.Members }
 
 func asHooks(r *helm.Revision) []release.Document { return r.Hooks }
 
-func inFolder(r *helm.Revision) []release.Document {
-	documents, _ := helm.CRDs(r.Record.Chart) // What does not parse provides nothing.
-	return documents
-}
+func inFolder(r *helm.Revision) []release.Document { return r.CRDs() }
 
 // in returns an object as each of some revisions has it in a role.
-func (v observer) in(revisions []*helm.Revision, as role, ref release.Ref) (versions []map[string]any) {
+func (v observer) in(revisions []*helm.Revision, as section, ref release.Ref) (versions []map[string]any) {
 	for _, r := range revisions {
 		for _, document := range as(r) {
 			if document.Name == ref.Name && v.kinds.locate(document.Ref).Key() == ref.Key() {
@@ -84,7 +81,7 @@ func (v observer) allMembers(ctx context.Context, members []*object) error {
 // object is from there.
 func (v observer) inFormerRole(o *object, others histories) ([]map[string]any, error) {
 	_, owned := release.Owner(o.Live)
-	byHook := target.MadeByHook(o.Live) && !isHook(o.Desired)
+	byHook := target.MadeByHook(o.Live) && !release.IsHook(o.Desired)
 	if o.Desired == nil || o.Live == nil || o.Unreadable || !byHook && (owned || o.Stored != nil && !o.Tentative) {
 		return nil, nil
 	}
@@ -99,11 +96,6 @@ func (v observer) inFormerRole(o *object, others histories) ([]map[string]any, e
 		return nil, err
 	}
 	return hooks, nil
-}
-
-// isHook is false for an item of a List that is a hook.
-func isHook(object map[string]any) bool {
-	return release.Text(object, "metadata", "annotations", release.HookAnnotation) != ""
 }
 
 // hookMarks returns all that is known of a hook that is no longer in the records.

@@ -3,6 +3,7 @@ package planner
 import (
 	"slices"
 
+	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
@@ -12,7 +13,7 @@ func (k kinds) ignoresStatus(ref release.Ref) bool {
 	if definition, _ := k.definitionOf(ref); definition.Changing {
 		return slices.Contains(definition.WithStatus, ref.APIVersion)
 	}
-	return plan.BuiltIn(ref) || k.served.HasStatus(ref)
+	return !cluster.IsCustom(ref) || k.served.HasStatus(ref)
 }
 
 // dropStatus forgets the status that the chart gives the object, and gave it.

@@ -35,7 +35,7 @@ func (p *planned) effectsOf(value diff.Path) (map[release.Key][]diff.Path, error
 	r.tracing.Lock()
 	defer r.tracing.Unlock()
 	in := r.again()
-	in.SkipSchema, in.Values = true, valuesWithout(&p.Facts, value)
+	in.Values = valuesWithout(&p.Facts, value)
 
 	// The value may switch a subchart on or off, which takes a fresh chart.
 	request := charts.RequestFor(p.goal.Spec, r.reader(r.lookups.answer))

@@ -11,7 +11,7 @@ import (
 )
 
 // An Input is something in the cluster that a render read, and that is
-// not one of the release's own objects. Its JSON is part of the stamp's fingerprint.
+// not one of the release's own objects. Saved plans hold its JSON.
 type Input struct {
 	Query release.Ref `json:"query"`
 	// Content and Status are digests of the answer. A busy cluster changes the
@@ -24,7 +24,7 @@ type Input struct {
 	Data string `json:"data"`
 	// UIDs and ResourceVersions are digests of what tells objects of the same content apart.
 	UIDs             string `json:"uids,omitempty"`
-	ResourceVersions string `json:"-"`
+	ResourceVersions string `json:"-"` // Too fleeting to make a plan stale.
 }
 
 // NewInput describes the answer to a query of a release.

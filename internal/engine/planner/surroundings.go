@@ -16,31 +16,6 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
-// foresee completes the facts with what follows from the writes: the pods that controllers will
-// make, what those require, and the quotas that all must fit. It takes all releases, since one
-// may change the namespace of another. Where nothing changes, it asks nothing.
-func foresee(ctx context.Context, releases []*planned, facts []*plan.Facts) error {
-	schedule := plan.NewSchedule(facts)
-	return parallel.Each(releases, func(r *planned) error {
-		objects := slices.Concat(r.Objects, r.Hooks)
-		if len(objects) == 0 || r.request.NoPreflight {
-			return nil
-		}
-		v := newObserver(r.subject, r.draft, r.action())
-		workloads := slices.DeleteFunc(slices.Clone(objects), func(o *plan.ObjectFacts) bool {
-			return !schedule.WorthTrying(&r.Facts, o)
-		})
-		err := parallel.Each(workloads, func(o *plan.ObjectFacts) error { return v.tryPod(ctx, o) })
-		if err == nil {
-			r.Surroundings, err = v.surroundings(ctx, schedule, objects)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", r.ID, err)
-		}
-		return nil
-	})
-}
-
 func (v observer) surroundings(
 	ctx context.Context, schedule plan.Schedule, objects []*plan.ObjectFacts,
 ) (s plan.Surroundings, err error) {
@@ -75,7 +50,7 @@ func (v observer) required(
 ) (map[release.Key]plan.Contents, error) {
 	var refs []release.Ref
 	for _, o := range objects {
-		if o.Trial == nil && o.MakesPods() {
+		if o.PodDryRun == nil && o.MakesPods() {
 			continue
 		}
 		for _, need := range o.Requirements() {

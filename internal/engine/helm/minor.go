@@ -13,23 +13,23 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
 
-// Vintages returns the input as other minor versions of its Helm might render it. They differ
+// AsOtherMinorVersions returns the input as other minor versions of its Helm might render it. They differ
 // in which nulls of the values they keep, in the blank lines that end a document and in TOML's numbers.
 // No record says which of them wrote it, so what these two extremes change may have been any way.
-func (in Input) Vintages() []Input {
+func (in Input) AsOtherMinorVersions() []Input {
 	dropping, keeping := in, in
-	dropping.vintage = &vintage{in.dialect(), true}
-	keeping.vintage = &vintage{in.dialect(), false}
+	dropping.minor = &otherMinor{in.dialect(), true}
+	keeping.minor = &otherMinor{in.dialect(), false}
 	return []Input{dropping, keeping}
 }
 
-// A vintage is a dialect that keeps all nulls or none, and trims its documents.
-type vintage struct {
+// An otherMinor is a dialect that keeps all nulls or none, and trims its documents.
+type otherMinor struct {
 	dialect
 	dropsNulls bool
 }
 
-func (v vintage) coalesce(c *Chart, values map[string]any) (map[string]any, error) {
+func (v otherMinor) coalesce(c *Chart, values map[string]any) (map[string]any, error) {
 	values, err := helm3{}.coalesce(c, values)
 	if v.dropsNulls {
 		diff.DropNulls(values)
@@ -37,7 +37,9 @@ func (v vintage) coalesce(c *Chart, values map[string]any) (map[string]any, erro
 	return values, err
 }
 
-func (v vintage) execute(c *Chart, top map[string]any, lookup Lookup, functions template.FuncMap) (map[string]string, error) {
+func (v otherMinor) execute(
+	c *Chart, top map[string]any, lookup Lookup, functions template.FuncMap,
+) (map[string]string, error) {
 	functions["toToml"] = plainTOML
 	return v.dialect.execute(c, top, lookup, functions)
 }
@@ -53,8 +55,8 @@ func plainTOML(value any) (string, error) {
 	}), err
 }
 
-func (vintage) split(file string) iter.Seq[string] { return helm3{}.split(file) }
+func (otherMinor) split(file string) iter.Seq[string] { return helm3{}.split(file) }
 
-func (vintage) sort(files map[string]string) ([]*helmrelease.Hook, []releaseutil.Manifest, error) {
+func (otherMinor) sort(files map[string]string) ([]*helmrelease.Hook, []releaseutil.Manifest, error) {
 	return helm3{}.sort(files)
 }
