@@ -104,14 +104,15 @@ func (d *decoder) checkOptions(r *Release) {
 func (k *KeyRef) lacksName() bool { return k != nil && k.Name == "" }
 
 func (d *decoder) checkFiles(m *Manifest) {
-	require := func(at yamlfile.Position, what string, path release.Path) {
-		if path != "" && !exists(path) {
-			d.fail(at, "%s %s does not exist. Paths start at the folder of the file that names them", what, path)
-		}
-	}
-	for _, r := range m.Releases {
+	for i := range m.Releases {
+		r := &m.Releases[i]
 		if r.State == Absent || !r.Enabled {
 			continue
+		}
+		require := func(at yamlfile.Position, what string, path release.Path) {
+			if path != "" && !exists(path) {
+				d.blame(r, at.Errorf("%s %s does not exist. Paths start at the folder of the file that names them", what, path))
+			}
 		}
 		require(r.At("chart"), "chart", release.Path(r.Source.Path))
 		require(r.At("keyring"), "keyring", r.Keyring)

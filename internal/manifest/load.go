@@ -25,8 +25,8 @@ type Settings struct {
 	// NamesOnly is for commands that read neither charts nor values: what those
 	// need may be missing.
 	NamesOnly bool
-	// Isolate makes a variable without a value the fault of the release that uses it, and
-	// not of the whole manifest.
+	// Isolate makes a missing file, or a variable without a value, the fault of the release
+	// that uses it, and not of the whole manifest.
 	Isolate bool
 	// OnLeftOut, if set, lets a placeholder stand in for a reference that cannot
 	// be read, and is told of it.

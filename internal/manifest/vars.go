@@ -126,7 +126,16 @@ func (d *decoder) doWithout(target any, field reflect.Value, cause error) {
 		field.SetZero() // Its items are incomplete.
 	}
 	if r, isRelease := target.(*Release); isRelease && d.settings.Isolate {
-		r.fault = errors.Join(r.fault, cause)
+		d.blame(r, cause)
+	}
+}
+
+// blame records a fault that concerns only one release.
+func (d *decoder) blame(r *Release, fault error) {
+	if d.settings.Isolate {
+		r.fault = errors.Join(r.fault, fault)
+	} else {
+		d.add(fault)
 	}
 }
 

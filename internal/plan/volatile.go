@@ -1,13 +1,8 @@
 package plan
 
 import (
-	"encoding/base64"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
@@ -18,38 +13,6 @@ func Unexplained(changes, volatile []diff.Change) []diff.Change {
 	return without(changes, func(change diff.Change) bool {
 		return slices.ContainsFunc(volatile, func(v diff.Change) bool { return explains(v, change) })
 	})
-}
-
-// NotByChance returns what is Unexplained in each object. It also looks inside a text that
-// varies: a new word that both renders have, such as the host beside a random password, is a change.
-func (d Differences) NotByChance(volatile Differences) Differences {
-	left := Differences{}
-	for ref, changes := range d {
-		for _, change := range changes {
-			byChance := func(v diff.Change) bool { return explains(v, change) && !keepsNewWord(v, change) }
-			if !slices.ContainsFunc(volatile[ref], byChance) {
-				left[ref] = append(left[ref], change)
-			}
-		}
-	}
-	return left
-}
-
-func keepsNewWord(volatile, change diff.Change) bool {
-	if !volatile.Path.Is(change.Path) || change.Op != diff.OpChange {
-		return false
-	}
-	steady := wordsOf(volatile.From).Intersection(wordsOf(volatile.To))
-	return wordsOf(change.To).Intersection(steady).Difference(wordsOf(change.From)).Len() > 0
-}
-
-// wordsOf returns the words of a text, or of what it encodes, as a Secret's data does.
-func wordsOf(value any) sets.Set[string] {
-	text, _ := value.(string)
-	if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && utf8.Valid(decoded) {
-		text = string(decoded)
-	}
-	return sets.New(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })...)
 }
 
 func explains(volatile, change diff.Change) bool {

@@ -2,15 +2,13 @@ package helm_test
 
 import (
 	"testing"
-
-	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 )
 
 func TestVolatile(t *testing.T) {
 	for want, templates := range map[bool][]string{
 		true: {
 			"{{ now }}", "{{ randAlphaNum 8 }}", "{{ uuidv4 }}", `{{ genCA "a" 1 }}`, `{{ htpasswd "a" "b" }}`,
-			"{{ .Release.Revision }}",
+			"{{ .Release.Revision }}", "{{ printf `{\"a\":{\"b\":%q}}` (randAlpha 9) }}", `{{/* 5" */}}{{ now }}`,
 			"{{ a }} {{\n now }}", "{{ keys .Values }}", "{{ values .Values }}", "{{ values $map }}", "{{ .Values | values }}",
 		},
 		false: {"now, {{ .Values.known }} and now", "{{ .Values.snowflake }}", "{{ .Release.Name }}"},
@@ -64,7 +62,7 @@ func TestADrawDecidesAllChance(t *testing.T) {
 		`{{ (genCA "ca" 1 | genSignedCert "a" nil nil 1).Key | b64enc }}`,
 		`{{ $c := genSelfSignedCert "a" nil nil 1 }}{{ (buildCustomCert (b64enc $c.Cert) (b64enc $c.Key)).Cert | b64enc }}`,
 		`{{ index (htpasswd "a" "b" | splitList ":") 1 }}`,
-		`{{ "a" | bcrypt }}`,
+		`{{ "a" | bcrypt }}`, `{{ date "2006" "" }}`, `{{ $c := encryptAES "k" "a" }}{{ $c }} {{ decryptAES "k" $c }}`,
 		`{{ randAlpha 9 }}`, `{{ 9 | randNumeric }}`, `{{ randAscii (int 9.0) }}`, `{{ randBytes 9 }}`, `{{ randInt 0 9999 }}`,
 		`{{ print uuidv4 }}`, `{{ shuffle "abcdefgh" }}`, `{{ keys .Values }}`, `{{ values .Values }}`, `{{ ago 5 }}`,
 		`{{ tpl "{{ tpl \"{{ randAlphaNum 9 }}\" . }}" . }}`, `{{ now | date "2006" }}`, `{{ .Capabilities.HelmVersion.Version }}`,
@@ -93,9 +91,9 @@ func TestRedrawnLeavesTheWordNow(t *testing.T) {
 // Stamps hold digests of pinned renders. If a draw gave other texts, a release whose
 // lookups have moved would plan as an upgrade.
 func TestPinnedRenderStaysWhatRevisionsHold(t *testing.T) {
-	out, err := helm.Execute(printing(`{{ now }} {{ randAlphaNum 9 }} {{ randInt 0 99 }} {{ uuidv4 }} {{ shuffle "abcdef" }}` +
-		`{{ genCA "a" 1 }} {{ htpasswd "a" "b" }}`).Pinned())
-	if want := "b2d8fbaa6816a9746b0ac216dc76185ef06c6dff099f2774c7907b8cd224ffb9"; err != nil || out.Digest() != want {
-		t.Errorf("got %s, %v; want %s", out.Digest(), err, want)
+	in := printing(`{{ print now (randAlphaNum 9) (randInt 0 99) uuidv4 (shuffle "abcdef") (genCA "a" 1) ` +
+		`(htpasswd "a" "b") (encryptAES "a" "b") (keys (dict "a" 1 "b" 1 "c" 1)) | sha1sum }}`)
+	if got, want := printed(t, in.Pinned()), "4d33280868c8a79767f6ff19bed3456400b01b57"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -55,7 +55,7 @@ func withOtherExtras(c *Chart) *Chart {
 	other := &Chart{Metadata: &metadata, Values: c.Values, Templates: c.Templates}
 	for _, file := range c.Files {
 		if isExtra(file) {
-			file = &chart.File{Name: file.Name, Data: slices.Concat([]byte(mark), file.Data, []byte(mark))}
+			file = &chart.File{Name: file.Name, Data: []byte(mark)}
 		}
 		other.Files = append(other.Files, file)
 	}

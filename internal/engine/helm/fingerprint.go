@@ -70,16 +70,20 @@ func sortedFiles(c *chart.Chart) []*chart.File {
 	return files
 }
 
-// SameChart reports whether a stored chart is c, as far as a record tells: it
+// SameChart reports whether a stored chart is the input's, as far as a record tells: it
 // lacks the subcharts.
-func SameChart(stored, c *chart.Chart) bool {
-	// Helm's versions differ in which null defaults they keep.
-	defaults := func(c *chart.Chart) map[string]any {
-		values := diff.Clone(c.Values)
+func (in Input) SameChart(stored *chart.Chart) bool {
+	// helm upgrade --reuse-values stores earlier values among the defaults, and Helm's
+	// versions differ in which nulls they keep.
+	computed := func(defaults map[string]any) map[string]any {
+		c := *in.Chart
+		c.Values = defaults
+		values, _ := in.dialect().coalesce(&c, in.Values) // The render reports what is wrong.
 		diff.DropNulls(values)
 		return values
 	}
-	return diff.Equal(defaults(stored), defaults(c)) && SameFiles(renderable(stored), renderable(c))
+	return SameFiles(renderable(stored), renderable(in.Chart)) &&
+		diff.Equal(computed(stored.Values), computed(in.Chart.Values))
 }
 
 // SameFiles reports whether two lists hold the same files in the same order.

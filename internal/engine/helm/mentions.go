@@ -5,6 +5,7 @@ import (
 	"iter"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
@@ -60,11 +61,26 @@ func actions(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for {
 			_, after, opened := strings.Cut(text, "{{")
-			var action string
-			action, text, _ = strings.Cut(after, "}}")
+			n := actionLength(after)
+			action := after[:n]
+			text = after[n:]
 			if !opened || !yield(action) {
 				return
 			}
 		}
 	}
+}
+
+// actionLength returns where an action ends, which is not within a string.
+func actionLength(text string) int {
+	for i := 0; i < len(text); i++ {
+		if strings.HasPrefix(text[i:], "}}") {
+			return i
+		}
+		if text[i] == '"' || text[i] == '`' {
+			quoted, _ := strconv.QuotedPrefix(text[i:]) // A comment may have a lone quote.
+			i += max(len(quoted)-1, 0)
+		}
+	}
+	return len(text)
 }

@@ -15,12 +15,12 @@ import (
 
 // AsOtherMinorVersions returns the input as other minor versions of its Helm might render it. They differ
 // in which nulls of the values they keep, in the blank lines that end a document and in TOML's numbers.
-// No record says which of them wrote it, so what these two extremes change may have been any way.
-func (in Input) AsOtherMinorVersions() []Input {
-	dropping, keeping := in, in
+// No record says which of them wrote it, so it may lie anywhere between one that drops all nulls and one that keeps them.
+func (in Input) AsOtherMinorVersions() (dropping, keeping Input) {
+	dropping, keeping = in, in
 	dropping.minor = &otherMinor{in.dialect(), true}
 	keeping.minor = &otherMinor{in.dialect(), false}
-	return []Input{dropping, keeping}
+	return dropping, keeping
 }
 
 // An otherMinor is a dialect that keeps all nulls or none, and trims its documents.

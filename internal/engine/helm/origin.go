@@ -2,7 +2,11 @@ package helm
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
+	"strings"
+
+	helmrelease "helm.sh/helm/v3/pkg/release"
 
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
@@ -24,11 +28,20 @@ func (h *History) open(stored storedRecord) (*Revision, error) {
 		return r, err
 	}
 	original, number := h.original(stored)
-	r.Origin = Origin{number, number == 1 || original.Info.Description == "Install complete"}
-	if original.ApplyMethod != "" {
+	found := original.Version == number
+	r.Origin = Origin{number, number == 1 || original.Info.FirstDeployed.Equal(original.Info.LastDeployed)}
+	if found && original.ApplyMethod != "" || splitByHelm4(stored.Record, number != stored.Version) {
 		r.Helm = release.Helm4
 	}
 	return r, nil
+}
+
+// splitByHelm4 tells from the ends of a revision's documents, which Helm 3 trims. That is all there
+// is to go by once Helm 3 has written a record again, as for a test or a later upgrade. A post-renderer
+// may have ended the manifest's, so those count only for a rollback.
+func splitByHelm4(r *Record, rollback bool) bool {
+	untrimmed := func(hook *helmrelease.Hook) bool { return strings.HasSuffix(hook.Manifest, "\n") }
+	return slices.ContainsFunc(r.Hooks, untrimmed) || rollback && strings.Contains(r.Manifest+"---\n", "\n\n---\n")
 }
 
 // original follows rollbacks to the revision that was rendered, and returns its number

@@ -3,9 +3,7 @@
 package helm
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"path"
 	"slices"
@@ -97,11 +95,6 @@ func (o *Output) Texts() map[string]string {
 	texts := maps.Clone(o.files)
 	texts[notesFile] = o.Record.Info.Notes
 	return texts
-}
-
-// Digest identifies what the templates gave, the notes aside.
-func (o *Output) Digest() string {
-	return digestOf(func(w io.Writer) { _ = json.NewEncoder(w).Encode(o.files) }) // A hash takes any write.
 }
 
 // Secrets returns those of the templates' documents that parse.

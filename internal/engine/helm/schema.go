@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -63,10 +64,14 @@ func validate(c *Chart, values map[string]any) error {
 		return fmt.Errorf("its schema cannot be used: %w\nTo go on without it, set skipSchemaValidation: true", err)
 	}
 	if err := schema.Validate(values); err != nil {
-		return errors.New(strings.TrimPrefix(err.Error(), "jsonschema validation failed with '"+root+"#'\n"))
+		message := strings.TrimPrefix(err.Error(), "jsonschema validation failed with '"+root+"#'\n")
+		return errors.New(respeltNumber.ReplaceAllString(message, "$1: want"))
 	}
 	return nil
 }
+
+// respeltNumber matches a value that is quoted as 735,198 or 7.35×10⁰⁷, and would not be masked if it is a secret.
+var respeltNumber = regexp.MustCompile(`([mM]inimum|[mM]aximum|multipleOf): got .+?, want`)
 
 // A schemaLoader finds a $ref among a chart's files, or on the web. It reads nothing from this machine.
 type schemaLoader []*chart.File

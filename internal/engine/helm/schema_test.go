@@ -51,3 +51,16 @@ func TestSchemasFollowTheirReferences(t *testing.T) {
 		}
 	}
 }
+
+func TestASchemasErrorDoesNotRespellANumber(t *testing.T) {
+	for _, rule := range []string{`"maximum": 5`, `"exclusiveMinimum": 1e9`, `"multipleOf": 7e3`} {
+		for _, pin := range []int64{735198, 73519846} {
+			in := printing("text")
+			in.Chart.Schema, in.Values["pin"] = []byte(`{"properties": {"pin": {`+rule+`}}}`), pin
+			_, err := helm.Render(in)
+			if err == nil || !strings.Contains(err.Error(), "'/pin'") || strings.Contains(err.Error(), "198") {
+				t.Errorf("%s: got %v", rule, err)
+			}
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/target"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
@@ -36,16 +37,13 @@ func (r *rendering) differsByChance() bool {
 			unexplained = unexplained.NotByChance(plan.Differ(stored, first, r.probe(second)))
 		}
 	}
-	if len(unexplained) > 0 && r.volatile() {
-		explain(again, asStored.Redrawn(1))
-	}
+	explain(again, asStored.Redrawn(1))
 	if len(unexplained) > 0 && r.volatile() && !asStored.Install {
 		explain(r.probe(asFirst), asFirst.Redrawn(1))
 	}
-	if deployed.Stamp.Version == 0 {
-		for _, other := range asStored.AsOtherMinorVersions() {
-			explain(again, other)
-		}
+	if len(unexplained) > 0 && deployed.Stamp.Version == 0 {
+		dropping, keeping := asStored.AsOtherMinorVersions()
+		unexplained = unexplained.NotBetween(stored, r.probe(dropping), r.probe(keeping))
 	}
 	for n := 2; n <= maxDraws && len(unexplained) > 0 && r.volatile(); n++ {
 		explain(again, asStored.Redrawn(n))
@@ -53,21 +51,29 @@ func (r *rendering) differsByChance() bool {
 	return len(unexplained) == 0 && r.samePinned()
 }
 
-// pinned returns the input without chance, and without the release's own objects, of which
-// some were made by chance.
-func (r *rendering) pinned() helm.Input {
-	in := r.input.Pinned()
-	in.Lookup = r.lookups.hiding(r.ownKeys())
-	return in
-}
-
-// renderDigest identifies what the templates give, or is empty if they fail.
-func renderDigest(in helm.Input) string {
-	out, err := helm.Execute(in)
-	if err != nil {
+// objectsDigest identifies the objects that the templates give, or is empty if they fail.
+func (r *rendering) objectsDigest(in helm.Input) string {
+	in.Rewrite = nil // A program may bring chance of its own.
+	var objects []map[string]any
+	for _, document := range r.probe(in) {
+		objects = append(objects, document.Object)
+	}
+	if objects == nil {
 		return ""
 	}
-	return out.Digest()
+	return target.Digest(objects)
+}
+
+// pinnedDigest is that of a render without chance, and without the release's own objects,
+// of which some were made by chance.
+func (r *rendering) pinnedDigest(install bool) string {
+	in := r.input.Pinned()
+	in.Install, in.Lookup = install, r.lookups.hiding(r.ownKeys())
+	digest := r.objectsDigest(in)
+	if digest == "" && !install { // An upgrade may insist on those objects.
+		return r.pinnedDigest(true)
+	}
+	return digest
 }
 
 // pinnedToStamp returns what lets a later plan tell a changed lookup from chance, even
@@ -76,25 +82,19 @@ func (r *rendering) pinnedToStamp() string {
 	own := r.ownKeys()
 	external := func(query release.Ref) bool { return !own.Has(query.Key()) }
 	if (r.input.DNS || slices.ContainsFunc(r.stamp.Lookups, external)) && r.volatile() {
-		return renderDigest(r.pinned())
+		return r.pinnedDigest(r.input.Install)
 	}
 	return ""
 }
 
-// samePinned reports whether a render without chance gives what it did for the deployed
-// revision. It says nothing against a chart whose chance cannot all be pinned.
+// samePinned reports whether a render without chance gives what it did for the deployed revision.
 func (r *rendering) samePinned() bool {
-	stamped := r.history.Base().Stamp.Pinned
-	if stamped == "" {
-		return true
-	}
-	now := renderDigest(r.pinned())
-	return now == stamped || now == "" || now != renderDigest(r.pinned())
+	stamp := r.history.Base().Stamp
+	return stamp.Pinned == "" || stamp.Pinned == r.pinnedDigest(stamp.Install)
 }
 
 // readsExtras reports whether the objects depend on the chart's README and its like.
 func (r *rendering) readsExtras() bool {
 	in := r.again().Redrawn(1)
-	now := renderDigest(in)
-	return now != renderDigest(in.WithOtherExtras()) && now == renderDigest(in)
+	return r.objectsDigest(in) != r.objectsDigest(in.WithOtherExtras())
 }

@@ -47,7 +47,7 @@ func (r *rendering) evidence(observed func() (*membership, error)) plan.Evidence
 			return plan.SameShape(stored, rendered) && len(plan.Differ(stored, stored, rendered)) == 0
 		},
 		SameCluster: func() bool { return r.sameCluster(r.stamp.Cluster, r.stamp.Versions) },
-		SameFiles:   func() bool { return helm.SameChart(deployed.Record.Chart, r.input.Chart) },
+		SameFiles:   func() bool { return r.input.SameChart(deployed.Record.Chart) },
 		ReadsExtras: r.readsExtras,
 		ByChance:    r.differsByChance,
 		AdoptsEdit: func() bool {
