@@ -82,7 +82,9 @@ func isOnlyOurNull(_ *oracleRun, d oracleDifference) bool { return d.helm == abs
 // answer: a creation and Helm 4's apply store the empty value, and Helm 3's patch removes the key.
 func isWhatANullLeft(r *oracleRun, d oracleDifference) bool {
 	isEmpty := func(value any) bool { return slices.Contains([]string{"nothing", "null", `""`, `"0"`}, spell(value)) }
-	return isEmpty(d.helm) && isEmpty(d.ours) && r.helms.rendered(d.path) == nil
+	// An object that is kept outlives the record that showed its null.
+	r.nulls[d.path] = r.helms.rendered(d.path) == nil || r.nulls[d.path] && r.helms.newest() == nil
+	return isEmpty(d.helm) && isEmpty(d.ours) && r.nulls[d.path]
 }
 
 // isDroppedAccount reports whether the server has put back, from its older twin, a field that Helm removed.

@@ -53,13 +53,16 @@ type oracleRun struct {
 	parted bool
 	// reported holds the paths that have failed, since a difference tends to stay.
 	reported map[string]bool
+	// nulls holds the paths that differed, and at which the chart had null.
+	nulls map[string]bool
 }
 
 func newOracleRun(t *testing.T, seed uint64, helm int) *oracleRun {
 	t.Logf("to replay, and keep each step's files: go test ./test/e2e -run 'HelmIsTheOracle/helm%d' "+
 		"-helm-seeds 1 -helm-first-seed %d -v -artifacts", helm, seed)
 	r := &oracleRun{
-		t: t, oracleVersion: oracleVersion{seed: seed, helm: helm}, reported: map[string]bool{},
+		t: t, oracleVersion: oracleVersion{seed: seed, helm: helm},
+		reported: map[string]bool{}, nulls: map[string]bool{},
 		helms: newOracleSide(t, ""), // Without the option, the plan follows the Helm that wrote the revision.
 		ours:  newOracleSide(t, fmt.Sprint("helm: ", helm)),
 	}

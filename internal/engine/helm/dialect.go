@@ -15,8 +15,6 @@ import (
 //
 // One engine cannot serve both: .Chart is a struct in Helm 3, and a map in Helm 4.
 type dialect interface {
-	// readDefaults corrects what Helm 3's loader has made of each values.yaml.
-	readDefaults(c *Chart) error
 	// prepare returns the chart with its dependencies processed. It may change c.
 	prepare(c *Chart, values map[string]any) (*Chart, error)
 	// coalesce lays values over the chart's defaults.

@@ -15,12 +15,6 @@ import (
 
 type helm3 struct{}
 
-func (helm3) readDefaults(*Chart) error { return nil }
-
-func (helm3) prepare(c *Chart, values map[string]any) (*Chart, error) {
-	return c, chartutil.ProcessDependenciesWithMerge(c, values)
-}
-
 func (helm3) coalesce(c *Chart, values map[string]any) (map[string]any, error) {
 	return chartutil.CoalesceValues(c, values)
 }

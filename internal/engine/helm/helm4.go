@@ -26,13 +26,17 @@ import (
 type helm4 struct{}
 
 func (helm4) prepare(c *Chart, values map[string]any) (*Chart, error) {
+	if err := rereadDefaults(c); err != nil {
+		return c, err
+	}
 	prepared := toHelm4(c)
 	err := chartutil4.ProcessDependencies(prepared, values)
 	return fromHelm4(prepared), err
 }
 
-// readDefaults takes every document and not the first alone, and ends the last line.
-func (helm4) readDefaults(root *Chart) (err error) {
+// rereadDefaults takes every document of a values.yaml, where Helm 3's loader took the first,
+// and ends its last line.
+func rereadDefaults(root *Chart) (err error) {
 	for _, c := range withDependencies(root) {
 		for _, file := range c.Raw {
 			if file.Name != chartutil4.ValuesfileName || readAlike(file.Data) {

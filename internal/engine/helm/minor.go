@@ -47,12 +47,15 @@ func (v otherMinor) execute(
 var exponent = regexp.MustCompile(`\d[\d.]*e[+-]\d+`)
 
 // plainTOML is toToml without exponents.
-func plainTOML(value any) (string, error) {
+func plainTOML(value any) string {
 	text, err := toml.Marshal(value)
+	if err != nil {
+		return err.Error() // As Helm's does.
+	}
 	return exponent.ReplaceAllStringFunc(string(text), func(written string) string {
 		number, _ := strconv.ParseFloat(written, 64) // The pattern is that of a number.
 		return strconv.FormatFloat(number, 'f', -1, 64)
-	}), err
+	})
 }
 
 func (otherMinor) split(file string) iter.Seq[string] { return helm3{}.split(file) }

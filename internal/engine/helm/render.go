@@ -59,6 +59,13 @@ type Options struct {
 	Opaque    bool                                  `json:"-"`
 }
 
+// Prepare drops the subcharts that the values switch off, and imports values
+// from the others. It uses up the chart that was loaded.
+func (in *Input) Prepare() (err error) {
+	in.Chart, err = in.dialect().prepare(in.Chart, in.Values)
+	return err
+}
+
 // An Output is a rendered revision.
 type Output struct {
 	Record *Record
