@@ -54,9 +54,14 @@ func (x *executor) CreateHook(hook release.Document) error {
 		x.hookNames[target.Digest(hook.Object)] = ref.Name
 		object.SetName(ref.Name)
 	}
+	return x.blame(ref, x.awaitQuota(ref, func() error { return x.createHook(ref, object.Object) }))
+}
+
+// createHook creates a hook's object through passing faults, and notes it as the run's.
+func (x *executor) createHook(ref release.Ref, object map[string]any) error {
 	var uncertain bool
-	return x.blame(ref, x.retry(func() error {
-		created, err := x.cluster.Writer().Create(x.ctx, ref, object.Object)
+	return x.retry(func() error {
+		created, err := x.cluster.Writer().Create(x.ctx, ref, object)
 		if uncertain && apierrors.IsAlreadyExists(err) { // The first try arrived.
 			created, err = x.cluster.Get(x.ctx, ref)
 		}
@@ -65,7 +70,7 @@ func (x *executor) CreateHook(hook release.Document) error {
 		}
 		uncertain = err != nil
 		return err
-	}))
+	})
 }
 
 // AwaitHook implements helm.Executor.

@@ -93,6 +93,8 @@ func (w *Work) checkStep(ctx context.Context, c *target.Cluster, s *Step) error 
 		return nil
 	case live == nil:
 		return stale("%s was deleted", s.Ref)
+	case s.UID == "" && s.Action == plan.Create && plan.CameWithNamespace(live): // Another release may have made that.
+		return nil
 	case s.UID == "":
 		return stale("%s was created by someone else", s.Ref)
 	case uid != s.UID:

@@ -18,8 +18,6 @@ import (
 var (
 	errTimedOut    = errors.New("timed out")
 	errOtherFailed = errors.New("another object failed")
-	errDecided     = errors.New("a second look has decided")
-	errHopeless    = errors.New("it cannot heal")
 )
 
 // awaited is an object and what is awaited of it. Without an API version, its
@@ -90,6 +88,11 @@ func (x *executor) goals(before cluster.Baseline) []awaited {
 			goal.judge = cluster.Condition(other.Condition)
 		}
 		goals = append(goals, goal)
+	}
+	if len(x.PodsToRestart) > 0 {
+		for i, goal := range goals {
+			goals[i].judge = x.cluster.Restarted(x.ctx, x.ID, goal.judge)
+		}
 	}
 	return goals
 }

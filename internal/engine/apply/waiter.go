@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -16,14 +15,17 @@ import (
 )
 
 const (
-	// lookEvery is how often an unready object is judged again. Every other time, its
-	// pods and events are read.
-	lookEvery = time.Second
+	// firstDiagnosis is how long an object may be unready before its pods and events are
+	// read, and diagnosisPause the least time between two such readings.
+	firstDiagnosis = time.Second
+	diagnosisPause = 1500 * time.Millisecond
 	// firstStatus is how long a controller has to speak of a new or changed custom
 	// resource. Many kinds have none that does.
 	firstStatus = 3 * time.Second
-	// lastLook bounds the search for the cause of a failure.
-	lastLook = 5 * time.Second
+	// diagnosisTimeout bounds one search for a cause.
+	diagnosisTimeout = 5 * time.Second
+	// eventSlack allows for events whose time is in whole seconds, and by another clock.
+	eventSlack = 2 * time.Second
 )
 
 // A waiter waits for one object.
@@ -32,31 +34,22 @@ type waiter struct {
 	awaited
 	err error
 
-	// judging keeps verdicts in the order of their states. It guards silentSince, when
-	// the object was first seen without a status of its own.
-	judging     sync.Mutex
-	silentSince time.Time
-
-	mu        sync.Mutex
 	object    map[string]any
 	verdict   cluster.Verdict
 	diagnosis cluster.Diagnosis
 	// reported is the last message that the user saw.
 	reported string
+	// silentSince is when the object was first seen without a status of its own.
+	silentSince   time.Time
+	nextDiagnosis time.Time
 }
 
 func (w *waiter) wait(ctx context.Context) error {
-	ctx, giveUp := context.WithCancelCause(ctx)
 	err := w.findKind(ctx)
 	if err == nil {
-		var looking sync.WaitGroup
-		looking.Go(func() { w.lookUntilDone(ctx, giveUp) })
-		err = w.x.cluster.Until(ctx, w.Ref, w.see)
-		giveUp(nil)
-		looking.Wait()
+		w.nextDiagnosis = time.Now().Add(firstDiagnosis)
+		err = w.x.cluster.Until(ctx, w.Ref, func(object map[string]any) bool { return w.see(ctx, object) })
 	}
-	giveUp(nil)
-
 	switch {
 	case w.verdict.Done, w.verdict.Provisional && errors.Is(err, errTimedOut):
 		return nil
@@ -64,7 +57,7 @@ func (w *waiter) wait(ctx context.Context) error {
 		return fmt.Errorf("%s was not waited for to the end (%s)", w.Ref, w.state())
 	case errors.Is(err, errTimedOut):
 		return w.failure(fmt.Sprintf("timed out after %s", time.Duration(w.x.Timeout)))
-	case errors.Is(err, errHopeless), w.verdict.Failed:
+	case w.verdict.Failed:
 		return w.failure("failed")
 	default:
 		return w.x.blame(w.Ref, err)
@@ -81,7 +74,8 @@ func (w *waiter) findKind(ctx context.Context) error {
 		if found {
 			w.APIVersion, w.Kind = kind.APIVersion, kind.Kind
 		} else {
-			w.update(func() { w.verdict.Message = "the cluster has no such kind" })
+			w.verdict.Message = "the cluster has no such kind"
+			w.report()
 			_ = w.x.cluster.Discover(ctx) // The next round shows.
 		}
 		return found, nil
@@ -92,71 +86,38 @@ func (w *waiter) findKind(ctx context.Context) error {
 }
 
 // see judges a state of the object, and reports whether the wait is over.
-func (w *waiter) see(object map[string]any) (over bool) {
-	w.judging.Lock()
-	defer w.judging.Unlock()
-	return w.decide(object)
-}
-
-// seeAgain is see for the last state, since a verdict may depend on time or on other objects.
-func (w *waiter) seeAgain() (over bool) {
-	w.judging.Lock()
-	defer w.judging.Unlock()
-	return w.object != nil && w.decide(w.object)
-}
-
-func (w *waiter) decide(object map[string]any) (over bool) {
-	if w.verdict.Done || w.verdict.Failed {
-		return true
-	}
-	verdict := w.judge(object)
-	if verdict.Provisional {
+func (w *waiter) see(ctx context.Context, object map[string]any) (over bool) {
+	w.object, w.verdict = object, w.judge(object)
+	if w.verdict.Provisional {
 		w.silentSince = cmp.Or(w.silentSince, time.Now())
 		if time.Since(w.silentSince) < firstStatus {
-			verdict.Done, verdict.Message = false, "waiting for its status"
+			w.verdict.Done, w.verdict.Message = false, "waiting for its status"
 		}
 	}
-	w.update(func() { w.object, w.verdict = object, verdict })
-	return verdict.Done || verdict.Failed
-}
-
-// lookUntilDone does what a watch of the object cannot.
-func (w *waiter) lookUntilDone(ctx context.Context, stop context.CancelCauseFunc) {
-	for look := 0; ; look++ {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(lookEvery):
-		}
-		if w.seeAgain() {
-			stop(errDecided)
-		} else if look%2 == 0 && w.diagnose(ctx).Hopeless {
-			stop(errHopeless)
-		}
+	if !w.verdict.Done && !w.verdict.Failed && time.Now().After(w.nextDiagnosis) {
+		w.verdict.Failed = w.diagnose(ctx).Hopeless && !w.verdict.Blameless
+		w.nextDiagnosis = time.Now().Add(diagnosisPause)
 	}
+	w.report()
+	return w.verdict.Done || w.verdict.Failed
 }
 
+// diagnose looks into the object. A search that is cut short does not replace the last.
 func (w *waiter) diagnose(ctx context.Context) cluster.Diagnosis {
-	w.mu.Lock()
-	object, verdict := w.object, w.verdict
-	w.mu.Unlock()
-	if object == nil || release.Terminating(object) {
+	if w.object == nil || release.Terminating(w.object) {
 		return cluster.Diagnosis{}
 	}
-	diagnosis := w.x.cluster.Diagnose(ctx, w.Ref, object, w.x.started.Add(-2*lookEvery))
-	diagnosis.Hopeless = diagnosis.Hopeless && !verdict.Blameless
+	ctx, cancel := w.x.cluster.WithTimeout(ctx, diagnosisTimeout, errTimedOut)
+	defer cancel()
+	diagnosis := w.x.cluster.Diagnose(ctx, w.Ref, w.object, w.x.started.Add(-eventSlack))
 	if ctx.Err() == nil {
-		w.update(func() { w.diagnosis = diagnosis })
+		w.diagnosis = diagnosis
 	}
 	return diagnosis
 }
 
-// update makes a change, and reports what is new. An object that is done at
-// first sight is not worth a line.
-func (w *waiter) update(change func()) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	change()
+// report tells the user what is new. An object that is done at first sight is not worth a line.
+func (w *waiter) report() {
 	state := w.state()
 	if !w.verdict.Failed && (w.verdict.Done && w.reported != "" || !w.verdict.Done && state != w.reported) {
 		w.x.report(w.Ref, w.verdict.Done, state)
@@ -174,9 +135,8 @@ func (w *waiter) state() string {
 
 // failure words the failure in one line, and leaves the evidence with the executor.
 func (w *waiter) failure(what string) error {
-	ctx, cancel := w.x.cluster.WithTimeout(w.x.ctx, lastLook, errTimedOut)
+	ctx, cancel := w.x.cluster.WithTimeout(w.x.ctx, diagnosisTimeout, errTimedOut)
 	defer cancel()
-	w.verdict.Failed = true
 	diagnosis := w.diagnose(ctx)
 	if len(diagnosis.Events) > 0 {
 		w.x.addEvidence("Events of "+w.Ref.String()+":", strings.Join(diagnosis.Events, "\n"))
@@ -184,5 +144,8 @@ func (w *waiter) failure(what string) error {
 	if title, text := w.x.cluster.CrashLog(ctx, diagnosis); text != "" {
 		w.x.addEvidence(title, text)
 	}
-	return fmt.Errorf("%s %s: %s", w.Ref, what, w.state())
+	if state := w.state(); state != "" {
+		what += ": " + state
+	}
+	return fmt.Errorf("%s %s", w.Ref, what)
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -24,7 +22,7 @@ import (
 const (
 	// establishment is how long a new CRD may take to be served, as in Helm.
 	establishment = time.Minute
-	// propagation is how long the server may take to act on a changed CRD or policy.
+	// propagation is how long the server may take to act on a changed CRD, policy or quota.
 	propagation = 10 * time.Second
 	retryDelay  = 200 * time.Millisecond
 )
@@ -59,44 +57,6 @@ func (x *executor) writeAll(steps []*Step) error {
 	return parallel.Each(postponed, func(s *Step) error { return x.blame(s.Ref, x.writePatiently(s)) })
 }
 
-// patience returns how long a refused write is worth repeating.
-func (x *executor) patience(s *Step, err error) time.Duration {
-	switch {
-	case err == nil:
-		return 0
-	case strings.Contains(err.Error(), "failed calling webhook"):
-		hasWebhook := slices.ContainsFunc(x.Steps, func(s *Step) bool {
-			return strings.HasSuffix(s.Kind, "WebhookConfiguration")
-		})
-		if hasWebhook || s.Excused != "" || s.NewSchema {
-			return time.Duration(x.Timeout) // Its pods are still starting.
-		}
-	case s.NewSchema && strings.Contains(err.Error(), "could not find the requested resource"):
-		return establishment // One of several servers has yet to learn of it.
-	case s.Excused != "" && strings.Contains(err.Error(), s.Excused):
-		return propagation
-	}
-	return 0
-}
-
-func (x *executor) writePatiently(s *Step) error {
-	x.report(s.Ref, false, "waiting to be admitted")
-	for start := time.Now(); ; {
-		err := x.write(s)
-		if err == nil {
-			x.report(s.Ref, true, "admitted")
-		}
-		if time.Since(start) >= x.patience(s, err) {
-			return err
-		}
-		select {
-		case <-x.ctx.Done():
-			return err
-		case <-time.After(retryDelay):
-		}
-	}
-}
-
 func (x *executor) write(s *Step) error {
 	if s.Retains && (s.Action == plan.Delete || s.Action == plan.Recreate) {
 		if err := x.releaseClaims(s); err != nil {
@@ -127,7 +87,13 @@ func (x *executor) write(s *Step) error {
 			return err
 		}
 	}
-	err := x.retry(func() error { return x.put(x.ctx, x.cluster.Writer(), s) })
+	put := func() error { return x.retry(func() error { return x.put(x.ctx, x.cluster.Writer(), s) }) }
+	var err error
+	if s.Action == plan.Recreate { // Later writes may need what was there until now.
+		err = x.awaitQuota(s.Ref, put)
+	} else {
+		err = put()
+	}
 	if err != nil || !x.ServerSide || s.Shared {
 		return err
 	}
@@ -152,7 +118,8 @@ func (x *executor) put(ctx context.Context, writer cluster.Writer, s *Step) erro
 		_, err = writer.Create(ctx, s.Ref, s.Desired)
 		return err
 	}
-	if owner, _ := release.Owner(live); s.Action == plan.Create && !s.Shared && owner != x.ID {
+	owner, _ := release.Owner(live)
+	if s.Action == plan.Create && !s.Shared && owner != x.ID && !plan.CameWithNamespace(live) {
 		return errors.New("someone else created it during this run")
 	}
 	_, wantsOwner := release.Owner(s.Desired)

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -77,8 +78,20 @@ func sameFailure(before, now map[string]any) bool {
 		number(before, "status", "observedGeneration") == number(now, "status", "observedGeneration")
 }
 
-// awaitsStatus reports whether an object is new or changed, and its status is not.
+// awaitsStatus reports whether an object is new or changed, and nobody has written its status
+// since. The defaults of its CRD change a status too, but have no writer.
 func awaitsStatus(before, now map[string]any) bool {
 	return number(before, "metadata", "generation") != number(now, "metadata", "generation") &&
-		diff.Equal(before["status"], now["status"])
+		(diff.Equal(before["status"], now["status"]) || slices.Equal(statusWrites(before), statusWrites(now)))
+}
+
+// statusWrites returns who has written an object's status, and when.
+func statusWrites(object map[string]any) []string {
+	var writes []string
+	for _, entry := range release.Maps(object, "metadata", "managedFields") {
+		if entry["subresource"] == "status" {
+			writes = append(writes, release.Text(entry, "manager")+" "+release.Text(entry, "time"))
+		}
+	}
+	return writes
 }

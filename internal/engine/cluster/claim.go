@@ -19,30 +19,44 @@ const selectedNode = "volume.kubernetes.io/selected-node"
 // Bound awaits that a claim has its volume, unless it gets none before a pod uses it.
 // The wait for that pod's workload then includes the claim.
 func (c *Client) Bound(ctx context.Context) Judge {
+	bindsLate := c.lateBinding(ctx)
 	return func(claim map[string]any) Verdict {
 		unused := release.Text(claim, "status", "phase") == string(corev1.ClaimPending) && !release.Terminating(claim) &&
 			release.Text(claim, "spec", "volumeName") == "" && release.Text(claim, "metadata", "annotations", selectedNode) == ""
-		if unused && c.bindsLate(ctx, claim) {
+		if unused && bindsLate(claim) {
 			return Verdict{Done: true, Message: "waits for its first consumer"}
 		}
 		return ready(claim)
 	}
 }
 
-// bindsLate asks the claim's class, or its events for a user who may not read classes.
-func (c *Client) bindsLate(ctx context.Context, claim map[string]any) bool {
-	const late = storagev1.VolumeBindingWaitForFirstConsumer
-	ctx, cancel := c.WithTimeout(ctx, contactTimeout, context.DeadlineExceeded)
-	defer cancel()
+// lateBinding returns a test of whether one claim binds with its first consumer. It asks the
+// claim's class, which cannot change its mode, or its events for a user who may not read classes.
+func (c *Client) lateBinding(ctx context.Context) func(claim map[string]any) bool {
+	const late = string(storagev1.VolumeBindingWaitForFirstConsumer)
+	var class map[string]any
+	var forbidden bool
+	return func(claim map[string]any) bool {
+		ctx, cancel := c.WithTimeout(ctx, contactTimeout, context.DeadlineExceeded)
+		defer cancel()
+		if class == nil && !forbidden { // It may be yet to come.
+			var err error
+			class, err = c.Get(ctx, classOf(claim))
+			forbidden = apierrors.IsForbidden(err)
+		}
+		if !forbidden {
+			return class["volumeBindingMode"] == late
+		}
+		about := metav1.ListOptions{FieldSelector: "involvedObject.uid=" + string(release.UID(claim))}
+		events, err := c.Typed.CoreV1().Events(release.RefOf(claim).Namespace).List(ctx, about)
+		return err == nil && slices.ContainsFunc(events.Items, func(e corev1.Event) bool { return e.Reason == late })
+	}
+}
+
+func classOf(claim map[string]any) release.Ref {
 	name := cmp.Or(
 		release.Text(claim, "metadata", "annotations", corev1.BetaStorageClassAnnotation),
 		release.Text(claim, "spec", "storageClassName"),
 	)
-	class, err := c.Get(ctx, release.Ref{APIVersion: "storage.k8s.io/v1", Kind: "StorageClass", Name: name})
-	if !apierrors.IsForbidden(err) {
-		return class["volumeBindingMode"] == string(late)
-	}
-	about := metav1.ListOptions{FieldSelector: "involvedObject.uid=" + string(release.UID(claim))}
-	events, err := c.Typed.CoreV1().Events(release.RefOf(claim).Namespace).List(ctx, about)
-	return err == nil && slices.ContainsFunc(events.Items, func(e corev1.Event) bool { return e.Reason == string(late) })
+	return release.Ref{APIVersion: "storage.k8s.io/v1", Kind: "StorageClass", Name: name}
 }

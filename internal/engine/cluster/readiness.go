@@ -52,12 +52,16 @@ func ready(object map[string]any) Verdict {
 	if err != nil { // A status in a shape of its own tells nothing.
 		return Verdict{Done: true}
 	}
+	if reconciling := condition(object, "Reconciling"); holds(reconciling) && result.Status != status.FailedStatus {
+		decisive = reconciling
+	}
+	message := cmp.Or(result.Message, describe(decisive))
 	if result.Status == status.FailedStatus {
 		// A pod in a crash loop or without a node can still come up.
-		return Verdict{Failed: object["kind"] != "Pod", Message: result.Message}
+		return Verdict{Failed: object["kind"] != "Pod", Message: message}
 	}
 	done := result.Status == status.CurrentStatus
-	return Verdict{Done: done, Message: cmp.Or(podCount(object, done), result.Message)}
+	return Verdict{Done: done, Message: cmp.Or(podCount(object, done), message)}
 }
 
 // Finished awaits the end of a Job or Pod. As for Helm, one that is gone has
@@ -92,10 +96,7 @@ func Condition(wanted string) Judge {
 			return unseen
 		}
 		state := release.Text(found, "status")
-		message := kind + " is " + cmp.Or(state, "not reported")
-		if detail(found) != "" {
-			message += ": " + detail(found)
-		}
+		message := cmp.Or(describe(found), kind+" is not reported")
 		done := strings.EqualFold(state, cmp.Or(value, "True"))
 		failed := !done && object["kind"] == "Job" && Finished(object).Failed
 		return Verdict{Done: done, Failed: failed, Message: message}
@@ -143,6 +144,19 @@ func holds(condition map[string]any) bool { return condition["status"] == "True"
 
 func detail(condition map[string]any) string {
 	return cmp.Or(release.Text(condition, "message"), release.Text(condition, "reason"))
+}
+
+// describe formats a condition as "Ready is False: no disks", or returns "" if it has no state.
+func describe(condition map[string]any) string {
+	state := release.Text(condition, "status")
+	if state == "" {
+		return ""
+	}
+	text := release.Text(condition, "type") + " is " + state
+	if detail(condition) != "" {
+		text += ": " + detail(condition)
+	}
+	return text
 }
 
 // lags reports whether a status or a condition says that it is of an earlier generation.

@@ -28,6 +28,14 @@ func rolloutOf(object map[string]any) (_ rollout, isWorkload bool) {
 			ready:     number(object, "status", "readyReplicas"),
 			available: number(object, "status", "availableReplicas"),
 		}, true
+	case ref.Is("apps", "ReplicaSet"):
+		return rollout{
+			wanted:    number(object, "spec", "replicas"),
+			present:   number(object, "status", "replicas"),
+			updated:   number(object, "status", "replicas"),
+			ready:     number(object, "status", "readyReplicas"),
+			available: number(object, "status", "availableReplicas"),
+		}, true
 	case ref.Is("apps", "DaemonSet"):
 		return rollout{
 			wanted:    number(object, "status", "desiredNumberScheduled"),
@@ -87,11 +95,8 @@ func (c *Client) partialRollout(ctx context.Context, workload map[string]any) Ve
 	}
 	done := r.present == r.wanted && r.updated >= due && r.available >= r.updated
 	if done {
-		ctx, cancel := c.WithTimeout(ctx, contactTimeout, context.DeadlineExceeded)
-		defer cancel()
 		// The counts do not say which pods are the ready ones, but must do for a user who may not look.
-		pods, err := c.Pods(ctx, release.RefOf(workload), workload)
-		pods = slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return !belongsTo(&pod, workload) })
+		pods, err := c.ownPods(ctx, workload)
 		unready := func(pod corev1.Pod) bool { return !isOutdated(&pod, workload) && !isReady(&pod) }
 		done = apierrors.IsForbidden(err) || int64(len(pods)) >= r.wanted && !slices.ContainsFunc(pods, unready)
 	}
@@ -99,8 +104,49 @@ func (c *Client) partialRollout(ctx context.Context, workload map[string]any) Ve
 	return Verdict{Done: done, Message: message}
 }
 
-func belongsTo(pod *corev1.Pod, workload map[string]any) bool {
-	owner := metav1.GetControllerOfNoCopy(pod)
+// Restarted adds to a judge that the workloads of a release, whose pods were just deleted, have
+// as many ready again. Their status may still count the old pods, and does not show that it lags.
+func (c *Client) Restarted(ctx context.Context, id release.ID, judge Judge) Judge {
+	return func(object map[string]any) Verdict {
+		verdict := judge(object)
+		r, isWorkload := rolloutOf(object)
+		if owner, _ := release.Owner(object); verdict.Failed || !isWorkload || owner != id {
+			return verdict
+		}
+		pods, err := c.ownPods(ctx, object)
+		ready := int64(len(slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return !isReady(&pod) })))
+		due := min(r.wanted, r.present) // A paused Deployment may have none.
+		if !apierrors.IsForbidden(err) && ready < due && (verdict.Done || ready < r.ready) {
+			verdict.Done, verdict.Message = false, fmt.Sprintf("%d/%d ready", ready, r.wanted)
+		}
+		return verdict
+	}
+}
+
+// ownPods returns a workload's pods, without others that its selector matches.
+func (c *Client) ownPods(ctx context.Context, workload map[string]any) ([]corev1.Pod, error) {
+	ctx, cancel := c.WithTimeout(ctx, contactTimeout, context.DeadlineExceeded)
+	defer cancel()
+	pods, err := c.Pods(ctx, release.RefOf(workload), workload)
+	return slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return !c.owns(ctx, workload, &pod) }), err
+}
+
+// owns is belongsTo that also sees through a Deployment's ReplicaSets. Those that it made
+// are named NAME-HASH, and need not be read.
+func (c *Client) owns(ctx context.Context, workload map[string]any, pod *corev1.Pod) bool {
+	ref, owner := release.RefOf(workload), metav1.GetControllerOfNoCopy(pod)
+	if ref.Kind != "Deployment" || owner == nil || owner.Kind != "ReplicaSet" {
+		return belongsTo(pod, workload)
+	}
+	if owner.Name == ref.Name+"-"+pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey] {
+		return true
+	}
+	set, err := c.Typed.AppsV1().ReplicaSets(pod.Namespace).Get(ctx, owner.Name, metav1.GetOptions{})
+	return err == nil && belongsTo(set, workload)
+}
+
+func belongsTo(object metav1.Object, workload map[string]any) bool {
+	owner := metav1.GetControllerOfNoCopy(object)
 	return owner != nil && owner.UID == release.UID(workload)
 }
 

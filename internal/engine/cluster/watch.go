@@ -8,16 +8,16 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/watch"
-	watchtools "k8s.io/client-go/tools/watch"
 
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
-// rewatchDelay is the pause after a watch that broke or was not allowed. For a
-// user who may read but not watch, it is the interval of a poll.
-const rewatchDelay = time.Second
+// lookEvery is how often a state is shown again, and the pause after a watch that broke or
+// was not allowed. For a user who may read but not watch, it is the interval of a poll.
+const lookEvery = time.Second
 
-// Until shows done each state of an object, nil for none, until it returns true.
+// Until shows done each state of an object, nil for none, until it returns true. A state
+// that lasts is shown again, since a verdict may depend on time or on other objects.
 //
 // The retries are ours: client-go's Until and UntilWithSync need the right to watch, or to list.
 func (c *Client) Until(ctx context.Context, ref release.Ref, done func(object map[string]any) bool) error {
@@ -32,7 +32,7 @@ func (c *Client) Until(ctx context.Context, ref release.Ref, done func(object ma
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
-		case <-time.After(rewatchDelay):
+		case <-time.After(lookEvery):
 		}
 	}
 }
@@ -50,18 +50,26 @@ func (c *Client) watchOnce(ctx context.Context, ref release.Ref, done func(map[s
 
 	// A watch says nothing of an object that went just before it began.
 	object, err := c.Get(ctx, ref)
-	if err != nil || done(object) {
-		return err == nil, err
+	if err != nil {
+		return false, err
 	}
-	_, err = watchtools.UntilWithoutRetry(ctx, watcher, func(event watch.Event) (bool, error) {
-		changed, ok := event.Object.(*unstructured.Unstructured)
-		if !ok || event.Type == watch.Error {
-			return false, watchtools.ErrWatchClosed
+	ticker := time.NewTicker(lookEvery)
+	defer ticker.Stop()
+	for !done(object) {
+		select {
+		case <-ctx.Done():
+			return false, nil
+		case <-ticker.C:
+		case event := <-watcher.ResultChan():
+			changed, ok := event.Object.(*unstructured.Unstructured)
+			if !ok || event.Type == watch.Error {
+				return false, nil // The caller replaces a watch that broke.
+			}
+			object = changed.Object
+			if event.Type == watch.Deleted {
+				object = nil
+			}
 		}
-		if event.Type == watch.Deleted {
-			return done(nil), nil
-		}
-		return done(changed.Object), nil
-	})
-	return err == nil, nil // The caller replaces a watch that broke.
+	}
+	return true, nil
 }
