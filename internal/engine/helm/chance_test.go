@@ -2,6 +2,8 @@ package helm_test
 
 import (
 	"testing"
+
+	"helm.sh/helm/v3/pkg/chart"
 )
 
 func TestVolatile(t *testing.T) {
@@ -95,5 +97,24 @@ func TestPinnedRenderStaysWhatRevisionsHold(t *testing.T) {
 		`(htpasswd "a" "b") (encryptAES "a" "b") (keys (dict "a" 1 "b" 1 "c" 1)) | sha1sum }}`)
 	if got, want := printed(t, in.Pinned()), "4d33280868c8a79767f6ff19bed3456400b01b57"; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestADrawRendersTheSubchartsOfAliasesAsHelmDoes(t *testing.T) {
+	for _, version := range helmVersions {
+		db := chartOf("db", nil)
+		db.AddDependency(chartOf("disk", map[string]string{"templates/a.yaml": "path: {{ .Template.Name }}"}))
+		in := inputOf(nil)
+		in.Helm = version
+		in.Chart.AddDependency(db)
+		in.Chart.Metadata.Dependencies = []*chart.Dependency{
+			{Name: "db", Version: "1.0.0"}, {Name: "db", Version: "1.0.0", Alias: "cache"},
+		}
+		if err := in.Prepare(); err != nil {
+			t.Fatal(err)
+		}
+		if got, want := render(t, in.Redrawn(1)).Manifest, render(t, in).Manifest; got != want {
+			t.Errorf("Helm %d: got %q, want %q", version, got, want)
+		}
 	}
 }

@@ -40,6 +40,20 @@ func withDependencies(c *Chart) []*Chart {
 	return all
 }
 
+// edited returns a copy of a chart and its subcharts, each of which edit has seen. They keep their
+// paths: in Helm 3, two aliases of a chart share its subcharts, which are rendered under only one.
+func edited(c *Chart, edit func(*Chart)) *Chart {
+	copied := *c
+	copied.SetDependencies()
+	for _, dependency := range c.Dependencies() {
+		child := new(Chart)
+		copied.AddDependency(child)
+		*child = *edited(dependency, edit) // This restores its parent.
+	}
+	edit(&copied)
+	return &copied
+}
+
 func sortedDependencies(c *chart.Chart) []*chart.Chart {
 	return slices.SortedFunc(slices.Values(c.Dependencies()), func(a, b *chart.Chart) int {
 		return strings.Compare(a.Name(), b.Name())

@@ -39,11 +39,11 @@ func SameExtras(stored, c *Chart) bool { return extrasOf(stored) == extrasOf(c) 
 
 // WithOtherExtras returns the input with every extra changed, which shows whether templates read any.
 func (in Input) WithOtherExtras() Input {
-	in.Chart = withOtherExtras(in.Chart)
+	in.Chart = edited(in.Chart, changeExtras)
 	return in
 }
 
-func withOtherExtras(c *Chart) *Chart {
+func changeExtras(c *Chart) {
 	const mark = "other"
 	metadata := *c.Metadata
 	metadata.Dependencies = nil
@@ -52,15 +52,10 @@ func withOtherExtras(c *Chart) *Chart {
 		other.Version, other.Repository = d.Version+"-"+mark, d.Repository+mark
 		metadata.Dependencies = append(metadata.Dependencies, &other)
 	}
-	other := &Chart{Metadata: &metadata, Values: c.Values, Templates: c.Templates}
-	for _, file := range c.Files {
+	c.Metadata, c.Files = &metadata, slices.Clone(c.Files)
+	for i, file := range c.Files {
 		if isExtra(file) {
-			file = &chart.File{Name: file.Name, Data: []byte(mark)}
+			c.Files[i] = &chart.File{Name: file.Name, Data: []byte(mark)}
 		}
-		other.Files = append(other.Files, file)
 	}
-	for _, dependency := range c.Dependencies() {
-		other.AddDependency(withOtherExtras(dependency))
-	}
-	return other
 }

@@ -43,19 +43,12 @@ func viaLookup(c *Chart, functions template.FuncMap) (*Chart, map[string]any) {
 	}
 	answer := maps.Clone(functions)
 	answer[rewriter] = rewrite
-	return withTemplates(c, rewrite), answer
-}
-
-// withTemplates returns a copy of a chart and its subcharts, with each template edited.
-func withTemplates(c *Chart, edit func(string) string) *Chart {
-	edited := &Chart{Metadata: c.Metadata, Values: c.Values, Files: c.Files}
-	for _, file := range c.Templates {
-		edited.Templates = append(edited.Templates, &chart.File{Name: file.Name, Data: []byte(edit(string(file.Data)))})
-	}
-	for _, dependency := range c.Dependencies() {
-		edited.AddDependency(withTemplates(dependency, edit))
-	}
-	return edited
+	return edited(c, func(c *Chart) {
+		c.Templates = slices.Clone(c.Templates)
+		for i, file := range c.Templates {
+			c.Templates[i] = &chart.File{Name: file.Name, Data: []byte(rewrite(string(file.Data)))}
+		}
+	}), answer
 }
 
 // operandLength returns the length of the argument that a part of an action starts with.
