@@ -17,7 +17,9 @@ func (b *builder) checkWorkload(o *ObjectFacts, action ObjectAction) {
 	if o.Live == nil || o.Desired == nil {
 		return
 	}
-	rolls := o.changesTemplate() && release.Text(o.Desired, "spec", "updateStrategy", "type") != "OnDelete"
+	paused, _ := diff.Fields("spec", "paused").In(o.outcome())
+	held := paused == true || release.Text(o.Desired, "spec", "updateStrategy", "type") == "OnDelete"
+	rolls := o.changesTemplate() && !held
 	if o.Is("apps", "Deployment", "StatefulSet", "DaemonSet") && (rolls || action == Recreate) {
 		b.report(Note, CodeRestartsPods, o, "%s will replace its pods.", o.Ref)
 	}
@@ -38,7 +40,7 @@ func (b *builder) checkReplicas(o *ObjectFacts, change diff.Change) {
 	case o.Autoscaled:
 		b.report(Warning, CodeResetsReplicas, o, "An autoscaler has scaled %s to %v, and this resets the count. %s",
 			o.Ref, change.From, advice)
-	case to < from && slices.ContainsFunc(b.upstream, func(other *ObjectFacts) bool { return other.scales(o.Ref) }):
+	case to < from && slices.ContainsFunc(b.schedule.entries, func(other entry) bool { return other.scales(o.Ref) }):
 		b.report(Warning, CodeResetsReplicas, o, "%s falls from %d replicas to %d before its new autoscaler takes over. %s",
 			o.Ref, from, to, advice)
 	}

@@ -42,11 +42,35 @@ func (b *builder) excuse(o *ObjectFacts, refusal *release.Refusal) string {
 		if o != nil && changesLimits(other, o, refusal) {
 			return "this plan changes " + other.String() + " first"
 		}
-		if o != nil && refusal.Says("already allocated") && other.handsOver(o) && !slices.Contains(b.Objects, other) {
-			return "a needed release first takes the port or the address from " + other.String()
-		}
+	}
+	if cause := b.freed(o, refusal); cause != "" {
+		return cause
 	}
 	return b.mendedWebhook(o, refusal.Message)
+}
+
+// freed excuses a write for which the plan frees a port, an address or some of a quota.
+func (b *builder) freed(o *ObjectFacts, refusal *release.Refusal) string {
+	refused := entry{o, b.Facts}
+	switch {
+	case o != nil && refusal.Allocated():
+		if holder := b.schedule.handsOver(refused); holder != nil {
+			return "this plan takes the port or the address from Service " + holder.NameIn(o.Namespace)
+		}
+	case refusal.OverQuota() && b.schedule.freesQuota(refused, refusal):
+		return "its quota is full until this plan has freed some of it"
+	}
+	return ""
+}
+
+// freesInTime reports whether a write can have what other gives up. The apply repeats an excused
+// write of an object after the release's other writes and deletions. Nothing of the release
+// comes before its record, for which the entry has no object.
+func (s Schedule) freesInTime(other, write entry) bool {
+	if other.of != write.of {
+		return s.mayPrecede(other.of, write.of)
+	}
+	return write.ObjectFacts != nil && !write.runsBefore() && other.ObjectFacts != write.ObjectFacts
 }
 
 // earlier returns the objects whose writes can come before o's.

@@ -104,6 +104,10 @@ type Head struct {
 // RecordFacts describe the record in which the new revision will be stored.
 type RecordFacts struct {
 	DryRun release.DryRunResult
+	// Kind is Secret or ConfigMap.
+	Kind string
+	// Added is how many more records the release will have. It may be negative.
+	Added int
 	// Size is the record's size in bytes, if it is anywhere near the limit.
 	Size  int
 	Files []FileSize
@@ -151,7 +155,7 @@ type ObjectFacts struct {
 	Stored, Desired, Live map[string]any
 	// Next is the object as it will be sent: Desired, merged into Live.
 	Next map[string]any
-	// Admitted is what the dry run made of a workload or a claim.
+	// Admitted is what the dry run made of a workload, a claim or a Service.
 	Admitted map[string]any
 	// Terminating is the object of that name which is being deleted. It does not count as Live.
 	Terminating map[string]any

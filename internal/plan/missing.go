@@ -78,12 +78,25 @@ func (b *builder) checkRequirements(user entry) {
 		if lack == "" || b.schedule.bringsAbout(user, need, then.Absent) {
 			continue
 		}
-		code, subject := CodeMissingReference, user.String()
-		if need.Is("", "ServiceAccount") || need.Kind == PriorityClass.Kind || need.Kind == RuntimeClass.Kind {
+		severity, code, subject := Warning, CodeMissingReference, user.String()
+		isClass := need.Kind == PriorityClass.Kind || need.Kind == RuntimeClass.Kind
+		if isClass || need.Is("", "ServiceAccount") {
 			code, subject = CodePodRefused, "The server would refuse "+user.podName()+": it"
 		}
-		b.report(Warning, code, user.ObjectFacts, "%s requires %s, which %s.", subject, lack, why)
+		ofOther := func(e entry) bool { return e.of != user.of }
+		// A Pod is itself a write, and only its account hid this from its dry run.
+		if isClass && user.Is("", "Pod") && now.Absent && !slices.ContainsFunc(b.schedule.byKey[need.Key()], ofOther) {
+			severity, code = Blocker, CodeRejected
+		}
+		b.report(severity, code, user.ObjectFacts, "%s requires %s, which %s.", subject, lack, why)
 	}
+}
+
+// comesBeforeClass reports whether a Pod is written before its RuntimeClass, as Helm's order has it.
+// The apply repeats the write only if that is what its dry run was refused for.
+func (e entry) comesBeforeClass(class entry) bool {
+	together := class.of == e.of && class.Role == RoleMember && e.Role == RoleMember
+	return together && e.Is("", "Pod") && class.Kind == RuntimeClass.Kind && !e.DryRun.Refusal.Says(class.Kind)
 }
 
 // writesIn reports whether the plan changes or deletes anything that pods of a namespace can require.
@@ -117,6 +130,8 @@ func (s Schedule) supply(user entry, need Requirement, contents Contents) (_ Con
 		case e.deleted() && (inTime || user.Role != RoleHook):
 			contents, why = Contents{Absent: true}, "this plan deletes. Keep it, or stop requiring it"
 		case !e.written():
+		case user.comesBeforeClass(e):
+			why = "is written only after it. Make that a pre-install and pre-upgrade hook, or put it in a needed release"
 		case inTime && e.Role == RoleHook && !e.Lingers && (e.of != user.of || e.Event != user.Event):
 			contents = Contents{Absent: true}
 			why = "is deleted once the " + e.Event + " hooks have run. Take hook-succeeded out of its hook-delete-policy"

@@ -48,6 +48,10 @@ func (b *builder) checkPods() {
 		if o.MakesPods() {
 			b.checkPod(o)
 		}
+		if e := (entry{o, b.Facts}); o.Is("", claimKind) && e.written() {
+			claim, _ := decode[corev1.PersistentVolumeClaim](o.outcome())
+			b.checkNewClaimLimits(e, o.String(), claim)
+		}
 		b.checkRequirements(entry{o, b.Facts})
 	}
 }
@@ -121,7 +125,12 @@ func (b *builder) checkMade(o *ObjectFacts, subject, kind string, refusal *relea
 			b.leaveUnverified(subject, "its quota is full until this plan has stopped other pods")
 		}
 	default:
-		b.report(Warning, CodePodRefused, o, "The server would refuse %s: %s. Correct the values, or remove that cause.",
+		severity, code := Warning, CodePodRefused
+		// A Pod is itself a write, and its account would not change these verdicts.
+		if o.Is("", "Pod") && (refusal.Malformed() || refusal.Says(violatesPodSecurity)) {
+			severity, code = Blocker, CodeRejected
+		}
+		b.report(severity, code, o, "The server would refuse %s: %s. Correct the values, or remove that cause.",
 			subject, b.quote(aboutPod.ReplaceAllString(refusal.Message, "")))
 	}
 }
@@ -161,7 +170,7 @@ func changesSelection(namespace *ObjectFacts) bool {
 
 // makesRoom reports whether the plan stops pods in a workload's namespace, in time for its own.
 func (s Schedule) makesRoom(workload entry) bool {
-	return slices.ContainsFunc(s.changed[workload.Namespace], func(e entry) bool {
+	return workload.restarted() || slices.ContainsFunc(s.changed[workload.Namespace], func(e entry) bool {
 		inTime := workload.Role != RoleHook || s.inTime(e, workload) // Other pods are tried until there is room.
 		return e.stopsPods() && inTime
 	})

@@ -1,26 +1,60 @@
 package plan
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // MayOutgrowQuota reports whether the plan may pass a quota of a namespace in a way that no single
-// dry run shows: with pods, or with several objects together.
+// dry run shows: with pods, with several objects together, or despite what it frees.
 func (s Schedule) MayOutgrowQuota(namespace string) bool {
-	var growing int
-	for _, e := range s.changedObjects(namespace) {
-		if e.KeepsPodsRunning() && e.startsPods() {
-			return true
-		}
-		if e.written() && (e.Live == nil || e.Is("", claimKind, "Service")) {
-			growing++
+	growing := map[string]int{} // By kind.
+	for _, f := range s.releases {
+		if f.Namespace == namespace && f.Record.Added > 0 {
+			growing[f.Record.Kind]++
 		}
 	}
-	return growing > 1
+	for _, e := range s.changed[namespace] {
+		switch {
+		case e.KeepsPodsRunning() && e.startsPods(), e.DryRun.Refusal.OverQuota():
+			return true
+		case e.MakesPods() && e.startsPods():
+			growing["Pod"]++
+		case e.written() && (e.Live == nil || e.Is("", claimKind, "Service")):
+			growing[e.Kind]++
+		}
+	}
+	return slices.ContainsFunc(slices.Collect(maps.Values(growing)), func(n int) bool { return n > 1 })
+}
+
+// freesQuota reports whether the plan frees, in time, some of what a write was refused for.
+// Whether that is enough is for checkQuotas to say.
+func (s Schedule) freesQuota(write entry, refusal *release.Refusal) bool {
+	namespace := write.of.Namespace
+	if write.ObjectFacts != nil {
+		namespace = write.Namespace
+	}
+	freed := usage{}
+	for _, f := range s.releases {
+		if s.mayPrecede(f, write.of) {
+			freed.addTimes(1, f.recordGrowth(namespace).freed())
+		}
+	}
+	for _, e := range s.changedObjects(namespace) {
+		if s.freesInTime(e, write) {
+			freed.addTimes(1, e.ownGrowth().freed())
+		}
+	}
+	for name := range freed {
+		if refusal.Says(" "+string(name)+"=", ","+string(name)+"=") {
+			return true
+		}
+	}
+	return write.ObjectFacts != nil && write.Is("", "Pod") && s.makesRoom(write)
 }
 
 // changedObjects returns those of a namespace that the plan writes or deletes, less the hooks.
@@ -54,73 +88,23 @@ func isScoped(quota corev1.ResourceQuota) bool {
 
 // countsPods reports whether checkQuotas judges a workload's pods.
 func (b *builder) countsPods(o *ObjectFacts) bool {
-	return o.countable() && o.Role != RoleHook &&
+	return o.countable() &&
 		slices.ContainsFunc(b.quotas(), func(q corev1.ResourceQuota) bool { return q.Namespace == o.Namespace })
 }
 
 // checkQuotas adds up what all releases of the plan will use, and reports each of this
-// release's objects for which no room is left.
+// release's writes for which no room is left.
 func (b *builder) checkQuotas() {
-	if !slices.ContainsFunc(b.Objects, (*ObjectFacts).Writes) {
+	if !b.Action.MakesRevision() && !slices.ContainsFunc(slices.Concat(b.Objects, b.Hooks), (*ObjectFacts).Writes) {
 		return
 	}
 	for _, quota := range b.quotas() {
-		members := b.schedule.changedObjects(quota.Namespace)
-		// The release deletes after it has written, but controllers try until there is room.
-		deletesLast := func(e entry) bool { return e.of == b.Facts && e.deleted() }
-		used := usage{}
-		used.addTimes(1, usage(quota.Status.Used))
-		written := without(members, deletesLast)
-
-		// A new limit takes hold a moment after its write, so the writes may yet pass.
-		severity := Warning
-		if quota.Status.Hard != nil {
-			severity = Blocker
+		l := ledger{builder: b, quota: quota, used: usage{}, severity: Blocker}
+		l.used.addTimes(1, usage(quota.Status.Used))
+		if quota.Status.Hard == nil { // A new limit takes hold a moment after its write, so the writes may yet pass.
+			l.severity = Warning
 		}
-		b.fill(quota, used, written, entry.ownGrowth, severity)
-		for _, e := range members {
-			if deletesLast(e) {
-				used.addTimes(1, e.ownGrowth())
-			}
-		}
-		b.fill(quota, used, members, entry.podGrowth, Warning)
+		l.addOtherReleases()
+		l.addRelease()
 	}
-}
-
-// fill adds the growth of each object to what is used of a quota, after taking off all that any frees.
-func (b *builder) fill(
-	quota corev1.ResourceQuota, used usage, entries []entry, growthOf func(entry) usage, severity Severity,
-) {
-	growths := make([]usage, len(entries))
-	for i, e := range entries {
-		growths[i] = growthOf(e)
-		for name, amount := range growths[i] {
-			if amount.Sign() <= 0 {
-				used.add(name, amount)
-				delete(growths[i], name)
-			}
-		}
-	}
-	for i, e := range entries {
-		switch how := excess(quota, used, growths[i]); {
-		case how == "":
-			used.addTimes(1, growths[i])
-		case e.of == b.Facts && !b.hasFinding(e.ObjectFacts, CodeRejected, CodePodRefused):
-			b.report(severity, CodeOverQuota, e.ObjectFacts,
-				"%s does not fit ResourceQuota %s: with the rest of this plan, %s. Ask for less, or raise the quota.",
-				e.Ref, quota.Name, how)
-		}
-	}
-}
-
-// excess says how a growth passes a quota, or returns "".
-func excess(quota corev1.ResourceQuota, used, growth usage) string {
-	for _, name := range slices.Sorted(maps.Keys(growth)) {
-		total := used[name].DeepCopy()
-		total.Add(growth[name])
-		if hard, limited := quota.Spec.Hard[name]; limited && total.Cmp(hard) > 0 {
-			return fmt.Sprintf("%s would be %s of %s", name, &total, &hard)
-		}
-	}
-	return ""
 }

@@ -11,6 +11,7 @@ import (
 // A Schedule holds the objects and hooks of all releases of a plan, and knows which
 // of them are written before which.
 type Schedule struct {
+	releases []*Facts
 	// entries are in the order of each release's writes.
 	entries []entry
 	byKey   map[release.Key][]entry
@@ -31,9 +32,10 @@ type entry struct {
 // NewSchedule returns the schedule of a plan.
 func NewSchedule(facts []*Facts) Schedule {
 	s := Schedule{
-		byKey:   map[release.Key][]entry{},
-		needs:   map[release.ID]sets.Set[release.ID]{},
-		changed: map[string][]entry{},
+		releases: facts,
+		byKey:    map[release.Key][]entry{},
+		needs:    map[release.ID]sets.Set[release.ID]{},
+		changed:  map[string][]entry{},
 	}
 	direct := map[release.ID][]release.ID{}
 	for _, f := range facts {
@@ -66,6 +68,12 @@ func NewSchedule(facts []*Facts) Schedule {
 
 // follows reports whether a release is applied only after another.
 func (s Schedule) follows(f, other *Facts) bool { return s.needs[f.ID].Has(other.ID) }
+
+// mayPrecede reports whether another release can be applied before f, or beside it. Needs do
+// not hold back a removal, and an undo turns them round.
+func (s Schedule) mayPrecede(other, f *Facts) bool {
+	return other != f && (!s.follows(other, f) || other.State == Unwanted || f.Undo != nil)
+}
 
 // inTime reports whether other is written before anything waits for the pods of a workload.
 func (s Schedule) inTime(other, workload entry) bool {

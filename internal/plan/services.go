@@ -35,10 +35,20 @@ func (b *builder) checkServices() {
 	}
 }
 
-// handsOver reports whether a Service gives up something that another asks for.
-func (o *ObjectFacts) handsOver(other *ObjectFacts) bool {
-	freed := sets.New(allocations(o.Live)...).Delete(allocations(o.outcome())...)
-	return o.Is("", "Service") && freed.HasAny(allocations(other.Desired)...)
+// handsOver returns a Service that gives up in time what another asks for, or nil. Those that
+// are waiting for that one cannot: of two that swap their ports, neither goes first.
+func (s Schedule) handsOver(taker entry, waiting ...entry) *ObjectFacts {
+	for _, e := range s.entries {
+		if !e.Is("", "Service") || !e.written() && !e.deleted() || !s.freesInTime(e, taker) || slices.Contains(waiting, e) {
+			continue
+		}
+		freed := sets.New(allocations(e.Live)...).Delete(allocations(e.outcome())...)
+		if freed.HasAny(allocations(taker.Desired)...) &&
+			(!e.DryRun.Refusal.Allocated() || s.handsOver(e, append(waiting, taker)...) != nil) {
+			return e.ObjectFacts
+		}
+	}
+	return nil
 }
 
 // allocations names what a Service holds, and no other in the cluster can.

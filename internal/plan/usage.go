@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	helpers "k8s.io/component-helpers/resource"
 
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
@@ -32,6 +33,16 @@ func (u usage) addTimes(times int, other usage) {
 		amount.Mul(int64(times))
 		u.add(name, amount)
 	}
+}
+
+// freed returns the negative part of a growth, and taken the positive part.
+func (u usage) freed() usage { return u.withSign(-1) }
+func (u usage) taken() usage { return u.withSign(+1) }
+
+func (u usage) withSign(sign int) usage {
+	part := maps.Clone(u)
+	maps.DeleteFunc(part, func(_ corev1.ResourceName, amount resource.Quantity) bool { return amount.Sign() != sign })
+	return part
 }
 
 // objectUsage returns what an object uses itself, without what its controller makes. It may be nil.
@@ -92,10 +103,7 @@ func podUsage(pod *corev1.Pod) usage {
 
 // requestsOf returns a container's requests with the server's defaults, which are its limits.
 func requestsOf(container corev1.Container) corev1.ResourceList {
-	requests := corev1.ResourceList{}
-	maps.Copy(requests, container.Resources.Limits)
-	maps.Copy(requests, container.Resources.Requests)
-	return requests
+	return firstOf(container.Resources.Requests, container.Resources.Limits)
 }
 
 func computeUsage(requests, limits corev1.ResourceList) usage {
@@ -109,18 +117,52 @@ func computeUsage(requests, limits corev1.ResourceList) usage {
 	return u
 }
 
-// ownGrowth returns how much more the object itself uses once the plan is applied.
-func (e entry) ownGrowth() usage {
-	u := objectUsage(e.Ref, e.outcome())
-	u.addTimes(-1, objectUsage(e.Ref, e.Live))
-	u.addTimes(-1, objectUsage(e.Ref, e.Terminating))
+// recordGrowth returns how much more the release's records use in a namespace.
+func (f *Facts) recordGrowth(namespace string) usage {
+	u := usage{}
+	if f.Namespace == namespace {
+		u.addTimes(f.Record.Added, objectUsage(release.Ref{APIVersion: "v1", Kind: f.Record.Kind}, map[string]any{}))
+	}
 	return u
 }
 
+// ownGrowth returns how much more the object itself uses once it is written.
+func (e entry) ownGrowth() usage {
+	u := objectUsage(e.Ref, e.outcome())
+	for _, predecessor := range []map[string]any{e.Live, e.Terminating, e.Displaced} {
+		u.addTimes(-1, objectUsage(e.Ref, predecessor))
+	}
+	return u
+}
+
+// lastingGrowth is ownGrowth once the plan is applied.
+func (e entry) lastingGrowth() usage {
+	u := e.ownGrowth()
+	if !e.stays() {
+		u.addTimes(-1, objectUsage(e.Ref, e.outcome()))
+	}
+	return u
+}
+
+// stays reports whether the object is still there once the plan is applied, as a hook need not be.
+func (o *ObjectFacts) stays() bool {
+	_, expires := diff.Fields("spec", "ttlSecondsAfterFinished").In(o.Desired)
+	return o.Role != RoleHook || o.Lingers && !expires
+}
+
+// passingPod returns what one pod of a Job or a hook uses while it runs.
+func (s Schedule) passingPod(e entry) usage {
+	if e.PodDryRun == nil || !e.startsPods() || e.Displaced != nil && e.KeepsPodsRunning() ||
+		e.Role != RoleHook && !e.Is("batch", "Job") {
+		return nil
+	}
+	return podUsage(s.admittedPod(e)).taken()
+}
+
 // podGrowth returns how much more the pods and claims of a workload use once it has rolled out.
-func (e entry) podGrowth() usage {
+func (s Schedule) podGrowth(e entry) usage {
 	u := usage{}
-	if !e.countable() {
+	if !e.countable() || e.Is("", "Pod") && e.written() && !e.startsPods() {
 		return u
 	}
 	pod, count := e.Pod(), wantedPods(e.outcome())
@@ -136,7 +178,7 @@ func (e entry) podGrowth() usage {
 		}
 	}
 	if e.PodDryRun != nil {
-		pod = e.PodDryRun.Pod
+		pod = s.admittedPod(e)
 		for _, dryRun := range e.PodDryRun.Claims {
 			u.addTimes(len(dryRun.Claims), claimUsage(&dryRun.Claims[0]))
 		}
@@ -149,5 +191,5 @@ func (e entry) podGrowth() usage {
 
 // countable reports whether it is known what the object's pods use, now and for good.
 func (o *ObjectFacts) countable() bool {
-	return o.KeepsPodsRunning() && (o.Live == nil || o.Running != nil)
+	return o.Role != RoleHook && (o.KeepsPodsRunning() || o.Is("", "Pod")) && (o.Live == nil || o.Running != nil)
 }

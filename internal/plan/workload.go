@@ -76,9 +76,16 @@ func (o *ObjectFacts) changesTemplate() bool {
 	return slices.ContainsFunc(o.Changes, func(c diff.Change) bool { return path.Overlaps(c.Path) })
 }
 
-// startsPods reports whether writing a workload leads to new pods.
+// restarted reports whether recreatePods deletes the pods of a workload.
+func (e entry) restarted() bool {
+	return len(e.of.PodsToRestart) > 0 && e.Role == RoleMember && e.Group() == "apps" && e.Live != nil && e.Desired != nil
+}
+
+// startsPods reports whether applying leads to new pods of a workload.
 func (e entry) startsPods() bool {
 	switch {
+	case e.restarted():
+		return true
 	case !e.written():
 		return false
 	case e.Live == nil, e.DryRun.Refusal.Immutable():
@@ -131,8 +138,9 @@ func (o *ObjectFacts) Pod() *corev1.Pod {
 		Spec:       template.Spec,
 	}
 	// A fixed name, so that the same world gives the same plan.
-	pod.Name = cmp.Or(o.Name, release.Text(o.Desired, "metadata", "generateName")+"x")
+	pod.Name = cmp.Or(o.Name, fmt.Sprintf("%.58sxxxxx", release.Text(o.Desired, "metadata", "generateName")))
 	if !o.Is("", "Pod") {
+		o.identify(pod)
 		pod.Name += "-dry-run"
 		pod.OwnerReferences = []metav1.OwnerReference{o.podOwner(pod.Name)}
 	}
@@ -148,16 +156,6 @@ func (o *ObjectFacts) Pod() *corev1.Pod {
 		}
 	}
 	return pod
-}
-
-// podOwner returns an owner of the kind that the workload's pods have. Some policies
-// refuse a pod without one.
-func (o *ObjectFacts) podOwner(name string) metav1.OwnerReference {
-	kind := cmp.Or(map[string]string{"Deployment": "ReplicaSet", "CronJob": "Job"}[o.Kind], o.Kind)
-	return metav1.OwnerReference{
-		APIVersion: o.APIVersion, Kind: kind, Name: name, Controller: new(true),
-		UID: "00000000-0000-0000-0000-000000000000",
-	}
 }
 
 func (o *ObjectFacts) claimTemplates() []corev1.PersistentVolumeClaim {

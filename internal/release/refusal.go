@@ -49,6 +49,9 @@ func (r *Refusal) NoNamespace() bool {
 // Malformed reports whether decoding or validation refused the object, and not admission.
 func (r *Refusal) Malformed() bool { return r != nil && malformedWords.MatchString(r.Message) }
 
+// Allocated reports whether another Service holds a node port or an address that this one asks for.
+func (r *Refusal) Allocated() bool { return r.Says("already allocated") }
+
 // OverQuota reports whether a ResourceQuota has no room for the object.
 func (r *Refusal) OverQuota() bool { return r.Says("exceeded quota") }
 
@@ -59,7 +62,7 @@ func (r *Refusal) AboveLimit() bool { return r.Malformed() && r.Says("must be le
 // ByPredecessor reports whether a new object was refused for a name, an address, a
 // port or a quota that the object it replaces may still hold.
 func (r *Refusal) ByPredecessor() bool {
-	return r.Is("AlreadyExists") || r.Says("already allocated") || r.OverQuota()
+	return r.Is("AlreadyExists") || r.Allocated() || r.OverQuota()
 }
 
 var fieldWarning = regexp.MustCompile(`^(?:metadata|spec|data)[.\[]`)

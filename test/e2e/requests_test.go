@@ -65,6 +65,7 @@ func TestAPlanReadsEachObjectOnceAndTriesOnlyWhatChanges(t *testing.T) {
 	}
 
 	changed := map[string]int{"patch configmaps": releases, "create secrets": releases, "update secrets": releases}
+	changed["list resourcequotas"] = 1 // The new records count together.
 	maps.Copy(changed, unchanged)
 	s.declareConfigMaps(releases, objects, "fourth")
 	s.release(2, "plan", "--detailed-exitcode", asAudited)

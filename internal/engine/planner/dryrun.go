@@ -86,7 +86,7 @@ func (v observer) dryCreate(o *object) func(context.Context) error {
 
 // admit keeps what the server made of the object, where later checks go by that.
 func (o *object) admit(after map[string]any) {
-	if o.MakesPods() || o.Is("", "PersistentVolumeClaim") {
+	if o.MakesPods() || o.Is("", "PersistentVolumeClaim", "Service") {
 		o.Admitted = after
 	}
 }

@@ -3,6 +3,7 @@ package planner
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
@@ -123,7 +124,18 @@ func (v observer) podsToRestart(ctx context.Context, members []*object) ([]*obje
 
 // record tries the writes to the release's history.
 func (v observer) record(ctx context.Context, r *helm.Revision, objects []*object) (f plan.RecordFacts, err error) {
+	f.Kind = "Secret"
+	if strings.HasPrefix(v.cluster.Driver, "configmap") {
+		f.Kind = "ConfigMap"
+	}
+	purge := v.action == plan.Uninstall && !v.options.KeepHistory
+	if purge {
+		f.Added = -len(v.history.Entries)
+	}
 	if v.action.MakesRevision() {
+		if f.Added = 1; v.options.MaxHistory > 0 {
+			f.Added = min(1, v.options.MaxHistory-len(v.history.Entries))
+		}
 		if f.Size, f.Files, err = helm.Measure(r.Record); err != nil {
 			return f, err
 		}
@@ -133,7 +145,6 @@ func (v observer) record(ctx context.Context, r *helm.Revision, objects []*objec
 	if v.request.NoPreflight || v.action == plan.Repair && !refused {
 		return f, nil
 	}
-	purge := v.action == plan.Uninstall && !v.options.KeepHistory
 	f.DryRun, err = cluster.Try(ctx, func(ctx context.Context) error {
 		return v.cluster.Store.TryWrites(ctx, v.goal.ID, v.head.Revision, purge)
 	})

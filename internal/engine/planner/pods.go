@@ -18,6 +18,7 @@ import (
 // may change the namespace of another. Where nothing changes, it asks nothing.
 func dryRunPods(ctx context.Context, releases []*planned, facts []*plan.Facts) error {
 	schedule := plan.NewSchedule(facts)
+	var quotas quotaLists
 	return parallel.Each(releases, func(r *planned) error {
 		objects := slices.Concat(r.Objects, r.Hooks)
 		if len(objects) == 0 || r.request.NoPreflight {
@@ -29,7 +30,7 @@ func dryRunPods(ctx context.Context, releases []*planned, facts []*plan.Facts) e
 		})
 		err := parallel.Each(workloads, func(o *plan.ObjectFacts) error { return v.tryPod(ctx, o) })
 		if err == nil {
-			r.Surroundings, err = v.surroundings(ctx, schedule, objects)
+			r.Surroundings, err = v.surroundings(ctx, schedule, objects, &quotas)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", r.ID, err)

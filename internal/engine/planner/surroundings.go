@@ -5,19 +5,21 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/kubectlrelease/kubectl-release/internal/engine/target"
 	"github.com/kubectlrelease/kubectl-release/internal/parallel"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 func (v observer) surroundings(
-	ctx context.Context, schedule plan.Schedule, objects []*plan.ObjectFacts,
+	ctx context.Context, schedule plan.Schedule, objects []*plan.ObjectFacts, lists *quotaLists,
 ) (s plan.Surroundings, err error) {
 	if server, err := version.ParseGeneric(v.cluster.APIs().Version.GitVersion); err == nil {
 		s.KubernetesMinor = int(server.Minor())
@@ -26,8 +28,11 @@ func (v observer) surroundings(
 		return s, err
 	}
 	byNamespace := map[string][]*plan.ObjectFacts{}
+	if v.action.MakesRevision() {
+		byNamespace[v.goal.Namespace] = nil // It has the record.
+	}
 	for _, o := range objects {
-		if o.Role == plan.RoleMember && (o.Writes() || o.Dropped()) {
+		if o.Namespace != "" && (o.Writes() || o.Dropped()) {
 			byNamespace[o.Namespace] = append(byNamespace[o.Namespace], o)
 		}
 	}
@@ -35,7 +40,7 @@ func (v observer) surroundings(
 		if !schedule.MayOutgrowQuota(namespace) {
 			continue
 		}
-		quotas, err := v.quotas(ctx, namespace, byNamespace[namespace])
+		quotas, err := v.quotas(ctx, lists, namespace, byNamespace[namespace])
 		if err != nil {
 			return s, err
 		}
@@ -95,17 +100,31 @@ func (v observer) volumeOfClass(ctx context.Context, class string) (map[string]a
 	return nil, err
 }
 
+// quotaLists reads the quotas of each namespace once for all releases that share credentials.
+type quotaLists struct{ reads sync.Map }
+
+func (l *quotaLists) of(ctx context.Context, c *target.Cluster, namespace string) (*corev1.ResourceQuotaList, error) {
+	type key struct {
+		reader    *target.Cluster
+		namespace string
+	}
+	read, _ := l.reads.LoadOrStore(key{c, namespace}, sync.OnceValues(func() (*corev1.ResourceQuotaList, error) {
+		return c.Typed.CoreV1().ResourceQuotas(namespace).List(ctx, metav1.ListOptions{})
+	}))
+	return read.(func() (*corev1.ResourceQuotaList, error))()
+}
+
 // quotas lists those of a namespace. If there are any, it also finds the pods that the
 // changing objects have now, which the quotas count as used.
 func (v observer) quotas(
-	ctx context.Context, namespace string, changing []*plan.ObjectFacts,
+	ctx context.Context, lists *quotaLists, namespace string, changing []*plan.ObjectFacts,
 ) ([]corev1.ResourceQuota, error) {
-	list, err := v.cluster.Typed.CoreV1().ResourceQuotas(namespace).List(ctx, metav1.ListOptions{})
+	list, err := lists.of(ctx, v.cluster, namespace)
 	if err != nil || len(list.Items) == 0 {
 		return nil, unlessForbidden(err)
 	}
 	return list.Items, parallel.Each(changing, func(o *plan.ObjectFacts) error {
-		if o.Live == nil || !o.KeepsPodsRunning() || o.Group() != "apps" {
+		if o.Live == nil || !o.MakesPods() || o.Group() != "apps" && !o.Is("", "Pod") {
 			return nil
 		}
 		pods, err := v.cluster.Pods(ctx, o.Ref, o.Live)
