@@ -89,10 +89,11 @@ func wordsOf(values ...any) []wordBag {
 	if len(decoded) == len(texts) {
 		texts = decoded
 	}
+	separates := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	bags := make([]wordBag, len(texts))
 	for i, text := range texts {
 		bags[i] = wordBag{}
-		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		for word := range strings.FieldsFuncSeq(text, separates) {
 			bags[i][word]++
 		}
 	}

@@ -65,6 +65,19 @@ func (r *Refusal) ByPredecessor() bool {
 	return r.Is("AlreadyExists") || r.Allocated() || r.OverQuota()
 }
 
+// Gist returns the words by which to know the refusal again. What is used of a quota, and which
+// of several ports is still taken, change while a plan is applied.
+func (r *Refusal) Gist() string {
+	switch {
+	case r.OverQuota():
+		return "exceeded quota"
+	case r.Allocated():
+		return "already allocated"
+	default:
+		return r.Message
+	}
+}
+
 var fieldWarning = regexp.MustCompile(`^(?:metadata|spec|data)[.\[]`)
 
 // AboutField reports whether a warning of the server comes from validation, as opposed to admission.

@@ -18,7 +18,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/yaml"
@@ -174,18 +173,17 @@ func (s *oracleSide) record() map[string]any {
 // rendered returns the scalar that the stored manifest has at the path of a difference.
 func (s *oracleSide) rendered(path string) any {
 	scalars := map[string]any{}
-	add := func(item runtime.Object) error {
-		object := item.(*unstructured.Unstructured)
-		flatten(scalars, object.GetKind()+"/"+object.GetName(), object.Object)
-		return nil
-	}
 	for text := range strings.SplitSeq(cmp.Or(s.newest(), &helmrelease.Release{}).Manifest, "\n---\n") {
 		var object unstructured.Unstructured
 		s.must(yaml.Unmarshal([]byte(text), &object.Object))
+		items := []unstructured.Unstructured{object}
 		if object.IsList() {
-			s.must(object.EachListItem(add))
-		} else {
-			s.must(add(&object))
+			list, err := object.ToList()
+			s.must(err)
+			items = list.Items
+		}
+		for _, item := range items {
+			flatten(scalars, item.GetKind()+"/"+item.GetName(), item.Object)
 		}
 	}
 	return fieldOf(scalars, path)

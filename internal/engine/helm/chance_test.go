@@ -65,9 +65,10 @@ func TestADrawDecidesAllChance(t *testing.T) {
 		`{{ $c := genSelfSignedCert "a" nil nil 1 }}{{ (buildCustomCert (b64enc $c.Cert) (b64enc $c.Key)).Cert | b64enc }}`,
 		`{{ index (htpasswd "a" "b" | splitList ":") 1 }}`,
 		`{{ "a" | bcrypt }}`, `{{ date "2006" "" }}`, `{{ $c := encryptAES "k" "a" }}{{ $c }} {{ decryptAES "k" $c }}`,
-		`{{ randAlpha 9 }}`, `{{ 9 | randNumeric }}`, `{{ randAscii (int 9.0) }}`, `{{ randBytes 9 }}`, `{{ randInt 0 9999 }}`,
+		`{{ randAlpha 9 }}`, `{{ 9 | randNumeric }}`, `{{ randAscii (int 9.0) }}`, `{{ randBytes 9 }}`,
+		`{{ randInt 0 9999 }}`, `{{ .Capabilities.HelmVersion.Version }}`,
 		`{{ print uuidv4 }}`, `{{ shuffle "abcdefgh" }}`, `{{ keys .Values }}`, `{{ values .Values }}`, `{{ ago 5 }}`,
-		`{{ tpl "{{ tpl \"{{ randAlphaNum 9 }}\" . }}" . }}`, `{{ now | date "2006" }}`, `{{ .Capabilities.HelmVersion.Version }}`,
+		`{{ tpl "{{ tpl \"{{ randAlphaNum 9 }}\" . }}" . }}`, `{{ now | date "2006" }}`,
 	} {
 		for _, version := range helmVersions {
 			in := printing(template)

@@ -84,7 +84,9 @@ func (s *Store) History(ctx context.Context, id release.ID) (*History, error) {
 	return h, nil
 }
 
-func (s *Store) loadUnlessAmong(ctx context.Context, deployed <-chan []storedRecord, entry Entry) (storedRecord, error) {
+func (s *Store) loadUnlessAmong(
+	ctx context.Context, deployed <-chan []storedRecord, entry Entry,
+) (storedRecord, error) {
 	if entry.Status == release.Deployed {
 		select {
 		case <-ctx.Done():

@@ -15,7 +15,8 @@ import (
 
 // AsOtherMinorVersions returns the input as other minor versions of its Helm might render it. They differ
 // in which nulls of the values they keep, in the blank lines that end a document and in TOML's numbers.
-// No record says which of them wrote it, so it may lie anywhere between one that drops all nulls and one that keeps them.
+// No record says which of them wrote it, so it may lie anywhere between one that drops all nulls
+// and one that keeps them.
 func (in Input) AsOtherMinorVersions() (dropping, keeping Input) {
 	dropping, keeping = in, in
 	dropping.minor = &otherMinor{in.dialect(), true}

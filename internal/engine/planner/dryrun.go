@@ -52,7 +52,9 @@ func (v observer) validateElsewhere(
 	ref.Namespace = metav1.NamespaceDefault
 	there, _, err := v.tryNew(ctx, ref, release.InNamespace(object, ref.Namespace).Object)
 	switch refusal := there.Refusal; {
-	case refusal.Malformed() && !(ref.Is("", "Pod") && refusal.AboveLimit()):
+	case ref.Is("", "Pod") && refusal.AboveLimit():
+		// The limit may be a default of that namespace alone.
+	case refusal.Malformed():
 		result.Refusal = refusal
 	case refusal == nil, refusal.Is("AlreadyExists"):
 		result.Validated = true

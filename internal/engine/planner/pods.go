@@ -104,7 +104,8 @@ func dropAccount(pod *corev1.Pod) release.Ref {
 
 // claimDryRuns tries the first new claim of each of a StatefulSet's templates.
 func (v observer) claimDryRuns(ctx context.Context, o *plan.ObjectFacts) ([]plan.ClaimDryRun, error) {
-	dryRuns, err := parallel.Map(o.AddedClaims(), func(claims []corev1.PersistentVolumeClaim) (t plan.ClaimDryRun, _ error) {
+	added := o.AddedClaims()
+	dryRuns, err := parallel.Map(added, func(claims []corev1.PersistentVolumeClaim) (t plan.ClaimDryRun, _ error) {
 		for _, claim := range claims {
 			ref := release.Ref{APIVersion: claim.APIVersion, Kind: claim.Kind, Namespace: claim.Namespace, Name: claim.Name}
 			contents, err := v.contents(ctx, ref)

@@ -73,7 +73,7 @@ func (r *planned) steps(shown *plan.Release) []*apply.Step {
 		step := steps[o.Index]
 		step.Action = o.Action
 		if refusal := objects[o.Index].DryRun.Refusal; o.Excused && !refusal.Immutable() {
-			step.Excused = refusal.Message
+			step.Excused = refusal.Gist()
 		}
 		if o.Reason == plan.ReasonSpared && r.goal.undoes != nil {
 			adopted := r.goal.undoes.Before.Adopted
