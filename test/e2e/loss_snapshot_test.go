@@ -140,6 +140,8 @@ func (s snapshot) isReconciled(set liveObject) bool {
 	replicas, _, _ := unstructured.NestedInt64(set.Object, "spec", "replicas")
 	observed, _, _ := unstructured.NestedInt64(set.Object, "status", "observedGeneration")
 	policy, _, _ := unstructured.NestedStringMap(set.Object, "spec", "persistentVolumeClaimRetentionPolicy")
+	// Older controllers own a claim without marking themselves as its controller.
+	isSet := func(owner metav1.OwnerReference) bool { return owner.UID == set.GetUID() }
 	for ordinal := range int64(maxReplicas) {
 		pod := fmt.Sprint(set.GetName(), "-", ordinal)
 		_, running := s.find(objectKey{"Pod", set.GetNamespace(), pod})
@@ -147,7 +149,8 @@ func (s snapshot) isReconciled(set liveObject) bool {
 			return false
 		}
 		claim, intact := s.intact(objectKey{kindClaim, set.GetNamespace(), "data-" + pod})
-		if running && intact && metav1.IsControlledBy(claim, set) != (policy["whenDeleted"] == "Delete") {
+		goesWithSet := policy["whenDeleted"] == "Delete"
+		if running && intact && slices.ContainsFunc(claim.GetOwnerReferences(), isSet) != goesWithSet {
 			return false
 		}
 	}
