@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // An oracleException is a way in which we differ from the Helm programs on purpose.
@@ -31,12 +33,15 @@ var oracleExceptions = []oracleException{
 	{"a patch does not round a large number", 3, `^(plan of Helm's\.)?Widget/`, isRoundedByHelm},
 	{"a list's items are validated as any object is", 0, `^outcome$`,
 		isRefusedFor(`error validating data: (unknown object type "nil"|.*unknown field|invalid object to validate)`)},
+	{"an uninstall keeps a list's item that asks for it", 0, `^[A-Z]\w+/[^.]+$`, isKeptItem},
+	{"a rollback adopts what the release kept", 0, `^outcome$`, isRefusedForKept},
 	{"a key of the values may be null", 0, `^outcome$`, isRefusedFor(`unsupported map key of type: %!s\(<nil>\)`)},
 
 	// We apply on the client, and Helm 4 on the server.
 	{"one new object that is made twice is blocked", 4, `^outcome$`, isBlockedAsDuplicate},
 	{"an unknown field is a warning", 4, `^outcome$`, isRefusedFor("field not declared in schema")},
 	{"an emptied map does not become null", 4, `^Widget/`, isEmptiedMap},
+	{"a map that becomes null loses its defaults too", 4, `^Widget/.*\.typed\.defaulted$`, isDefaultInNull},
 	{"a null clears a default of the server", 4, `^outcome$`, isRefusedFor(`rollingUpdate: (Forbidden|Invalid)`)},
 	{"a null that the schema does not allow is dropped", 4, `^outcome$`, isRefusedFor(`Invalid value: "null"`)},
 
@@ -82,9 +87,40 @@ func isOnlyOurNull(_ *oracleRun, d oracleDifference) bool { return d.helm == abs
 // answer: a creation and Helm 4's apply store the empty value, and Helm 3's patch removes the key.
 func isWhatANullLeft(r *oracleRun, d oracleDifference) bool {
 	isEmpty := func(value any) bool { return slices.Contains([]string{"nothing", "null", `""`, `"0"`}, spell(value)) }
-	// An object that is kept outlives the record that showed its null.
-	r.nulls[d.path] = r.helms.rendered(d.path) == nil || r.nulls[d.path] && r.helms.newest() == nil
-	return isEmpty(d.helm) && isEmpty(d.ours) && r.nulls[d.path]
+	return r.wasNull(d.path) && isEmpty(d.helm) && isEmpty(d.ours)
+}
+
+// wasNull reports whether the chart has null at a path, or had when it last held the object.
+func (r *oracleRun) wasNull(path string) bool {
+	object, _, _ := strings.Cut(path, ".")
+	if r.helms.rendered(object+".kind") != (absent{}) {
+		r.nulls[path] = r.helms.rendered(path) == nil
+	}
+	return r.nulls[path]
+}
+
+// isKeptItem reports whether Helm has uninstalled an object that is marked to be kept.
+// It looks for the mark on a document alone, and not on a list's items.
+func isKeptItem(r *oracleRun, d oracleDifference) bool {
+	return r.step == oracleUninstall && d.helm == absent{} && isMarkedKept(d.ours)
+}
+
+var oracleUnrecorded = regexp.MustCompile(`no (\w+) with the name "(.+)" found`)
+
+// isRefusedForKept reports whether Helm's rollback has met an object that left the chart and was kept.
+func isRefusedForKept(r *oracleRun, d oracleDifference) bool {
+	named := oracleUnrecorded.FindStringSubmatch(fmt.Sprint(d.helm))
+	return r.step == oracleRollback && d.ours == "done" && named != nil && isMarkedKept(r.helmState[named[1]+"/"+named[2]])
+}
+
+func isMarkedKept(object any) bool {
+	fields, _ := object.(map[string]any)
+	return release.Text(fields, "metadata", "annotations", "helm.sh/resource-policy") == "keep"
+}
+
+// isDefaultInNull reports whether Helm has left the server's default in a map that the chart made null.
+func isDefaultInNull(r *oracleRun, d oracleDifference) bool {
+	return d.helm == "plain" && d.ours == absent{} && r.wasNull(strings.TrimSuffix(d.path, ".defaulted"))
 }
 
 // isDroppedAccount reports whether the server has put back, from its older twin, a field that Helm removed.

@@ -18,6 +18,7 @@ const (
 	oracleRunsAtOnce = 4
 	oraclePatience   = 90 * time.Second
 	oracleRollback   = "the rollback"
+	oracleUninstall  = "the uninstall"
 )
 
 var (
@@ -87,7 +88,7 @@ func (r *oracleRun) live() {
 		}
 	}
 	r.upgrade(r.flawed())
-	r.step = "the uninstall"
+	r.step = oracleUninstall
 	r.both([]string{"uninstall", "app"}, []string{"destroy", "app"})
 }
 

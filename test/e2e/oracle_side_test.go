@@ -173,7 +173,7 @@ func (s *oracleSide) record() map[string]any {
 // rendered returns the scalar that the stored manifest has at the path of a difference.
 func (s *oracleSide) rendered(path string) any {
 	scalars := map[string]any{}
-	for text := range strings.SplitSeq(cmp.Or(s.newest(), &helmrelease.Release{}).Manifest, "\n---\n") {
+	for text := range strings.SplitSeq(cmp.Or(s.newest(), &helmrelease.Release{}).Manifest, "\n---") {
 		var object unstructured.Unstructured
 		s.must(yaml.Unmarshal([]byte(text), &object.Object))
 		items := []unstructured.Unstructured{object}
