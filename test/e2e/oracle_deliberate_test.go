@@ -34,7 +34,7 @@ var oracleExceptions = []oracleException{
 	{"a list's items are validated as any object is", 0, `^outcome$`,
 		isRefusedFor(`error validating data: (unknown object type "nil"|.*unknown field|invalid object to validate)`)},
 	{"an uninstall keeps a list's item that asks for it", 0, `^[A-Z]\w+/[^.]+$`, isKeptItem},
-	{"a rollback adopts what the release kept", 0, `^outcome$`, isRefusedForKept},
+	{"a rollback adopts what the release kept", 3, `^outcome$`, isRefusedForKept},
 	{"a key of the values may be null", 0, `^outcome$`, isRefusedFor(`unsupported map key of type: %!s\(<nil>\)`)},
 
 	// We apply on the client, and Helm 4 on the server.
