@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"log/slog"
 	"os"
@@ -88,6 +89,15 @@ func (a *app) printData(format string, data any) error {
 		_, err = a.out.Write(text)
 	}
 	return err
+}
+
+// printStreamed prints one of many results, as a line of json or a document of yaml.
+func (a *app) printStreamed(format string, data any) error {
+	if format == "json" {
+		return a.jsonEncoder().Encode(data)
+	}
+	_, err := a.out.WriteString("---\n")
+	return errors.Join(err, a.printData(format, data))
 }
 
 const defaultConcurrency = 8

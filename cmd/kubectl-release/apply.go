@@ -20,7 +20,7 @@ type applyOptions struct {
 func newApplyCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:        "apply [NAME...]",
-		SuggestFor: []string{"install", "upgrade", "sync", "deploy"},
+		SuggestFor: []string{"install", "sync", "deploy"},
 		Short:      "Plan, and apply what is approved",
 		Long: `Plan, and apply what is approved: each release after those it needs, the others
 in parallel. An unchanged release gets no new revision.
@@ -30,6 +30,7 @@ is written if any chosen release is blocked.`,
 		Example: a.examples(
 			"# Review, choose and apply", "apply",
 			"# Apply the front end from a script", "apply -l tier=front --yes",
+			"# Apply one release and those it needs, with more time", "apply web --include-needs --timeout 15m",
 			"# Follow the run as one JSON event a line", "apply --yes -o json",
 			"# Apply a saved plan, and take it back if any release fails", "apply --plan shop.plan --yes --revert-on-failure",
 		),
@@ -37,6 +38,7 @@ is written if any chosen release is blocked.`,
 	o := &applyOptions{session: newSession(a, cmd)}
 	flags := cmd.Flags()
 	o.registerManifest(flags)
+	o.registerDryRun(flags)
 	flags.BoolVar(&o.revertOnFailure, "revert-on-failure", false, "If any release fails, take the whole run back")
 	flags.StringVar(&o.savedPlan, "plan", "", "Apply the plan that plan --out saved in this file")
 	cmd.ValidArgsFunction = candidates(o.manifest.listedReleases).complete
@@ -63,7 +65,7 @@ func (o *applyOptions) run(cmd *cobra.Command, names []string) error {
 
 // refusePlanningFlags reports what could have no effect on a saved plan.
 func refusePlanningFlags(cmd *cobra.Command, names []string) error {
-	applying := []string{"plan", "yes", "output", "full", "concurrency", "revert-on-failure"}
+	applying := []string{"plan", "yes", "output", "full", "concurrency", "revert-on-failure", "dry-run", "max-bytes"}
 	cmd.LocalNonPersistentFlags().VisitAll(func(flag *pflag.Flag) {
 		if flag.Changed && !slices.Contains(applying, flag.Name) {
 			names = append(names, "--"+flag.Name)

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kubectlrelease/kubectl-release/internal/git"
+
 	"github.com/kubectlrelease/kubectl-release/internal/engine/planner"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/render"
@@ -44,18 +46,33 @@ func (f *manifestFlags) choose(m *manifest.Manifest, names []string) ([]manifest
 	if namespace != "" && len(releases) > 0 && !slices.ContainsFunc(releases, inNamespace) {
 		f.warnOnce("-n " + namespace + " has no effect, since the manifest names the namespace of each release")
 	}
-	if err != nil || len(f.valuesFiles)+len(f.overrides.SetFlags)+len(f.overrides.SetStringFlags) == 0 {
-		return releases, err
+	if err == nil {
+		err = f.addValues(releases)
+	}
+	if err == nil && f.includeNeeds {
+		releases = m.WithNeeds(releases)
+	}
+	return releases, err
+}
+
+func (f *manifestFlags) overridesValues() bool {
+	return len(f.valuesFiles)+len(f.overrides.SetFlags)+len(f.overrides.SetStringFlags) > 0
+}
+
+// addValues gives the command line's values, if there are any, to the one chosen release.
+func (f *manifestFlags) addValues(releases []manifest.Release) error {
+	if !f.overridesValues() {
+		return nil
 	}
 	if len(releases) != 1 || releases[0].Chart == "" {
-		return nil, errors.New("--values, --set and --set-string need exactly one release, with a chart; name it")
+		return errors.New("--values, --set and --set-string need exactly one release, with a chart; name it")
 	}
 	layer := f.overrides
 	for _, path := range f.valuesFiles {
 		layer.ValuesFiles = append(layer.ValuesFiles, manifest.File{Path: release.Path(path)})
 	}
 	releases[0].Layers = append(slices.Clip(releases[0].Layers), layer)
-	return releases, nil
+	return nil
 }
 
 // forRendering returns the chosen releases, and gives offline their charts.
@@ -132,7 +149,7 @@ func (s *session) fromManifest(names []string) goalSource {
 			request.Goals = append(request.Goals, planner.Goal{Spec: spec})
 		}
 		request.Ownership.Listed = m.Listed()
-		request.Commit = sync.OnceValue(func() string { return commitOf(context.WithoutCancel(ctx), s.manifest.dir()) })
+		request.Commit = sync.OnceValue(func() string { return git.Head(context.WithoutCancel(ctx), s.manifest.dir()) })
 		request.Charts, err = s.manifest.charts()
 		return s.manifest.describe(request), err
 	}

@@ -31,6 +31,7 @@ those it needs. Namespaces, and CRDs from a chart's crds folder, stay.`,
 	flags := cmd.Flags()
 	o.manifest.registerSelector(flags)
 	o.registerDryRun(flags)
+	o.waiting.register(flags)
 	flags.BoolVar(&o.all, "all", false, "Remove every release of the manifest")
 	cmd.ValidArgsFunction = candidates(o.manifest.knownReleases).complete
 	cmd.RunE = runs(o.run)

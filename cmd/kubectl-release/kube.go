@@ -41,12 +41,29 @@ func (k *kubeFlags) register(flags *pflag.FlagSet) {
 	k.AddFlags(flags)
 	flags.BoolVar(&k.ignoreContext, "ignore-context", false,
 		"Use the cluster of --context or the current one, whatever the manifest names")
-	if underHelm() { // These two are the global flags that Helm leaves in a plugin's arguments.
-		qps, _ := strconv.ParseFloat(os.Getenv("HELM_QPS"), 32) // Helm has written both.
-		burst, _ := strconv.Atoi(os.Getenv("HELM_BURST_LIMIT"))
-		flags.Float32Var(&k.qps, "qps", float32(qps), "Requests a second")
-		flags.IntVar(&k.burst, "burst-limit", burst, "Requests beyond --qps")
+	if underHelm() { // These are the global flags that Helm leaves in a plugin's arguments.
+		k.registerRateLimit(flags)
 	}
+}
+
+func (k *kubeFlags) registerRateLimit(flags *pflag.FlagSet) {
+	qps, _ := strconv.ParseFloat(os.Getenv("HELM_QPS"), 32) // As in Helm, what is no number is no limit.
+	burst, _ := strconv.Atoi(os.Getenv("HELM_BURST_LIMIT"))
+	flags.Float32Var(&k.qps, "qps", float32(qps), "Requests a second")
+	flags.IntVar(&k.burst, "burst-limit", burst, "Requests beyond --qps")
+}
+
+// registerHelmNames adds the names that Helm has for kubectl's flags.
+func (k *kubeFlags) registerHelmNames(flags *pflag.FlagSet) {
+	for name, flag := range map[string]*string{
+		"kube-context": k.Context, "kube-token": k.BearerToken, "kube-as-user": k.Impersonate,
+		"kube-apiserver": k.APIServer, "kube-ca-file": k.CAFile, "kube-tls-server-name": k.TLSServerName,
+	} {
+		flags.StringVar(flag, name, "", "")
+	}
+	flags.StringArrayVar(k.ImpersonateGroup, "kube-as-group", nil, "")
+	flags.BoolVar(k.Insecure, "kube-insecure-skip-tls-verify", false, "")
+	k.registerRateLimit(flags)
 }
 
 // adoptHelmFlags takes over the flags that Helm keeps from a plugin's arguments

@@ -30,9 +30,10 @@ const (
 // manifestFlags say which manifest to read, and which of its releases to take.
 type manifestFlags struct {
 	*app
-	files    []string
-	settings manifest.Settings
-	selector lastFlag
+	files        []string
+	settings     manifest.Settings
+	selector     lastFlag
+	includeNeeds bool
 
 	valuesFiles []string
 	overrides   manifest.Layer
@@ -84,15 +85,20 @@ func (f *manifestFlags) registerValues(flags *pflag.FlagSet) {
 // yamlName matches the names of YAML files that are not hidden, as .sops.yaml is.
 var yamlName = regexp.MustCompile(`(?i)^[^.].*\.ya?ml$`)
 
-// paths returns the manifest's files. A folder stands for its release.yaml, or
-// without one for all of its YAML files.
-func (f *manifestFlags) paths() []string {
+// named returns the files and folders of -f, or else the default.
+func (f *manifestFlags) named() []string {
 	if len(f.files) == 0 {
 		return []string{defaultManifest}
 	}
+	return f.files
+}
+
+// paths returns the manifest's files. A folder stands for its release.yaml, or
+// without one for all of its YAML files.
+func (f *manifestFlags) paths() []string {
 	var paths []string
-	for i, path := range f.files {
-		if slices.Index(f.files, path) < i { // To complete, cobra parses the flags twice.
+	for i, path := range f.named() {
+		if slices.Index(f.named(), path) < i { // To complete, cobra parses the flags twice.
 			continue
 		}
 		entries, err := os.ReadDir(path)
@@ -118,6 +124,17 @@ func (f *manifestFlags) dir() string { return filepath.Dir(f.paths()[0]) }
 func (f *manifestFlags) present() bool {
 	_, err := os.Stat(defaultManifest)
 	return err == nil || len(f.files) > 0 || f.settings.Environment != ""
+}
+
+// title names the manifest and its environment, if there are any.
+func (f *manifestFlags) title() (words []string) {
+	if f.present() {
+		words = append(words, f.paths()[0])
+	}
+	if f.settings.Environment != "" {
+		words = append(words, f.settings.Environment)
+	}
+	return words
 }
 
 func (f *manifestFlags) read(path string) (source manifest.Source, err error) {
@@ -197,6 +214,18 @@ func (f *manifestFlags) charts() (loader *charts.Loader, err error) {
 		err = fmt.Errorf("%s decides the versions; move them with %s lock --latest", lockFile, f.name())
 	}
 	return loader, err
+}
+
+// lacksEnvironment reports whether the manifest is sound, and does not have the chosen environment.
+func (f *manifestFlags) lacksEnvironment() bool {
+	settings := f.settings
+	settings.Environment, settings.NamesOnly, settings.OnLeftOut = "", true, func(string) {}
+	m, err := f.parse(settings)
+	if err != nil || f.settings.Environment == "" {
+		return false
+	}
+	_, has := m.Environments[f.settings.Environment]
+	return !has
 }
 
 // eachEnvironment visits the manifest in the environment of -e, or else as it

@@ -18,9 +18,8 @@ type planOptions struct {
 
 func newPlanCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:        "plan [NAME...]",
-		SuggestFor: []string{"diff"},
-		Short:      "Show what applying the manifest would change",
+		Use:   "plan [NAME...]",
+		Short: "Show what applying the manifest would change",
 		Long: `Show what applying the manifest would change. Planning writes nothing.
 
 On a terminal the plan opens for review, and can be approved and applied there.

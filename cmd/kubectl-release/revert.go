@@ -38,6 +38,7 @@ and options.`,
 	}
 	o := &revertOptions{session: newSession(a, cmd)}
 	o.registerDryRun(cmd.Flags())
+	o.waiting.register(cmd.Flags())
 	cmd.Flags().IntVar(&o.to, "to", 0, "The revision to bring back (default: the last earlier one that succeeded)")
 	cmd.ValidArgsFunction = candidates(o.manifest.knownReleases).first().complete
 	completeFlag(cmd, "to", o.manifest.revisions)
@@ -52,7 +53,7 @@ func (o *revertOptions) run(cmd *cobra.Command, names []string) error {
 	return o.start(cmd.Context(), func(_ context.Context, request *planner.Request) (string, error) {
 		releases, err := o.manifest.find(names...)
 		if err == nil {
-			request.Goals = []planner.Goal{{Spec: releases[0].Spec(), Revert: true, RevertTo: o.to}}
+			request.Goals = []planner.Goal{{Spec: releases[0].Spec(), Intent: planner.Revert, RevertTo: o.to}}
 		}
 		return o.manifest.describe(request), err
 	})

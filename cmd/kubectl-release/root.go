@@ -14,17 +14,18 @@ func newRootCommand(a *app) *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   "kubectl-release",
-		Short: "Plan, review and apply a manifest of Helm releases",
-		Long: `Plan, review and apply a manifest of Helm releases.
+		Short: "Browse Helm releases, and review each change before it is made",
+		Long: `Browse Helm releases, and review each change before it is made.
 
-Write release.yaml:
+On a terminal, no command opens the browser. "upgrade" takes the arguments of helm
+upgrade. To keep releases in a manifest, write release.yaml:
 
   releases:
     - name: web
       chart: ./charts/web
 
 Then run "plan" to review what would change, and approve it there.`,
-		Example:           a.examples("init", "plan", "apply --yes", "revert web"),
+		Example:           a.examples("browse -A", "upgrade web ./charts/web", "plan", "apply --yes", "revert web"),
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 		Annotations:       map[string]string{cobra.CommandDisplayNameAnnotation: a.name()},
 		SilenceErrors:     true,
@@ -39,6 +40,14 @@ Then run "plan" to review what would change, and approve it there.`,
 				a.in = nil
 			}
 		},
+	}
+	browse := newBrowseOptions(a, root)
+	root.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = flag.Name != "all-namespaces" })
+	root.RunE = func(cmd *cobra.Command, args []string) error {
+		if !a.canShowUI() {
+			return cmd.Help()
+		}
+		return browse.run(cmd.Context(), args)
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
@@ -62,10 +71,12 @@ Then run "plan" to review what would change, and approve it there.`,
 		commands []*cobra.Command
 	}{
 		{"Change releases:", []*cobra.Command{
-			newPlanCommand(a), newApplyCommand(a), newRevertCommand(a), newDestroyCommand(a),
+			newPlanCommand(a), newApplyCommand(a), newUpgradeCommand(a),
+			newRevertCommand(a), newDestroyCommand(a), newTestCommand(a),
 		}},
 		{"Look at releases:", []*cobra.Command{
-			newStatusCommand(a), newHistoryCommand(a), newTemplateCommand(a), newValuesCommand(a),
+			newBrowseCommand(a), newStatusCommand(a), newHistoryCommand(a), newDiffCommand(a),
+			newTemplateCommand(a), newValuesCommand(a),
 		}},
 		{"Work on the manifest:", []*cobra.Command{
 			newInitCommand(a), newExportCommand(a), newValidateCommand(a), newLockCommand(a), newSchemaCommand(a),

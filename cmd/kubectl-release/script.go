@@ -101,30 +101,22 @@ func (s *session) apply(ctx context.Context, run *engine.Run, p *plan.Plan) {
 	}
 }
 
+// printPlan makes a plan that is to be applied the first event.
 func (s *session) printPlan(p *plan.Plan) error {
-	switch {
-	case s.output.value == "text":
-		printer := s.stdout()
-		printer.Full = s.full
-		return printer.Plan(p)
-	case s.output.value == "markdown":
-		_, err := s.out.WriteString(report.Markdown(p, s.maxBytes, s.full))
-		return err
-	case s.flagged.PlanOnly:
-		return s.printData("json", p)
-	default:
-		return s.jsonEncoder().Encode(struct {
-			Event string     `json:"event"`
-			Plan  *plan.Plan `json:"plan"`
-		}{"plan", p})
+	if s.flagged.PlanOnly || !s.printsData() {
+		return s.print(p)
 	}
+	return s.printStreamed(s.output.value, struct {
+		Event string     `json:"event"`
+		Plan  *plan.Plan `json:"plan"`
+	}{"plan", p})
 }
 
 // printEvent ignores errors, as printOutcome does: a closed pipe does not stop a
 // run halfway, and the exit code tells the truth regardless.
 func (s *session) printEvent(event plan.Event) {
-	if s.output.value == "json" {
-		_ = s.jsonEncoder().Encode(event)
+	if s.printsData() {
+		_ = s.printStreamed(s.output.value, event)
 	} else {
 		_ = s.stderr().Rows(report.Event(event))
 	}

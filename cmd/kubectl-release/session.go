@@ -15,36 +15,35 @@ import (
 )
 
 // A session is the way from goals to a plan, and on to its application, that
-// plan, apply, revert and destroy share.
+// the commands which change releases share.
 type session struct {
-	*app
+	*planPrinter
+	// manifest is nil if the command reads none.
 	manifest *manifestFlags
 	// saved is the plan to apply, in place of the goals.
 	saved *planfile.File
 
 	flagged          planner.Request
 	concurrency      int
-	output           choiceFlag
-	maxBytes         int
-	full, yes        bool
+	yes              bool
 	printOnly        bool
 	detailedExitCode bool
 	saveAs           string
 	revertOnFailure  bool
+	waiting          waitFlags
 
 	engine *engine.Engine
 }
 
-// defaultMaxBytes is a little under GitHub's limit on a comment.
-const defaultMaxBytes = 65000
-
 func newSession(a *app, cmd *cobra.Command) *session {
-	flags := cmd.Flags()
-	s := &session{app: a, manifest: newManifestFlags(a, cmd), output: newChoiceFlag("text", "json", "markdown")}
-	flags.VarP(&s.output, "output", "o", "Print in this format, without the terminal UI")
-	flags.BoolVar(&s.full, "full", false, "Print new objects and other folded parts of the plan in full")
-	flags.IntVar(&s.maxBytes, "max-bytes", defaultMaxBytes,
-		"With -o markdown, leave out diffs, notes and warnings beyond this size")
+	s := newBareSession(a, cmd.Flags())
+	s.manifest = newManifestFlags(a, cmd)
+	return s
+}
+
+// newBareSession returns a session that reads no manifest.
+func newBareSession(a *app, flags *pflag.FlagSet) *session {
+	s := &session{planPrinter: newPlanPrinter(a, flags)}
 	flags.BoolVarP(&s.yes, "yes", "y", false, "Apply without asking, and without the terminal UI")
 	flags.Var((*allowFlag)(&s.flagged.Allow), "allow", "Go on despite findings with this code; repeatable")
 	flags.BoolVar(&s.flagged.NoPreflight, "no-preflight", false, "Make no dry runs on the server")
@@ -57,6 +56,8 @@ func newSession(a *app, cmd *cobra.Command) *session {
 func (s *session) registerManifest(flags *pflag.FlagSet) {
 	s.manifest.registerSelector(flags)
 	s.manifest.registerValues(flags)
+	s.waiting.register(flags)
+	flags.BoolVar(&s.manifest.includeNeeds, "include-needs", false, "Also take the releases that the chosen ones need")
 	flags.BoolVar(&s.flagged.Redeploy, "redeploy", false, "Upgrade releases that have not changed")
 	flags.BoolVar(&s.flagged.Ownership.Prune, "prune", false,
 		"Remove releases that this manifest installed and no longer lists")
@@ -75,18 +76,19 @@ func (s *session) start(ctx context.Context, goals goalSource) (err error) {
 		return errors.New("--concurrency must be 1 or more")
 	}
 	s.flagged.PlanOnly = s.flagged.PlanOnly || s.printOnly
-	if markdown := s.output.value == "markdown"; markdown && !s.flagged.PlanOnly {
+	if s.output.value == "markdown" && !s.flagged.PlanOnly {
 		return errors.New("-o markdown is for plans; use it with plan, or with --dry-run")
-	} else if !markdown && s.maxBytes != defaultMaxBytes {
-		return errors.New("--max-bytes goes with -o markdown")
+	}
+	if err := s.checkFormat(); err != nil {
+		return err
 	}
 	var cluster *kubeFlags
 	request, driver := s.flagged, helmDriver()
 	if s.saved != nil {
 		cluster, driver = s.kube.preferring(s.saved.Plan.Context), s.saved.Driver
 	} else {
-		kubeContext, err := goals(ctx, &request)
-		if err != nil {
+		var kubeContext string
+		if request, kubeContext, err = s.request(ctx, goals); err != nil {
 			return err
 		}
 		cluster = s.kube.in(kubeContext)
@@ -95,10 +97,20 @@ func (s *session) start(ctx context.Context, goals goalSource) (err error) {
 		return err
 	}
 	s.mayWrite.Store(true)
-	if s.yes || s.printOnly || s.output.given || s.detailedExitCode || s.saveAs != "" || s.debug || !s.canShowUI() {
+	if s.yes || s.printOnly || s.detailedExitCode || s.saveAs != "" || s.prints() {
 		return s.runScript(ctx, s.newRun(s.saved, request))
 	}
 	return s.runUI(ctx, request, goals)
+}
+
+// request returns what the command asks for, and the context that it is meant for.
+func (s *session) request(ctx context.Context, goals goalSource) (_ planner.Request, kubeContext string, err error) {
+	request := s.flagged
+	kubeContext, err = goals(ctx, &request)
+	for i := range request.Goals {
+		s.waiting.override(&request.Goals[i].Options)
+	}
+	return request, kubeContext, err
 }
 
 func (s *session) newRun(saved *planfile.File, request planner.Request) *engine.Run {

@@ -77,9 +77,5 @@ func (o *statusOptions) releases(ctx context.Context, names []string) (*engine.E
 		ids, err := e.Installed(ctx, o.cluster().namespaceOrAll(o.everywhere))
 		return e, ids, err
 	}
-	ids := make([]release.ID, len(releases))
-	for i := range releases {
-		ids[i] = releases[i].ID()
-	}
-	return e, ids, nil
+	return e, manifest.IDs(releases), nil
 }

@@ -14,18 +14,18 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/tui"
 )
 
+func (a *app) uiOptions(title []string) tui.Options {
+	return tui.Options{Title: title, Theme: a.theme(a.out), In: a.in, Out: a.out, Abandon: a.abandon}
+}
+
 // runUI is a session in the terminal UI. A summary stays in the scrollback.
 func (s *session) runUI(ctx context.Context, request planner.Request, goals goalSource) error {
 	title := []string{s.name(), s.engine.Cluster().Context}
-	if s.saved == nil && s.manifest.present() {
-		title = append(title, s.manifest.paths()[0])
+	if s.saved == nil && s.manifest != nil {
+		title = append(title, s.manifest.title()...)
 	}
-	if environment := s.manifest.settings.Environment; environment != "" {
-		title = append(title, environment)
-	}
-	screens := tui.NewSession(s.runs(request, goals))
-	options := tui.Options{Title: title, Theme: s.theme(s.out), In: s.in, Out: s.out, Abandon: s.abandon}
-	interrupted, err := tui.Show(ctx, options, screens.Screen())
+	screens := tui.NewSession(s.runsFrom(request, goals))
+	interrupted, err := tui.Show(ctx, s.uiOptions(title), screens.Screen())
 	result := screens.Result()
 	// The terminal may be gone, and the exit code must still tell the truth.
 	if len(result.Outcome) > 0 {
@@ -61,15 +61,14 @@ func (s *session) runUI(ctx context.Context, request planner.Request, goals goal
 	return nil
 }
 
-// runs returns where the terminal UI gets its runs from. Each after the first asks for the goals again.
-func (s *session) runs(request planner.Request, goals goalSource) tui.Source {
-	var latest atomic.Pointer[planner.Request]
-	again := func(ctx context.Context) (planner.Request, error) {
-		fresh := s.flagged
+// runs returns where the terminal UI gets its runs from. Each asks for the goals anew.
+// A revert from within a plan takes its options from the latest request.
+func (s *session) runs(goals goalSource, latest *atomic.Pointer[planner.Request]) tui.Source {
+	request := func(ctx context.Context) (planner.Request, error) {
 		if s.saved != nil {
-			return fresh, errSavedPlanEnds
+			return planner.Request{}, errSavedPlanEnds
 		}
-		kubeContext, err := goals(ctx, &fresh)
+		fresh, kubeContext, err := s.request(ctx, goals)
 		if err != nil {
 			return fresh, err
 		}
@@ -80,16 +79,26 @@ func (s *session) runs(request planner.Request, goals goalSource) tui.Source {
 		latest.Store(&fresh)
 		return fresh, nil
 	}
-	first := s.newRun(s.saved, request)
 	return tui.Source{
 		Start: func() tui.Run {
-			if latest.CompareAndSwap(nil, &request) || s.saved != nil && len(first.Result().Outcome) == 0 {
-				return first
-			}
-			return s.engine.NewRun(engine.RunOptions{Request: again, RevertOnFailure: s.revertOnFailure})
+			return s.engine.NewRun(engine.RunOptions{Request: request, RevertOnFailure: s.revertOnFailure})
 		},
 		Revert:   func(id release.ID, to int) tui.Run { return s.newRun(nil, latest.Load().Reverting(id, to)) },
 		History:  s.engine.History,
 		Unfolded: s.full,
 	}
+}
+
+// runsFrom is runs for a command that has its first request, or a saved plan, already.
+func (s *session) runsFrom(request planner.Request, goals goalSource) tui.Source {
+	var latest atomic.Pointer[planner.Request]
+	source, first := s.runs(goals, &latest), s.newRun(s.saved, request)
+	again := source.Start
+	source.Start = func() tui.Run {
+		if latest.CompareAndSwap(nil, &request) || s.saved != nil && len(first.Result().Outcome) == 0 {
+			return first
+		}
+		return again()
+	}
+	return source
 }

@@ -2,7 +2,10 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +17,8 @@ import (
 
 type valuesOptions struct {
 	*manifestFlags
-	output choiceFlag
+	output   choiceFlag
+	revision int
 }
 
 func newValuesCommand(a *app) *cobra.Command {
@@ -22,34 +26,31 @@ func newValuesCommand(a *app) *cobra.Command {
 		Use:   "values NAME",
 		Short: "Print a release's merged values, and where each comes from",
 		Long: `Print the values that the manifest passes to a release's chart, and where each
-comes from. The cluster is asked only if some come from there.`,
-		Example: a.examples("values web", "values web -e prod -o json"),
+comes from. The cluster is asked only if some come from there.
+
+With --revision, print those of a stored revision. Without a manifest, print those
+of the deployed one.`,
+		Example: a.examples("values web", "values web -e prod -o json", "values web --revision 3"),
 		Args:    oneRelease,
 	}
 	o := &valuesOptions{manifestFlags: newManifestFlags(a, cmd), output: newChoiceFlag("text", "json")}
 	o.registerValues(cmd.Flags())
 	cmd.Flags().VarP(&o.output, "output", "o", "Print in this format")
-	cmd.ValidArgsFunction = candidates(o.listedReleases).first().complete
-	cmd.RunE = runs(o.run)
+	cmd.Flags().IntVar(&o.revision, "revision", 0, "Print the values of this stored revision")
+	cmd.ValidArgsFunction = candidates(o.knownReleases).first().complete
+	completeFlag(cmd, "revision", o.revisions)
+	cmd.RunE = o.run
 	return cmd
 }
 
-func (o *valuesOptions) run(ctx context.Context, names []string) error {
-	offline := &render.Offline{Secrets: &o.secrets, KubeVersion: render.DefaultKubeVersion}
-	releases, err := o.forRendering(offline, names)
-	if err != nil {
-		return err
+func (o *valuesOptions) run(cmd *cobra.Command, names []string) error {
+	read := o.wanted
+	if cmd.Flags().Changed("revision") && o.revision < 1 {
+		return errors.New("--revision needs a revision, 1 or more")
+	} else if o.revision > 0 || !o.present() {
+		read = o.stored
 	}
-	if releases[0].State == manifest.Absent {
-		return fmt.Errorf("%s has state: absent, and so no values", releases[0].ID())
-	}
-	fields, err := offline.Values(ctx, releases[0].Spec(), func() (*target.Cluster, error) {
-		e, err := o.connectToRead(o.cluster())
-		if err != nil {
-			return nil, err
-		}
-		return e.Cluster(), nil
-	})
+	fields, err := read(cmd.Context(), names)
 	if err != nil {
 		return err
 	}
@@ -57,4 +58,41 @@ func (o *valuesOptions) run(ctx context.Context, names []string) error {
 		return o.printData("json", fields)
 	}
 	return o.stdout().Document(report.ValueListing(fields))
+}
+
+func (o *valuesOptions) stored(ctx context.Context, names []string) ([]plan.Field, error) {
+	if o.overridesValues() || o.latest {
+		return nil, errors.New("a stored revision has the values that it has; leave out --values, --set and --latest")
+	}
+	releases, err := o.find(names...)
+	if err != nil {
+		return nil, err
+	}
+	e, err := o.connectToRead(o.cluster())
+	if err != nil {
+		return nil, err
+	}
+	snapshot, err := e.Snapshot(ctx, releases[0].ID(), o.revision)
+	if err != nil {
+		return nil, err
+	}
+	return snapshot.ValueListing(&o.secrets, false), nil
+}
+
+func (o *valuesOptions) wanted(ctx context.Context, names []string) ([]plan.Field, error) {
+	offline := &render.Offline{Secrets: &o.secrets, KubeVersion: render.DefaultKubeVersion}
+	releases, err := o.forRendering(offline, names)
+	if err != nil {
+		return nil, err
+	}
+	if releases[0].State == manifest.Absent {
+		return nil, fmt.Errorf("%s has state: absent, and so no values", releases[0].ID())
+	}
+	return offline.Values(ctx, releases[0].Spec(), func() (*target.Cluster, error) {
+		e, err := o.connectToRead(o.cluster())
+		if err != nil {
+			return nil, err
+		}
+		return e.Cluster(), nil
+	})
 }

@@ -4,7 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/parallel"
@@ -12,12 +13,17 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
+const confined = "To see just a namespace that this account may read, name it with -n, and leave out -A."
+
 // Installed lists the releases of a namespace, or of all for "".
 func (e *Engine) Installed(ctx context.Context, namespace string) ([]release.ID, error) {
 	if err := e.cluster.Contact(ctx); err != nil {
 		return nil, err
 	}
 	heads, err := e.cluster.Store.Heads(ctx, namespace, "")
+	if apierrors.IsForbidden(err) {
+		return nil, fmt.Errorf("%w\n"+confined, err)
+	}
 	ids := make([]release.ID, len(heads))
 	for i, head := range heads {
 		ids[i] = head.ID
@@ -45,10 +51,13 @@ func (e *Engine) Status(ctx context.Context, ids []release.ID) ([]plan.Record, e
 	}
 	return parallel.Map(ids, func(id release.ID) (plan.Record, error) {
 		history, err := e.cluster.Store.Outline(ctx, id)
+		if apierrors.IsForbidden(err) {
+			return plan.Record{}, fmt.Errorf("%w\n"+confined, err)
+		}
 		if err != nil || len(history.Entries) == 0 {
 			return plan.Record{ID: id, Status: release.NotInstalled}, err
 		}
-		return e.describe(history, history.Head()), nil
+		return history.Describe(history.Head(), e.cluster.Secrets), nil
 	})
 }
 
@@ -66,30 +75,7 @@ func (e *Engine) History(ctx context.Context, id release.ID) ([]plan.Record, err
 	}
 	var revisions []plan.Record
 	for _, entry := range slices.Backward(history.Entries) {
-		revisions = append(revisions, e.describe(history, entry))
+		revisions = append(revisions, history.Describe(entry, e.cluster.Secrets))
 	}
 	return revisions, nil
-}
-
-// describe lets a record that cannot be read say so in its own row.
-func (e *Engine) describe(history *helm.History, entry helm.Entry) plan.Record {
-	revision := plan.Record{ID: entry.ID, Revision: entry.Revision, Status: entry.Status}
-	r, err := e.cluster.Store.Load(entry.ID, entry.Revision)
-	if err != nil {
-		revision.Description = err.Error()
-		return revision
-	}
-	if entry.Status == release.Failed || entry.Status == release.Superseded {
-		// Helm describes a failure in the server's words. What can be read of the revision must do.
-		opened, _ := history.Parser.Open(r)
-		_, _ = history.RegisterSecrets(e.cluster.Secrets, opened, nil)
-		e.cluster.Secrets.AddLanded(r.Config)
-	}
-	stamp, _ := helm.StampOf(r)
-	chart := helm.VersionOf(r.Chart)
-	revision.Chart, revision.Version, revision.AppVersion = chart.Name, chart.Version, chart.AppVersion
-	revision.Updated = r.Info.LastDeployed.Time.UTC().Truncate(time.Second)
-	revision.Description = e.cluster.Secrets.Message(r.Info.Description)
-	revision.Owner, revision.Commit = stamp.Owner, stamp.Commit
-	return revision
 }

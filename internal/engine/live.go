@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/render"
+
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
@@ -54,4 +57,18 @@ func (e *Engine) Live(ctx context.Context, id release.ID) (*LiveRelease, error) 
 	})
 	slices.SortFunc(live.Secret, func(a, b diff.Path) int { return strings.Compare(a.String(), b.String()) })
 	return live, nil
+}
+
+// CheckDeployedChart returns a *render.NeedChartError if a release cannot
+// be upgraded without being given its chart.
+func (e *Engine) CheckDeployedChart(ctx context.Context, spec release.Spec, loader *charts.Loader) error {
+	history, err := e.cluster.Store.History(ctx, spec.ID)
+	if err != nil {
+		return err
+	}
+	secrets := e.cluster.Secrets
+	return render.Source{
+		Spec: spec, Reader: render.NewReader(spec.Namespace, secrets, nil), Charts: loader, Secrets: secrets,
+		Current: history.Current(),
+	}.CheckDeployedChart()
 }

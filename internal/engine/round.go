@@ -24,6 +24,8 @@ type round struct {
 	approval plan.Approval
 	progress func(plan.Event)
 	chosen   []*apply.Work
+	// user asks who applies, once.
+	user func() string
 	// outcome and wrote have an entry for each of chosen, which only its own task writes.
 	outcome plan.Outcome
 	wrote   []written
@@ -40,6 +42,10 @@ func (e *Engine) apply(
 	ctx context.Context, p *planner.Proposal, approval plan.Approval, progress func(plan.Event),
 ) (plan.Outcome, []written) {
 	r := &round{Engine: e, shown: p.Plan, approval: approval, progress: serialized(progress)}
+	r.user = sync.OnceValue(func() string {
+		name, _ := e.cluster.User(ctx) // A server that will not tell stops no apply.
+		return name
+	})
 	for _, w := range p.Work {
 		if slices.Contains(approval.Releases, w.ID) {
 			r.chosen = append(r.chosen, w)
@@ -164,6 +170,9 @@ func (r *round) applyOne(ctx context.Context, i int) plan.Event {
 		return r.failure(ctx, err)
 	}
 	w.Consent.Begun = r.approval.Releases
+	if w.Action.MakesRevision() {
+		w.AppliedBy = r.user()
+	}
 	done := written{Work: &w}
 	event := plan.Event{Stage: plan.Applied, Message: strings.Join(r.shown.Release(w.ID).NotUndone(), "\n")}
 	if err := parallel.Guarded(func() (err error) {
@@ -171,7 +180,7 @@ func (r *round) applyOne(ctx context.Context, i int) plan.Event {
 		return err
 	}); err != nil {
 		event = r.failure(ctx, err)
-	} else if w.Action.MakesRevision() {
+	} else if w.Action.MakesRevision() && (w.OneOff == nil || !w.OneOff.HideNotes) {
 		event.Notes = c.Secrets.Text(w.Draft.Info.Notes)
 	}
 	event.Revision, event.Status = w.Recorded(ctx, c)

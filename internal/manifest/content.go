@@ -1,14 +1,12 @@
 package manifest
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -72,7 +70,7 @@ func (m merger) addLayer(layer Layer) (errs []error) {
 		m.assign(layer.SetString, values.Assignment{AsString: true}),
 		m.assign(layer.SetSensitive, values.Assignment{Secret: true}),
 	)
-	return append(errs, m.AddFlags(layer.SetFlags, layer.SetStringFlags))
+	return append(errs, m.AddFlags(values.Flags{Set: layer.SetFlags, SetString: layer.SetStringFlags}, m.Helm))
 }
 
 func (m merger) assign(entries Assignments, like values.Assignment) (errs []error) {
@@ -105,11 +103,7 @@ func (m merger) readFile(path string) ([]*yaml.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Helm 4 ends the last line, which may be that of a block scalar. It reads only UTF-8.
-	if m.Helm == release.Helm4 && utf8.Valid(content) && !bytes.HasSuffix(content, []byte("\n")) {
-		content = append(content, '\n')
-	}
-	return yamlfile.Parse(path, content)
+	return values.Parse(path, content, m.Helm)
 }
 
 func (m merger) addSecretFile(file File) error {

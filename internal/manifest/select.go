@@ -73,6 +73,38 @@ func (m *Manifest) Select(names []string, selector string) ([]Release, error) {
 	return chosen, nil
 }
 
+// Matching is Select for one of two manifests that are compared: it may have none of the releases.
+func (m *Manifest) Matching(names []string, selector string) ([]Release, error) {
+	matcher, err := labels.Parse(selector)
+	if err != nil {
+		return nil, fmt.Errorf("selector %q: %w", selector, err)
+	}
+	return slices.DeleteFunc(slices.Clone(m.Releases), func(r Release) bool {
+		named := len(names) == 0 || slices.Contains(names, r.Name) || slices.Contains(names, r.ID().String())
+		return !named || !matcher.Matches(r.selectable())
+	}), nil
+}
+
+// WithNeeds returns some releases and all that they need, in the manifest's order.
+func (m *Manifest) WithNeeds(chosen []Release) []Release {
+	needed, byID := sets.New[release.ID](), map[release.ID]Release{}
+	for _, r := range chosen {
+		byID[r.ID()] = r
+		if r.State != Absent { // What it needs would not go with it.
+			needed.Insert(r.After...)
+		}
+	}
+	var all []Release
+	for _, r := range m.Releases {
+		if own, isChosen := byID[r.ID()]; isChosen {
+			all = append(all, own)
+		} else if needed.Has(r.ID()) {
+			all = append(all, r)
+		}
+	}
+	return all
+}
+
 // selectable returns the release's labels, over the two that every release has.
 func (r *Release) selectable() labels.Set {
 	return labels.Merge(labels.Set{"name": r.Name, "namespace": r.Namespace}, r.Labels)
@@ -140,9 +172,14 @@ func (m *Manifest) findDisabled(name string) *Release {
 
 // Listed returns every release of the manifest, enabled or not.
 func (m *Manifest) Listed() []release.ID {
-	ids := []release.ID{}
-	for _, r := range slices.Concat(m.Releases, m.Disabled) {
-		ids = append(ids, r.ID())
+	return IDs(slices.Concat(m.Releases, m.Disabled))
+}
+
+// IDs returns that of each release. It is never nil.
+func IDs(releases []Release) []release.ID {
+	ids := make([]release.ID, len(releases))
+	for i := range releases {
+		ids[i] = releases[i].ID()
 	}
 	return ids
 }

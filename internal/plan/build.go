@@ -44,10 +44,8 @@ type builder struct {
 }
 
 func (b *builder) build() {
-	*b.out = Release{
-		ID: b.ID, Action: b.Action, Chart: b.Chart, Needs: b.Needs,
-		Values: []Field{}, Objects: []Object{}, Hooks: []Hook{}, Findings: []Finding{},
-	}
+	*b.out = newRelease(b.ID, b.Action)
+	b.out.Chart, b.out.Needs = b.Chart, b.Needs
 	if b.Action == Deferred {
 		b.report(Note, CodeDeferred, nil, "%s. It is planned again once the releases it needs are applied.",
 			b.secrets.Text(b.DeferredBy))
@@ -89,7 +87,7 @@ func (b *builder) planRevision() {
 	switch action := b.Action; {
 	case action.MakesRevision():
 		revision.To = revision.From + 1
-	case action == None || action == Repair:
+	case action == None || action == Repair || action == Test:
 		revision.To = revision.From
 	}
 	b.out.Revision = revision
@@ -184,7 +182,8 @@ func (b *builder) recreates(o *ObjectFacts) bool {
 // report adds a finding, about o unless that is nil. Words that are not ours must be
 // masked by the caller.
 func (b *builder) report(severity Severity, code Code, o *ObjectFacts, format string, args ...any) {
-	finding := Finding{Code: code, Severity: severity, Message: b.secrets.Name(fmt.Sprintf(format, args...))}
+	message := b.OneOff.Advise(fmt.Sprintf(format, args...))
+	finding := Finding{Code: code, Severity: severity, Message: b.secrets.Name(message)}
 	if o != nil {
 		finding.Object = new(b.maskedRef(o))
 	}

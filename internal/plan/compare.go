@@ -4,45 +4,8 @@ import (
 	"slices"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
-	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
-
-// Compare returns the masked changes that lead from one revision to another, as a
-// plan shows them. sensitive are the values that either declares secret.
-func Compare(id release.ID, from, to *release.Revision, sensitive []diff.Path, secrets *mask.Set) Release {
-	f := &Facts{ID: id, Sensitive: sensitive, OldValues: from.Values, NewValues: to.Values}
-	older, newer := from.Documents(), to.Documents()
-	before := Counterparts(newer, older)
-	for i, document := range newer {
-		f.Objects = append(f.Objects, Compared(document, before[i]))
-	}
-	after := Counterparts(older, newer)
-	for i, document := range older {
-		if after[i] == nil {
-			f.Objects = append(f.Objects, &ObjectFacts{Ref: document.Ref, Stored: document.Object})
-		}
-	}
-	f.RegisterSecrets(secrets)
-
-	b := builder{Facts: f, secrets: secrets, out: &Release{ID: id, Chart: ChartChange(from, to)}}
-	b.out.Revision = Revision{From: from.Number, To: to.Number}
-	b.planValues()
-	for _, o := range f.Objects {
-		changed := Object{Ref: o.Ref, Action: Update, Fields: b.objectFields(o)}
-		changed.Name = secrets.Name(o.Name)
-		switch {
-		case o.Stored == nil:
-			changed.Action = Create
-		case o.Desired == nil:
-			changed.Action = Delete
-		case len(o.Changes) == 0:
-			continue
-		}
-		b.out.Objects = append(b.out.Objects, changed)
-	}
-	return *b.out
-}
 
 // Compared returns how a document differs from its counterpart, which may be nil.
 func Compared(document release.Document, before map[string]any) *ObjectFacts {

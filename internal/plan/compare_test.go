@@ -20,6 +20,13 @@ func document(title string, body tree) release.Document {
 	return release.Document{Ref: o.Ref, Template: o.Kind + ".yaml", Object: o.Desired}
 }
 
+func compare(from, to *release.Revision, sensitive []diff.Path) plan.Release {
+	side := func(r *release.Revision) plan.Side {
+		return plan.Side{Name: "a side", Releases: []*plan.Snapshot{{ID: web, Revision: *r, Sensitive: sensitive}}}
+	}
+	return plan.Comparison(side(from), side(to), false, &mask.Set{}).Releases[0]
+}
+
 func TestCompareShowsWhatDiffers(t *testing.T) {
 	from := &release.Revision{
 		Number: 3, Chart: release.ChartVersion{Name: "old", Version: "1.0.0"}, Values: tree{"tag": "1", "same": "1"},
@@ -37,7 +44,7 @@ func TestCompareShowsWhatDiffers(t *testing.T) {
 		},
 		Hooks: []release.Document{document("Job migrate", spec("image", "2"))},
 	}
-	compared := plan.Compare(web, from, to, nil, &mask.Set{})
+	compared := compare(from, to, nil)
 
 	var got []string
 	for _, f := range compared.Values {
@@ -45,7 +52,7 @@ func TestCompareShowsWhatDiffers(t *testing.T) {
 	}
 	for _, o := range compared.Objects {
 		line := fmt.Sprintf("%s %s %s", o.Action, o.Kind, o.Name)
-		if o.Action == plan.Update {
+		if o.Action == plan.Update || o.Action == plan.Recreate {
 			for _, f := range o.Fields {
 				line += fmt.Sprintf(", %s: %v → %v", f.Path, f.From, f.To)
 			}
@@ -56,7 +63,7 @@ func TestCompareShowsWhatDiffers(t *testing.T) {
 		"value tag: 1 → 2",
 		"update ConfigMap changed, data.seed: 1 → 2",
 		"create Pod new",
-		"update Widget w-xyz, metadata.name: w-abc → w-xyz", // A generated name is paired by its template.
+		"recreate Widget w-xyz, metadata.name: w-abc → w-xyz", // Another name is paired by its template.
 		"update Job migrate, spec.image: 1 → 2",
 		"delete Service gone",
 	}
@@ -67,7 +74,7 @@ func TestCompareShowsWhatDiffers(t *testing.T) {
 	if compared.Chart != chart || compared.Revision != (plan.Revision{From: 3, To: 5}) {
 		t.Errorf("got %+v and %+v", compared.Chart, compared.Revision)
 	}
-	if same := plan.Compare(web, to, to, nil, &mask.Set{}); len(same.Values)+len(same.Objects) > 0 {
+	if same := compare(to, to, nil); len(same.Values)+len(same.Objects) > 0 {
 		t.Errorf("a revision differs from itself: %s", encode(t, same))
 	}
 }
@@ -100,7 +107,7 @@ func TestCompareMasksSecrets(t *testing.T) {
 				to := &release.Revision{Members: []release.Document{holding(newSecret)}}
 				plant(from, oldSecret)
 				plant(to, newSecret)
-				got := encode(t, plan.Compare(web, from, to, sensitive, &mask.Set{}))
+				got := encode(t, compare(from, to, sensitive))
 				for _, secret := range []string{oldSecret, newSecret, b64(oldSecret), b64(newSecret)} {
 					if strings.Contains(got, secret) {
 						t.Fatalf("%s is in %s", secret, got)

@@ -25,6 +25,9 @@ type Facts struct {
 	OtherOwner string
 	// ForgottenEnvironment is the manifest's own that last applied it, if none is chosen.
 	ForgottenEnvironment string
+	// OneOff is set if a command line describes the release, and Manifest then names one that does too.
+	OneOff   *release.OneOff
+	Manifest string
 	// NewSettings names what an upgrade records, if that is all it does.
 	NewSettings []string
 	Policy      Policy

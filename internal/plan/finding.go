@@ -75,6 +75,8 @@ const (
 	CodeBeingDeleted      Code = "being-deleted"
 	CodeServerWarning     Code = "server-warning"
 	CodeDeprecatedChart   Code = "deprecated-chart"
+	CodeNoTests           Code = "no-tests"
+	CodeHasManifest       Code = "has-manifest"
 )
 
 // Codes lists every code.
@@ -86,7 +88,7 @@ var Codes = []Code{
 	CodeOrphaned, CodeAmbiguousValue, CodeIrreversible, CodeUnknownValue, CodeUnknownDefaults,
 	CodeNotInstalled, CodeChangesHands, CodeKeepsClaims, CodeDeletesDependents, CodeNotUndone,
 	CodeIgnoredChange, CodePodRefused, CodeMissingReference, CodeOverQuota, CodeServiceConflict,
-	CodeBeingDeleted, CodeServerWarning, CodeDeprecatedChart,
+	CodeBeingDeleted, CodeServerWarning, CodeDeprecatedChart, CodeNoTests, CodeHasManifest,
 }
 
 // AllowableCodes returns the words that an Allowance may be.

@@ -14,10 +14,16 @@ const FormatVersion = 1
 
 // A Plan says what applying would do to each release.
 type Plan struct {
-	FormatVersion int       `json:"formatVersion"`
-	Context       string    `json:"context"`
-	Releases      []Release `json:"releases"`
+	FormatVersion int    `json:"formatVersion"`
+	Context       string `json:"context"`
+	// From and To name the sides, if it is a comparison. That cannot be applied.
+	From     string    `json:"from,omitempty"`
+	To       string    `json:"to,omitempty"`
+	Releases []Release `json:"releases"`
 }
+
+// IsComparison reports whether the plan only tells how two sides differ.
+func (p *Plan) IsComparison() bool { return p.From != "" }
 
 // Changed returns the releases that have something to do.
 func (p *Plan) Changed() []release.ID {
@@ -61,6 +67,8 @@ const (
 	Uninstall Action = "uninstall"
 	// Repair undoes drift, with no new render, hook or revision.
 	Repair Action = "repair"
+	// Test runs the test hooks of the newest revision, and makes no new one.
+	Test Action = "test"
 	// Deferred cannot be planned until a release that it needs is applied.
 	Deferred Action = "deferred"
 	// Unknown cannot be planned, because of an error.
@@ -73,10 +81,12 @@ func (a Action) MakesRevision() bool { return a == Install || a == Upgrade || a 
 // A Release is the plan of one release.
 type Release struct {
 	release.ID
-	Action   Action   `json:"action"`
-	Blocked  bool     `json:"blocked"`
-	Chart    Chart    `json:"chart"`
-	Revision Revision `json:"revision"`
+	// FromNamespace is set if a comparison found the release in another namespace on its first side.
+	FromNamespace string   `json:"fromNamespace,omitempty"`
+	Action        Action   `json:"action"`
+	Blocked       bool     `json:"blocked"`
+	Chart         Chart    `json:"chart"`
+	Revision      Revision `json:"revision"`
 	// Needs lists the releases that this one needs, directly or through others.
 	Needs  []release.ID `json:"needs,omitempty"`
 	Values []Field      `json:"values"`
@@ -93,10 +103,14 @@ type Release struct {
 
 // Unplanned returns what a plan shows of a release that has an error, which must be masked.
 func Unplanned(id release.ID, err error) Release {
-	return Release{
-		ID: id, Action: Unknown, Error: err.Error(),
-		Values: []Field{}, Objects: []Object{}, Hooks: []Hook{}, Findings: []Finding{},
-	}
+	r := newRelease(id, Unknown)
+	r.Error = err.Error()
+	return r
+}
+
+// newRelease returns a plan whose lists are empty in JSON, and not null.
+func newRelease(id release.ID, action Action) Release {
+	return Release{ID: id, Action: action, Values: []Field{}, Objects: []Object{}, Hooks: []Hook{}, Findings: []Finding{}}
 }
 
 // Only returns the release with just the given parts of its objects and hooks.

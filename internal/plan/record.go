@@ -18,4 +18,6 @@ type Record struct {
 	Description string         `json:"description,omitempty"`
 	Owner       string         `json:"owner,omitempty"`
 	Commit      string         `json:"commit,omitempty"`
+	// AppliedBy is the user who applied it with this plugin, as the API server knew them.
+	AppliedBy string `json:"appliedBy,omitempty"`
 }

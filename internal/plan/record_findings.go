@@ -30,6 +30,9 @@ func (b *builder) checkRecord() {
 		b.report(Warning, CodeNotInstalled, nil,
 			"Namespace %s has no release %s to remove. If you expected one, check its name, -n and -e.", b.Namespace, b.Name)
 	}
+	if b.State == WithoutTests {
+		b.report(Warning, CodeNoTests, nil, "Revision %d has no test hooks, so there is nothing to run.", b.Head.Revision)
+	}
 	if b.ForgottenEnvironment != "" && action != None {
 		b.report(Blocker, CodeChangesHands, nil,
 			"Environment %s last applied this release, and none is chosen. "+
@@ -43,6 +46,10 @@ func (b *builder) checkRecord() {
 		b.report(Warning, CodeChangesHands, nil,
 			"This release was applied by another manifest or environment, %s. "+
 				"Check that its name and namespace are the ones you mean.", b.OtherOwner)
+	}
+	if b.Manifest != "" && action.MakesRevision() {
+		b.report(Warning, CodeHasManifest, nil,
+			"%s owns this release, and its next apply undoes this change. To keep the change, make it there.", b.Manifest)
 	}
 	if b.Deprecated {
 		b.report(Warning, CodeDeprecatedChart, nil,
@@ -87,6 +94,8 @@ func (b *builder) checkHead() {
 		b.report(Blocker, CodePending, nil,
 			"Revision %d has been %s for %s. If another run is at work, wait for it; if that run has died, add --recover.",
 			head.Revision, head.Status, age)
+	case head.Status == release.Failed && b.Action == Test:
+		b.report(Note, CodeUnfinished, nil, "Revision %d failed, and stays so even if its tests pass.", head.Revision)
 	case head.Status == release.Failed && b.Action != Uninstall:
 		b.report(Note, CodeUnfinished, nil, "Revision %d failed. What it left behind is part of this plan.", head.Revision)
 	case head.Status == release.Uninstalling:

@@ -2,8 +2,8 @@ package plan
 
 // A Situation is all that decides what a run does to a release.
 type Situation struct {
-	// What is asked for. With neither, that is the release as its source describes it.
-	Remove, Revert bool
+	// What is asked for. With none, that is the release as its source describes it.
+	Remove, Revert, Test bool
 	// Orphan says that its manifest no longer lists it, and that it is not to be pruned.
 	Orphan bool
 	// NothingToUndo says that an undo finds the release as it was before the run, and
@@ -12,6 +12,8 @@ type Situation struct {
 
 	// Installed says that a revision may have objects, and Succeeded that an install did.
 	Installed, Succeeded bool
+	// HasTests says that the newest revision has test hooks.
+	HasTests bool
 	// Waiting says that it cannot be rendered until a release that it needs is applied.
 	Waiting bool
 	// Unchanged says that the deployed revision is the wanted one: see Evidence.
@@ -39,6 +41,8 @@ const (
 	ToRevert
 	Undone
 	Overtaken
+	ToTest
+	WithoutTests
 )
 
 // State names the release's state. The first case that holds decides.
@@ -52,6 +56,10 @@ func (s Situation) State() State {
 		return Undone
 	case s.Revert:
 		return ToRevert
+	case s.Test && s.HasTests:
+		return ToTest
+	case s.Test:
+		return WithoutTests
 	case s.Remove && s.Installed:
 		return Unwanted
 	case s.Remove:
@@ -84,6 +92,8 @@ func (s State) Action() Action {
 		return Rollback
 	case Unwanted:
 		return Uninstall
+	case ToTest:
+		return Test
 	case Waiting:
 		return Deferred
 	default:

@@ -14,6 +14,7 @@ func situation(t *testing.T, words string) (s plan.Situation) {
 	t.Helper()
 	facts := map[string]*bool{
 		"remove": &s.Remove, "revert": &s.Revert, "orphan": &s.Orphan,
+		"test": &s.Test, "has-tests": &s.HasTests,
 		"nothing-to-undo": &s.NothingToUndo, "overtaken": &s.Overtaken,
 		"installed": &s.Installed, "succeeded": &s.Succeeded, "waiting": &s.Waiting,
 		"unchanged": &s.Unchanged, "new-settings": &s.NewSettings, "drifted": &s.Drifted,
@@ -42,7 +43,7 @@ func TestEverySituationHasAStateAndAnAction(t *testing.T) {
 	const (
 		contents = "unchanged new-settings drifted"
 		progress = "succeeded waiting " + contents
-		anything = "remove installed " + progress
+		anything = "remove test installed " + progress
 	)
 	// A row applies when all of given holds, and nothing else but for any of whatever.
 	rows := []struct {
@@ -63,6 +64,10 @@ func TestEverySituationHasAStateAndAnAction(t *testing.T) {
 		{"remove", progress, plan.NotInstalled, plan.None},
 		{"revert", anything, plan.ToRevert, plan.Rollback},
 
+		// It is to be tested.
+		{"test has-tests", "remove installed " + progress, plan.ToTest, plan.Test},
+		{"test", "remove installed " + progress, plan.WithoutTests, plan.None},
+
 		// It is left alone, whatever is asked.
 		{"nothing-to-undo", "revert " + anything, plan.Undone, plan.None},
 		{"overtaken", "nothing-to-undo revert " + anything, plan.Overtaken, plan.None},
@@ -70,6 +75,9 @@ func TestEverySituationHasAStateAndAnAction(t *testing.T) {
 	}
 	covered := map[plan.Situation]bool{}
 	for _, row := range rows {
+		if !strings.HasPrefix(row.given, "test") { // Only then do its tests matter.
+			row.whatever += " has-tests"
+		}
 		for _, more := range subsets(row.whatever) {
 			s := situation(t, row.given+more)
 			covered[s] = true

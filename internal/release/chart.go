@@ -19,6 +19,10 @@ type ChartSource struct {
 	RepositoryURL  string
 	RepositoryName string
 
+	// Deployed asks for the chart of the deployed revision. The fields above then only
+	// say where it may be found.
+	Deployed bool
+
 	// Repositories are the declared ones, for their credentials.
 	Repositories []Repository
 }
@@ -46,6 +50,20 @@ type Repository struct {
 
 // IsURL tells an address from a name or a path.
 func IsURL(text string) bool { return strings.Contains(text, "://") }
+
+// Located returns the source of a chart that is named as on Helm's command line, where a
+// file or folder of that name wins.
+func Located(chart string, exists bool) ChartSource {
+	repository, name, inRepository := strings.Cut(chart, "/")
+	switch {
+	case IsURL(chart):
+		return ChartSource{URL: chart}
+	case exists, !inRepository, filepath.IsAbs(chart), strings.HasPrefix(chart, "."):
+		return ChartSource{Path: chart}
+	default:
+		return ChartSource{RepositoryName: repository, Name: name}
+	}
+}
 
 // InRepository returns the source of a chart in a repository that is given by
 // its name or its URL.

@@ -19,6 +19,9 @@ type Spec struct {
 	// some of the others from the release's last revision.
 	Stated []string
 
+	// OneOff is set if a command line describes the release, and no manifest.
+	OneOff *OneOff
+
 	Chart ChartSource
 	// Content may be nil if no chart is to be rendered.
 	Content Content

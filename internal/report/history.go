@@ -21,6 +21,9 @@ func History(records []plan.Record, now time.Time) []Row {
 		spans := []Span{
 			Strong.Sprintf("%-3d ", r.Revision), statusRoles[r.Status].Sprintf("%-11s ", r.Status), Plain.Of(r.Version),
 		}
+		if r.AppliedBy != "" {
+			spans = append(spans, Accent.Of("  by "+r.AppliedBy))
+		}
 		description := Faint.Of(strings.TrimSpace(shortCommit(r.Commit) + " " + firstLine(r.Description)))
 		rows = append(rows,
 			Row{Revision: r.Revision, Prose: true, Spans: spans, Note: Faint.Of(ageCell(r, now) + " ago")},
@@ -31,10 +34,11 @@ func History(records []plan.Record, now time.Time) []Row {
 
 // HistoryTable returns the cells of a release's revisions.
 func HistoryTable(records []plan.Record, now time.Time) [][]string {
-	rows := [][]string{{"REVISION", "STATUS", "CHART", "AGE", "COMMIT", "DESCRIPTION"}}
+	rows := [][]string{{"REVISION", "STATUS", "CHART", "AGE", "APPLIED BY", "COMMIT", "DESCRIPTION"}}
 	for _, r := range records {
 		rows = append(rows, []string{
-			revisionCell(r), string(r.Status), chartCell(r), ageCell(r, now), shortCommit(r.Commit), firstLine(r.Description),
+			revisionCell(r), string(r.Status), chartCell(r), ageCell(r, now),
+			r.AppliedBy, shortCommit(r.Commit), firstLine(r.Description),
 		})
 	}
 	return rows
@@ -77,4 +81,28 @@ func shortCommit(commit string) string {
 	const shown = 10
 	hash, _, _ := strings.Cut(commit, "-")
 	return hash[:min(shown, len(hash))] + commit[len(hash):]
+}
+
+// HistoryRows is History with one row for each revision, for a wide pane.
+func HistoryRows(records []plan.Record, now time.Time) []Row {
+	var revisionWidth, statusWidth, chartWidth int
+	for _, r := range records {
+		revisionWidth = max(revisionWidth, len(revisionCell(r)))
+		statusWidth, chartWidth = max(statusWidth, len(r.Status)), max(chartWidth, len(r.Version))
+	}
+	var rows []Row
+	for _, r := range slices.Backward(records) {
+		spans := []Span{
+			Strong.Sprintf("%-*d  ", revisionWidth, r.Revision),
+			statusRoles[r.Status].Sprintf("%-*s  ", statusWidth, r.Status),
+			Plain.Sprintf("%-*s  ", chartWidth, r.Version),
+			Faint.Sprintf("%-6s ", ageCell(r, now)),
+		}
+		if r.AppliedBy != "" {
+			spans = append(spans, Accent.Of("by "+r.AppliedBy+"  "))
+		}
+		description := Faint.Of(strings.TrimSpace(shortCommit(r.Commit) + " " + firstLine(r.Description)))
+		rows = append(rows, Row{Revision: r.Revision, Prose: true, Spans: append(spans, description)})
+	}
+	return rows
 }

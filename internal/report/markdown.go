@@ -84,7 +84,7 @@ func tableRow(r *plan.Release) string {
 		}
 	}
 	return fmt.Sprintf("| %s | %s | %s | %s | %d | %s |\n", escape(r.ID.String()), action, escape(chartWords(r.Chart)),
-		transition(r.Revision.From, r.Revision.To), len(r.Objects), strings.Join(findings, ", "))
+		revisionWords(r), len(r.Objects), strings.Join(findings, ", "))
 }
 
 // findingBlocks puts each message in a code span, where nothing is a link, a

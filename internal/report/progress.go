@@ -20,7 +20,7 @@ var stageGlyphs = map[plan.Stage]Span{
 
 var pastTense = map[plan.Action]string{
 	plan.Install: "installed", plan.Upgrade: "upgraded", plan.Repair: "repaired",
-	plan.Rollback: "rolled back", plan.Uninstall: "uninstalled",
+	plan.Rollback: "rolled back", plan.Uninstall: "uninstalled", plan.Test: "passed its tests",
 }
 
 // Status says where a release stands after an event that is not about an object.

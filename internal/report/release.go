@@ -16,6 +16,7 @@ var actionGlyphs = map[plan.Action]Span{
 	plan.Repair:    {Changed, "~"},
 	plan.Rollback:  {Changed, "<"},
 	plan.Uninstall: {Removed, "-"},
+	plan.Test:      {Accent, "»"},
 	plan.Deferred:  {Accent, "?"},
 	plan.Unknown:   {Danger, "✗"},
 }
@@ -41,8 +42,11 @@ func Headline(r *plan.Release) []Span {
 	if chart := chartWords(r.Chart); chart != "" {
 		spans = append(spans, Plain.Of("  "+chart))
 	}
-	if revision := transition(r.Revision.From, r.Revision.To); revision != "0" {
+	if revision := revisionWords(r); revision != "" {
 		spans = append(spans, Faint.Of("  revision "+revision))
+	}
+	if r.FromNamespace != "" {
+		spans = append(spans, Faint.Of("  namespace "+transition(r.FromNamespace, r.Namespace)))
 	}
 	return spans
 }
@@ -80,6 +84,13 @@ func chartWords(chart plan.Chart) string {
 	return words
 }
 
+func revisionWords(r *plan.Release) string {
+	if r.Revision == (plan.Revision{}) {
+		return ""
+	}
+	return transition(r.Revision.From, r.Revision.To)
+}
+
 func transition[T comparable](from, to T) string {
 	var none T
 	if from == none || to == none || from == to {
@@ -89,7 +100,8 @@ func transition[T comparable](from, to T) string {
 }
 
 var tallyOrder = []plan.Action{
-	plan.Install, plan.Upgrade, plan.Repair, plan.Rollback, plan.Uninstall, plan.Deferred, plan.None, plan.Unknown,
+	plan.Install, plan.Upgrade, plan.Repair, plan.Rollback, plan.Uninstall, plan.Test,
+	plan.Deferred, plan.None, plan.Unknown,
 }
 
 // Tally counts releases by action, so that the counts add up. Those that are

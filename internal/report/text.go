@@ -67,11 +67,18 @@ func hasFold(row Row) bool {
 
 // Verdict sums a plan up in one line.
 func Verdict(p *plan.Plan) []Span {
-	lead := "Plan for "
-	if len(p.Changed()) == 0 {
-		lead = "No changes in "
+	var lead string
+	switch changes := len(p.Changed()) > 0; {
+	case p.IsComparison() && changes:
+		lead = "From " + p.From + " to " + p.To
+	case p.IsComparison():
+		lead = "No difference between " + p.From + " and " + p.To
+	case changes:
+		lead = "Plan for " + p.Context
+	default:
+		lead = "No changes in " + p.Context
 	}
-	return append([]Span{Strong.Of(lead + p.Context + ": ")}, Tally(p.Releases)...)
+	return append([]Span{Strong.Of(lead + ": ")}, Tally(p.Releases)...)
 }
 
 // Line prints spans on one line.

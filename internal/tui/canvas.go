@@ -23,6 +23,8 @@ type canvas struct {
 	now           time.Time
 	// stopping says that the user has interrupted, and work is still ending.
 	stopping bool
+	// leaveHint says where q leads from a plan.
+	leaveHint hint
 }
 
 // A frame is what a screen shows.

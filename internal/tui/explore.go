@@ -1,11 +1,7 @@
 package tui
 
 import (
-	"cmp"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -20,9 +16,10 @@ import (
 func (r *review) explore(m *model, pressed keyPress) tea.Cmd {
 	switch {
 	case pressed.is(keySearch):
-		m.push(&prompt{label: "/", input: newInput(), accept: func(text string) {
+		m.push(&prompt{label: "/", input: newInput(), accept: func(text string) tea.Cmd {
 			r.pattern = searchFor(text)
 			r.findMatch(0, 1)
+			return nil
 		}})
 	case pressed.is(keyNext):
 		r.next(1)
@@ -50,7 +47,7 @@ func (r *review) findMatch(skip, step int) {
 	if r.pattern == nil {
 		return
 	}
-	const tabs = int(historyTab) // History is no part of the plan.
+	tabs := int(min(r.tabs(), historyTab)) // History is no part of the plan.
 	cursor, shown := r.cursor, r.tab
 	pages := len(r.releases) * tabs
 	for i := range pages {
@@ -130,7 +127,7 @@ func (r *review) edit(m *model) tea.Cmd {
 		r.message = "This value does not stand in a file."
 		return nil
 	}
-	return tea.ExecProcess(editor(file, line), func(err error) tea.Msg { return r.edited(m, err) })
+	return m.edit(file, line, func(err error) callback { return r.edited(m, err) })
 }
 
 func (r *review) edited(m *model, err error) callback {
@@ -142,22 +139,4 @@ func (r *review) edited(m *model, err error) callback {
 		}
 		return nil
 	}
-}
-
-// editor returns the user's editor on a line of a file. No shell is involved.
-func editor(file string, line int) *exec.Cmd {
-	words := strings.Fields(cmp.Or(
-		strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")), "vi"))
-	if !filepath.IsAbs(file) {
-		file = "." + string(filepath.Separator) + file // So that its name is no flag.
-	}
-	fileLine := file + ":" + strconv.Itoa(line)
-	place := []string{"+" + strconv.Itoa(line), file}
-	switch filepath.Base(words[0]) {
-	case "code", "codium", "cursor":
-		place = []string{"--goto", fileLine}
-	case "subl", "zed", "hx":
-		place = []string{fileLine}
-	}
-	return exec.Command(words[0], slices.Concat(words[1:], place)...)
 }

@@ -33,8 +33,8 @@ var (
 	keyLeave       = bind("← h esc", "go back to the list", "left", "h", "esc")
 	keyFold        = bind("enter", "open or close the fold under the cursor", "enter")
 	keyUnfoldAll   = bind("o", "open or close all folds", "o")
-	keyNextTab     = bind("tab", "show the next tab", "tab")
-	keyPreviousTab = bind("shift+tab", "show the previous tab", "shift+tab")
+	keyNextTab     = bind("tab", "show the next tab", "tab", "]")
+	keyPreviousTab = bind("shift+tab", "show the previous tab", "shift+tab", "[")
 	keyChoose      = bind("space", "choose the release, or leave it out", " ")
 	keyChooseAll   = bind("A", "choose all releases, or none", "A")
 	keyApply       = bind("a", "apply the chosen releases, after a question", "a")
@@ -67,10 +67,18 @@ var reviewKeys = []binding{
 	keyFold, keyUnfoldAll, keyHelp, keyQuit,
 }
 
-func helpRows() []report.Row {
-	var rows []report.Row
-	for _, b := range reviewKeys {
-		rows = append(rows, report.Line(report.Accent.Sprintf("%-13s", b.label), report.Plain.Of(b.help)))
+// planningKeys are those of the review that need a plan, and readingKeys the rest, which a comparison has too.
+var (
+	planningKeys = []binding{keyChoose, keyChooseAll, keyApply, keyRevert, keyReplan, keyTrace, keyEdit}
+	readingKeys  = slices.DeleteFunc(slices.Clone(reviewKeys), func(b binding) bool {
+		return slices.ContainsFunc(planningKeys, func(other binding) bool { return other.help == b.help })
+	})
+)
+
+func helpRows(bindings []binding) []report.Row {
+	rows := make([]report.Row, len(bindings))
+	for i, b := range bindings {
+		rows[i] = report.Line(report.Accent.Sprintf("%-13s", b.label), report.Plain.Of(b.help))
 	}
 	return rows
 }

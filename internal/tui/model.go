@@ -20,6 +20,11 @@ type opener interface {
 	open(m *model) tea.Cmd
 }
 
+// A pointable screen minds where the mouse is. For the others, its wheel is the arrow keys.
+type pointable interface {
+	point(m *model, mouse tea.MouseMsg) tea.Cmd
+}
+
 // The model owns the stack of screens, and the work that runs behind them.
 type model struct {
 	options Options
@@ -27,7 +32,9 @@ type model struct {
 	cancel  context.CancelFunc
 	send    func(tea.Msg)
 
-	stack         []Screen
+	stack []Screen
+	// browsing says that the first screen is the browser.
+	browsing      bool
 	width, height int
 	now           time.Time
 	ticking       bool
@@ -50,6 +57,7 @@ type (
 
 func newModel(ctx context.Context, options Options, first Screen) *model {
 	m := &model{options: options, stack: []Screen{first}, now: time.Now()}
+	_, m.browsing = first.(*Browser)
 	m.ctx, m.cancel = context.WithCancel(ctx)
 	return m
 }
@@ -80,6 +88,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.width, m.height = msg.Width, msg.Height
 	case tea.KeyMsg:
 		return m, m.press(keyPress{msg})
+	case tea.MouseMsg:
+		return m, m.point(msg)
 	case callback:
 		return m, msg()
 	case doneMsg:
@@ -110,6 +120,27 @@ func (m *model) press(pressed keyPress) tea.Cmd {
 		return m.interrupt()
 	}
 	return m.top().press(m, pressed)
+}
+
+var wheelKeys = map[tea.MouseButton]tea.KeyType{tea.MouseButtonWheelUp: tea.KeyUp, tea.MouseButtonWheelDown: tea.KeyDown}
+
+func (m *model) point(mouse tea.MouseMsg) tea.Cmd {
+	if screen, ok := m.top().(pointable); ok {
+		return screen.point(m, mouse)
+	}
+	if key, isWheel := wheelKeys[mouse.Button]; isWheel {
+		return m.press(keyPress{tea.KeyMsg{Type: key}})
+	}
+	return nil
+}
+
+// leave goes back to the browser, or without one ends the UI.
+func (m *model) leave() tea.Cmd {
+	if !m.browsing {
+		return m.quit()
+	}
+	m.stack = m.stack[:1]
+	return m.Init()
 }
 
 func (m *model) interrupt() tea.Cmd {
@@ -172,6 +203,9 @@ func (m *model) tick() tea.Cmd {
 
 func (m *model) View() string {
 	c := canvas{theme: m.options.Theme, width: m.width, height: m.height - 2, now: m.now, stopping: m.interrupted}
+	if c.leaveHint = quitHint; m.browsing {
+		c.leaveHint = keyQuit.hint("releases")
+	}
 	if m.width < minWidth || m.height < minHeight {
 		return c.line(m.width, report.Faint.Of("The window is too small."))
 	}

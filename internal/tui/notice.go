@@ -24,3 +24,7 @@ func (n *notice) press(m *model, pressed keyPress) tea.Cmd {
 func (n *notice) view(c canvas) frame {
 	return frame{body: c.page(&n.pager, report.Strong.Of(n.title)), hints: []hint{backHint}}
 }
+
+func errorNotice(title string, err error) *notice {
+	return newNotice(title, report.Paragraph(report.Plain, 0, err.Error()))
+}

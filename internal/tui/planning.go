@@ -69,7 +69,8 @@ func (p *planning) observe(event plan.Event) {
 func (p *planning) press(m *model, pressed keyPress) tea.Cmd {
 	switch {
 	case pressed.is(keyQuit):
-		return m.quit()
+		p.cancel()
+		return m.leave()
 	case pressed.is(keyBack) && len(m.stack) > 1 && !p.required:
 		p.cancel()
 		m.pop()
@@ -89,6 +90,6 @@ func (p *planning) view(c canvas) frame {
 	return frame{
 		status: []report.Span{report.Faint.Sprintf("%d planned", len(p.done))},
 		body:   c.page(&pager{rows: rows}, report.Strong.Of("Planning")),
-		hints:  []hint{quitHint},
+		hints:  []hint{c.leaveHint},
 	}
 }

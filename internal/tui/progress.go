@@ -116,7 +116,7 @@ func (p *progress) press(m *model, pressed keyPress) tea.Cmd {
 	switch {
 	case p.pager.press(pressed), p.title.Text == "":
 	case pressed.is(keyQuit, keyFold, keyBack):
-		return m.quit()
+		return m.leave()
 	case pressed.is(keyReplan):
 		return m.push(p.session.Screen())
 	case pressed.is(keyUndo) && p.canUndo():
@@ -127,7 +127,7 @@ func (p *progress) press(m *model, pressed keyPress) tea.Cmd {
 
 func (p *progress) view(c canvas) frame {
 	title := p.title
-	hints := []hint{keyUndo.hint("plan taking the run back"), keyReplan.hint("plan again"), quitHint}
+	hints := []hint{keyUndo.hint("plan taking the run back"), keyReplan.hint("plan again"), c.leaveHint}
 	if title.Text == "" {
 		p.pager.show(p.liveRows(c))
 		title = report.Strong.Of("Applying")

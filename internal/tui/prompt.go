@@ -33,7 +33,7 @@ type prompt struct {
 	input input
 	// accept gets the text at the end, which after esc is empty. If live is set, it
 	// also gets it after each key.
-	accept func(text string)
+	accept func(text string) tea.Cmd
 	live   bool
 }
 
@@ -47,7 +47,7 @@ func (p *prompt) press(m *model, pressed keyPress) tea.Cmd {
 		m.pop()
 	}
 	if ended || p.live {
-		p.accept(p.input.Value())
+		return p.accept(p.input.Value())
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 
 // review is the screen on which a plan is read and releases are chosen.
 type review struct {
+	// session and run are nil for a comparison, which cannot be applied.
 	session *Session
 	run     Run
 	plan    *plan.Plan
@@ -48,14 +49,16 @@ type page struct {
 }
 
 func (s *Session) newReview(run Run, p *plan.Plan) *review {
-	r := &review{
-		session:  s,
-		run:      run,
-		plan:     p,
-		unfolded: s.source.Unfolded,
-		leftOut:  map[release.ID]bool{},
-		pagers:   map[page]*pager{},
-	}
+	r := newReview(p, s.source.Unfolded)
+	r.session, r.run = s, run
+	return r
+}
+
+// NewComparison returns the screen on which a comparison is read.
+func NewComparison(p *plan.Plan, unfolded bool) Screen { return newReview(p, unfolded) }
+
+func newReview(p *plan.Plan, unfolded bool) *review {
+	r := &review{plan: p, unfolded: unfolded, leftOut: map[release.ID]bool{}, pagers: map[page]*pager{}}
 	for i := range p.Releases {
 		r.all = append(r.all, &p.Releases[i])
 	}
@@ -66,7 +69,7 @@ func (s *Session) newReview(run Run, p *plan.Plan) *review {
 
 func rank(r *plan.Release) int {
 	switch {
-	case r.Blocked:
+	case r.Blocked, r.Error != "":
 		return 0
 	case r.Action != plan.None:
 		return 1
@@ -120,8 +123,16 @@ func (r *review) moveTo(index int) {
 	}
 }
 
+// tabs returns how many of the tabs it has. In a comparison, hooks are among the objects.
+func (r *review) tabs() tab {
+	if r.plan.IsComparison() {
+		return hooksTab
+	}
+	return tabCount
+}
+
 func (r *review) pickTab(t tab) {
-	r.tab = t % tabCount
+	r.tab = t % r.tabs()
 	r.tabPicked = true
 }
 
@@ -151,13 +162,20 @@ func (r *review) press(m *model, pressed keyPress) tea.Cmd {
 		r.setFilter("")
 	case pressed.is(keyFilter):
 		r.inDetails = false
-		m.push(&prompt{label: "filter: ", input: newInput(), accept: r.setFilter, live: true})
+		m.push(&prompt{label: "filter: ", input: newInput(), live: true, accept: func(text string) tea.Cmd {
+			r.setFilter(text)
+			return nil
+		}})
 	case pressed.is(keyQuit):
-		return m.quit()
+		return m.leave()
 	case pressed.is(keyBack) && len(m.stack) > 1 && !r.inDetails:
 		m.pop()
+	case pressed.is(keyHelp) && r.plan.IsComparison():
+		m.push(newNotice("Keys", helpRows(readingKeys)))
 	case pressed.is(keyHelp):
-		m.push(newNotice("Keys", helpRows()))
+		m.push(newNotice("Keys", helpRows(reviewKeys)))
+	case r.plan.IsComparison() && pressed.is(planningKeys...):
+		r.message = "This is a comparison. There is nothing to choose or to apply."
 	case pressed.is(keyReplan):
 		return m.push(r.session.Screen())
 	case len(r.releases) == 0:
@@ -192,7 +210,7 @@ func (r *review) navigate(pressed keyPress) {
 	case pressed.is(keyNextTab):
 		r.pickTab(r.tab + 1)
 	case pressed.is(keyPreviousTab):
-		r.pickTab(r.tab + tabCount - 1)
+		r.pickTab(r.tab + r.tabs() - 1)
 	case r.inDetails && pressed.is(keyLeave):
 		r.inDetails = false
 	case r.inDetails:

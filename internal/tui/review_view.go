@@ -13,7 +13,7 @@ import (
 const minTwoPanes, minTwoPanesSplit = 70, 140
 
 func (r *review) view(c canvas) frame {
-	f := frame{status: report.Tally(r.plan.Releases), hints: append(r.hints(), keyHelp.hint("help"), quitHint)}
+	f := frame{status: report.Tally(r.plan.Releases), hints: append(r.hints(), keyHelp.hint("help"), c.leaveHint)}
 	if r.message != "" {
 		f.message = []report.Span{report.Caution.Of(r.message)}
 	}
@@ -88,6 +88,9 @@ func (r *review) entry(rel *plan.Release, underCursor bool) []report.Span {
 		checkbox = space(4)
 		role = report.Faint
 	}
+	if r.plan.IsComparison() {
+		checkbox = space(0)
+	}
 	if underCursor {
 		role = report.Selected
 	}
@@ -122,10 +125,7 @@ func hasDrift(r *plan.Release) bool {
 func (r *review) detailPane(c canvas, width int) []string {
 	details := r.details()
 	inner := width - 2
-	bar := r.tab.bar(r.current(), r.computed, true)
-	if widthOf(bar) > inner {
-		bar = r.tab.bar(r.current(), r.computed, false)
-	}
+	bar := tabBar(tabLabels(r.current(), r.computed)[:r.tabs()], int(r.tab), inner)
 	lines := []string{c.line(inner, bar...), c.line(inner)}
 	lines = append(lines, details.view(c, inner, c.height-4, r.inDetails)...)
 	title := report.Headline(r.current())
@@ -144,6 +144,10 @@ func (r *review) hints() []hint {
 	split := keySplit.hint("split")
 	view := keyNextTab.hint("view")
 	switch {
+	case r.plan.IsComparison() && !r.inDetails:
+		return []hint{read, view, search, split, keyComputed.hint("computed")}
+	case r.plan.IsComparison() && r.pattern == nil:
+		return []hint{list, next, keyFold.hint("fold"), search, split, view}
 	case !r.inDetails && r.aside:
 		return []hint{keyApply.hint("apply"), backHint, view, read}
 	case !r.inDetails:

@@ -9,7 +9,6 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
-	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
 
 // A Run is a first plan, the rounds for what it deferred, and its undo.
@@ -100,7 +99,7 @@ func (s *Session) Result() Result {
 
 // showPlanError ends the UI if there is no screen to go back to.
 func showPlanError(m *model, err error) tea.Cmd {
-	m.push(newNotice("No plan could be made", report.Paragraph(report.Plain, 0, err.Error())))
+	m.push(errorNotice("No plan could be made", err))
 	if len(m.stack) == 1 {
 		return m.quit()
 	}

@@ -22,7 +22,7 @@ const (
 // firstTab returns the tab that says most about a release.
 func firstTab(r *plan.Release) tab {
 	switch {
-	case r.Blocked:
+	case r.Blocked, r.Error != "":
 	case len(r.Values) > 0:
 		return valuesTab
 	case r.Action == plan.Repair:
@@ -31,26 +31,40 @@ func firstTab(r *plan.Release) tab {
 	return summaryTab
 }
 
-// bar names the tabs, and counts their changes.
-func (t tab) bar(r *plan.Release, computed, withCounts bool) []report.Span {
-	names := [tabCount]string{"Summary", "Values", "Objects", "Hooks", "History"}
-	counts := [tabCount]int{valuesTab: len(r.Values), objectsTab: len(r.Objects), hooksTab: len(r.Hooks)}
+// A tabLabel is the name of a tab, and how many things it has to tell of.
+type tabLabel struct {
+	name  string
+	count int
+}
+
+func tabLabels(r *plan.Release, computed bool) []tabLabel {
+	values := tabLabel{"Values", len(r.Values)}
 	if computed {
-		names[valuesTab] = "Computed"
-		counts[valuesTab] = len(r.Computed)
+		values = tabLabel{"Computed", len(r.Computed)}
 	}
-	spans := []report.Span{space(1)}
-	for i, name := range names {
-		if counts[i] > 0 && withCounts {
-			name += " " + strconv.Itoa(counts[i])
+	return []tabLabel{{"Summary", 0}, values, {"Objects", len(r.Objects)}, {"Hooks", len(r.Hooks)}, {"History", 0}}
+}
+
+// tabBar names the tabs, with their counts if those fit.
+func tabBar(labels []tabLabel, shown, width int) []report.Span {
+	bar := func(withCounts bool) []report.Span {
+		spans := []report.Span{space(1)}
+		for i, label := range labels {
+			if label.count > 0 && withCounts {
+				label.name += " " + strconv.Itoa(label.count)
+			}
+			if i == shown {
+				spans = append(spans, report.Selected.Of("["+label.name+"]"))
+			} else {
+				spans = append(spans, report.Faint.Of(" "+label.name+" "))
+			}
 		}
-		if tab(i) == t {
-			spans = append(spans, report.Selected.Of("["+name+"]"))
-		} else {
-			spans = append(spans, report.Faint.Of(" "+name+" "))
-		}
+		return spans
 	}
-	return spans
+	if counted := bar(true); widthOf(counted) <= width {
+		return counted
+	}
+	return bar(false)
 }
 
 func (t tab) rows(r *plan.Release, computed bool) []report.Row {
@@ -90,8 +104,9 @@ func summary(r *plan.Release) []report.Row {
 		hooks = append(hooks, report.Casualties(r, hook.String(), hook.AlsoDeletes)...)
 	}
 	// The pane's title may be cut short, so the headline stands here in full.
-	return sections([]report.Row{headline(r)}, report.Findings(r, plan.Blocker), report.Images(r),
-		report.Findings(r, plan.Warning), objects, hooks, report.Findings(r, plan.Note))
+	return sections([]report.Row{headline(r)}, report.Paragraph(report.Danger, 0, r.Error),
+		report.Findings(r, plan.Blocker), report.Images(r), report.Findings(r, plan.Warning),
+		objects, hooks, report.Findings(r, plan.Note))
 }
 
 func headline(r *plan.Release) report.Row {

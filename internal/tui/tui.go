@@ -1,5 +1,5 @@
-// Package tui is the terminal UI, a stack of screens. On those of a Session, a plan
-// is reviewed, approved and watched as it is applied.
+// Package tui is the terminal UI, a stack of screens. A Browser shows the live releases. On the
+// screens of a Session, a plan is reviewed, approved and watched as it is applied.
 package tui
 
 import (
@@ -26,8 +26,14 @@ type Options struct {
 // Show runs the UI until the user leaves it. Cancelling ctx acts as Ctrl-C does.
 func Show(ctx context.Context, options Options, first Screen) (interrupted bool, err error) {
 	m := newModel(ctx, options, first)
-	program := tea.NewProgram(m, tea.WithAltScreen(), tea.WithoutSignalHandler(),
-		tea.WithInput(options.In), tea.WithOutput(options.Out), tea.WithContext(options.Abandon))
+	settings := []tea.ProgramOption{
+		tea.WithAltScreen(), tea.WithoutSignalHandler(),
+		tea.WithInput(options.In), tea.WithOutput(options.Out), tea.WithContext(options.Abandon),
+	}
+	if m.browsing { // Elsewhere the terminal keeps the mouse, so that text can be selected.
+		settings = append(settings, tea.WithMouseCellMotion())
+	}
+	program := tea.NewProgram(m, settings...)
 	m.send = program.Send
 	defer context.AfterFunc(ctx, func() { m.send(callback(m.interrupt)) })()
 

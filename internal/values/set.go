@@ -1,8 +1,6 @@
 package values
 
 import (
-	"cmp"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -43,29 +41,6 @@ func (m *Merged) Set(a Assignment) error {
 	m.Sources = append(m.Sources, release.ValueSource{Path: paths[0], Place: a.At.String()})
 	if a.Secret {
 		m.Sensitive = append(m.Sensitive, paths[0])
-	}
-	return nil
-}
-
-// AddFlags applies --set and --set-string.
-func (m *Merged) AddFlags(set, setString []string) error {
-	if err := m.addFlag("--set", set, strvals.ParseInto); err != nil {
-		return err
-	}
-	return m.addFlag("--set-string", setString, strvals.ParseIntoString)
-}
-
-func (m *Merged) addFlag(name string, given []string, parse func(string, map[string]any) error) error {
-	for _, text := range given {
-		own := map[string]any{}
-		// Helm's message may quote a part of a password.
-		if parse(text, own) != nil || parse(text, m.Tree) != nil {
-			key := cmp.Or(text[:max(strings.IndexAny(text, "=: "), 0)], "one of its keys")
-			return fmt.Errorf(`cannot apply %s for %s; write KEY=VALUE, with \ before a comma in the value`, name, key)
-		}
-		diff.Walk(nil, own, func(path diff.Path, _ any) {
-			m.Sources = append(m.Sources, release.ValueSource{Path: path, Place: name})
-		})
 	}
 	return nil
 }

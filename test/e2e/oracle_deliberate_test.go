@@ -25,6 +25,7 @@ type oracleException struct {
 // oracleExceptions are all the differences that the test allows, beside that of valuesFor.
 var oracleExceptions = []oracleException{
 	{"the stored chart carries our stamp", 0, `^record\.chart\.annotations\.kubectl-release/revision$`, isOnlyOurs},
+	{"and who applied it", 0, `^record\.chart\.annotations\.kubectl-release/applied-by$`, isOnlyOurs},
 	{"a rollback records only its own runs of hooks", 0, `^record\.hooks.*\.last_run\.phase$`, isRunBeforeRollback},
 	{"an upgrade creates a CRD that is new in crds/", 0, `CustomResourceDefinition/gadgets\.`, isNewCRD},
 	{"a key that leaves stringData leaves the Secret", 0, `^Secret/.*\.data\.`, isDroppedFromSecret},

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
@@ -30,6 +32,8 @@ type executor struct {
 	hookNames map[string]string
 	// converging says that the writes of the release's own objects have begun.
 	converging bool
+	// testing says that the hooks which run are tests.
+	testing bool
 	// checkOnce checks the work before its first write, and not after it.
 	checkOnce func() error
 	made      plan.Footprint
@@ -71,11 +75,31 @@ func (x *executor) apply() error {
 	if err := context.Cause(x.ctx); err != nil { // The store would begin a revision regardless.
 		return err
 	}
+	x.testing = x.Action == plan.Test
 	err := x.cluster.Store.Run(x.Operation, x)
+	if err == nil && x.Test && !x.testing {
+		err = x.test()
+	}
 	if err != nil && x.CleanupOnFail && x.converging && x.ctx.Err() == nil && x.Action != plan.Install {
 		return errors.Join(err, x.cleanUp())
 	}
 	return err
+}
+
+// test runs the tests of the revision that was just deployed. If one fails, so has the revision,
+// and the next plan tries it again.
+func (x *executor) test() error {
+	op := x.Operation
+	op.Action, op.Head = plan.Test, helm.Entry{ID: x.ID, Revision: x.Head.Revision + 1, Status: release.Deployed}
+	x.testing = true
+	err := x.cluster.Store.Run(op, x)
+	if errors.Is(err, helm.ErrOvertaken) { // It is too late for a refusal.
+		return errors.New("another run has written a revision before the tests could run")
+	}
+	if err != nil {
+		return errors.Join(err, x.cluster.Store.FailByTest(x.ID, op.Head.Revision, x.Before.Deployed, err))
+	}
+	return nil
 }
 
 func (x *executor) check() error {

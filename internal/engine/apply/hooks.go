@@ -79,10 +79,15 @@ func (x *executor) AwaitHook(hook release.Document) error {
 	if err != nil || x.skipsHook(ref) || !release.RunsProgram(ref.Kind) {
 		return err
 	}
-	if err := x.await(awaited{ref, cluster.Finished}); err != nil {
+	switch err := x.await(awaited{ref, cluster.Finished}); {
+	case err == nil:
+		return nil
+	case x.testing: // Its policy may delete it next.
+		x.readLogs(ref, func(_ bool, title, text string) { x.addEvidence("The "+title, text) })
+		return fmt.Errorf("test %w", err)
+	default:
 		return fmt.Errorf("hook %w", err)
 	}
-	return nil
 }
 
 // DeleteHook implements helm.Executor.

@@ -141,7 +141,7 @@ func (w *waiter) failure(what string) error {
 	if len(diagnosis.Events) > 0 {
 		w.x.addEvidence("Events of "+w.Ref.String()+":", strings.Join(diagnosis.Events, "\n"))
 	}
-	if title, text := w.x.cluster.CrashLog(ctx, diagnosis); text != "" {
+	if title, text := w.x.cluster.CrashLog(ctx, diagnosis); text != "" && !w.x.testing { // A test gets all its logs.
 		w.x.addEvidence(title, text)
 	}
 	if state := w.state(); state != "" {

@@ -1,6 +1,7 @@
 package charts
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,17 +19,7 @@ import (
 func (l *Loader) access(request Request, address string) (found *repo.Entry, err error) {
 	defer func() { request.learnPasswords(found) }()
 	if declared := request.RepositoryFor(address); declared != nil {
-		username, password, err := declared.Credentials(request.Reader)
-		entry := &repo.Entry{
-			URL:                   declared.URL,
-			Username:              username,
-			Password:              strings.TrimRight(password, "\r\n"),
-			PassCredentialsAll:    declared.PassCredentials,
-			CAFile:                string(declared.CAFile),
-			CertFile:              string(declared.CertFile),
-			KeyFile:               string(declared.KeyFile),
-			InsecureSkipTLSverify: declared.InsecureSkipTLSVerify,
-		}
+		entry, err := request.declaredOver(repo.Entry{URL: declared.URL}, declared)
 		if err != nil || *entry != (repo.Entry{URL: declared.URL}) {
 			return entry, err
 		}
@@ -40,6 +31,29 @@ func (l *Loader) access(request Request, address string) (found *repo.Entry, err
 		}
 	}
 	return &repo.Entry{URL: address}, err
+}
+
+// declaredOver returns an entry with all that is declared of how to reach it.
+func (r Request) declaredOver(entry repo.Entry, declared *release.Repository) (*repo.Entry, error) {
+	username, password, err := declared.Credentials(r.Reader)
+	entry.Username = cmp.Or(username, entry.Username)
+	entry.Password = cmp.Or(strings.TrimRight(password, "\r\n"), entry.Password)
+	entry.PassCredentialsAll = entry.PassCredentialsAll || declared.PassCredentials
+	entry.CAFile = cmp.Or(string(declared.CAFile), entry.CAFile)
+	entry.CertFile = cmp.Or(string(declared.CertFile), entry.CertFile)
+	entry.KeyFile = cmp.Or(string(declared.KeyFile), entry.KeyFile)
+	entry.InsecureSkipTLSverify = entry.InsecureSkipTLSverify || declared.InsecureSkipTLSVerify
+	return &entry, err
+}
+
+// overriding returns one of Helm's repositories with what a command line says of it.
+func (r Request) overriding(entry repo.Entry) (*repo.Entry, error) {
+	for i, declared := range r.Repositories {
+		if declared.Name == entry.Name {
+			return r.declaredOver(entry, &r.Repositories[i])
+		}
+	}
+	return &entry, nil
 }
 
 // withUserApart moves the credentials in a repository's address to their own
@@ -88,8 +102,9 @@ func (l *Loader) repository(request Request) (*repo.Entry, error) {
 	var names []string
 	for _, entry := range known {
 		if entry.Name == request.RepositoryName {
+			entry, err = request.overriding(*entry)
 			request.learnPasswords(entry)
-			return entry, nil
+			return entry, err
 		}
 		names = append(names, entry.Name)
 	}

@@ -41,6 +41,9 @@ func NewLoader() *Loader {
 	return &Loader{settings: cli.New(), cache: cache{helmpath.CachePath("kubectl-release")}}
 }
 
+// CacheIn keeps archives below another folder than Helm's cache.
+func (l *Loader) CacheIn(dir string) { l.cache = cache{filepath.Join(dir, "kubectl-release")} }
+
 // A Request names a chart.
 type Request struct {
 	release.ChartSource

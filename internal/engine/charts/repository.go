@@ -1,9 +1,14 @@
 package charts
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 
 	"helm.sh/helm/v3/pkg/getter"
 	"helm.sh/helm/v3/pkg/registry"
@@ -96,6 +101,34 @@ func (l *Loader) download(entry *repo.Entry, address string, withProvenance bool
 		}
 		return found, err
 	})
+}
+
+// Find looks for a chart that was deployed: where the request says, if it does, and then in Helm's
+// repositories. It returns the request that gives a chart for which matches holds.
+func (l *Loader) Find(request Request, wanted release.ChartVersion, matches func(*chart.Chart) bool) (Request, bool) {
+	request.Version = wanted.Version
+	var places []release.ChartSource
+	if request.RepositoryURL != "" {
+		request.Name = cmp.Or(request.Name, wanted.Name)
+	}
+	if request.Given() {
+		places = append(places, request.ChartSource)
+	}
+	known, _ := l.helmRepositories() // What cannot be read has no such chart.
+	for _, entry := range known {
+		places = append(places, release.ChartSource{RepositoryName: entry.Name, Name: wanted.Name})
+	}
+	for _, request.ChartSource = range places {
+		if loaded, err := l.Load(request); err == nil && matches(loaded.Chart) {
+			return request, true
+		}
+	}
+	return request, false
+}
+
+// Fetch returns what an address holds. It sends no credentials but those in the address.
+func (l *Loader) Fetch(address string) ([]byte, error) {
+	return l.get(&repo.Entry{URL: address}, address)
 }
 
 // Locate returns the first of Helm's repositories that has a chart in a version,

@@ -3,6 +3,9 @@ package cluster
 import (
 	"context"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kubectlrelease/kubectl-release/internal/release"
@@ -30,4 +33,17 @@ func (i Identity) Is(other Identity) bool {
 		return i.UID == other.UID
 	}
 	return i.Host == other.Host
+}
+
+// User returns the name under which the API server knows the client. Nothing is stored by asking.
+func (c *Client) User(ctx context.Context) (name string, err error) {
+	err = Retry(ctx, func() error {
+		reviews := c.Typed.AuthenticationV1().SelfSubjectReviews()
+		review, err := reviews.Create(ctx, &authenticationv1.SelfSubjectReview{}, metav1.CreateOptions{})
+		if err == nil {
+			name = review.Status.UserInfo.Username
+		}
+		return err
+	})
+	return name, err
 }

@@ -21,7 +21,7 @@ import (
 // An action gets an empty chart, so it renders nothing. A storage driver puts the
 // approved revision in the empty one's place, and refuses any other revision number.
 // The action's Kubernetes client is shown only hooks; the release's objects are
-// written when the action waits, the one call that all four make between their hooks.
+// written when the action waits, the one call that all but a test make between their hooks.
 // The action's context is never cancelled, since Helm's worker would go on
 // regardless. The Executor is what stops, and what times out.
 
@@ -37,6 +37,8 @@ type Operation struct {
 	Restores int
 	// Run identifies the lease that is held meanwhile, if any.
 	Run string
+	// AppliedBy is the user, if the API server has told.
+	AppliedBy string
 }
 
 // An Executor does to the cluster what Helm's action asks for.
@@ -73,11 +75,13 @@ func (s *Store) Run(op Operation, executor Executor) error {
 	err := runAction(config, op)
 	// Helm words errors for its own users, and drops some.
 	if err = cmp.Or(client.failure, records.failure, err); err != nil && records.created != nil {
-		unleased := &Store{cluster: s.cluster.Unleased(), kind: s.kind} // The loss of the lease may be the failure.
-		return errors.Join(err, unleased.fail(records.created, err))
+		return errors.Join(err, s.unleased().fail(records.created, err))
 	}
 	return err
 }
+
+// unleased returns the store that records a failure, which may be the loss of the lease.
+func (s *Store) unleased() *Store { return &Store{cluster: s.cluster.Unleased(), kind: s.kind} }
 
 func runAction(config *action.Configuration, op Operation) error {
 	empty := EmptyChart(op.Name)
@@ -102,6 +106,8 @@ func runAction(config *action.Configuration, op Operation) error {
 		uninstall := action.NewUninstall(config)
 		uninstall.Wait, uninstall.DisableHooks, uninstall.KeepHistory = true, op.NoHooks, op.KeepHistory
 		_, err = uninstall.Run(op.Name)
+	case plan.Test:
+		_, err = action.NewReleaseTesting(config).Run(op.Name)
 	default:
 		err = fmt.Errorf("%s is not one of Helm's actions", op.Action)
 	}
@@ -138,6 +144,28 @@ func (s *Store) fail(r *Record, cause error) error {
 		return fmt.Errorf("revision %d could not be marked as failed: %w", r.Version, err)
 	}
 	return nil
+}
+
+// FailByTest leaves the history as if the upgrade or install of a deployed revision had failed:
+// the one before it, unless that is 0, is the deployed one again.
+func (s *Store) FailByTest(id release.ID, revision, before int, cause error) error {
+	s = s.unleased()
+	r, err := s.Load(id, revision)
+	if err != nil || r.Info.Status != helmrelease.StatusDeployed { // Another run has gone on from it.
+		return err
+	}
+	r.SetStatus(helmrelease.StatusFailed, fmt.Sprintf("Release %q failed: %s", r.Name, cause))
+	if err := s.update(r); err != nil {
+		return fmt.Errorf("revision %d could not be marked as failed: %w", revision, err)
+	}
+	if before == 0 {
+		return nil
+	}
+	if r, err = s.Load(id, before); err != nil || !succeeded(r) {
+		return err
+	}
+	r.Info.Status = helmrelease.StatusDeployed
+	return s.update(r)
 }
 
 func (s *Store) update(r *Record) error {

@@ -43,6 +43,7 @@ func (d *approvedRecords) Create(key string, r *Record) error {
 		return d.failure
 	}
 	r.Chart, r.Config, r.Manifest, r.Info.Notes = draft.Chart, draft.Config, draft.Manifest, draft.Info.Notes
+	sign(r, d.op.AppliedBy)
 	if d.op.Action == plan.Rollback && d.op.Description != "" { // Helm's rollback takes none.
 		r.Info.Description += ": " + d.op.Description
 	}
@@ -73,8 +74,7 @@ func (d *approvedRecords) Create(key string, r *Record) error {
 }
 
 func (d *approvedRecords) labels(inherited map[string]string) map[string]string {
-	labels := map[string]string{}
-	maps.Copy(labels, inherited)
+	labels := d.op.OneOff.Relabel(inherited)
 	maps.DeleteFunc(labels, func(name, _ string) bool {
 		return name == ownerLabel || name == runLabel || slices.Contains(driver.GetSystemLabels(), name)
 	})
@@ -113,7 +113,7 @@ func (d *approvedRecords) Query(labels map[string]string) ([]*Record, error) {
 	return found, err
 }
 
-// outline answers an action that asks for the whole history. All four use the
+// outline answers an action that asks for the whole history. All use the
 // newest revision, and of the others only the numbers, so those are not read.
 func (d *approvedRecords) outline() (history []*Record, err error) {
 	err = retryStore(func() error {

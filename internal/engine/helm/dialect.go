@@ -19,6 +19,8 @@ type dialect interface {
 	prepare(c *Chart, values map[string]any) (*Chart, error)
 	// coalesce lays values over the chart's defaults.
 	coalesce(c *Chart, values map[string]any) (map[string]any, error)
+	// reuse lays values over those of an earlier revision. It may change both.
+	reuse(values, earlier map[string]any) map[string]any
 	// capabilities returns .Capabilities, and a stand-in for it that asks a witness.
 	capabilities(in Input, ask apiWitness) (own, witnessed any)
 	// execute runs the templates on the top-level object, with some functions replaced.

@@ -19,6 +19,10 @@ func (helm3) coalesce(c *Chart, values map[string]any) (map[string]any, error) {
 	return chartutil.CoalesceValues(c, values)
 }
 
+func (helm3) reuse(values, earlier map[string]any) map[string]any {
+	return chartutil.CoalesceTables(values, earlier)
+}
+
 type witnessed3 struct {
 	*chartutil.Capabilities
 	APIVersions apiWitness

@@ -58,6 +58,10 @@ func (helm4) coalesce(c *Chart, values map[string]any) (map[string]any, error) {
 	return commonutil.CoalesceValues(toHelm4(c), values)
 }
 
+func (helm4) reuse(values, earlier map[string]any) map[string]any {
+	return commonutil.CoalesceTables(values, earlier)
+}
+
 type witnessed4 struct {
 	*common.Capabilities
 	APIVersions apiWitness

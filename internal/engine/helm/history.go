@@ -127,6 +127,15 @@ func (h *History) Base() *Revision {
 	return h.Recent[len(h.Recent)-1]
 }
 
+// Current returns the revision that helm upgrade goes on from: the last that succeeded,
+// or else the last that was tried. It is nil if the release is not installed.
+func (h *History) Current() *Revision {
+	if base := h.Base(); base == nil || succeeded(base.Record) {
+		return base
+	}
+	return h.Recent[0]
+}
+
 // NeedsInstall reports whether the release has yet to be installed successfully.
 // Upgrading a failed install would skip its install hooks.
 func (h *History) NeedsInstall() bool {
@@ -144,12 +153,13 @@ func (h *History) has(status release.Status) bool {
 	return slices.ContainsFunc(h.Entries, func(e Entry) bool { return e.Status == status })
 }
 
-// LeftBehind reports whether an unfinished run started a hook that is deleted only
+// LeftBehind reports whether an unfinished run or a failed test started a hook that is deleted only
 // on success. Its object would stand in the way of every later run.
 func (h *History) LeftBehind(hook Hook) bool {
 	return slices.ContainsFunc(h.Recent, func(r *Revision) bool {
-		return !succeeded(r.Record) && slices.ContainsFunc(r.hooks, func(earlier Hook) bool {
-			return earlier.Kind == hook.Kind && earlier.Name == hook.Name && earlier.ran() && !earlier.Lingers()
+		return slices.ContainsFunc(r.hooks, func(earlier Hook) bool {
+			left := earlier.unfinished() || earlier.ran() && !succeeded(r.Record)
+			return earlier.Kind == hook.Kind && earlier.Name == hook.Name && left && !earlier.Lingers()
 		})
 	})
 }

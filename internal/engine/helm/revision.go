@@ -89,6 +89,7 @@ var hookEvents = map[plan.Action][]helmrelease.HookEvent{
 	plan.Upgrade:   {helmrelease.HookPreUpgrade, helmrelease.HookPostUpgrade},
 	plan.Rollback:  {helmrelease.HookPreRollback, helmrelease.HookPostRollback},
 	plan.Uninstall: {helmrelease.HookPreDelete, helmrelease.HookPostDelete},
+	plan.Test:      {helmrelease.HookTest},
 }
 
 // A Hook is one of a revision's, with the Event at which it runs if that is known.
@@ -115,6 +116,9 @@ func (r *Revision) HookRuns(action plan.Action) []Hook {
 }
 
 func (h Hook) ran() bool { return !h.LastRun.StartedAt.IsZero() }
+
+// unfinished reports whether the hook's last run did not succeed.
+func (h Hook) unfinished() bool { return h.ran() && h.LastRun.Phase != helmrelease.HookPhaseSucceeded }
 
 func (h Hook) onlyTests() bool {
 	return !slices.ContainsFunc(h.Events, func(event helmrelease.HookEvent) bool { return event != helmrelease.HookTest })

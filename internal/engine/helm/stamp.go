@@ -54,6 +54,10 @@ type Stamp struct {
 	Needs []release.ID `json:"needs,omitempty"`
 	// Commit is the manifest's git commit.
 	Commit string `json:"commit,omitempty"`
+	// OneOff says that only command lines have applied the release, and no manifest.
+	OneOff bool `json:"oneOff,omitempty"`
+	// Subcharts says whether the chart had any, in use or not. It is nil if that is not known.
+	Subcharts *bool `json:"subcharts,omitempty"`
 	Settings
 }
 
@@ -130,20 +134,25 @@ func StampOf(r *Record) (Stamp, error) {
 	return stamp, nil
 }
 
-// Attach stores the stamp in a rendered revision. The chart is copied, because
-// templates can print its annotations.
+// Attach stores the stamp in a rendered revision.
 func (s Stamp) Attach(r *Record) error {
 	s.Version = stampVersion
 	text, err := json.Marshal(s)
 	if err != nil {
 		return err
 	}
-	stamped, metadata := *r.Chart, *r.Chart.Metadata
+	annotate(r, stampAnnotation, string(text))
+	return nil
+}
+
+// annotate sets an annotation of a record's chart. The chart is copied, because
+// templates can print its annotations.
+func annotate(r *Record, key, value string) {
+	annotated, metadata := *r.Chart, *r.Chart.Metadata
 	metadata.Annotations = map[string]string{}
 	maps.Copy(metadata.Annotations, r.Chart.Metadata.Annotations)
-	metadata.Annotations[stampAnnotation] = string(text)
-	stamped.Metadata, r.Chart = &metadata, &stamped
-	return nil
+	metadata.Annotations[key] = value
+	annotated.Metadata, r.Chart = &metadata, &annotated
 }
 
 // SensitiveIn returns the paths that fields declare secret in one object.
@@ -153,6 +162,15 @@ func SensitiveIn(fields []SensitiveField, kind, name string) []diff.Path {
 		if field.Kind == kind && field.Name == name {
 			paths = append(paths, field.Path)
 		}
+	}
+	return paths
+}
+
+// SensitiveByObject returns the paths that fields declare secret in each of some documents.
+func SensitiveByObject(fields []SensitiveField, documents []release.Document) map[release.Ref][]diff.Path {
+	paths := map[release.Ref][]diff.Path{}
+	for _, document := range documents {
+		paths[document.Ref] = SensitiveIn(fields, document.Kind, document.Name)
 	}
 	return paths
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"helm.sh/helm/v3/pkg/storage/driver"
 	corev1 "k8s.io/api/core/v1"
@@ -70,6 +71,17 @@ const (
 	runLabel   = "kubectl-release/run"
 )
 
+// CheckLabels returns an error unless a user may put the labels on a record.
+func CheckLabels(wanted map[string]string) error {
+	for name := range wanted {
+		if slices.Contains(driver.GetSystemLabels(), name) || strings.HasPrefix(name, "kubectl-release/") {
+			return fmt.Errorf("the label %s is reserved; choose another name", name)
+		}
+	}
+	_, err := labels.ValidatedSelectorFromSet(wanted)
+	return err
+}
+
 // labelsOf returns the labels by which Helm knows a release's records, and more.
 func labelsOf(name string, more labels.Set) labels.Set {
 	return labels.Merge(more, labels.Set{"owner": "helm", "name": name})
@@ -87,6 +99,28 @@ func (s *Store) Heads(ctx context.Context, namespace, owner string) ([]Entry, er
 	entries, err := s.list(ctx, namespace, selector)
 	slices.SortStableFunc(entries, func(a, b Entry) int { return cmp.Compare(a.String(), b.String()) })
 	return slices.CompactFunc(entries, func(a, b Entry) bool { return a.ID == b.ID }), err
+}
+
+// Follow tells of each record of a namespace, or of all for "", as it comes, changes and goes,
+// until ctx ends. It reads no record's content.
+func (s *Store) Follow(ctx context.Context, namespace string, f RecordFollower) {
+	query := release.Ref{APIVersion: "v1", Kind: s.kind, Namespace: namespace}
+	s.cluster.Follow(ctx, query, "owner=helm", cluster.Follower{
+		Answered: f.Answered,
+		Listed:   f.Listed,
+		Changed: func(before, after *metav1.PartialObjectMetadata) {
+			if record := cmp.Or(after, before); revisionOf(*record) > 0 {
+				f.Changed(entryOf(*record), record.CreationTimestamp.Time, after != nil)
+			}
+		},
+	})
+}
+
+// A RecordFollower is a cluster.Follower of records.
+type RecordFollower struct {
+	Changed  func(entry Entry, created time.Time, exists bool)
+	Answered func(error)
+	Listed   func()
 }
 
 // Entries lists the revisions of a release, newest first, without reading them.
@@ -122,15 +156,19 @@ func revisionOf(record metav1.PartialObjectMetadata) int {
 func entriesOf(records []metav1.PartialObjectMetadata) []Entry {
 	var entries []Entry
 	for _, record := range records {
-		entries = append(entries, Entry{
-			ID:       release.ID{Namespace: record.Namespace, Name: record.Labels["name"]},
-			Revision: revisionOf(record),
-			Status:   release.Status(record.Labels["status"]),
-			UID:      string(record.UID),
-			Run:      record.Labels[runLabel],
-		})
+		entries = append(entries, entryOf(record))
 	}
 	return entries
+}
+
+func entryOf(record metav1.PartialObjectMetadata) Entry {
+	return Entry{
+		ID:       release.ID{Namespace: record.Namespace, Name: record.Labels["name"]},
+		Revision: revisionOf(record),
+		Status:   release.Status(record.Labels["status"]),
+		UID:      string(record.UID),
+		Run:      record.Labels[runLabel],
+	}
 }
 
 // Head returns the newest revision's entry, which is empty if there is none.

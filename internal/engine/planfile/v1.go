@@ -46,6 +46,7 @@ type jobV1 struct {
 	Timeout        time.Duration       `json:"timeout"`
 	Atomic         bool                `json:"atomic"`
 	CleanupOnFail  bool                `json:"cleanupOnFail"`
+	Test           bool                `json:"test,omitempty"`
 
 	Prerequisites []*stepV1     `json:"prerequisites"`
 	Steps         []*stepV1     `json:"steps"`
@@ -139,6 +140,7 @@ func encodeJob(w *apply.Work) *jobV1 {
 		Timeout:        time.Duration(w.Timeout),
 		Atomic:         w.Atomic && (w.Action == plan.Install || w.Action == plan.Upgrade),
 		CleanupOnFail:  w.CleanupOnFail,
+		Test:           w.Test,
 
 		Prerequisites: convert(w.Prerequisites, step),
 		Steps:         convert(w.Steps, step),
@@ -173,6 +175,7 @@ func (j *jobV1) options() release.Options {
 	o.Wait, o.WaitForJobs, o.WaitFor = j.Wait, j.WaitForJobs, j.WaitFor
 	o.Timeout = release.Duration(j.Timeout)
 	o.Atomic, o.CleanupOnFail = j.Atomic, j.CleanupOnFail
+	o.Test = j.Test
 	o.IgnoreFields, o.Allow = j.Undo.IgnoreFields, j.Undo.Allow
 	o.ForceReplace, o.RecreatePods = j.Undo.ForceReplace, j.Undo.RecreatePods
 	o.DisableOpenAPIValidation = j.Undo.Unvalidated

@@ -3,6 +3,8 @@ package planner
 import (
 	"slices"
 
+	"github.com/kubectlrelease/kubectl-release/internal/engine/render"
+
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/target"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -27,23 +29,23 @@ func (r *rendering) differsByChance() bool {
 		asStored = asFirst
 	}
 
-	stored, again := deployed.Documents(), r.probe(asStored)
+	stored, again := deployed.Documents(), render.Probe(asStored)
 	if !plan.SameShape(stored, again) {
 		return false
 	}
 	unexplained := plan.Differ(stored, stored, again)
 	explain := func(first []release.Document, second helm.Input) {
 		if len(unexplained) > 0 {
-			unexplained = unexplained.NotByChance(plan.Differ(stored, first, r.probe(second)))
+			unexplained = unexplained.NotByChance(plan.Differ(stored, first, render.Probe(second)))
 		}
 	}
 	explain(again, asStored.Redrawn(1))
 	if len(unexplained) > 0 && r.volatile() && !asStored.Install {
-		explain(r.probe(asFirst), asFirst.Redrawn(1))
+		explain(render.Probe(asFirst), asFirst.Redrawn(1))
 	}
 	if len(unexplained) > 0 && deployed.Stamp.Version == 0 {
 		dropping, keeping := asStored.AsOtherMinorVersions()
-		unexplained = unexplained.NotBetween(stored, r.probe(dropping), r.probe(keeping))
+		unexplained = unexplained.NotBetween(stored, render.Probe(dropping), render.Probe(keeping))
 	}
 	for n := 2; n <= maxDraws && len(unexplained) > 0 && r.volatile(); n++ {
 		explain(again, asStored.Redrawn(n))
@@ -55,7 +57,7 @@ func (r *rendering) differsByChance() bool {
 func (r *rendering) objectsDigest(in helm.Input) string {
 	in.Rewrite = nil // A program may bring chance of its own.
 	var objects []map[string]any
-	for _, document := range r.probe(in) {
+	for _, document := range render.Probe(in) {
 		objects = append(objects, document.Object)
 	}
 	if objects == nil {

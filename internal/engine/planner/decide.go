@@ -35,18 +35,25 @@ type draft struct {
 
 // decide names the release's state, and drafts the revision that it calls for.
 func decide(ctx context.Context, s *subject) (d draft, err error) {
-	switch d = newDraft(s); d.situation.State() {
-	case plan.ToRevert:
+	d = newDraft(s)
+	switch state := d.situation.State(); {
+	case s.goal.Intent == Test:
+		d, err = draftTest(s, d)
+	case s.goal.Intent == Repair:
+		d, err = draftRepair(ctx, s, d)
+	case state == plan.ToRevert:
 		d, err = draftRollback(s, d)
-	case plan.Unwanted:
+	case state == plan.Unwanted:
 		d.revision = s.history.Recent[0]
 		if s.goal.undoes != nil {
 			d.Lasting = lasting(s.history, 0)
 		}
-	case plan.Missing, plan.Outdated: // Unless its chart shows otherwise.
+	case state == plan.Missing, state == plan.Outdated: // Unless its chart shows otherwise.
 		d, err = draftFromChart(ctx, s, d)
 	}
 	d.State = d.situation.State()
+	// Only a new render is tested as part of an apply.
+	d.Policy.Test = d.Policy.Test && d.rendering != nil
 	return d, err
 }
 
@@ -65,7 +72,8 @@ func newDraft(s *subject) draft {
 		},
 		situation: plan.Situation{
 			Remove:    goal.Absent,
-			Revert:    goal.Revert,
+			Revert:    goal.Intent == Revert,
+			Test:      goal.Intent == Test,
 			Orphan:    s.leftAlone(),
 			Installed: base != nil,
 			Succeeded: !s.history.NeedsInstall(),
@@ -82,6 +90,9 @@ func newDraft(s *subject) draft {
 	if base != nil {
 		d.OldValues, d.Chart = base.Values, plan.ChartChange(&base.Revision, nil)
 		d.OtherOwner, d.ForgottenEnvironment = otherOwners(s)
+	}
+	if goal.OneOff != nil {
+		d.OneOff, d.Manifest = goal.OneOff, manifestOf(s)
 	}
 	if undone := goal.undoes; undone != nil {
 		d.Policy.Spare = undone.Before.Members
@@ -160,7 +171,7 @@ func draftUnchanged(r *rendering, d draft, observed func() (*membership, error))
 	d.Policy.NoHooks, d.Policy.RecreatePods = true, false
 	stamp := d.revision.Stamp
 	stamp.Settings, stamp.Needs = r.stamp.Settings, r.stamp.Needs
-	stamp.Commit = cmp.Or(r.request.Commit(), stamp.Commit)
+	stamp.Commit, stamp.OneOff = cmp.Or(r.request.commit(), stamp.Commit), r.stamp.OneOff
 	stamp.Sensitive, stamp.SensitiveFields = r.stamp.Sensitive, r.stamp.SensitiveFields
 	stamp.Derived = helm.ExcerptsOf(d.revision.Record, derived)
 	d.revision, err = d.revision.Stamped(stamp)
@@ -178,7 +189,7 @@ func draftRevision(r *rendering, d draft) (_ draft, err error) {
 	d.rendering, d.inputs, d.generated = r, r.inputs(), r.generated()
 
 	stamp := r.stamp
-	stamp.Commit, stamp.Pinned = r.request.Commit(), r.pinnedToStamp()
+	stamp.Commit, stamp.Pinned = r.request.commit(), r.pinnedToStamp()
 	stamp.Derived = helm.ExcerptsOf(r.output.Record, r.tracer.LearnOutput(r.output))
 	d.revision, err = r.revision.Stamped(stamp)
 	return d, err

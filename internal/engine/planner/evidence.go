@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
@@ -31,7 +32,7 @@ func (r *rendering) evidence(observed func() (*membership, error)) plan.Evidence
 	deployed := r.history.Base()
 	return plan.Evidence{
 		SameRequest: r.sameRequest(deployed),
-		Stamped:     deployed.Stamp.Inputs != "",
+		Stamped:     deployed.Stamp.Inputs != "" && (deployed.Stamp.Inputs == r.stamp.Inputs || !r.fromRecord),
 		SameInputs:  deployed.Stamp.Inputs == r.stamp.Inputs,
 		SameChecks:  deployed.Stamp.Checks == r.stamp.Checks,
 		SameExtras:  r.sameExtras(deployed),
@@ -70,6 +71,8 @@ func (r *rendering) sameRequest(deployed *helm.Revision) bool {
 	chart := r.input.Chart
 	switch {
 	case r.request.Redeploy, r.head.Status != release.Deployed, deployed.Helm != r.input.Helm:
+		return false
+	case !maps.Equal(r.goal.OneOff.Relabel(deployed.Record.Labels), deployed.Record.Labels):
 		return false
 	case r.goal.CRDs == release.CRDsUpdate && !helm.SameFiles(helm.OwnCRDs(deployed.Record.Chart), helm.OwnCRDs(chart)):
 		return false

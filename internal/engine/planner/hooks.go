@@ -16,18 +16,30 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
+// hookRuns returns the hooks of a revision that an action runs, in order. Tests that are
+// asked for run even without other hooks.
+func hookRuns(r *helm.Revision, action plan.Action, options release.Options) []helm.Hook {
+	var runs []helm.Hook
+	if !options.NoHooks || action == plan.Test {
+		runs = r.HookRuns(action)
+	}
+	if options.Test {
+		runs = append(runs, r.HookRuns(plan.Test)...)
+	}
+	return runs
+}
+
 // hooks lists the hooks of a revision that will run, and tries their creation. It also
 // returns the kinds that are known after them.
 func (v observer) hooks(ctx context.Context, r *helm.Revision) ([]*object, kinds, error) {
-	if v.options.NoHooks {
-		return nil, v.kinds, nil
-	}
 	var deployed []release.Document
-	if base := v.history.Base(); base != nil {
+	if v.action == plan.Test {
+		deployed = r.Hooks
+	} else if base := v.history.Base(); base != nil {
 		deployed = base.Hooks
 	}
 	var hooks []*object
-	for _, run := range r.HookRuns(v.action) {
+	for _, run := range hookRuns(r, v.action, v.options) {
 		before := plan.Counterparts(run.Documents, deployed)
 		for i, document := range run.Documents {
 			hook := &object{ObjectFacts: *plan.Compared(document, before[i])}

@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
@@ -40,5 +43,29 @@ func incomplete(p *plan.Plan, all []*planned, secrets *mask.Set) *IncompleteErro
 			p.Releases = slices.Insert(p.Releases, i, plan.Unplanned(r.ID, secrets.Error(r.err)))
 		}
 	}
-	return &IncompleteError{secrets.Error(errorsOf(all)), p}
+	return &IncompleteError{secrets.Error(errors.Join(errorsOf(all), confinement(all))), p}
+}
+
+// unreadable marks the error of a release whose records the user may not read.
+type unreadable struct{ error }
+
+// confinement tells a user who may read only some of the namespaces how to plan just those.
+func confinement(all []*planned) error {
+	readable, forbidden := sets.New[string](), sets.New[string]()
+	for _, r := range all {
+		readable.Insert(r.ID.Namespace)
+		if _, is := errors.AsType[unreadable](r.err); is {
+			forbidden.Insert(r.ID.Namespace)
+		}
+	}
+	own := sets.List(readable.Difference(forbidden))
+	if len(forbidden) == 0 || len(own) == 0 {
+		return nil
+	}
+	selector := "namespace=" + own[0]
+	if len(own) > 1 {
+		selector = "'namespace in (" + strings.Join(own, ",") + ")'"
+	}
+	return fmt.Errorf("this account may not read the releases in %s; to plan just the others, add -l %s",
+		strings.Join(sets.List(forbidden), ", "), selector)
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/target"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -41,6 +43,9 @@ func load(ctx context.Context, s subject, discovered func() error) (_ *subject, 
 		return nil, err
 	}
 	s.history, err = s.cluster.Store.History(ctx, s.goal.ID)
+	if apierrors.IsForbidden(err) {
+		err = unreadable{err}
+	}
 	if err := errors.Join(err, discovered()); err != nil {
 		return nil, err
 	}
@@ -52,6 +57,9 @@ func load(ctx context.Context, s subject, discovered func() error) (_ *subject, 
 		s.declared = slices.Concat(s.declared, s.declaredInBase)
 	}
 	s.head = plan.Head{Revision: s.history.Head().Revision, Status: s.history.Head().Status}
+	if oneOff := s.goal.OneOff; oneOff != nil && !oneOff.Install && len(s.history.Recent) == 0 {
+		return nil, errors.New("it is not installed; check its name and namespace, or add --install and a chart")
+	}
 	if len(s.history.Recent) == 0 {
 		return &s, nil
 	}
@@ -61,7 +69,7 @@ func load(ctx context.Context, s subject, discovered func() error) (_ *subject, 
 	if s.leftAlone() {
 		return &s, nil
 	}
-	if !s.goal.rendersChart() && s.goal.undoes == nil {
+	if (!s.goal.rendersChart() || s.goal.OneOff != nil) && s.goal.undoes == nil {
 		s.goal.Spec = inheriting(s.goal.Spec, newest.Stamp.Settings)
 		if s.cluster, err = user.For(s.goal.Spec); err != nil {
 			return nil, err

@@ -58,7 +58,7 @@ func (o Ownership) otherOwner(stored helm.Settings) string {
 // environment, and an environment of this manifest that the run has not chosen.
 func otherOwners(s *subject) (other, forgotten string) {
 	ownership, base := s.request.Ownership, s.history.Base().Stamp
-	if s.goal.Revert || s.goal.undoes != nil {
+	if s.goal.Intent != Converge || s.goal.OneOff != nil || s.goal.undoes != nil {
 		return "", ""
 	}
 	if ownership.Owner != "" || !s.goal.Absent {
@@ -76,6 +76,34 @@ func otherOwners(s *subject) (other, forgotten string) {
 		ownership.forgottenEnvironment(s.history.Recent[0].Stamp.Settings),
 		ownership.forgottenEnvironment(base.Settings),
 	)
+}
+
+// keepingOwner returns the stamp of a one-off upgrade, which leaves the release its manifest's.
+func (s *subject) keepingOwner(stamp helm.Stamp) helm.Stamp {
+	stamp.OneOff = true
+	if current := s.history.Current(); current != nil && current.Stamp.Version > 0 {
+		stamp.Settings, stamp.Needs, stamp.OneOff = current.Stamp.Settings, current.Stamp.Needs, current.Stamp.OneOff
+	}
+	return stamp
+}
+
+// manifestOf describes the manifest that will undo a one-off upgrade, if there is one.
+func manifestOf(s *subject) string {
+	if listedIn := s.goal.OneOff.ListedIn; listedIn != "" {
+		return listedIn
+	}
+	ours, _ := s.history.LastStamped() // At worst there is no warning.
+	if ours == nil {
+		return ""
+	}
+	switch stamp, _ := helm.StampOf(ours); {
+	case stamp.OneOff:
+		return ""
+	case stamp.Owner != "":
+		return "The manifest " + stamp.Owner
+	default:
+		return "A manifest"
+	}
 }
 
 // findOrphans returns a goal for each release that the manifest wrote and no longer

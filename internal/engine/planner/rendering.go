@@ -25,6 +25,8 @@ type rendering struct {
 	// sensitive are the values that are or were declared secret.
 	sensitive []diff.Path
 	stamp     helm.Stamp
+	// fromRecord says that a part of the input was read back from a record, and so has another fingerprint.
+	fromRecord bool
 	// replay asks the cluster what the deployed revision's render asked, once.
 	replay func() (*lookups, error)
 
@@ -52,6 +54,7 @@ func newRendering(s *subject, k kinds, l *lookups) *rendering {
 func (r *rendering) as(origin helm.Origin) *rendering {
 	other := newRendering(r.subject, r.kinds, r.lookups)
 	other.input, other.sensitive, other.stamp = r.input, r.sensitive, r.stamp
+	other.fromRecord = r.fromRecord
 	other.input.Revision, other.input.Install = origin.Revision, origin.Install
 	return other
 }
@@ -69,6 +72,7 @@ func (r *rendering) prepare(ctx context.Context, d draft) (draft, error) {
 		Charts:   r.request.Charts,
 		Secrets:  r.cluster.Secrets,
 		Deployed: base,
+		Current:  r.history.Current(),
 	}.Assemble()
 	if err != nil {
 		return d, err
@@ -102,6 +106,11 @@ func (r *rendering) prepare(ctx context.Context, d draft) (draft, error) {
 		SensitiveFields: a.SensitiveFields,
 		Needs:           r.goal.Needs,
 		Settings:        settingsOf(r.goal.Spec, r.request.Ownership),
+		Subcharts:       a.Subcharts,
+	}
+	r.fromRecord = a.FromRecord
+	if r.goal.OneOff != nil {
+		r.stamp = r.keepingOwner(r.stamp)
 	}
 	return d, nil
 }
@@ -215,15 +224,6 @@ func (r *rendering) generated() plan.Differences {
 		return r.input.Rewrite == nil && !slices.ContainsFunc(second, sameTemplate)
 	})
 	return plan.Differ(first, first, second)
-}
-
-// probe renders a variation of an input. One that fails explains nothing.
-func (r *rendering) probe(in helm.Input) []release.Document {
-	out, err := helm.Render(in)
-	if err != nil {
-		return nil
-	}
-	return r.documentsOf(out.Record)
 }
 
 func (r *rendering) documentsOf(probed *helm.Record) []release.Document {

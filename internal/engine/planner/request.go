@@ -36,6 +36,13 @@ type Request struct {
 	Undo *plan.Footprint
 }
 
+func (r *Request) commit() string {
+	if r.Commit == nil {
+		return ""
+	}
+	return r.Commit()
+}
+
 // Reverting returns the request that brings back a revision of one release, with the options
 // that it has in this one.
 func (r Request) Reverting(id release.ID, to int) Request {
@@ -43,17 +50,32 @@ func (r Request) Reverting(id release.ID, to int) Request {
 	if i := slices.IndexFunc(r.Goals, func(g Goal) bool { return g.ID == id }); i >= 0 {
 		spec = r.Goals[i].Spec
 	}
-	r.Goals = []Goal{{Spec: spec, Revert: true, RevertTo: to}}
+	spec.OneOff = nil
+	r.Goals = []Goal{{Spec: spec, Intent: Revert, RevertTo: to}}
 	r.Ownership.Listed = nil
 	return r
 }
 
-// A Goal is the state wanted for a release: the one that its Spec describes, or with
-// Revert an earlier revision's.
+// An Intent says what is to be done with a release.
+type Intent int
+
+// The intents of a goal.
+const (
+	// Converge makes it what its Spec describes, which may be absent.
+	Converge Intent = iota
+	// Revert brings back an earlier revision.
+	Revert
+	// Test runs the tests of its newest revision.
+	Test
+	// Repair puts the objects of its deployed revision back.
+	Repair
+)
+
+// A Goal is what is wanted for a release.
 type Goal struct {
 	release.Spec
-	Revert bool
-	// RevertTo is that revision. 0 means the last earlier one that succeeded.
+	Intent Intent
+	// RevertTo is the revision to bring back. 0 means the last earlier one that succeeded.
 	RevertTo int
 	// Expected says that the user takes the release to be installed.
 	Expected bool
@@ -65,18 +87,21 @@ type Goal struct {
 }
 
 // rendersChart reports whether the goal is what a chart gives.
-func (g Goal) rendersChart() bool { return !g.Absent && !g.Revert }
+func (g Goal) rendersChart() bool { return !g.Absent && g.Intent == Converge }
 
 // Undoing returns the goal that takes work back. A repair has nothing to take
 // back, and an uninstall that kept no history has nothing to go back to.
 func Undoing(w *apply.Work) (_ Goal, possible bool) {
-	g := Goal{Spec: w.Spec, Revert: w.Before.Deployed > 0, RevertTo: w.Before.Deployed, undoes: w}
-	g.Absent = !g.Revert
+	g := Goal{Spec: w.Spec, RevertTo: w.Before.Deployed, undoes: w}
+	if g.Absent = g.RevertTo == 0; !g.Absent {
+		g.Intent = Revert
+	}
+	g.OneOff = nil
 	g.KeepHistory = w.Head.Revision > 0 // It is not the run's to delete.
 	// These describe the way there, and an undo must leave neither more nor less than it found.
 	g.Description, g.KeepResources, g.CleanupOnFail, g.TakeOwnership = "", false, false, false
 	if w.Action == plan.Uninstall { // It has replaced nothing, and restarted nothing.
 		g.ForceReplace, g.RecreatePods = false, false
 	}
-	return g, w.Action.MakesRevision() || w.Action == plan.Uninstall && w.KeepHistory && g.Revert
+	return g, w.Action.MakesRevision() || w.Action == plan.Uninstall && w.KeepHistory && !g.Absent
 }

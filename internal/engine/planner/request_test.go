@@ -36,11 +36,11 @@ func TestUndoing(t *testing.T) {
 		switch goal, possible := Undoing(w); {
 		case !possible:
 			got = "impossible"
-		case goal.Revert && !goal.Absent:
+		case goal.Intent == Revert && !goal.Absent:
 			got = fmt.Sprint("revert to ", goal.RevertTo)
-		case goal.Absent && !goal.Revert && goal.KeepHistory:
+		case goal.Absent && goal.Intent != Revert && goal.KeepHistory:
 			got = "uninstall"
-		case goal.Absent && !goal.Revert:
+		case goal.Absent && goal.Intent != Revert:
 			got = "purge"
 		}
 		if got != tt.want {

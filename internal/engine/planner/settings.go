@@ -8,7 +8,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
-// inheriting fills in what a revert or a removal does not say from what the
+// inheriting fills in what a command without a manifest does not say from what the
 // release was last applied with.
 func inheriting(spec release.Spec, stored helm.Settings) release.Spec {
 	unstated := func(option string) bool { return !slices.Contains(spec.Stated, option) }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"path"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/yaml"
@@ -24,6 +25,8 @@ type Source struct {
 	Secrets *mask.Set
 	// Deployed is the revision in use, if there is one and a cluster to ask.
 	Deployed *helm.Revision
+	// Current is the one that a one-off upgrade takes values and a chart from. It may have failed.
+	Current *helm.Revision
 }
 
 // An Assembly is what a Source contributes to a render. The cluster's part of
@@ -34,6 +37,10 @@ type Assembly struct {
 	// NewerVersion is a chart version that was passed over.
 	NewerVersion    string
 	SensitiveFields []helm.SensitiveField
+	// Subcharts says whether the chart has any, in use or not. It is nil if that is not known.
+	Subcharts *bool
+	// FromRecord says that the chart or some values were read back from a record.
+	FromRecord bool
 }
 
 func (s Source) readValues() (*release.Values, error) {
@@ -75,16 +82,11 @@ func (s Source) Assemble() (*Assembly, error) {
 			Annotations:   s.Spec.CommonAnnotations,
 		},
 	}}
-	if s.Spec.Chart.Given() {
-		request := charts.RequestFor(s.Spec, s.Reader)
-		if s.Deployed != nil {
-			request.Deployed = &s.Deployed.Chart
-		}
-		loaded, err := s.Charts.Load(request)
-		if err != nil {
-			return nil, err
-		}
-		a.Input.Chart, a.NewerVersion = loaded.Chart, loaded.Newer
+	if err := s.addChart(a); err != nil {
+		return nil, err
+	}
+	if err := s.addReused(a); err != nil {
+		return nil, err
 	}
 	if err := a.addObjects(objects); err != nil {
 		return nil, err
@@ -97,6 +99,19 @@ func (s Source) Assemble() (*Assembly, error) {
 	return a, err
 }
 
+// addReused follows the command line's rule for the values that are deployed.
+func (s Source) addReused(a *Assembly) error {
+	if s.Spec.OneOff == nil || s.Current == nil {
+		return nil
+	}
+	reused, err := a.Input.Reuse(s.Spec.OneOff.Reuse, s.Current)
+	if reused {
+		a.FromRecord, a.Values.Tree = true, a.Input.Values
+		a.Values.Sources = slices.Insert(a.Values.Sources, 0, release.ValueSource{Place: "the live release"})
+	}
+	return err
+}
+
 func (a *Assembly) addObjects(objects []release.PlainObject) error {
 	a.Input.Plain = map[string]string{}
 	for _, object := range objects {
@@ -105,7 +120,7 @@ func (a *Assembly) addObjects(objects []release.PlainObject) error {
 			return err
 		}
 		// Helm skips files whose names start with an underscore.
-		a.Input.Plain[path.Join("manifests", strings.TrimLeft(object.File, "_"))] += "---\n" + string(text)
+		a.Input.Plain[path.Join(helm.PlainFolder, strings.TrimLeft(object.File, "_"))] += "---\n" + string(text)
 		ref := release.RefOf(object.Fields)
 		for _, secret := range object.Sensitive {
 			a.SensitiveFields = append(a.SensitiveFields, helm.SensitiveField{Kind: ref.Kind, Name: ref.Name, Path: secret})

@@ -57,14 +57,38 @@ func (o Offline) source(spec release.Spec, lookup helm.Lookup) Source {
 
 // render leaves out the inputs that the source has no cluster for.
 func (o Offline) render(source Source, out *Rendered) error {
-	leaveOut := func(what string) {
-		if !slices.Contains(out.LeftOut, what) {
-			out.LeftOut = append(out.LeftOut, what)
+	leaveOut := noteIn(&out.LeftOut)
+	a, err := o.assemble(source, leaveOut)
+	if err != nil {
+		return err
+	}
+	in := a.Input
+	in.Lookup = func(query release.Ref) (map[string]any, error) {
+		leaveOut(strings.TrimSpace("lookup of " + query.String()))
+		return nil, nil
+	}
+	revision, err := o.execute(in, a.Values.Sensitive)
+	if err != nil {
+		return err
+	}
+	out.Text = o.textOf(source.Spec, in.Chart, revision.Record)
+	return o.mask(out, a, in.Parser)
+}
+
+// noteIn returns a function that adds to a list what is not yet in it.
+func noteIn(list *[]string) func(string) {
+	return func(what string) {
+		if !slices.Contains(*list, what) {
+			*list = append(*list, what)
 		}
 	}
+}
+
+// assemble returns the input of a first install into an empty cluster.
+func (o Offline) assemble(source Source, leaveOut func(what string)) (*Assembly, error) {
 	kube, err := semver.NewVersion(o.KubeVersion)
 	if err != nil {
-		return fmt.Errorf("%q is not a version of Kubernetes", o.KubeVersion)
+		return nil, fmt.Errorf("%q is not a version of Kubernetes", o.KubeVersion)
 	}
 	if source.Spec.ReuseValues {
 		leaveOut("the live release's values")
@@ -72,10 +96,9 @@ func (o Offline) render(source Source, out *Rendered) error {
 	source.Reader.OnLeftOut, source.Reader.Lenient = leaveOut, o.Lenient
 	a, err := source.Assemble()
 	if err != nil {
-		return err
+		return nil, err
 	}
-
-	in := a.Input
+	in := &a.Input
 	in.Parser = helm.Parser{}
 	in.Revision, in.Install = 1, true
 	in.APIVersions = slices.Concat(helm.BuiltInAPIs(), o.APIVersions)
@@ -84,18 +107,19 @@ func (o Offline) render(source Source, out *Rendered) error {
 		Major:      fmt.Sprint(kube.Major()),
 		Minor:      fmt.Sprint(kube.Minor()),
 	}
-	in.Lookup = func(query release.Ref) (map[string]any, error) {
-		leaveOut(strings.TrimSpace("lookup of " + query.String()))
-		return nil, nil
-	}
+	in.Lookup = func(release.Ref) (map[string]any, error) { return nil, nil }
+	return a, nil
+}
+
+// execute renders an input, and learns what it makes of secrets.
+func (o Offline) execute(in helm.Input, sensitive []diff.Path) (*helm.Revision, error) {
 	output, err := helm.Render(in)
-	tracer := NewTracer(o.Secrets, a.Values.Sensitive, in, nil)
-	if _, err := tracer.Open(output, err); err != nil {
-		return err
+	tracer := NewTracer(o.Secrets, sensitive, in, nil)
+	revision, err := tracer.Open(output, err)
+	if err == nil {
+		tracer.LearnOutput(output)
 	}
-	tracer.LearnOutput(output)
-	out.Text = o.textOf(source.Spec, in.Chart, output.Record)
-	return o.mask(out, a, in.Parser)
+	return revision, err
 }
 
 // textOf writes a revision as helm template does.

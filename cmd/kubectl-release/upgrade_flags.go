@@ -1,0 +1,262 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+	"github.com/kubectlrelease/kubectl-release/internal/values"
+	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
+)
+
+// helmFlags are those of helm upgrade, in Helm 3 and in Helm 4.
+type helmFlags struct {
+	*app
+	options release.Options
+	oneOff  release.OneOff
+	values  values.Flags
+
+	reset, reuse, resetThenReuse bool
+	skipCRDs, hideSecret         bool
+	forceConflicts               bool
+	wait, dryRun, serverSide     choiceFlag
+	dialect, crds, onImmutable   choiceFlag
+
+	repository         release.Repository
+	username, password string
+	cacheDir           string
+
+	// readOnce holds the content of pipes and addresses, for when the plan is made again.
+	readOnce map[string][]byte
+}
+
+func newHelmFlags(a *app, flags *pflag.FlagSet) *helmFlags {
+	f := &helmFlags{app: a, options: release.DefaultOptions(), readOnce: map[string][]byte{}}
+	f.values.Read = f.read
+	f.registerValues(flags)
+	f.registerChart(flags)
+	f.registerApply(flags)
+
+	// Helm's older spellings and its global flags would bury the others in the help.
+	rare := pflag.NewFlagSet("", pflag.ContinueOnError)
+	f.registerRare(rare)
+	rare.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
+	flags.AddFlagSet(rare)
+	return f
+}
+
+func (f *helmFlags) registerValues(flags *pflag.FlagSet) {
+	v := &f.values
+	flags.StringSliceVarP(&v.Files, "values", "f", nil, "A values file, its URL, or - for standard input; repeatable")
+	flags.StringArrayVar(&v.Set, "set", nil, "Set values, as KEY=VALUE; repeatable")
+	flags.StringArrayVar(&v.SetString, "set-string", nil, "The same, as strings")
+	flags.StringArrayVar(&v.SetJSON, "set-json", nil, "The same, as JSON")
+	flags.StringArrayVar(&v.SetFile, "set-file", nil, "The same, from files")
+	flags.StringArrayVar(&v.SetLiteral, "set-literal", nil, "Set one string, in which nothing is syntax")
+	flags.BoolVar(&f.reset, "reset-values", false, "Drop the deployed values, even if none are given")
+	flags.BoolVar(&f.reuse, "reuse-values", false, "Keep the deployed values, and the old chart's defaults")
+	flags.BoolVar(&f.resetThenReuse, "reset-then-reuse-values", false,
+		"Keep the deployed values, on the new chart's defaults")
+}
+
+func (f *helmFlags) registerChart(flags *pflag.FlagSet) {
+	o, r := &f.options, &f.repository
+	flags.StringVar(&o.Version, "version", "", "The chart's version, or a range (default: the newest)")
+	flags.BoolVar(&o.Devel, "devel", false, "Without --version, take pre-releases too")
+	flags.BoolVar(&o.DependencyUpdate, "dependency-update", false, "Fetch the dependencies that the chart lacks")
+	flags.BoolVar(&o.Verify, "verify", false, "Refuse a chart whose provenance the keyring does not vouch for")
+	flags.StringVar((*string)(&o.Keyring), "keyring", "", "The public keys for --verify (default ~/.gnupg/pubring.gpg)")
+	flags.StringVar(&r.URL, "repo", "", "The URL of the chart's repository")
+	flags.StringVar(&f.username, "username", "", "The user's name at the repository")
+	flags.StringVar(&f.password, "password", "", "The user's password there")
+	flags.BoolVar(&r.PassCredentials, "pass-credentials", false, "Send those to other hosts that the index names, too")
+	flags.StringVar((*string)(&r.CAFile), "ca-file", "", "Certificates to trust the repository by")
+	flags.StringVar((*string)(&r.CertFile), "cert-file", "", "A client certificate for the repository")
+	flags.StringVar((*string)(&r.KeyFile), "key-file", "", "Its key")
+	flags.BoolVar(&r.InsecureSkipTLSVerify, "insecure-skip-tls-verify", false, "Do not check the repository's certificate")
+	flags.BoolVar(&r.PlainHTTP, "plain-http", false, "Reach a registry without TLS")
+
+	flags.BoolVar(&o.SkipSchemaValidation, "skip-schema-validation", false, "Do not check values against the schema")
+	flags.BoolVar(&o.EnableDNS, "enable-dns", false, "Let templates call getHostByName")
+	flags.BoolVar(&o.RenderSubchartNotes, "render-subchart-notes", false, "Add the notes of subcharts to the chart's")
+	flags.StringVar(&o.PostRenderer.Command, "post-renderer", "", "A program that rewrites the rendered objects")
+	flags.StringArrayVar(&o.PostRenderer.Args, "post-renderer-args", nil, "An argument for it; repeatable")
+	f.dialect = newChoiceFlag("auto", "3", "4")
+	flags.Var(&f.dialect, "helm", "Which Helm's way of rendering to use; auto is the deployed revision's, or 3")
+}
+
+func (f *helmFlags) registerApply(flags *pflag.FlagSet) {
+	o := &f.options
+	flags.BoolVarP(&f.oneOff.Install, "install", "i", false, "Install the release if it is not there")
+	flags.BoolVar(&o.CreateNamespace, "create-namespace", false, "With --install, create the namespace if it is absent")
+	f.dryRun = newChoiceFlag("none", "client", "server", "true", "false")
+	flags.VarPF(&f.dryRun, "dry-run", "", "Print the plan and stop").NoOptDefVal = "client"
+	f.wait = newChoiceFlag("false", "true", "watcher", "legacy", "hookOnly")
+	flags.VarPF(&f.wait, "wait", "", "Wait until the objects are ready").NoOptDefVal = "true"
+	flags.BoolVar(&o.WaitForJobs, "wait-for-jobs", false, "With --wait, also wait until Jobs have finished")
+	flags.Func("timeout", "The `duration` that each hook and the wait may take (default 5m)",
+		func(text string) error { return o.Timeout.UnmarshalText([]byte(text)) })
+	flags.BoolVar(&o.Atomic, "rollback-on-failure", false, "Go back if it fails. Implies --wait. Helm 3's --atomic")
+	flags.BoolVar(&o.CleanupOnFail, "cleanup-on-fail", false, "Delete the objects that a failed upgrade created")
+	flags.BoolVar(&o.ForceReplace, "force-replace", false, "Overwrite changed objects whole. Helm 3's --force")
+	flags.BoolVar(&o.NoHooks, "no-hooks", false, "Run no hooks")
+	flags.BoolVar(&o.TakeOwnership, "take-ownership", false, "Adopt objects that exist and are not the release's")
+	flags.BoolVar(&o.DisableOpenAPIValidation, "disable-openapi-validation", false,
+		"Do not report fields that the server does not know")
+	flags.BoolVar(&f.skipCRDs, "skip-crds", false, "Leave the chart's crds folder out")
+	f.crds = newChoiceFlag(string(release.CRDsCreate), string(release.CRDsUpdate))
+	flags.Var(&f.crds, "crds", "Create the missing CRDs of that folder, or also update the others")
+	f.onImmutable = newChoiceFlag(string(release.ImmutableBlock), string(release.ImmutableRecreate))
+	flags.Var(&f.onImmutable, "on-immutable", "What to do with an object whose immutable field changes")
+	flags.BoolVar(&o.Test, "test", false, "Run the chart's tests afterwards. If one fails, so does the upgrade")
+
+	if most, err := strconv.Atoi(os.Getenv("HELM_MAX_HISTORY")); err == nil {
+		o.MaxHistory = most
+	}
+	flags.IntVar(&o.MaxHistory, "history-max", o.MaxHistory, "How many revisions to keep; 0 keeps all")
+	flags.StringVar(&o.Description, "description", "", "The description of the new revision")
+	flags.StringToStringVarP(&f.oneOff.Labels, "labels", "l", nil, "Labels for the release's record; null removes one")
+	flags.BoolVar(&f.oneOff.HideNotes, "hide-notes", false, "Do not show the chart's notes")
+}
+
+func (f *helmFlags) registerRare(flags *pflag.FlagSet) {
+	flags.BoolVar(&f.options.Atomic, "atomic", false, "")
+	flags.BoolVar(&f.options.ForceReplace, "force", false, "")
+	flags.BoolVar(&f.options.RecreatePods, "recreate-pods", false, "")
+	flags.BoolVar(&f.repository.PassCredentials, "pass-credentials-all", false, "")
+	flags.BoolVar(&f.hideSecret, "hide-secret", false, "")
+	flags.BoolVar(&f.forceConflicts, "force-conflicts", false, "")
+	f.serverSide = newChoiceFlag("auto", "false", "true")
+	flags.Var(&f.serverSide, "server-side", "")
+
+	f.kube.registerHelmNames(flags)
+	flags.Var(&f.color, "colour", "")
+	flags.StringVar(&f.cacheDir, "repository-cache", "", "")
+	flags.StringVar(&f.cacheDir, "content-cache", "", "")
+	// As variables they reach downloader plugins too.
+	flags.Func("repository-config", "", func(path string) error { return os.Setenv("HELM_REPOSITORY_CONFIG", path) })
+	flags.Func("registry-config", "", func(path string) error { return os.Setenv("HELM_REGISTRY_CONFIG", path) })
+}
+
+func (f *helmFlags) isDryRun() bool { return f.dryRun.value != "none" && f.dryRun.value != "false" }
+
+// check refuses what cannot be done in Helm's meaning.
+func (f *helmFlags) check() error {
+	if f.serverSide.value == "true" {
+		return errors.New("--server-side=true cannot apply: this plugin applies client-side; leave the flag out")
+	}
+	// Applying client-side takes every field that the chart sets, which is all that this flag asks.
+	if f.forceConflicts && f.options.ForceReplace {
+		return errors.New("--force-conflicts and --force-replace exclude each other; leave one out")
+	}
+	if program := f.options.PostRenderer.Command; program != "" {
+		if _, err := exec.LookPath(program); err != nil {
+			return fmt.Errorf("--post-renderer takes a program, and not the name of a Helm 4 plugin: %w", err)
+		}
+	}
+	if err := helm.CheckLabels(f.oneOff.Labels); err != nil {
+		return fmt.Errorf("--labels: %w", err)
+	}
+	return nil
+}
+
+// spec returns the release that the flags describe. An empty chart stands for the deployed one.
+func (f *helmFlags) spec(id release.ID, chart string) (release.Spec, error) {
+	spec := release.Spec{ID: id, Options: f.options, OneOff: &f.oneOff, Content: f.values, Chart: f.source(chart)}
+	spec.OneOff.Reuse = f.reuseRule()
+	spec.Wait = spec.Atomic || !slices.Contains([]string{"false", "hookOnly"}, f.wait.value)
+	spec.WaitForJobs = spec.WaitForJobs && spec.Wait
+	spec.MaxHistory = max(spec.MaxHistory, 0)
+	spec.CRDs, spec.OnImmutable = release.CRDPolicy(f.crds.value), release.ImmutablePolicy(f.onImmutable.value)
+	if f.skipCRDs {
+		spec.CRDs = release.CRDsSkip
+	}
+	spec.Helm = map[string]release.HelmVersion{"3": release.Helm3, "4": release.Helm4}[f.dialect.value]
+	spec.Version, spec.Devel = versionFor(spec.Chart, spec.Version, spec.Devel)
+	return spec, f.check()
+}
+
+// versionFor drops what Helm ignores: --devel beside a version, and both for a file.
+func versionFor(source release.ChartSource, version string, devel bool) (string, bool) {
+	if source.Path != "" || source.URL != "" && !strings.HasPrefix(source.URL, "oci://") {
+		return "", false
+	}
+	return version, devel && version == ""
+}
+
+// reuseRule gives the flags the order of precedence that Helm does.
+func (f *helmFlags) reuseRule() release.Reuse {
+	switch {
+	case f.reset:
+		return release.ReuseNothing
+	case f.reuse:
+		return release.ReuseComputed
+	case f.resetThenReuse:
+		return release.ReuseOwn
+	default:
+		return release.ReuseIfNoneGiven
+	}
+}
+
+func (f *helmFlags) source(chart string) release.ChartSource {
+	var source release.ChartSource
+	switch {
+	case chart == "":
+		source = release.ChartSource{Deployed: true, RepositoryURL: f.repository.URL}
+	case f.repository.URL != "":
+		source = release.InRepository(f.repository.URL, chart, nil)
+	default:
+		source = locateChart(chart)
+	}
+	repository := f.repository
+	repository.Name, repository.URL = source.RepositoryName, cmp.Or(repository.URL, source.URL)
+	repository.Credentials = func(release.Reader) (string, string, error) { return f.username, f.password, nil }
+	source.Repositories = []release.Repository{repository}
+	return source
+}
+
+func locateChart(chart string) release.ChartSource {
+	_, err := os.Stat(chart)
+	return release.Located(chart, err == nil)
+}
+
+// charts returns a loader that, as Helm does, takes the newest version within a range.
+func (f *helmFlags) charts() *charts.Loader {
+	loader := charts.NewLoader()
+	loader.Latest = true
+	if f.cacheDir != "" {
+		loader.CacheIn(f.cacheDir)
+	}
+	return loader
+}
+
+// read returns the content of a file of values. Only a regular file is read each time.
+func (f *helmFlags) read(name string) (content []byte, err error) {
+	if content, known := f.readOnce[name]; known {
+		return content, nil
+	}
+	switch info, missing := os.Stat(name); {
+	case name == "-":
+		content, err = yamlfile.ReadAll("stdin", f.in)
+	case release.IsURL(name):
+		content, err = f.charts().Fetch(name)
+	case missing == nil && info.Mode().IsRegular():
+		return yamlfile.ReadFile(name)
+	default:
+		content, err = yamlfile.ReadFile(name)
+	}
+	if err == nil {
+		f.readOnce[name] = content
+	}
+	return content, err
+}

@@ -1,0 +1,111 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// A Checkout is the files of a commit, in a temporary folder that only the user can read.
+type Checkout struct {
+	// Root is the copy of the repository's top folder.
+	Root string
+	// workTree is that top folder.
+	workTree string
+}
+
+// CheckOut copies a commit of the repository that dir lies in. What git ignores, such as the dependencies
+// of a chart, is in no commit, and is linked from the work tree. Remove the result when done.
+func CheckOut(ctx context.Context, dir, revision string) (*Checkout, error) {
+	workTree, err := command{dir: dir}.run(ctx, "rev-parse", "--show-toplevel")
+	if err != nil {
+		return nil, err
+	}
+	commit, err := command{dir: dir}.run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+	if err != nil {
+		return nil, fmt.Errorf("git has no commit %q; check its name, or fetch it, which a shallow clone needs", revision)
+	}
+	temporary, err := os.MkdirTemp("", "kubectl-release-git-")
+	if err != nil {
+		return nil, err
+	}
+	c := &Checkout{Root: filepath.Join(temporary, "files"), workTree: filepath.FromSlash(workTree)}
+	if err := c.extract(ctx, ".", commit); err != nil {
+		return nil, errors.Join(err, c.Remove())
+	}
+	return c, nil
+}
+
+// Remove deletes the copy.
+func (c *Checkout) Remove() error { return os.RemoveAll(filepath.Dir(c.Root)) }
+
+// Path returns where the copy has a file of the work tree.
+func (c *Checkout) Path(path string) (string, error) {
+	dir, err := filepath.Abs(filepath.Dir(path))
+	if resolved, missing := filepath.EvalSymlinks(dir); missing == nil { // git names its top folder so.
+		dir = resolved
+	}
+	inside, _ := filepath.Rel(c.workTree, filepath.Join(dir, filepath.Base(path)))
+	if err != nil || !filepath.IsLocal(inside) {
+		return "", fmt.Errorf("%s lies outside the repository %s", path, c.workTree)
+	}
+	return filepath.Join(c.Root, inside), nil
+}
+
+// extract copies a commit of the repository or submodule at a path. git archive would leave
+// out or rewrite what the export attributes name.
+func (c *Checkout) extract(ctx context.Context, path, commit string) error {
+	from, to := filepath.Join(c.workTree, path), filepath.Join(c.Root, path)
+	git := command{dir: from, index: filepath.Join(filepath.Dir(c.Root), "index")}
+	if _, err := git.run(ctx, "read-tree", commit); err != nil {
+		return err
+	}
+	if _, err := git.run(ctx, "checkout-index", "--all", "--prefix="+to+string(filepath.Separator)); err != nil {
+		return err
+	}
+	entries, err := git.list(ctx, "ls-files", "--stage")
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		rest, isSubmodule := strings.CutPrefix(entry, "160000 ")
+		pinned, name, _ := strings.Cut(rest, " 0\t")
+		if !isSubmodule || !exists(filepath.Join(from, name, ".git")) {
+			continue
+		}
+		if err := c.extract(ctx, filepath.Join(path, name), pinned); err != nil {
+			return fmt.Errorf("submodule %s: %w", name, err)
+		}
+	}
+	return linkIgnored(ctx, from, to)
+}
+
+func linkIgnored(ctx context.Context, from, to string) error {
+	ignored, err := command{dir: from}.list(ctx, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory")
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(to, 0o700); err != nil {
+		return err
+	}
+	copied, err := os.OpenRoot(to) // A commit's own links must not lead these out of the copy.
+	if err != nil {
+		return err
+	}
+	defer copied.Close()
+	for _, name := range ignored {
+		// What the commit has of that name wins, and what cannot be linked is reported by whatever reads it.
+		name = filepath.Clean(name)
+		_ = copied.MkdirAll(filepath.Dir(name), 0o700)
+		_ = copied.Symlink(filepath.Join(from, name), name)
+	}
+	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

@@ -1,0 +1,71 @@
+package release
+
+import (
+	"maps"
+	"strings"
+)
+
+// A OneOff is what a command line says of a release, beyond the options that a manifest has too.
+type OneOff struct {
+	// Install allows a release that is not there yet.
+	Install bool
+	Reuse   Reuse
+	// Labels are for the release's record. The text null removes one.
+	Labels    map[string]string
+	HideNotes bool
+	// ListedIn is a manifest at hand that lists the release.
+	ListedIn string
+}
+
+// Reuse is one of Helm's rules for the values of the deployed revision.
+type Reuse int
+
+// The rules of reuse.
+const (
+	// ReuseIfNoneGiven is the rule without a flag.
+	ReuseIfNoneGiven Reuse = iota
+	// ReuseNothing is --reset-values.
+	ReuseNothing
+	// ReuseOwn is --reset-then-reuse-values.
+	ReuseOwn
+	// ReuseComputed is --reuse-values, which keeps the old chart's defaults too.
+	ReuseComputed
+)
+
+// Relabel returns a record's labels as they are to be.
+func (o *OneOff) Relabel(labels map[string]string) map[string]string {
+	changed := map[string]string{}
+	maps.Copy(changed, labels)
+	if o == nil {
+		return changed
+	}
+	for name, value := range o.Labels {
+		if changed[name] = value; value == "null" {
+			delete(changed, name)
+		}
+	}
+	return changed
+}
+
+// Advise words advice about the keys of a manifest for someone who has flags instead.
+func (o *OneOff) Advise(advice string) string {
+	if o == nil {
+		return advice
+	}
+	return asFlags.Replace(advice)
+}
+
+var asFlags = strings.NewReplacer(
+	"set createNamespace: true", "add --create-namespace",
+	"set takeOwnership: true", "add --take-ownership",
+	"set dependencyUpdate: true", "add --dependency-update",
+	"set skipSchemaValidation: true", "add --skip-schema-validation",
+	"set onImmutable: recreate", "add --on-immutable recreate",
+	"Set crds: update to apply them, or crds: skip", "Add --crds update to apply them, or --skip-crds",
+	"give the release the option helm: 4", "add --helm 4",
+	"need devel: true", "need --devel",
+	"list it under repositories, or run", "give its address with --repo, or run",
+	"the manifest asks for", "--version asks for",
+	"Add spec.replicas to ignoreFields to leave it alone.", "Set the replicas in the values to keep them.",
+	" or add them to ignoreFields", "",
+)
