@@ -21,10 +21,10 @@ dist: ## Build the archives with goreleaser; TARGET=linux_amd64 builds one
 
 demo: build ## Show the plugin on a throwaway cluster
 	go build -o bin/demo ./test/demo
-	@bin/demo $(PLUGIN) examples/shop $(PICTURE)
+	@bin/demo $(PLUGIN) examples/shop $(PICTURES)
 
-picture: ## Take the README's picture of the demo
-	$(MAKE) demo PICTURE=docs/review.svg
+picture: ## Take the manual's pictures of the demo
+	$(MAKE) demo PICTURES=docs
 
 bench: build ## Time the plugin beside helmfile; BENCH=-help lists the options
 	go build -o bin/ ./test/bench ./test/bench/stopwatch

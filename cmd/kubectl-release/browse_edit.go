@@ -88,14 +88,15 @@ type draft struct {
 	path     string
 }
 
-const draftHeader = "# The values of %s, secrets included. Save and close to see the plan.\n"
+const draftHeader = "# The values of %s, revision %d, secrets included.\n# Save and close to see the plan.\n"
 
 func (c *browsedCluster) Edit(ctx context.Context, t tui.Target, chart string) (tui.Draft, error) {
 	snapshot, err := c.Snapshot(ctx, t.ID, 0)
 	if err != nil {
 		return nil, err
 	}
-	d := &draft{cluster: c, target: t, deployed: fmt.Appendf(nil, draftHeader, t.ID), version: snapshot.Chart.Version}
+	d := &draft{cluster: c, target: t, version: snapshot.Chart.Version}
+	d.deployed = fmt.Appendf(nil, draftHeader, t.ID, snapshot.Number)
 	if len(snapshot.Values) > 0 {
 		text, err := yaml.Marshal(snapshot.Values)
 		if err != nil {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
@@ -19,6 +21,11 @@ var conditionGlyphs = map[plan.Condition]Span{
 	plan.Stuck:       {Danger, "!"},
 }
 
+// pendingWords are shorter than Helm's.
+var pendingWords = map[release.Status]string{
+	"pending-install": "installing", "pending-upgrade": "upgrading", "pending-rollback": "reverting",
+}
+
 // LiveCells is the row of a live release in a table.
 type LiveCells struct {
 	Glyph, Namespace, Name, Revision, Status, Chart, AppVersion, Age, Health Span
@@ -28,7 +35,7 @@ type LiveCells struct {
 func Live(r *plan.LiveRelease, now time.Time) LiveCells {
 	condition := r.Condition(now)
 	glyph := conditionGlyphs[condition]
-	name, status := Plain, Plain.Of(string(r.Status))
+	name, status := Plain, Plain.Of(cmp.Or(pendingWords[r.Status], string(r.Status)))
 	switch condition {
 	case plan.Stuck:
 		name, status = glyph.Role, glyph.Role.Of("stuck")
@@ -98,6 +105,7 @@ func Trouble(r *plan.LiveRelease, now time.Time) []Row {
 	condition := r.Condition(now)
 	glyph, state := conditionGlyphs[condition], "Revision "+revisionCell(r.Record)
 	inspection := cmp.Or(r.Inspection, &plan.Inspection{})
+	unknown := Paragraph(Caution, 0, inspection.Error)
 	switch {
 	case condition == plan.Stuck && inspection.HolderDead:
 		state += " was left " + string(r.Status) + " by " + inspection.Holder + ", which has died."
@@ -109,12 +117,10 @@ func Trouble(r *plan.LiveRelease, now time.Time) []Row {
 		state += " failed. " + firstLine(r.Description)
 	case condition == plan.Gone:
 		state = "It is uninstalled, and its history was kept."
-	case inspection.Error != "":
-		state = inspection.Error
 	default:
-		return nil
+		return unknown
 	}
-	return []Row{Prose(glyph, glyph.Role.Of(state))}
+	return append([]Row{Prose(glyph, glyph.Role.Of(state))}, unknown...)
 }
 
 var healthGlyphs = map[plan.Health]Span{

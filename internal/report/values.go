@@ -27,7 +27,7 @@ func ComputedValues(r *plan.Release) []Row { return treeRows(r.Computed, Plain, 
 func ValueListing(fields []plan.Field) []Row {
 	rows := treeRows(fields, Plain, sourceNote)
 	for i := range rows {
-		rows[i].Spans[0].Role = Plain
+		rows[i].Mark, rows[i].Side, rows[i].Spans[0].Role = Span{}, 0, Plain
 	}
 	return rows
 }

@@ -62,6 +62,8 @@ type Browser struct {
 	prefer    func([]release.ID)
 
 	overview plan.Overview
+	// now is when the overview came.
+	now time.Time
 	// releases are those that pass the filter.
 	releases []*plan.LiveRelease
 	filter   string
@@ -118,7 +120,8 @@ func (b *Browser) watch(m *model, scope Scope) {
 }
 
 func (b *Browser) observe(m *model, overview plan.Overview) tea.Cmd {
-	m.now = time.Now()
+	m.now = m.clock()
+	b.now = m.now
 	switch scope := b.scope; {
 	case overview.Forbidden && scope.Everywhere:
 		if scope.Chosen {
@@ -139,7 +142,7 @@ func (b *Browser) setOverview(overview plan.Overview) {
 	was := b.current()
 	b.overview, b.releases = overview, nil
 	for i := range overview.Releases {
-		if r := &overview.Releases[i]; matchesFilter(r, b.filter, time.Now()) {
+		if r := &overview.Releases[i]; matchesFilter(r, b.filter, b.now) {
 			b.releases = append(b.releases, r)
 		}
 	}

@@ -32,8 +32,9 @@ type liveDetails struct {
 	pattern  *regexp.Regexp
 
 	// of is the release as the pagers show it.
-	of     plan.LiveRelease
-	pagers map[livePage]*pager
+	of        plan.LiveRelease
+	condition plan.Condition
+	pagers    map[livePage]*pager
 	// history is nil until it is read, and marked is the one of its revisions that the user has marked.
 	history []plan.Record
 	marked  int
@@ -66,8 +67,9 @@ func (d *liveDetails) follow(m *model, r *plan.LiveRelease) tea.Cmd {
 	if moved := was.ID != r.ID || was.Revision != r.Revision || was.Status != r.Status; moved {
 		d.pagers, d.history, d.marked = map[livePage]*pager{}, nil, 0
 	}
-	if health := d.page(healthTab); was != *r || !health.requested {
-		health.requested = true
+	// Time alone can make it stuck.
+	if condition := r.Condition(m.now); was != *r || condition != d.condition {
+		d.condition = condition
 		d.showInspection(m.now)
 	}
 	id, revision, computed := r.ID, r.Revision, d.computed

@@ -15,7 +15,7 @@ var (
 	keyMark       = bind("space", "in History, mark a revision; a second shows their diff", " ")
 	keyOpen       = bind("enter", "in History, show what the revision changed", "enter")
 	keyFind       = bind("/", "filter the list, or search the details", "/")
-	keyNextMatch  = bind("n N", "go to the next or the previous match, or in the list to a release in trouble", "n", "N")
+	keyNextMatch  = bind("n N", "go to the next or previous release in trouble, or match", "n", "N")
 	keyEverywhere = bind("0", "show all namespaces, or one again", "0")
 	keyNamespace  = bind(":", "go to a namespace", ":")
 	keyPage       = bind("pgup pgdn", "move a page", "pgup", "pgdown", "ctrl+b", "ctrl+f")

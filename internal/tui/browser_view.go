@@ -140,7 +140,7 @@ func (b *Browser) table(c canvas, width int) []string {
 		}
 		glyphs, rows = append(glyphs, cells.Glyph), append(rows, row)
 	}
-	widths, gap := fitColumns(columns, wanted, width-margin)
+	widths, gap := fitColumns(columns, wanted, width-margin-1)
 	lines := []string{c.line(width, slices.Insert(tableRow(headings, widths, gap), 0, space(margin))...)}
 	for n, row := range rows {
 		lead := []report.Span{pointer(b.layout.top+n == b.cursor), glyphs[n], space(1)}

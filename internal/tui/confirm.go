@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"slices"
+
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -27,15 +29,18 @@ func newConfirm(m *model, r *review, releases []plan.Release) *confirm {
 	var approval plan.Approval
 	c := &confirm{input: newInput(), accept: func() tea.Cmd { return r.session.apply(m, r, approval) }}
 	count := report.Count(len(releases), "release")
-	question := "Uninstall " + count + " from "
+	question := "Apply " + count + " to "
+	switch {
+	case allHave(releases, plan.Uninstall):
+		question = "Uninstall " + count + " from "
+	case allHave(releases, plan.Test):
+		question = "Run the tests of " + count + " in "
+	}
 	var listed, dangers, warnings []report.Row
 	for i := range releases {
 		rel := &releases[i]
 		approval.Releases = append(approval.Releases, rel.ID)
 		approval.DataLoss = approval.DataLoss || rel.LosesData()
-		if rel.Action != plan.Uninstall {
-			question = "Apply " + count + " to "
-		}
 		if rel.Action == plan.Uninstall || rel.LosesData() {
 			c.toType = append(c.toType, rel.Name)
 		}
@@ -52,6 +57,10 @@ func newConfirm(m *model, r *review, releases []plan.Release) *confirm {
 	c.question = []report.Span{report.Strong.Of(question), report.Caution.Of(r.plan.Context), report.Strong.Of("?")}
 	c.pager.rows = sections([]report.Row{{Spans: report.Tally(releases)}}, dangers, listed, warnings)
 	return c
+}
+
+func allHave(releases []plan.Release, action plan.Action) bool {
+	return !slices.ContainsFunc(releases, func(r plan.Release) bool { return r.Action != action })
 }
 
 func (c *confirm) press(m *model, pressed keyPress) tea.Cmd {

@@ -33,8 +33,14 @@ func start(t rapid.TB, width, height int, plans ...*plan.Plan) *driver {
 func startWith(t rapid.TB, width, height int, source *stubSource, below ...Screen) *driver {
 	d := &driver{t: t, source: source, session: source.session(), sent: make(chan tea.Msg, 256)}
 	options := Options{Theme: &report.Theme{}, Title: []string{"kubectl release", "staging", "release.yaml"}}
-	d.model = newModel(context.Background(), options, d.session.Screen())
-	d.model.stack = append(below, d.model.stack...)
+	m := newModel(context.Background(), options, d.session.Screen())
+	m.stack = append(below, m.stack...)
+	return d.show(m, width, height)
+}
+
+func (d *driver) show(m *model, width, height int) *driver {
+	d.model = m
+	m.clock = func() time.Time { return stubNow }
 	d.model.send = func(msg tea.Msg) { d.sent <- msg }
 	d.model.ticking = true
 	d.run(d.model.Init())
@@ -51,7 +57,8 @@ func (d *driver) update(msg tea.Msg) {
 		d.inbox = append(d.inbox, sent)
 	}
 	d.run(cmd)
-	d.model.now = time.Unix(0, 0)
+	d.collect()
+	d.model.now = stubNow
 	d.screen = d.model.View()
 }
 
@@ -67,10 +74,14 @@ func (d *driver) run(cmd tea.Cmd) {
 			d.run(part)
 		}
 	default:
-		for len(d.sent) > 0 {
-			d.inbox = append(d.inbox, <-d.sent)
-		}
+		d.collect()
 		d.inbox = append(d.inbox, msg)
+	}
+}
+
+func (d *driver) collect() {
+	for len(d.sent) > 0 {
+		d.inbox = append(d.inbox, <-d.sent)
 	}
 }
 
@@ -88,7 +99,7 @@ var namedKeys = map[string]tea.KeyType{
 	"pgup": tea.KeyPgUp, "pgdown": tea.KeyPgDown,
 	"enter": tea.KeyEnter, "esc": tea.KeyEsc, "tab": tea.KeyTab, "shift+tab": tea.KeyShiftTab, "space": tea.KeySpace,
 	"backspace": tea.KeyBackspace, "ctrl+c": tea.KeyCtrlC, "ctrl+w": tea.KeyCtrlW, "ctrl+u": tea.KeyCtrlU,
-	"home": tea.KeyHome,
+	"home": tea.KeyHome, "ctrl+d": tea.KeyCtrlD,
 }
 
 // keyOf returns a named key, or else letters that arrive together.
@@ -101,7 +112,7 @@ func keyOf(name string) tea.KeyMsg {
 
 // press presses each key once all work has ended.
 func (d *driver) press(names ...string) *driver {
-	for len(d.inbox) > 0 {
+	for d.collect(); len(d.inbox) > 0; {
 		d.deliver()
 	}
 	if len(names) == 0 {

@@ -36,8 +36,10 @@ type model struct {
 	// browsing says that the first screen is the browser.
 	browsing      bool
 	width, height int
-	now           time.Time
-	ticking       bool
+	// now is when clock was last read.
+	now     time.Time
+	clock   func() time.Time
+	ticking bool
 
 	// jobs counts the work in the background. The clock ticks while there is any.
 	jobs int
@@ -56,7 +58,7 @@ type (
 )
 
 func newModel(ctx context.Context, options Options, first Screen) *model {
-	m := &model{options: options, stack: []Screen{first}, now: time.Now()}
+	m := &model{options: options, stack: []Screen{first}, now: time.Now(), clock: time.Now}
 	_, m.browsing = first.(*Browser)
 	m.ctx, m.cancel = context.WithCancel(ctx)
 	return m
@@ -177,7 +179,7 @@ func (m *model) background(work func() callback) tea.Cmd {
 // since Bubble Tea drops those that have not started when it ends.
 func (m *model) runCritical(work func(), then callback) tea.Cmd {
 	m.jobs++
-	m.now = time.Now()
+	m.now = m.clock()
 	m.critical = make(chan struct{})
 	go func() {
 		work()

@@ -30,7 +30,8 @@ func main() {
 		"a folder with old/NAME, new/NAME and optionally NAME.yaml for each chart (default: generated charts)")
 	small := flag.String("small", "", "the chart that is planned alone (default: the first)")
 	runs := flag.Int("runs", 3, "how often each command is timed; the quick ones five times as often")
-	only := flag.String("only", "", "run the scenarios that match this: plan, adopted, apply, scale, history, index")
+	only := flag.String("only", "",
+		"run the scenarios that match this: plan, adopted, apply, scale, history, index, browse")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)

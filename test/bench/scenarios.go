@@ -15,7 +15,7 @@ var scenarios = []struct {
 	run  func(*bench, context.Context) error
 }{
 	{"plan", (*bench).plans}, {"adopted", (*bench).adopted}, {"apply", (*bench).applies},
-	{"scale", (*bench).scale}, {"history", (*bench).history}, {"index", (*bench).index},
+	{"scale", (*bench).scale}, {"history", (*bench).history}, {"index", (*bench).index}, {"browse", (*bench).browse},
 }
 
 const (

@@ -1,7 +1,7 @@
 // Command demo shows the plugin on a throwaway cluster. It installs the example
-// shop, changes it, and opens the plan of that change.
+// shop, changes it, and opens the browser, from which p plans that change.
 //
-// Usage: demo PLUGIN EXAMPLE [PICTURE.svg]
+// Usage: demo PLUGIN EXAMPLE [FOLDER FOR PICTURES]
 package main
 
 import (
@@ -25,7 +25,7 @@ import (
 
 func main() {
 	if len(os.Args) < 3 {
-		fmt.Fprintln(os.Stderr, "usage: demo PLUGIN EXAMPLE [PICTURE.svg]")
+		fmt.Fprintln(os.Stderr, "usage: demo PLUGIN EXAMPLE [FOLDER FOR PICTURES]")
 		os.Exit(1)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(),
@@ -38,7 +38,7 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, plugin, example string, picture []string) (err error) {
+func run(ctx context.Context, plugin, example string, pictures []string) (err error) {
 	d := demo{}
 	if d.plugin, err = filepath.Abs(plugin); err != nil {
 		return err
@@ -61,19 +61,29 @@ func run(ctx context.Context, plugin, example string, picture []string) (err err
 		err = errors.Join(err, d.cluster.Stop())
 	}()
 
-	fmt.Println("Installing the example shop.")
-	if output, err := d.command(ctx, "apply", "--yes").CombinedOutput(); err != nil {
-		return fmt.Errorf("%w\n%s", err, output)
+	fmt.Println("Installing the example shop, and two releases that no manifest lists.")
+	for _, line := range []string{
+		"apply",
+		"upgrade -i wiki ./charts/web -n content --create-namespace --wait",
+		"upgrade -i blog ./charts/web -n content --wait",
+		"upgrade blog -n content --set image.tag=missing",
+	} {
+		if output, err := d.command(ctx, append(strings.Fields(line), "--yes")...).CombinedOutput(); err != nil {
+			return fmt.Errorf("%w\n%s", err, output)
+		}
 	}
 	fmt.Println("Editing its manifest, and scaling its database behind the manifest's back.")
 	if err := d.change(ctx); err != nil {
 		return err
 	}
 
-	if len(picture) > 0 {
-		return d.picture(ctx, picture[0])
+	if len(pictures) > 0 {
+		return errors.Join(
+			d.picture(ctx, filepath.Join(pictures[0], "browser.svg"), "browse", "ImagePullBackOff", "1 drifted"),
+			d.picture(ctx, filepath.Join(pictures[0], "review.svg"), "plan"),
+		)
 	}
-	show := d.command(ctx, "plan")
+	show := d.command(ctx, "browse")
 	if !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stdout.Fd())) || os.Getenv("CI") != "" {
 		show = d.command(ctx, "apply", "--yes")
 	}

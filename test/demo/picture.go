@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -29,9 +30,9 @@ var palette = map[ansi.BasicColor]string{
 	ansi.Cyan:   "#39c5cf",
 }
 
-// picture runs the plan on a pseudo-terminal, and saves its first review as SVG.
-func (d demo) picture(ctx context.Context, path string) error {
-	cmd := d.command(ctx, "plan", "--color=always")
+// picture runs a command on a pseudo-terminal, and saves as SVG its first whole screen that shows some texts.
+func (d demo) picture(ctx context.Context, path, command string, texts ...string) error {
+	cmd := d.command(ctx, command, "--color=always")
 	cmd.Env = append(cmd.Env, "TERM=screen-256color", "CI=")
 	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: columns, Rows: lines})
 	if err != nil {
@@ -42,7 +43,8 @@ func (d demo) picture(ctx context.Context, path string) error {
 	// The footer is drawn last.
 	screen := vt.NewEmulator(columns, lines)
 	output := make([]byte, 1<<16)
-	for !strings.Contains(screen.String(), "? help · q quit") && err == nil {
+	lacks := func(text string) bool { return !strings.Contains(screen.String(), text) }
+	for slices.ContainsFunc(append(texts, "? help · q quit"), lacks) && err == nil {
 		var n int
 		n, err = terminal.Read(output)
 		_, _ = screen.Write(output[:n])

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"regexp"
 	"strings"
 	"time"
 
@@ -10,6 +11,9 @@ import (
 
 // eventAge is how old an event may be and still explain why an object is not ready.
 const eventAge = time.Hour
+
+// saysNothing matches what kstatus says of an object that is simply fine.
+var saysNothing = regexp.MustCompile(`^\w+ is (always )?(?i:ready|current)$`)
 
 // HasHealth reports whether an object's status tells how it is.
 func HasHealth(ref release.Ref) bool { return HasReadiness(ref) || ref.Is("batch", "Job") }
@@ -31,6 +35,9 @@ func (c *Client) Health(ctx context.Context, ref release.Ref, object map[string]
 		verdict = ready(object)
 	}
 	if verdict.Done {
+		if saysNothing.MatchString(verdict.Message) {
+			verdict.Message = ""
+		}
 		return verdict
 	}
 	if diagnosis := c.Diagnose(ctx, ref, object, time.Now().Add(-eventAge)); diagnosis.Reason != "" {

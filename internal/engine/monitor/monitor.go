@@ -26,7 +26,7 @@ const (
 	// step is how often the overview may change.
 	step = 50 * time.Millisecond
 	// heartbeat is how often it is shown even if nothing has changed, since ages do.
-	heartbeat = 10 * time.Second
+	heartbeat = time.Second
 )
 
 // Options say what to monitor, and whom to tell.
