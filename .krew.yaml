@@ -6,10 +6,10 @@ metadata:
 spec:
   version: {{ .TagName }}
   homepage: https://github.com/kubectlrelease/kubectl-release
-  shortDescription: Plan, review and apply Helm releases
+  shortDescription: Browse, review and apply Helm releases
   description: |
-    Plans a manifest of desired Helm releases against the cluster, shows the
-    plan in a terminal UI, and applies or reverts what you approve.
+    Shows the Helm releases of a cluster with their health and drift. Plans an
+    upgrade, or a manifest of releases, and applies or reverts what you approve.
   caveats: |
     To have kubectl complete its arguments, see: kubectl release completion --help
   platforms:

@@ -1,10 +1,10 @@
 # Helm 3 and Helm 4 both read this form, which has no apiVersion.
 name: release
 version: 0.1.0
-usage: Plan, review and apply a manifest of Helm releases
+usage: Browse Helm releases, and review each change before it is made
 description: |-
-  Plans a manifest of desired releases against the cluster, shows the plan in a
-  terminal UI, and applies or reverts what you approve.
+  Shows the releases of a cluster with their health and drift. Plans an upgrade,
+  or a manifest of releases, and applies or reverts what you approve.
 command: $HELM_PLUGIN_DIR/kubectl-release
 hooks:
   # A release's archive has the binary, and no scripts.

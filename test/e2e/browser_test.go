@@ -170,13 +170,6 @@ func TestBrowserShowsAndActsOnWhatHelmInstalled(t *testing.T) {
 	}
 }
 
-func (s *sandbox) read(name string) string {
-	s.t.Helper()
-	content, err := os.ReadFile(filepath.Join(s.dir, name))
-	s.must(err)
-	return string(content)
-}
-
 func TestBrowserSaysWhatIsWrong(t *testing.T) {
 	s := newBrowserSandbox(t)
 	s.expect(0, "helm4", "install", "a", "app", "--set", "image=missing")

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -54,11 +53,16 @@ func TestGettingStarted(t *testing.T) {
 func TestUseInCI(t *testing.T) {
 	t.Parallel()
 	s := newSandbox(t)
-	s.shell("helm create web && kubectl release init")
+	s.shell(`
+		helm create web && kubectl release init && git init --quiet
+		git -c user.name=Test -c user.email=test@example.com commit --quiet --allow-empty --message Begin
+		git update-ref refs/remotes/origin/main HEAD`)
 	s.follow(t, "ci.md")
 	s.wantRevisions("web.v1")
-	if comment, err := os.ReadFile(filepath.Join(s.dir, "plan.md")); !strings.Contains(string(comment), "1 install") {
-		t.Errorf("the comment is %q, %v", comment, err)
+	for _, name := range []string{"plan.md", "diff.md"} {
+		if comment := s.read(name); !strings.Contains(comment, "1 install") {
+			t.Errorf("%s is %q", name, comment)
+		}
 	}
 }
 

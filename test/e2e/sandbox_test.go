@@ -62,6 +62,13 @@ func (s *sandbox) write(name, content string) {
 	}
 }
 
+func (s *sandbox) read(name string) string {
+	s.t.Helper()
+	content, err := os.ReadFile(filepath.Join(s.dir, name))
+	s.must(err)
+	return string(content)
+}
+
 // command prepares one of the programs of binDir.
 func (s *sandbox) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(s.t.Context(), filepath.Join(binDir, program), args...)
