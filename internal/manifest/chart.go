@@ -26,7 +26,8 @@ func (d *decoder) repositories(declared []Repository) []release.Repository {
 			repository.URL = fromDir(filepath.Dir(written.at.File), repository.URL)
 		}
 		repository.Credentials = func(from release.Reader) (string, string, error) {
-			r := resolver{from, d.vars}
+			r := d.resolver(from)
+			r.secret = true
 			username, usernameErr := r.text(written.Username)
 			password, passwordErr := r.text(written.Password)
 			return username, password, cmp.Or(usernameErr, passwordErr)

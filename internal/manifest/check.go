@@ -114,6 +114,18 @@ func (d *decoder) checkFiles(m *Manifest) {
 				d.blame(r, at.Errorf("%s %s does not exist. Paths start at the folder of the file that names them", what, path))
 			}
 		}
+		requireReferenced := func(entries Assignments, secret bool) {
+			for _, entry := range entries {
+				ref := entry.Reference
+				if ref == nil || ref.has("default") {
+					continue
+				}
+				require(entry.At, "file", ref.Sops)
+				if d.settings.OnLeftOut == nil || !secret && !ref.Sensitive { // A plain secret is in no repository.
+					require(entry.At, "file", ref.File)
+				}
+			}
+		}
 		require(r.At("chart"), "chart", release.Path(r.Source.Path))
 		require(r.At("keyring"), "keyring", r.Keyring)
 		for _, objects := range r.Manifests {
@@ -128,11 +140,8 @@ func (d *decoder) checkFiles(m *Manifest) {
 					require(file.at, "values file", file.Path)
 				}
 			}
-			for _, entry := range slices.Concat(layer.Set, layer.SetString, layer.SetSensitive) {
-				if ref := entry.Reference; ref != nil && !ref.has("default") {
-					require(entry.At, "file", ref.File+ref.Sops)
-				}
-			}
+			requireReferenced(slices.Concat(layer.Set, layer.SetString), false)
+			requireReferenced(layer.SetSensitive, true)
 		}
 	}
 }

@@ -16,9 +16,13 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
+func (r *Release) resolver(from release.Reader) resolver {
+	return resolver{Reader: from, vars: r.Vars, comparing: r.comparing}
+}
+
 // ReadObjects implements release.Content.
 func (r *Release) ReadObjects(from release.Reader) ([]release.PlainObject, error) {
-	expand := resolver{from, r.Vars}.expand
+	expand := r.resolver(from).expand
 	var objects []release.PlainObject
 	var errs []error
 	for _, entry := range r.Manifests {
@@ -37,7 +41,7 @@ func (r *Release) ReadObjects(from release.Reader) ([]release.PlainObject, error
 
 // ReadValues implements release.Content. It reports the faults of all layers.
 func (r *Release) ReadValues(from release.Reader, deployed map[string]any) (*release.Values, error) {
-	m := merger{values.NewMerged(r.Options, deployed), resolver{from, r.Vars}}
+	m := merger{values.NewMerged(r.Options, deployed), r.resolver(from)}
 	var errs []error
 	for _, layer := range r.Layers {
 		errs = append(errs, m.addLayer(layer)...)
@@ -74,6 +78,7 @@ func (m merger) addLayer(layer Layer) (errs []error) {
 }
 
 func (m merger) assign(entries Assignments, like values.Assignment) (errs []error) {
+	m.secret = like.Secret
 	for _, entry := range entries {
 		scalar, secret, err := m.value(entry.Value)
 		if err == nil {
@@ -116,7 +121,7 @@ func (m merger) addSecretFile(file File) error {
 		return nil
 	case m.Lenient:
 		// sops leaves the keys readable, and the encrypted values will do.
-		m.OnLeftOut("the secrets in " + secret.Name)
+		m.OnLeftOut(secretsIn(secret.Name))
 		documents, err = yamlfile.Read(secret.Name)
 		err = errors.Join(err, m.Add(secret, documents...))
 		delete(m.Tree, "sops")
@@ -133,7 +138,11 @@ func (m merger) addKey(kind string, ref *KeyRef, at yamlfile.Position) error {
 	source := *ref
 	source.Key = cmp.Or(ref.Key, "values.yaml")
 	if m.ReadKey == nil {
-		m.OnLeftOut(fmt.Sprintf("%s %s (%s)", kind, ref.Name, at))
+		what := kind + " " + ref.Name
+		if !m.comparing { // Its line may differ between the sides.
+			what += fmt.Sprintf(" (%s)", at)
+		}
+		m.OnLeftOut(what)
 		return nil
 	}
 	text, err := m.readKey(kind, source)

@@ -31,6 +31,8 @@ type Settings struct {
 	// OnLeftOut, if set, lets a placeholder stand in for a reference that cannot
 	// be read, and is told of it.
 	OnLeftOut func(what string)
+	// Comparing gives each such reference a placeholder of its own, and a name that has no line in it.
+	Comparing bool
 }
 
 // A Source is one file of a manifest. Relative paths in it start from its folder.
@@ -202,6 +204,7 @@ func (r *Release) decode(d *decoder, key string, node *yaml.Node) {
 		r.State = Present
 		r.Enabled = true
 		r.Vars = d.vars
+		r.comparing = d.settings.Comparing
 	}
 	d.fields(key, node, r)
 	if r.At("chart").File == d.file {

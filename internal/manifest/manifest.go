@@ -99,6 +99,8 @@ type Release struct {
 	dir string
 	// fault is set only by Settings.Isolate.
 	fault error
+	// comparing is that of Settings.
+	comparing bool
 }
 
 // ID identifies the release in its cluster.

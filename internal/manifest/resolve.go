@@ -17,10 +17,11 @@ import (
 type resolver struct {
 	release.Reader
 	vars Vars
+	// comparing is that of Settings.
+	comparing bool
+	// secret says that whatever is resolved is used as a secret.
+	secret bool
 }
-
-// placeholder stands in for a value that was left out.
-const placeholder = "placeholder"
 
 // text is value for what can only be a string. A Value that is not set gives "".
 func (r resolver) text(v Value) (string, error) {
@@ -49,17 +50,15 @@ func (r resolver) value(v Value) (scalar *yaml.Node, sensitive bool, err error) 
 	switch {
 	case err == nil:
 	case errors.Is(err, errNoCluster) && r.OnLeftOut != nil:
-		r.OnLeftOut(fmt.Sprintf("Secret %s (%s)", ref.Secret.Name, v.At))
-		text = placeholder
+		return yamlfile.String(r.leaveOut(v), v.At.Line), sensitive, nil
 	case missing && (ref.has("default") || ref.Secret != nil && ref.Secret.Optional):
 		text = ref.Default
-	case r.Lenient && ref.File == "":
-		r.OnLeftOut(fmt.Sprintf("the reference at %s", v.At))
-		text = placeholder
+	case r.Lenient && (ref.File == "" || missing && (sensitive || r.secret)): // Any other file belongs in the repository.
+		return yamlfile.String(r.leaveOut(v), v.At.Line), sensitive, nil
 	default:
 		return nil, false, v.At.Errorf("%v", err)
 	}
-	if sensitive && text != placeholder && r.OnSecret != nil {
+	if sensitive && r.OnSecret != nil {
 		r.OnSecret(text)
 	}
 	return yamlfile.String(text, v.At.Line), sensitive, nil

@@ -150,10 +150,14 @@ func (d *decoder) attempt(decode func()) (cause error) {
 	return cause
 }
 
+func (d *decoder) resolver(from release.Reader) resolver {
+	return resolver{Reader: from, vars: d.vars, comparing: d.settings.Comparing}
+}
+
 // expand replaces the variables in a scalar of the manifest's own structure.
 func (d *decoder) expand(key string, scalar *yaml.Node) (_ *yaml.Node, ok bool) {
 	from := release.Reader{Lenient: d.settings.OnLeftOut != nil, OnLeftOut: d.settings.OnLeftOut}
-	expanded, sensitive, err := resolver{from, d.vars}.expand(d.file, scalar)
+	expanded, sensitive, err := d.resolver(from).expand(d.file, scalar)
 	switch {
 	case err != nil:
 		d.addUnresolved(err)
