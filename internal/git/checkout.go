@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -55,6 +56,21 @@ func (c *Checkout) Path(path string) (string, error) {
 	return filepath.Join(c.Root, inside), nil
 }
 
+// Rename puts the work tree's paths in place of the copy's in a text, since people know the files by those.
+// They start at the current folder, unless they are to be absolute.
+func (c *Checkout) Rename(text string, absolute bool) string {
+	here, _ := os.Getwd()
+	here, err := filepath.EvalSymlinks(here)
+	copied := regexp.MustCompile(regexp.QuoteMeta(c.Root) + `[^\s:;"']*`)
+	return copied.ReplaceAllStringFunc(text, func(path string) string {
+		path = c.workTree + strings.TrimPrefix(path, c.Root)
+		if relative, unrelated := filepath.Rel(here, path); !absolute && err == nil && unrelated == nil {
+			return relative
+		}
+		return path
+	})
+}
+
 // extract copies a commit of the repository or submodule at a path. git archive would leave
 // out or rewrite what the export attributes name.
 func (c *Checkout) extract(ctx context.Context, path, commit string) error {
@@ -77,35 +93,8 @@ func (c *Checkout) extract(ctx context.Context, path, commit string) error {
 			continue
 		}
 		if err := c.extract(ctx, filepath.Join(path, name), pinned); err != nil {
-			return fmt.Errorf("submodule %s: %w", name, err)
+			return fmt.Errorf("submodule %s: %w; fetch its commit %.10s, which a shallow clone needs", name, err, pinned)
 		}
 	}
 	return linkIgnored(ctx, from, to)
-}
-
-func linkIgnored(ctx context.Context, from, to string) error {
-	ignored, err := command{dir: from}.list(ctx, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory")
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(to, 0o700); err != nil {
-		return err
-	}
-	copied, err := os.OpenRoot(to) // A commit's own links must not lead these out of the copy.
-	if err != nil {
-		return err
-	}
-	defer copied.Close()
-	for _, name := range ignored {
-		// What the commit has of that name wins, and what cannot be linked is reported by whatever reads it.
-		name = filepath.Clean(name)
-		_ = copied.MkdirAll(filepath.Dir(name), 0o700)
-		_ = copied.Symlink(filepath.Join(from, name), name)
-	}
-	return nil
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
