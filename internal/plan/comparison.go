@@ -80,6 +80,9 @@ func newComparison(from, to *Snapshot) *comparison {
 	return c
 }
 
+// rendered reports whether both sides are renders, which have the same draw of chance. A record has another.
+func (c *comparison) rendered() bool { return c.from.Number+c.to.Number == 0 }
+
 func (c *comparison) pairObjects() {
 	older, newer := c.from.portable(), c.to.portable()
 	before, after := Counterparts(newer, older), Counterparts(older, newer)
@@ -88,8 +91,7 @@ func (c *comparison) pairObjects() {
 		o.Ref = written.Ref
 		o.Sensitive = slices.Concat(c.from.SensitiveFields[o.Ref], c.to.SensitiveFields[o.Ref])
 		o.Generated = slices.Concat(c.to.Generated[o.Ref], c.from.Generated[o.Ref])
-		// Two renders have the same draw of chance. A record has another.
-		if o.Stored != nil && c.from.Number+c.to.Number > 0 {
+		if o.Stored != nil && !c.rendered() {
 			o.Changes = Unexplained(o.Changes, o.Generated)
 		}
 		c.Objects = append(c.Objects, o)
@@ -117,6 +119,9 @@ func (c *comparison) build(secrets *mask.Set) Release {
 	}
 	for _, o := range c.Objects {
 		if changed, differs := b.comparedObject(o); differs {
+			if c.rendered() {
+				showBesideChance(changed.Fields, o, secrets)
+			}
 			out.Objects = append(out.Objects, changed)
 		}
 	}
@@ -125,10 +130,27 @@ func (c *comparison) build(secrets *mask.Set) Release {
 		out.Action = None
 	}
 	if leftOut := sets.List(sets.New(c.from.LeftOut...).Insert(c.to.LeftOut...)); len(leftOut) > 0 {
-		b.report(Note, CodeUnverified, nil, "These were not read, so a change in them may not show: %s.",
-			strings.Join(leftOut, "; "))
+		b.report(Note, CodeUnverified, nil, "%s: %s", LeftOutLead, strings.Join(leftOut, leftOutSeparator))
 	}
 	return out
+}
+
+// LeftOutLead introduces the inputs that a comparison had to do without.
+const LeftOutLead = "These inputs could not be read, which may hide or cause a difference"
+
+const leftOutSeparator = "; "
+
+// LeftOut returns the inputs that a comparison had to do without, each once. They are its only findings.
+func (p *Plan) LeftOut() []string {
+	all := sets.New[string]()
+	for _, r := range p.Releases {
+		for _, finding := range r.Findings {
+			if inputs, found := strings.CutPrefix(finding.Message, LeftOutLead+": "); found {
+				all.Insert(strings.Split(inputs, leftOutSeparator)...)
+			}
+		}
+	}
+	return sets.List(all)
 }
 
 func (b *builder) comparedObject(o *ObjectFacts) (changed Object, differs bool) {

@@ -20,11 +20,8 @@ const tableHeader = "\n| Release | Action | Chart | Revision | Objects | Finding
 func Markdown(p *plan.Plan, maxBytes int, full bool) string {
 	var table string
 	var diffs []block
-	for i := range p.Releases {
-		r := &p.Releases[i]
-		if r.Action == plan.None && len(r.Findings) == 0 {
-			continue
-		}
+	shown := worthShowing(p)
+	for _, r := range shown {
 		table = cmp.Or(table, tableHeader) + tableRow(r)
 		diffs = appendDiff(diffs, r, full)
 	}
@@ -34,10 +31,11 @@ func Markdown(p *plan.Plan, maxBytes int, full bool) string {
 			summary += fmt.Sprintf("\n**error** %s:\n\n%s\n%s\n%[2]s\n", escape(r.ID.String()), fence(text, 3), text)
 		}
 	}
-	for _, b := range findingBlocks(p, plan.Blocker) {
+	for _, b := range findingBlocks(shown, plan.Blocker) {
 		summary += b.text
 	}
-	return fill(summary, slices.Concat(findingBlocks(p, plan.Warning), findingBlocks(p, plan.Note), diffs), maxBytes)
+	findings := slices.Concat(findingBlocks(shown, plan.Warning), findingBlocks(shown, plan.Note))
+	return fill(summary, slices.Concat(findings, diffs, leftOutBlocks(p.LeftOut())), maxBytes)
 }
 
 // A block is a part that can be left out whole.
@@ -89,8 +87,8 @@ func tableRow(r *plan.Release) string {
 
 // findingBlocks puts each message in a code span, where nothing is a link, a
 // mention or a tag.
-func findingBlocks(p *plan.Plan, severity plan.Severity) (blocks []block) {
-	for _, r := range p.Releases {
+func findingBlocks(releases []*plan.Release, severity plan.Severity) (blocks []block) {
+	for _, r := range releases {
 		for _, f := range r.Findings {
 			if f.Severity == severity {
 				message := Plain.Of(strings.ReplaceAll(f.Message, "\n", " ")).Text
@@ -101,6 +99,17 @@ func findingBlocks(p *plan.Plan, severity plan.Severity) (blocks []block) {
 		}
 	}
 	return blocks
+}
+
+// leftOutBlocks folds the inputs that a comparison had to do without.
+func leftOutBlocks(inputs []string) []block {
+	if len(inputs) == 0 {
+		return nil
+	}
+	list := Inert(strings.Join(inputs, "\n"))
+	text := fmt.Sprintf("\n<details><summary>%s (%d)</summary>\n\n%s\n%s\n%[3]s\n\n</details>\n",
+		plan.LeftOutLead, len(inputs), fence(list, 3), list)
+	return []block{{string(plan.Note), text}}
 }
 
 func appendDiff(blocks []block, r *plan.Release, full bool) []block {

@@ -24,11 +24,7 @@ type Printer struct {
 func (p Printer) Plan(whole *plan.Plan) error {
 	var rows []Row
 	var folded bool
-	for i := range whole.Releases {
-		r := &whole.Releases[i]
-		if r.Action == plan.None && len(r.Findings) == 0 {
-			continue
-		}
+	for _, r := range worthShowing(whole) {
 		rows = append(rows, Marked(Glyph(r), Headline(r)...))
 		if r.Error != "" {
 			rows = append(rows, section("Error", Paragraph(Plain, 0, r.Error))...)
@@ -38,6 +34,13 @@ func (p Printer) Plan(whole *plan.Plan) error {
 		rows = slices.Concat(rows, findings, changes, []Row{{}})
 		folded = folded || slices.ContainsFunc(changes, hasFold)
 	}
+	if leftOut := whole.LeftOut(); len(leftOut) > 0 {
+		rows = append(rows, Line(Accent.Of(plan.LeftOutLead+":")))
+		for _, input := range leftOut {
+			rows = append(rows, Marked(severityGlyphs[plan.Note], Plain.Of("  "+input)))
+		}
+		rows = append(rows, Row{})
+	}
 	if folded && !p.Full {
 		rows = append(rows, Line(Faint.Of("Add --full to print what is folded (⋯).")))
 	}
@@ -45,6 +48,20 @@ func (p Printer) Plan(whole *plan.Plan) error {
 		return err
 	}
 	return p.Line(Verdict(whole)...)
+}
+
+// worthShowing returns the releases that have a change or a finding. Those of a comparison come without
+// their notes on what was left out, which most of them share.
+func worthShowing(p *plan.Plan) (shown []*plan.Release) {
+	for _, r := range p.Releases {
+		if p.IsComparison() {
+			r.Findings = nil
+		}
+		if r.Action != plan.None || len(r.Findings) > 0 {
+			shown = append(shown, &r)
+		}
+	}
+	return shown
 }
 
 func changeSections(r *plan.Release) []Row {

@@ -3,6 +3,7 @@ package render
 import (
 	"runtime"
 	"slices"
+	"sync/atomic"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/parallel"
@@ -38,9 +39,17 @@ func (o Offline) complete(s *plan.Snapshot, spec release.Spec) error {
 		return err
 	}
 	in := a.Input.Pinned()
+	var looksUp atomic.Bool
+	in.Lookup = func(release.Ref) (map[string]any, error) {
+		looksUp.Store(true)
+		return nil, nil
+	}
 	r, err := o.execute(in, a.Values.Sensitive)
 	if err != nil {
 		return err
+	}
+	if looksUp.Load() {
+		s.LeftOut = append(s.LeftOut, "what chart "+r.Chart.Name+" looks up in the cluster")
 	}
 	s.Revision = r.Revision
 	s.Number, s.Helm = 0, in.Helm
