@@ -30,7 +30,7 @@ func (w *waitFlags) registerTimeout(flags *pflag.FlagSet) {
 		func(text string) error { return w.timeout.UnmarshalText([]byte(text)) })
 }
 
-// override changes a release's options. One that is atomic is waited for regardless.
+// override changes a release's options. One that is atomic or tested is waited for regardless.
 func (w *waitFlags) override(options *release.Options) {
 	if w.timeout > 0 {
 		options.Timeout = w.timeout
@@ -38,7 +38,7 @@ func (w *waitFlags) override(options *release.Options) {
 	if w.wait == nil {
 		return
 	}
-	if options.Wait = *w.wait; !options.Wait && !options.Atomic {
+	if options.Wait = *w.wait; !options.Wait && !options.Atomic && !options.Test {
 		options.WaitForJobs, options.WaitFor = false, nil
 	}
 }

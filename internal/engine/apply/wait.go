@@ -27,7 +27,8 @@ type awaited struct {
 	judge cluster.Judge
 }
 
-func (w *Work) waits() bool { return w.Wait || w.Atomic || w.WaitForJobs }
+// waits is true before tests too, which would otherwise meet the old pods.
+func (w *Work) waits() bool { return w.Wait || w.Atomic || w.WaitForJobs || w.Test }
 
 // awaitedSteps returns the steps whose effect the release waits for.
 func (w *Work) awaitedSteps() []*Step {

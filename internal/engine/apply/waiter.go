@@ -144,7 +144,8 @@ func (w *waiter) failure(what string) error {
 	if title, text := w.x.cluster.CrashLog(ctx, diagnosis); text != "" && !w.x.testing { // A test gets all its logs.
 		w.x.addEvidence(title, text)
 	}
-	if state := w.state(); state != "" {
+	// Of a pod, the state may begin with its phase, which has just been said.
+	if state := strings.TrimPrefix(w.state(), what+"; "); state != "" && state != what {
 		what += ": " + state
 	}
 	return fmt.Errorf("%s %s", w.Ref, what)
