@@ -9,11 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/kubectlrelease/kubectl-release/internal/git"
-
 	"github.com/kubectlrelease/kubectl-release/internal/engine/planner"
-
 	"github.com/kubectlrelease/kubectl-release/internal/engine/render"
+	"github.com/kubectlrelease/kubectl-release/internal/git"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )

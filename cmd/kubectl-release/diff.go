@@ -38,11 +38,13 @@ that cannot be read gets a placeholder, and generated values make no difference.
 		),
 	}
 	flags := cmd.Flags()
-	o := &diffOptions{planPrinter: newPlanPrinter(a, flags), manifest: newManifestFlags(a, cmd), offline: a.newOffline(flags)}
+	o := &diffOptions{planPrinter: newPlanPrinter(a, flags), manifest: newManifestFlags(a, cmd)}
+	o.offline = a.newOffline(flags)
 	o.manifest.registerSelector(flags)
 	flags.Var(&o.from, "from", "The older side: a revision, env:NAME or git:COMMIT")
 	flags.Var(&o.to, "to", "The newer side (default: the deployed revision, or the files as they stand)")
-	flags.BoolVar(&o.detailedExitCode, "detailed-exitcode", false, "Print the differences, and exit with 2 if there are any")
+	flags.BoolVar(&o.detailedExitCode, "detailed-exitcode", false,
+		"Print the differences, and exit with 2 if there are any")
 	cmd.ValidArgsFunction = candidates(o.manifest.knownReleases).complete
 	completeFlag(cmd, "from", o.manifest.sides)
 	completeFlag(cmd, "to", o.manifest.sides)

@@ -5,15 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectlrelease/kubectl-release/internal/git"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
@@ -67,22 +64,40 @@ func (f *manifestFlags) sides(ctx context.Context, args []string) []cobra.Comple
 
 // compare reads both sides, and returns how they differ.
 func (o *diffOptions) compare(ctx context.Context, names []string) (*plan.Plan, error) {
-	stored := o.from.kind == revisionSide || o.to.kind == revisionSide
-	if stored && (len(names) == 0 || o.manifest.selector.value != "") {
+	if o.stored() && (len(names) == 0 || o.manifest.selector.value != "") {
 		return nil, fmt.Errorf("name the release whose revision is meant, as in %s diff web --from 7", o.name())
 	}
 	// A record lacks the CRDs of subcharts.
-	o.offline.IncludeCRDs, o.offline.Lenient = !stored, true
-	from, fromErr := o.read(ctx, o.from, names)
-	to, toErr := o.read(ctx, o.to, names)
-	if fromErr != nil || toErr != nil {
-		return nil, cmp.Or(fromErr, toErr)
+	o.offline.IncludeCRDs, o.offline.Lenient = !o.stored(), true
+	var from, to plan.Side
+	var fromErr, toErr error
+	if o.to.kind == revisionSide { // The other side is rendered by its Helm.
+		to, toErr = o.read(ctx, o.to, names, nil)
+		from, fromErr = o.read(ctx, o.from, names, to.Releases)
+	} else {
+		from, fromErr = o.read(ctx, o.from, names, nil)
+		to, toErr = o.read(ctx, o.to, names, from.Releases)
+	}
+	if errors.Is(fromErr, errNotInCommit) && errors.Is(toErr, errNotInCommit) {
+		return nil, errors.Join(fromErr, toErr)
+	}
+	for _, err := range []error{fromErr, toErr} {
+		if err != nil && !errors.Is(err, errNotInCommit) { // Such a side has no releases.
+			return nil, err
+		}
 	}
 	if err := o.checkChoice(names, from, to); err != nil {
 		return nil, err
 	}
-	acrossNamespaces := stored || o.environmentOf(o.from) != o.environmentOf(o.to)
-	return plan.Comparison(from, to, acrossNamespaces, &o.secrets), nil
+	return plan.Comparison(from, to, o.acrossNamespaces(), &o.secrets), nil
+}
+
+// stored reports whether a side is read from the cluster.
+func (o *diffOptions) stored() bool { return o.from.kind == revisionSide || o.to.kind == revisionSide }
+
+// acrossNamespaces reports whether a release is the same one in another namespace.
+func (o *diffOptions) acrossNamespaces() bool {
+	return o.stored() || o.environmentOf(o.from) != o.environmentOf(o.to)
 }
 
 // checkChoice refuses a name or a selector that neither side has a release for.
@@ -99,133 +114,65 @@ func (o *diffOptions) checkChoice(names []string, from, to plan.Side) error {
 	return nil
 }
 
+// environmentOf returns a side's own environment, or that of -e. Without either, a revision is
+// looked for in the environment that it is compared with.
 func (o *diffOptions) environmentOf(s side) string {
-	if s.kind == environmentSide {
+	chosen := o.manifest.settings.Environment
+	switch {
+	case s.kind == environmentSide:
 		return s.name
+	case s.kind == revisionSide && chosen == "" && o.from.kind == environmentSide:
+		return o.from.name
+	case s.kind == revisionSide && chosen == "" && o.to.kind == environmentSide:
+		return o.to.name
+	default:
+		return chosen
 	}
-	return o.manifest.settings.Environment
 }
 
-func (o *diffOptions) read(ctx context.Context, s side, names []string) (read plan.Side, err error) {
+// read returns a side. other holds the releases of the other one, if that has been read.
+func (o *diffOptions) read(
+	ctx context.Context, s side, names []string, other []*plan.Snapshot,
+) (read plan.Side, err error) {
+	if ctx.Err() != nil {
+		return read, errInterrupted
+	}
 	source := *o.manifest
 	source.settings.Environment = o.environmentOf(s)
+	defer func() { o.manifest.piped = source.piped }()
 	switch read.Name = cmp.Or(s.text, "the files"); s.kind {
 	case revisionSide:
-		return o.readRevisions(ctx, s.revision, names)
+		return o.readRevisions(ctx, &source, s.revision, names)
 	case commitSide:
-		read.Releases, err = o.renderCommit(ctx, &source, s.name, names)
+		read.Releases, err = o.renderCommit(ctx, &source, s.name, rendering{names, other, true})
 	default:
-		read.Releases, err = o.render(&source, names, false)
-		o.manifest.piped = source.piped
+		read.Releases, err = o.render(&source, rendering{names, other, false})
 	}
-	if err != nil && s.kind != filesSide {
+	if s.kind == filesSide {
+		return read, err
+	}
+	for _, snapshot := range read.Releases {
+		if snapshot.Err != nil {
+			snapshot.Err = fmt.Errorf("in %s: %w", s.text, snapshot.Err)
+		}
+	}
+	if err != nil {
 		err = fmt.Errorf("%s: %w", s.text, err)
 	}
 	return read, err
 }
 
-func (o *diffOptions) readRevisions(ctx context.Context, revision int, names []string) (plan.Side, error) {
-	releases, err := o.manifest.find(names...)
+func (o *diffOptions) readRevisions(
+	ctx context.Context, source *manifestFlags, revision int, names []string,
+) (plan.Side, error) {
+	releases, err := source.find(names...)
+	o.manifest.warned = source.warned
 	if err != nil {
 		return plan.Side{}, err
 	}
-	e, err := o.connectToRead(o.manifest.cluster())
+	e, err := o.connectToRead(source.cluster())
 	if err != nil {
 		return plan.Side{}, err
 	}
 	return e.Side(ctx, manifest.IDs(releases), revision)
-}
-
-// render renders the chosen releases that a manifest has. The other side may have the rest.
-func (o *diffOptions) render(source *manifestFlags, names []string, ofCommit bool) ([]*plan.Snapshot, error) {
-	var leftOut []string
-	source.settings.Isolate = true
-	source.settings.OnLeftOut = func(what string) { leftOut = append(leftOut, what) }
-	m, err := source.parse(source.settings)
-	if err != nil {
-		return nil, err
-	}
-	offline := *o.offline
-	if offline.Charts, err = source.charts(); err != nil {
-		return nil, err
-	}
-	releases, err := m.Matching(names, source.selector.value)
-	specs := manifest.Specs(releases)
-	for i := range specs {
-		// The dependencies that lie in the work tree may be of other versions than the commit's.
-		specs[i].DependencyUpdate = specs[i].DependencyUpdate || ofCommit && specs[i].Chart.Path != ""
-	}
-	snapshots := offline.Snapshots(specs)
-	for _, s := range snapshots {
-		s.LeftOut = append(s.LeftOut, leftOut...)
-	}
-	return snapshots, err
-}
-
-// renderCommit renders the manifest as a commit has it. If that lacks the manifest or
-// the environment, it has no releases.
-func (o *diffOptions) renderCommit(
-	ctx context.Context, source *manifestFlags, commit string, names []string,
-) ([]*plan.Snapshot, error) {
-	if slices.Contains(source.files, "-") {
-		return nil, errors.New("a manifest on standard input is in no commit; name its file")
-	}
-	o.mayWrite.Store(true) // The copy must be removed.
-	defer o.mayWrite.Store(false)
-	checkout, err := git.CheckOut(ctx, source.dir(), commit)
-	if err != nil {
-		return nil, err
-	}
-	defer checkout.Remove()
-	defer context.AfterFunc(ctx, func() { _ = checkout.Remove() })() // That also ends a long render.
-
-	if source.files, err = filesIn(checkout, source.named()); err != nil || source.files == nil {
-		return nil, err
-	}
-	for i, path := range slices.Clone(source.settings.VarFiles) {
-		if copied, _ := filesIn(checkout, []string{path}); copied != nil { // Another is the same for both sides.
-			source.settings.VarFiles = slices.Replace(slices.Clone(source.settings.VarFiles), i, i+1, copied...)
-		}
-	}
-	if source.lacksEnvironment() {
-		return nil, nil
-	}
-	snapshots, err := o.render(source, names, true)
-	// People know the files by their own names.
-	here, _ := checkout.Path(".")
-	rename := strings.NewReplacer(
-		here+string(filepath.Separator), "", checkout.Root+string(filepath.Separator), commit+":").Replace
-	for _, s := range snapshots {
-		renameFiles(s, rename)
-	}
-	if err != nil {
-		return nil, errors.New(rename(err.Error()))
-	}
-	return snapshots, context.Cause(ctx)
-}
-
-// filesIn returns where a checkout has those of some files that it has.
-func filesIn(checkout *git.Checkout, paths []string) (found []string, _ error) {
-	for _, path := range paths {
-		copied, err := checkout.Path(path)
-		if err != nil {
-			return nil, err
-		}
-		if _, err := os.Stat(copied); err == nil {
-			found = append(found, copied)
-		}
-	}
-	return found, nil
-}
-
-func renameFiles(s *plan.Snapshot, rename func(string) string) {
-	for i, source := range s.Sources {
-		s.Sources[i].Place = rename(source.Place)
-	}
-	for i, what := range s.LeftOut {
-		s.LeftOut[i] = rename(what)
-	}
-	if s.Err != nil {
-		s.Err = errors.New("in the commit: " + rename(s.Err.Error()))
-	}
 }

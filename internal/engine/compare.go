@@ -48,5 +48,8 @@ func (e *Engine) Side(ctx context.Context, ids []release.ID, revision int) (side
 	side.Releases, err = parallel.Map(ids, func(id release.ID) (*plan.Snapshot, error) {
 		return e.Snapshot(ctx, id, revision)
 	})
-	return side, err
+	if err != nil {
+		return plan.Side{}, err
+	}
+	return side, nil
 }

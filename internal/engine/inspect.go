@@ -22,7 +22,7 @@ func (e *Engine) Installed(ctx context.Context, namespace string) ([]release.ID,
 	}
 	heads, err := e.cluster.Store.Heads(ctx, namespace, "")
 	if apierrors.IsForbidden(err) {
-		return nil, fmt.Errorf("%w\n"+confined, err)
+		return nil, fmt.Errorf("%w\n%s", err, confined)
 	}
 	ids := make([]release.ID, len(heads))
 	for i, head := range heads {
@@ -52,7 +52,7 @@ func (e *Engine) Status(ctx context.Context, ids []release.ID) ([]plan.Record, e
 	return parallel.Map(ids, func(id release.ID) (plan.Record, error) {
 		history, err := e.cluster.Store.Outline(ctx, id)
 		if apierrors.IsForbidden(err) {
-			return plan.Record{}, fmt.Errorf("%w\n"+confined, err)
+			return plan.Record{}, fmt.Errorf("%w\n%s", err, confined)
 		}
 		if err != nil || len(history.Entries) == 0 {
 			return plan.Record{ID: id, Status: release.NotInstalled}, err

@@ -4,10 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // Snapshot returns a stored revision for comparing or showing, and tells secrets what it holds.

@@ -48,7 +48,8 @@ func (s *subject) checkSettled(other release.Status) error {
 	case head.Revision == 0:
 		return helm.ErrNoRelease
 	case head.Status != release.Deployed && head.Status != other:
-		return fmt.Errorf("revision %d is %s, and not deployed; upgrade or revert the release first", head.Revision, head.Status)
+		return fmt.Errorf("revision %d is %s, and not deployed; upgrade or revert the release first",
+			head.Revision, head.Status)
 	default:
 		return nil
 	}
