@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -129,26 +128,17 @@ func (c *comparison) build(secrets *mask.Set) Release {
 	if c.action == Upgrade && sameChart && len(out.Values)+len(out.Objects) == 0 {
 		out.Action = None
 	}
-	if leftOut := sets.List(sets.New(c.from.LeftOut...).Insert(c.to.LeftOut...)); len(leftOut) > 0 {
-		b.report(Note, CodeUnverified, nil, "%s: %s", LeftOutLead, strings.Join(leftOut, leftOutSeparator))
+	for _, input := range sets.List(sets.New(c.from.LeftOut...).Insert(c.to.LeftOut...)) {
+		out.LeftOut = append(out.LeftOut, secrets.Name(input))
 	}
 	return out
 }
 
-// LeftOutLead introduces the inputs that a comparison had to do without.
-const LeftOutLead = "These inputs could not be read, which may hide or cause a difference"
-
-const leftOutSeparator = "; "
-
-// LeftOut returns the inputs that a comparison had to do without, each once. They are its only findings.
+// LeftOut returns the inputs that a comparison had to do without, each once.
 func (p *Plan) LeftOut() []string {
 	all := sets.New[string]()
 	for _, r := range p.Releases {
-		for _, finding := range r.Findings {
-			if inputs, found := strings.CutPrefix(finding.Message, LeftOutLead+": "); found {
-				all.Insert(strings.Split(inputs, leftOutSeparator)...)
-			}
-		}
+		all.Insert(r.LeftOut...)
 	}
 	return sets.List(all)
 }

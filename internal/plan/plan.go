@@ -97,6 +97,8 @@ type Release struct {
 	Objects  []Object  `json:"objects"`
 	Hooks    []Hook    `json:"hooks"`
 	Findings []Finding `json:"findings"`
+	// LeftOut lists the inputs that a comparison could not read.
+	LeftOut []string `json:"leftOut,omitempty"`
 	// Error is why its action is Unknown.
 	Error string `json:"error,omitempty"`
 }

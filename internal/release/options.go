@@ -35,7 +35,7 @@ type Options struct {
 	WaitFor                   []WaitFor `yaml:"waitFor" doc:"Further objects to wait for, such as those that an operator makes."`
 	Timeout                   Duration  `yaml:"timeout" doc:"The limit for each hook and for the wait. A bare number is seconds. Default 5m."`
 	Atomic                    bool      `yaml:"atomic" doc:"Undo the release if it fails. Implies wait."`
-	Test                      bool      `yaml:"test" doc:"Run the chart's tests after each install and upgrade. If one fails, so does the release."`
+	Test                      bool      `yaml:"test" doc:"Run the chart's tests after each install and upgrade. If one fails, so does the release. Implies wait."`
 	CleanupOnFail             bool      `yaml:"cleanupOnFail" doc:"Delete the objects that a failed upgrade or rollback created."`
 	ForceReplace              bool      `yaml:"forceReplace" doc:"Overwrite changed objects whole, dropping what others added, instead of patching them."`
 	RecreatePods              bool      `yaml:"recreatePods" doc:"Delete the pods of the release's workloads at each upgrade or rollback."`

@@ -108,7 +108,7 @@ func leftOutBlocks(inputs []string) []block {
 	}
 	list := Inert(strings.Join(inputs, "\n"))
 	text := fmt.Sprintf("\n<details><summary>%s (%d)</summary>\n\n%s\n%s\n%[3]s\n\n</details>\n",
-		plan.LeftOutLead, len(inputs), fence(list, 3), list)
+		leftOutLead, len(inputs), fence(list, 3), list)
 	return []block{{string(plan.Note), text}}
 }
 

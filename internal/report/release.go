@@ -155,3 +155,16 @@ func Findings(r *plan.Release, severities ...plan.Severity) []Row {
 	}
 	return rows
 }
+
+const leftOutLead = "These inputs could not be read, which may hide or cause a difference"
+
+// LeftOut lists the inputs that a comparison had to do without.
+func LeftOut(inputs []string) (rows []Row) {
+	for i, input := range inputs {
+		if i == 0 {
+			rows = append(rows, Prose(Span{}, Accent.Of(leftOutLead+":")))
+		}
+		rows = append(rows, Prose(severityGlyphs[plan.Note], Plain.Of("  "+input)))
+	}
+	return rows
+}

@@ -34,12 +34,8 @@ func (p Printer) Plan(whole *plan.Plan) error {
 		rows = slices.Concat(rows, findings, changes, []Row{{}})
 		folded = folded || slices.ContainsFunc(changes, hasFold)
 	}
-	if leftOut := whole.LeftOut(); len(leftOut) > 0 {
-		rows = append(rows, Line(Accent.Of(plan.LeftOutLead+":")))
-		for _, input := range leftOut {
-			rows = append(rows, Marked(severityGlyphs[plan.Note], Plain.Of("  "+input)))
-		}
-		rows = append(rows, Row{})
+	if leftOut := LeftOut(whole.LeftOut()); len(leftOut) > 0 {
+		rows = slices.Concat(rows, leftOut, []Row{{}})
 	}
 	if folded && !p.Full {
 		rows = append(rows, Line(Faint.Of("Add --full to print what is folded (⋯).")))
@@ -50,13 +46,9 @@ func (p Printer) Plan(whole *plan.Plan) error {
 	return p.Line(Verdict(whole)...)
 }
 
-// worthShowing returns the releases that have a change or a finding. Those of a comparison come without
-// their notes on what was left out, which most of them share.
+// worthShowing returns the releases that have a change or a finding.
 func worthShowing(p *plan.Plan) (shown []*plan.Release) {
 	for _, r := range p.Releases {
-		if p.IsComparison() {
-			r.Findings = nil
-		}
 		if r.Action != plan.None || len(r.Findings) > 0 {
 			shown = append(shown, &r)
 		}

@@ -106,7 +106,7 @@ func summary(r *plan.Release) []report.Row {
 	// The pane's title may be cut short, so the headline stands here in full.
 	return sections([]report.Row{headline(r)}, report.Paragraph(report.Danger, 0, r.Error),
 		report.Findings(r, plan.Blocker), report.Images(r), report.Findings(r, plan.Warning),
-		objects, hooks, report.Findings(r, plan.Note))
+		objects, hooks, report.Findings(r, plan.Note), report.LeftOut(r.LeftOut))
 }
 
 func headline(r *plan.Release) report.Row {

@@ -25,7 +25,8 @@ func NewInspector(ctx context.Context, c *target.Cluster, spec release.Spec) (*I
 	spec.ImpersonateServiceAccount, spec.Stated = "", []string{"impersonateServiceAccount"}
 	spec.Absent = false
 	request := &Request{PlanOnly: true}
-	s, err := load(ctx, subject{goal: Goal{Spec: spec, Intent: Repair}, request: request, cluster: c}, func() error { return nil })
+	discovered := func() error { return nil }
+	s, err := load(ctx, subject{goal: Goal{Spec: spec, Intent: Repair}, request: request, cluster: c}, discovered)
 	if err != nil {
 		return nil, c.Secrets.Error(err)
 	}
@@ -77,7 +78,8 @@ func (i *Inspector) Inspect(ctx context.Context) *plan.Inspection {
 
 // repairOf returns the plan that undoes drift, or nil if there is none.
 func repairOf(s *subject, d draft, members *membership) *plan.Release {
-	r := planned{subject: s, draft: d, observation: observation{members: members.objects, known: members.kinds}}.concluded()
+	observed := observation{members: members.objects, known: members.kinds}
+	r := planned{subject: s, draft: d, observation: observed}.concluded()
 	if r.State != plan.Drifted {
 		return nil
 	}
