@@ -22,6 +22,9 @@ import (
 
 func underHelm() bool { return os.Getenv("HELM_PLUGIN_NAME") != "" }
 
+// helmBurst is Helm's default for --burst-limit.
+const helmBurst = 100
+
 // kubeFlags are kubectl's flags for choosing a cluster.
 type kubeFlags struct {
 	*genericclioptions.ConfigFlags
@@ -47,10 +50,8 @@ func (k *kubeFlags) register(flags *pflag.FlagSet) {
 }
 
 func (k *kubeFlags) registerRateLimit(flags *pflag.FlagSet) {
-	qps, _ := strconv.ParseFloat(os.Getenv("HELM_QPS"), 32) // As in Helm, what is no number is no limit.
-	burst, _ := strconv.Atoi(os.Getenv("HELM_BURST_LIMIT"))
-	flags.Float32Var(&k.qps, "qps", float32(qps), "Requests a second")
-	flags.IntVar(&k.burst, "burst-limit", burst, "Requests beyond --qps")
+	flags.Float32Var(&k.qps, "qps", 0, "Requests a second")
+	flags.IntVar(&k.burst, "burst-limit", 0, "Requests beyond --qps")
 }
 
 // registerHelmNames adds the names that Helm has for kubectl's flags.
@@ -75,10 +76,15 @@ func (k *kubeFlags) adoptHelmFlags() {
 	} {
 		*flag = cmp.Or(*flag, os.Getenv(variable))
 	}
-	if groups := os.Getenv("HELM_KUBEASGROUPS"); groups != "" {
-		*k.ImpersonateGroup = append(*k.ImpersonateGroup, strings.Split(groups, ",")...)
+	if groups := os.Getenv("HELM_KUBEASGROUPS"); groups != "" && len(*k.ImpersonateGroup) == 0 {
+		*k.ImpersonateGroup = strings.Split(groups, ",")
 	}
-	*k.Insecure = *k.Insecure || os.Getenv("HELM_KUBEINSECURE_SKIP_TLS_VERIFY") == "true"
+	// As in Helm, a variable that does not parse counts for nothing.
+	insecure, _ := strconv.ParseBool(os.Getenv("HELM_KUBEINSECURE_SKIP_TLS_VERIFY"))
+	qps, _ := strconv.ParseFloat(os.Getenv("HELM_QPS"), 32)
+	burst, _ := strconv.Atoi(os.Getenv("HELM_BURST_LIMIT"))
+	*k.Insecure = *k.Insecure || insecure
+	k.qps, k.burst = cmp.Or(k.qps, float32(qps)), cmp.Or(k.burst, burst, helmBurst)
 
 	// Without -n Helm passes its own context's namespace, which must not follow us
 	// into the context that a manifest names.

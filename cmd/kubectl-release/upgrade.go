@@ -63,7 +63,7 @@ func (o *upgradeOptions) run(ctx context.Context, args []string) error {
 	if o.output.value == "table" {
 		o.output.value = "text"
 	}
-	o.printOnly = o.helm.isDryRun()
+	o.printOnly = o.helm.dryRun.on()
 	if o.detailedExitCode && !o.printOnly {
 		return errors.New("--detailed-exitcode goes with --dry-run")
 	}

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -29,7 +29,8 @@ type helmFlags struct {
 	reset, reuse, resetThenReuse bool
 	skipCRDs, hideSecret         bool
 	forceConflicts               bool
-	wait, dryRun, serverSide     choiceFlag
+	wait, dryRun                 switchFlag
+	serverSide                   choiceFlag
 	dialect, crds, onImmutable   choiceFlag
 
 	repository         release.Repository
@@ -99,13 +100,12 @@ func (f *helmFlags) registerApply(flags *pflag.FlagSet) {
 	o := &f.options
 	flags.BoolVarP(&f.oneOff.Install, "install", "i", false, "Install the release if it is not there")
 	flags.BoolVar(&o.CreateNamespace, "create-namespace", false, "With --install, create the namespace if it is absent")
-	f.dryRun = newChoiceFlag("none", "client", "server", "true", "false")
+	f.dryRun = switchFlag{newChoiceFlag("none", "client", "server")}
 	flags.VarPF(&f.dryRun, "dry-run", "", "Print the plan and stop").NoOptDefVal = "client"
-	f.wait = newChoiceFlag("false", "true", "watcher", "legacy", "hookOnly")
-	flags.VarPF(&f.wait, "wait", "", "Wait until the objects are ready").NoOptDefVal = "true"
+	f.wait = switchFlag{newChoiceFlag("hookOnly", "watcher", "legacy")}
+	flags.VarPF(&f.wait, "wait", "", "Wait until the objects are ready").NoOptDefVal = "watcher"
 	flags.BoolVar(&o.WaitForJobs, "wait-for-jobs", false, "With --wait, also wait until Jobs have finished")
-	flags.Func("timeout", "The `duration` that each hook and the wait may take (default 5m)",
-		func(text string) error { return o.Timeout.UnmarshalText([]byte(text)) })
+	flags.Func("timeout", "The `duration` that each hook and the wait may take (default 5m)", f.setTimeout)
 	flags.BoolVar(&o.Atomic, "rollback-on-failure", false, "Go back if it fails. Implies --wait. Helm 3's --atomic")
 	flags.BoolVar(&o.CleanupOnFail, "cleanup-on-fail", false, "Delete the objects that a failed upgrade created")
 	flags.BoolVar(&o.ForceReplace, "force-replace", false, "Overwrite changed objects whole. Helm 3's --force")
@@ -148,7 +148,28 @@ func (f *helmFlags) registerRare(flags *pflag.FlagSet) {
 	flags.Func("registry-config", "", func(path string) error { return os.Setenv("HELM_REGISTRY_CONFIG", path) })
 }
 
-func (f *helmFlags) isDryRun() bool { return f.dryRun.value != "none" && f.dryRun.value != "false" }
+// A switchFlag is a choice whose first word is off. It takes a boolean too, as it once was in Helm.
+type switchFlag struct{ choiceFlag }
+
+func (f *switchFlag) Set(value string) error {
+	if on, err := strconv.ParseBool(cmp.Or(value, "false")); on {
+		value = f.choices[1]
+	} else if err == nil {
+		value = f.choices[0]
+	}
+	return f.choiceFlag.Set(value)
+}
+
+func (f *switchFlag) on() bool { return f.value != f.choices[0] }
+
+// setTimeout takes 0 as Helm 3's hooks do, for no limit.
+func (f *helmFlags) setTimeout(text string) error {
+	if limit, err := time.ParseDuration(text); err == nil && limit == 0 {
+		f.options.Timeout = release.Duration(365 * 24 * time.Hour)
+		return nil
+	}
+	return f.options.Timeout.UnmarshalText([]byte(text))
+}
 
 // check refuses what cannot be done in Helm's meaning.
 func (f *helmFlags) check() error {
@@ -174,7 +195,7 @@ func (f *helmFlags) check() error {
 func (f *helmFlags) spec(id release.ID, chart string) (release.Spec, error) {
 	spec := release.Spec{ID: id, Options: f.options, OneOff: &f.oneOff, Content: f.values, Chart: f.source(chart)}
 	spec.OneOff.Reuse = f.reuseRule()
-	spec.Wait = spec.Atomic || !slices.Contains([]string{"false", "hookOnly"}, f.wait.value)
+	spec.Wait = spec.Atomic || f.wait.on()
 	spec.WaitForJobs = spec.WaitForJobs && spec.Wait
 	spec.MaxHistory = max(spec.MaxHistory, 0)
 	spec.CRDs, spec.OnImmutable = release.CRDPolicy(f.crds.value), release.ImmutablePolicy(f.onImmutable.value)
@@ -213,7 +234,7 @@ func (f *helmFlags) source(chart string) release.ChartSource {
 	switch {
 	case chart == "":
 		source = release.ChartSource{Deployed: true, RepositoryURL: f.repository.URL}
-	case f.repository.URL != "":
+	case f.repository.URL != "" && !release.IsPath(chart): // A bare name is no folder here, as in Helm 4.
 		source = release.InRepository(f.repository.URL, chart, nil)
 	default:
 		source = locateChart(chart)

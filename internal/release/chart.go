@@ -51,6 +51,9 @@ type Repository struct {
 // IsURL tells an address from a name or a path.
 func IsURL(text string) bool { return strings.Contains(text, "://") }
 
+// IsPath reports whether a chart's name can only be that of a file or folder.
+func IsPath(chart string) bool { return filepath.IsAbs(chart) || strings.HasPrefix(chart, ".") }
+
 // Located returns the source of a chart that is named as on Helm's command line, where a
 // file or folder of that name wins.
 func Located(chart string, exists bool) ChartSource {
@@ -58,7 +61,7 @@ func Located(chart string, exists bool) ChartSource {
 	switch {
 	case IsURL(chart):
 		return ChartSource{URL: chart}
-	case exists, !inRepository, filepath.IsAbs(chart), strings.HasPrefix(chart, "."):
+	case exists, !inRepository, IsPath(chart):
 		return ChartSource{Path: chart}
 	default:
 		return ChartSource{RepositoryName: repository, Name: name}
