@@ -55,11 +55,16 @@ func (o *OneOff) Advise(advice string) string {
 	return asFlags.Replace(advice)
 }
 
-var asFlags = strings.NewReplacer(
+var asFlags = strings.NewReplacer(flagWording...)
+
+// flagWording has pairs of a phrase and what takes its place.
+var flagWording = []string{
 	"set createNamespace: true", "add --create-namespace",
 	"set takeOwnership: true", "add --take-ownership",
 	"set dependencyUpdate: true", "add --dependency-update",
 	"set skipSchemaValidation: true", "add --skip-schema-validation",
+	"set noHooks: true", "add --no-hooks",
+	"postRenderer ", "--post-renderer ",
 	"set onImmutable: recreate", "add --on-immutable recreate",
 	"Set crds: update to apply them, or crds: skip", "Add --crds update to apply them, or --skip-crds",
 	"give the release the option helm: 4", "add --helm 4",
@@ -68,4 +73,4 @@ var asFlags = strings.NewReplacer(
 	"the manifest asks for", "--version asks for",
 	"Add spec.replicas to ignoreFields to leave it alone.", "Set the replicas in the values to keep them.",
 	" or add them to ignoreFields", "",
-)
+}

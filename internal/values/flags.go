@@ -38,7 +38,7 @@ func (Flags) ReadObjects(release.Reader) ([]release.PlainObject, error) { return
 // AddFlags merges the values of a command line over those so far.
 func (m *Merged) AddFlags(f Flags, helm release.HelmVersion) error {
 	for _, name := range f.Files {
-		content, err := f.Read(name)
+		content, err := f.read(name)
 		if err != nil {
 			return err
 		}
@@ -51,7 +51,7 @@ func (m *Merged) AddFlags(f Flags, helm release.HelmVersion) error {
 	var unreadable error
 	setFile := func(text string, tree map[string]any) error {
 		return strvals.ParseIntoFile(text, tree, func(name []rune) (any, error) {
-			content, err := f.Read(string(name))
+			content, err := f.read(string(name))
 			unreadable = cmp.Or(unreadable, err)
 			return string(content), err
 		})
@@ -68,6 +68,15 @@ func (m *Merged) AddFlags(f Flags, helm release.HelmVersion) error {
 		}
 	}
 	return nil
+}
+
+// read keeps the query of an address out of its error.
+func (f Flags) read(name string) ([]byte, error) {
+	content, err := f.Read(name)
+	if _, query, has := strings.Cut(name, "?"); err != nil && has && release.IsURL(name) {
+		err = errors.New(strings.ReplaceAll(err.Error(), "?"+query, ""))
+	}
+	return content, err
 }
 
 // shownName is a file's name in a plan. An address loses its password and its query, which may hold a token.
