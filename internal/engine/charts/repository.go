@@ -1,19 +1,16 @@
 package charts
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
-
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	"helm.sh/helm/v3/pkg/getter"
 	"helm.sh/helm/v3/pkg/registry"
 	"helm.sh/helm/v3/pkg/repo"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/suggest"
 )
 
@@ -108,8 +105,8 @@ func (l *Loader) download(entry *repo.Entry, address string, withProvenance bool
 func (l *Loader) Find(request Request, wanted release.ChartVersion, matches func(*chart.Chart) bool) (Request, bool) {
 	request.Version = wanted.Version
 	var places []release.ChartSource
-	if request.RepositoryURL != "" {
-		request.Name = cmp.Or(request.Name, wanted.Name)
+	if request.RepositoryURL != "" && request.Name == "" {
+		request.ChartSource = release.InRepository(request.RepositoryURL, wanted.Name, request.Repositories)
 	}
 	if request.Given() {
 		places = append(places, request.ChartSource)

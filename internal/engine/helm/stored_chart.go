@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
@@ -22,9 +24,52 @@ func (r *Revision) StoredChart() *Chart {
 	return &c
 }
 
-// HasChart reports whether a chart is the revision's. Name and version alone may be another author's.
-func (r *Revision) HasChart(c *Chart) bool {
-	return VersionOf(c) == r.Chart && SameFiles(renderable(r.Record.Chart), renderable(c))
+// HasChart reports whether a chart is the revision's, as far as a record tells. Name and version alone
+// may be another author's, or those of a copy that was edited. It uses up c.
+func (r *Revision) HasChart(c *Chart, whateverItsDefaults bool) bool {
+	stored, declared := r.StoredChart(), slices.Clone(c.Metadata.Dependencies)
+	in := Input{Helm: r.Helm, Chart: c, Values: diff.Clone(r.Values)}
+	if whateverItsDefaults { // Those of the record still say which subcharts are on.
+		in.setDefaults(diff.Clone(stored.Values))
+	}
+	if VersionOf(c) != r.Chart || in.Prepare() != nil ||
+		!SameExtras(&Chart{Metadata: stored.Metadata}, &Chart{Metadata: in.Chart.Metadata}) {
+		return false
+	}
+	if whateverItsDefaults {
+		return SameFiles(renderable(stored), renderable(in.Chart))
+	}
+	for _, dependency := range declared {
+		// --reuse-values leaves the defaults of a subchart that it switches off among the parent's.
+		if name := cmp.Or(dependency.Alias, dependency.Name); !declares(in.Chart, name) {
+			delete(stored.Values, name)
+			delete(in.Chart.Values, name)
+		}
+	}
+	return in.SameChart(stored)
+}
+
+// SameSubcharts reports whether an input has no subcharts, or provably those of a revision that we wrote.
+// Only the fingerprint tells, so it is taken with the revision's defaults, and with its values
+// in the types that they may have had.
+func (in Input) SameSubcharts(r *Revision) bool {
+	if len(in.Chart.Dependencies()) == 0 {
+		return true
+	}
+	c := *in.Chart
+	c.Values, in.Chart = r.Record.Chart.Values, &c
+	asSet := diff.Rewrite(nil, r.Values, func(_ diff.Path, scalar any) any {
+		if number, is := scalar.(float64); is && number == float64(int64(number)) {
+			return int64(number)
+		}
+		return scalar
+	})
+	for _, in.Values = range []map[string]any{in.Values, r.Values, asSet.(map[string]any)} {
+		if in.Fingerprint() == r.Stamp.Inputs {
+			return true
+		}
+	}
+	return false
 }
 
 // HasPlainObjects reports whether any of the revision's objects came from a manifest, and from no template.
@@ -54,25 +99,37 @@ func (r *Revision) HadSubcharts() bool {
 // switchNames are the keys that the conditions of dependencies usually end in.
 var switchNames = []string{"enabled", "enable", "install", "deploy", "create"}
 
-// ForgottenSwitch returns a value that is newly switched on and that no template of a revision's chart
+// ForgottenSwitch returns a value that an input switches on and that no template of a revision's chart
 // names, or nil. It may be the condition of a subchart that Helm has forgotten.
-func (r *Revision) ForgottenSwitch(values map[string]any) (found diff.Path) {
+func (r *Revision) ForgottenSwitch(in Input) (found diff.Path) {
 	if r.Stamp.Subcharts != nil {
 		return nil
 	}
+	before, _ := in.dialect().coalesce(r.Record.Chart, r.Values) // The render reports what is wrong.
+	after, _ := in.dialect().coalesce(in.Chart, in.Values)
 	templates := Vocabulary(&Chart{Metadata: r.Record.Chart.Metadata, Templates: r.Record.Chart.Templates})
-	diff.Walk(nil, values, func(at diff.Path, value any) {
-		before, _ := at.In(r.Values)
-		if value != true || before == true || len(at) < 2 {
-			return
-		}
-		parent, key := at[len(at)-2].Field, at.LastField()
-		// Within with, a template names the two apart.
-		named := templates.Words[parent+"."+key] || templates.Words[parent] && templates.Words["."+key] ||
-			templates.Whole[at[0].Field]
-		if !named && (parent == "tags" || slices.Contains(switchNames, key)) {
+	consider := func(at diff.Path, _ any) {
+		was, _ := at.In(before)
+		is, _ := at.In(after)
+		// A subchart whose condition has no value is on.
+		switchedOn := is == true && was != true || was == false && is != false
+		if switchedOn && mayBeCondition(at, templates) && (found == nil || at.String() < found.String()) {
 			found = slices.Clone(at)
 		}
-	})
+	}
+	diff.Walk(nil, before, consider)
+	diff.Walk(nil, after, consider)
 	return found
+}
+
+func mayBeCondition(at diff.Path, templates *plan.Vocabulary) bool {
+	key := at.LastField()
+	if len(at) == 1 {
+		return !templates.Words[key]
+	}
+	parent := at[len(at)-2].Field
+	// Within with, a template names the two apart.
+	named := templates.Words[parent+"."+key] || templates.Words[parent] && templates.Words["."+key] ||
+		templates.Whole[at[0].Field]
+	return !named && (parent == "tags" || slices.Contains(switchNames, key))
 }

@@ -32,7 +32,7 @@ func (r *rendering) evidence(observed func() (*membership, error)) plan.Evidence
 	deployed := r.history.Base()
 	return plan.Evidence{
 		SameRequest: r.sameRequest(deployed),
-		Stamped:     deployed.Stamp.Inputs != "" && (deployed.Stamp.Inputs == r.stamp.Inputs || !r.fromRecord),
+		Stamped:     r.fingerprintDecides(deployed),
 		SameInputs:  deployed.Stamp.Inputs == r.stamp.Inputs,
 		SameChecks:  deployed.Stamp.Checks == r.stamp.Checks,
 		SameExtras:  r.sameExtras(deployed),
@@ -56,6 +56,13 @@ func (r *rendering) evidence(observed func() (*membership, error)) plan.Evidence
 			return err == nil && len(r.lookups.seen) > 0 && r.adoptsEdit(members.objects)
 		},
 	}
+}
+
+// fingerprintDecides reports whether another fingerprint means other inputs. Among command lines it need
+// not: a record changes the types of numbers, and --reuse-values moves values among the defaults.
+func (r *rendering) fingerprintDecides(deployed *helm.Revision) bool {
+	stamped := deployed.Stamp.Inputs
+	return stamped != "" && (stamped == r.stamp.Inputs || r.goal.OneOff == nil || !r.input.SameSubcharts(deployed))
 }
 
 func isEdit(c diff.Change) bool { return c.Op == diff.OpChange }

@@ -81,8 +81,16 @@ func otherOwners(s *subject) (other, forgotten string) {
 // keepingOwner returns the stamp of a one-off upgrade, which leaves the release its manifest's.
 func (s *subject) keepingOwner(stamp helm.Stamp) helm.Stamp {
 	stamp.OneOff = true
-	if current := s.history.Current(); current != nil && current.Stamp.Version > 0 {
+	switch current := s.history.Current(); {
+	case current == nil:
+	case current.Stamp.Version > 0:
 		stamp.Settings, stamp.Needs, stamp.OneOff = current.Stamp.Settings, current.Stamp.Needs, current.Stamp.OneOff
+	default:
+		// Helm has come between. The warnings go on, but no owner comes back, who could then prune it.
+		if ours, _ := s.history.LastStamped(); ours != nil { // Loading has reported its errors.
+			last, _ := helm.StampOf(ours)
+			stamp.OneOff, stamp.Environment = last.OneOff, last.Environment
+		}
 	}
 	return stamp
 }
@@ -93,7 +101,7 @@ func manifestOf(s *subject) string {
 		return listedIn
 	}
 	ours, _ := s.history.LastStamped() // At worst there is no warning.
-	if ours == nil {
+	if ours == nil || s.history.Base() == nil {
 		return ""
 	}
 	switch stamp, _ := helm.StampOf(ours); {

@@ -25,8 +25,6 @@ type rendering struct {
 	// sensitive are the values that are or were declared secret.
 	sensitive []diff.Path
 	stamp     helm.Stamp
-	// fromRecord says that a part of the input was read back from a record, and so has another fingerprint.
-	fromRecord bool
 	// replay asks the cluster what the deployed revision's render asked, once.
 	replay func() (*lookups, error)
 
@@ -54,7 +52,6 @@ func newRendering(s *subject, k kinds, l *lookups) *rendering {
 func (r *rendering) as(origin helm.Origin) *rendering {
 	other := newRendering(r.subject, r.kinds, r.lookups)
 	other.input, other.sensitive, other.stamp = r.input, r.sensitive, r.stamp
-	other.fromRecord = r.fromRecord
 	other.input.Revision, other.input.Install = origin.Revision, origin.Install
 	return other
 }
@@ -73,6 +70,7 @@ func (r *rendering) prepare(ctx context.Context, d draft) (draft, error) {
 		Secrets:  r.cluster.Secrets,
 		Deployed: base,
 		Current:  r.history.Current(),
+		History:  r.history,
 	}.Assemble()
 	if err != nil {
 		return d, err
@@ -108,7 +106,6 @@ func (r *rendering) prepare(ctx context.Context, d draft) (draft, error) {
 		Settings:        settingsOf(r.goal.Spec, r.request.Ownership),
 		Subcharts:       a.Subcharts,
 	}
-	r.fromRecord = a.FromRecord
 	if r.goal.OneOff != nil {
 		r.stamp = r.keepingOwner(r.stamp)
 	}

@@ -27,6 +27,8 @@ type Source struct {
 	Deployed *helm.Revision
 	// Current is the one that a one-off upgrade takes values and a chart from. It may have failed.
 	Current *helm.Revision
+	// History has the revisions before it.
+	History *helm.History
 }
 
 // An Assembly is what a Source contributes to a render. The cluster's part of
@@ -39,8 +41,6 @@ type Assembly struct {
 	SensitiveFields []helm.SensitiveField
 	// Subcharts says whether the chart has any, in use or not. It is nil if that is not known.
 	Subcharts *bool
-	// FromRecord says that the chart or some values were read back from a record.
-	FromRecord bool
 }
 
 func (s Source) readValues() (*release.Values, error) {
@@ -106,7 +106,7 @@ func (s Source) addReused(a *Assembly) error {
 	}
 	reused, err := a.Input.Reuse(s.Spec.OneOff.Reuse, s.Current)
 	if reused {
-		a.FromRecord, a.Values.Tree = true, a.Input.Values
+		a.Values.Tree = a.Input.Values
 		a.Values.Sources = slices.Insert(a.Values.Sources, 0, release.ValueSource{Place: "the live release"})
 	}
 	return err

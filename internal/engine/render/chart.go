@@ -5,6 +5,9 @@ import (
 	"fmt"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // A NeedChartError reports a deployed chart that cannot be had whole.
@@ -19,12 +22,12 @@ func (s Source) addChart(a *Assembly) (err error) {
 	request := charts.RequestFor(s.Spec, s.Reader)
 	switch {
 	case s.Spec.Chart.Deployed:
-		var stored bool
-		if request, stored, err = s.findDeployed(a.Input.Values); err != nil {
+		var stored *helm.Chart
+		if stored, request, err = s.findDeployed(a.Input.Values); err != nil {
 			return err
 		}
-		if stored {
-			a.Input.Chart, a.Subcharts, a.FromRecord = s.Current.StoredChart(), s.Current.Stamp.Subcharts, true
+		if stored != nil {
+			a.Input.Chart, a.Subcharts = stored, s.Current.Stamp.Subcharts
 			return nil
 		}
 	case !request.Given():
@@ -51,34 +54,57 @@ func (s Source) CheckDeployedChart() error {
 	return err
 }
 
-// findDeployed returns the request for the deployed chart, or for the wanted version of it,
-// unless the one in the record will do.
-func (s Source) findDeployed(values map[string]any) (request charts.Request, stored bool, _ error) {
-	current := s.Current
+// findDeployed returns the chart in the record if that will do, or else the request for the
+// deployed chart, or for the wanted version of it.
+func (s Source) findDeployed(values map[string]any) (stored *helm.Chart, request charts.Request, err error) {
+	current, rule := s.Current, s.Spec.OneOff.Reuse
 	if current == nil {
-		return request, false, &NeedChartError{"it has no deployed chart"}
+		return nil, request, &NeedChartError{"it has no deployed chart"}
 	}
 	if current.HasPlainObjects() {
-		return request, false, errors.New("it has objects from a manifest, which no chart gives; change it there")
+		return nil, request, errors.New("it has objects from a manifest, which no chart gives; change it there")
+	}
+	stored, known := current.StoredChart(), true
+	if keepsAll := rule == release.ReuseComputed || rule == release.ReuseIfNoneGiven && len(values) == 0; !keepsAll {
+		if stored.Values, known, err = s.ownDefaults(); err != nil {
+			return nil, request, err
+		}
 	}
 	var lack string
-	switch forgotten := current.ForgottenSwitch(values); {
+	switch forgotten := s.forgottenSwitch(*stored, values); {
 	case s.Spec.Version != "" && s.Spec.Version != current.Chart.Version, s.Spec.Devel, s.Spec.Verify:
 		lack = "a record does not say where its chart came from"
 	case current.HadSubcharts():
 		lack = "Helm does not store subcharts"
+	case !known:
+		lack = "--reuse-values has replaced the chart's defaults in the record"
 	case forgotten != nil:
 		lack = fmt.Sprintf("%s may switch on a subchart, which Helm does not store", forgotten)
 	default:
-		return request, true, nil
+		return stored, request, nil
 	}
-	request, found := s.Charts.Find(charts.RequestFor(s.Spec, s.Reader), current.Chart, current.HasChart)
+	isDeployed := func(c *helm.Chart) bool { return current.HasChart(c, !known || rule == release.ReuseComputed) }
+	request, found := s.Charts.Find(charts.RequestFor(s.Spec, s.Reader), current.Chart, isDeployed)
 	if !found {
-		return request, false, &NeedChartError{fmt.Sprintf("%s, and no known repository has %s %s as it is deployed",
+		return nil, request, &NeedChartError{fmt.Sprintf("%s, and no known repository has %s %s as it is deployed",
 			lack, current.Chart.Name, current.Chart.Version)}
 	}
 	if s.Spec.Version != "" || s.Spec.Devel {
 		request.Version = s.Spec.Version
 	}
-	return request, false, nil
+	return nil, request, nil
+}
+
+func (s Source) ownDefaults() (defaults map[string]any, known bool, err error) {
+	if s.History == nil {
+		return s.Current.StoredChart().Values, true, nil
+	}
+	return s.History.OwnDefaults(s.Current)
+}
+
+// forgottenSwitch looks at the values as they will be, since to drop one may switch a subchart on too.
+func (s Source) forgottenSwitch(stored helm.Chart, values map[string]any) diff.Path {
+	in := helm.Input{Helm: s.helmVersion(), Chart: &stored, Values: diff.Clone(values)}
+	_, _ = in.Reuse(s.Spec.OneOff.Reuse, s.Current) // addReused reports what is wrong.
+	return s.Current.ForgottenSwitch(in)
 }
