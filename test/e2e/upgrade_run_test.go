@@ -39,7 +39,8 @@ func (row upgradeRow) run(t *testing.T, site upgradeSite, major int) {
 		ours.installAsPlugin()
 		program = helm + " release upgrade --yes"
 	}
-	if major == 4 && !strings.Contains(row.lines[0], "helm install") { // Else the record tells.
+	installed := strings.Contains(row.lines[0], "helm install") && !strings.Contains(row.lines[0], "helm uninstall")
+	if major == 4 && !installed { // Else the record tells.
 		program += " --helm 4"
 	}
 	for _, line := range row.lines {

@@ -6,3 +6,14 @@ import "testing"
 func TestUpgrade(t *testing.T) {
 	runScripts(t, "upgrade", commands{"repository": serveRepository, "publish": publishChart})
 }
+
+func TestUpgradeAsksOnATerminal(t *testing.T) {
+	s := newReviewSandbox(t, "name: other")
+	s.expect(0, "helm4", "install", "web", "app", "--set", "text=old")
+
+	tm := s.openTerminal("upgrade", "web", "--set", "text=new")
+	tm.await("1 upgrade")
+	tm.approve("1 release")
+	tm.leaveWhenDone()
+	s.wantText("web", "new")
+}
