@@ -26,6 +26,8 @@ type app struct {
 	abandon context.Context
 	// mayWrite says that the command handles the first signal itself.
 	mayWrite atomic.Bool
+	// editors is above 0 while an interrupt is meant for the user's editor.
+	editors atomic.Int32
 
 	kube    *kubeFlags
 	color   choiceFlag
@@ -33,12 +35,11 @@ type app struct {
 	secrets mask.Set
 }
 
-func newApp(abandon context.Context) *app {
+func newApp() *app {
 	return &app{
 		in: os.Stdin, out: os.Stdout, err: os.Stderr,
-		abandon: abandon,
-		kube:    newKubeFlags(),
-		color:   newChoiceFlag("auto", "always", "never"),
+		kube:  newKubeFlags(),
+		color: newChoiceFlag("auto", "always", "never"),
 	}
 }
 

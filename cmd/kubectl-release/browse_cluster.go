@@ -15,10 +15,10 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/tui"
 )
 
-// A browsedCluster is the tui.Cluster of an engine.
+// A browsedCluster is the tui.Cluster of an engine. Each view and plan learns its secrets apart.
 type browsedCluster struct {
-	*engine.Engine
-	session *session
+	engine   *engine.Engine
+	manifest *manifestFlags
 	// listed is the manifest as it was at the start, or an empty one. It gives the options of its releases.
 	listed *manifest.Manifest
 	// manifestName is "" if none is at hand.
@@ -27,8 +27,7 @@ type browsedCluster struct {
 }
 
 func newBrowsedCluster(f *manifestFlags, e *engine.Engine) *browsedCluster {
-	c := &browsedCluster{Engine: e, listed: f.loaded}
-	c.session = &session{planPrinter: &planPrinter{app: f.app}, manifest: f, engine: e}
+	c := &browsedCluster{engine: e, manifest: f, listed: f.loaded}
 	if f.kube.checkContext(c.listed.Context) != nil { // Its releases are another cluster's.
 		c.listed = &manifest.Manifest{}
 	}
@@ -49,15 +48,25 @@ func (c *browsedCluster) spec(id release.ID) release.Spec {
 }
 
 func (c *browsedCluster) Watch(ctx context.Context, namespace string, show func(plan.Overview)) func([]release.ID) {
-	return monitor.Start(ctx, c.Cluster(), monitor.Options{Namespace: namespace, Spec: c.spec, Show: show}).Prefer
+	options := monitor.Options{Namespace: namespace, Spec: c.spec, Show: show}
+	return monitor.Start(ctx, c.engine.Cluster(), options).Prefer
+}
+
+func (c *browsedCluster) History(ctx context.Context, id release.ID) ([]plan.Record, error) {
+	return c.engine.Apart().History(ctx, id)
+}
+
+func (c *browsedCluster) CompareRevisions(ctx context.Context, id release.ID, from, to int) (*plan.Plan, error) {
+	return c.engine.Apart().CompareRevisions(ctx, id, from, to)
 }
 
 func (c *browsedCluster) Values(ctx context.Context, id release.ID, revision int, computed bool) ([]plan.Field, error) {
-	snapshot, err := c.Snapshot(ctx, id, revision)
+	e := c.engine.Apart()
+	snapshot, err := e.Snapshot(ctx, id, revision)
 	if err != nil {
 		return nil, err
 	}
-	return snapshot.ValueListing(c.Cluster().Secrets, computed), nil
+	return snapshot.ValueListing(e.Cluster().Secrets, computed), nil
 }
 
 func (c *browsedCluster) Revert(t tui.Target, to int) tui.Source {
@@ -79,16 +88,17 @@ func (c *browsedCluster) Uninstall(t tui.Target) tui.Source {
 }
 
 func (c *browsedCluster) Manifest() (_ tui.Source, present bool) {
-	return c.runs(c.session.fromManifest(nil)), c.manifestName != ""
+	s := c.newSession()
+	return s.runs(s.fromManifest(nil), new(atomic.Pointer[planner.Request])), c.manifestName != ""
 }
 
 func (c *browsedCluster) planning(t tui.Target, goal planner.Goal) tui.Source {
-	return c.runs(func(_ context.Context, request *planner.Request) (string, error) {
+	return c.newSession().runs(func(_ context.Context, request *planner.Request) (string, error) {
 		request.Goals, request.Recover, request.Charts = []planner.Goal{goal}, t.Stuck, charts.NewLoader()
 		return c.listed.Context, nil
-	})
+	}, new(atomic.Pointer[planner.Request]))
 }
 
-func (c *browsedCluster) runs(goals goalSource) tui.Source {
-	return c.session.runs(goals, new(atomic.Pointer[planner.Request]))
+func (c *browsedCluster) newSession() *session {
+	return &session{planPrinter: &planPrinter{app: c.manifest.app}, manifest: c.manifest, engine: c.engine.Apart()}
 }

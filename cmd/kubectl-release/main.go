@@ -21,8 +21,8 @@ func main() {
 	// signal, catching it does not pass on to the programs that we start.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	stop, abandon := watchSignals()
-	a := newApp(abandon)
+	a := newApp()
+	stop := a.watchSignals()
 	ended := make(chan error, 1)
 	root := newRootCommand(a)
 	root.SetArgs(arguments(os.Args))
@@ -52,25 +52,38 @@ func (a *app) await(stop context.Context, ended <-chan error) error {
 	}
 }
 
-// watchSignals returns a context for each of the first two signals. The first
-// asks to stop and record the truth, the second to leave at once.
-func watchSignals() (stop, abandon context.Context) {
+// echo is how long after its cause a signal may still come.
+const echo = 500 * time.Millisecond
+
+// yieldInterrupts leaves the interrupt key to an editor, for which it may be an ordinary key.
+func (a *app) yieldInterrupts() (reclaim func()) {
+	a.editors.Add(1)
+	return func() { time.AfterFunc(echo, func() { a.editors.Add(-1) }) }
+}
+
+// watchSignals ends a context at each of the first two signals. The first asks to stop
+// and record the truth, and the second, which ends a.abandon, to leave at once.
+func (a *app) watchSignals() (stop context.Context) {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	stop, first := context.WithCancel(context.Background())
 	abandon, second := context.WithCancel(context.Background())
 	go func() {
-		<-signals
+		for received := range signals {
+			if received != os.Interrupt || a.editors.Load() == 0 {
+				break
+			}
+		}
 		start := time.Now()
 		first()
 		// A closing terminal sends more than one hang-up. timeout and its like signal
 		// both us and our process group.
-		const echo = 500 * time.Millisecond
 		for received := range signals {
 			if received != syscall.SIGHUP && time.Since(start) > echo {
 				second()
 			}
 		}
 	}()
-	return stop, abandon
+	a.abandon = abandon
+	return stop
 }

@@ -18,7 +18,7 @@ const projectRoot = "../.."
 
 func newTestRoot(t *testing.T) *cobra.Command {
 	t.Setenv("HELM_PLUGIN_NAME", "")
-	return newRootCommand(newApp(t.Context()))
+	return newRootCommand(newApp())
 }
 
 func TestCommandsPageIsTheHelp(t *testing.T) {

@@ -15,7 +15,9 @@ import (
 )
 
 func (a *app) uiOptions(title []string) tui.Options {
-	return tui.Options{Title: title, Theme: a.theme(a.out), In: a.in, Out: a.out, Abandon: a.abandon}
+	return tui.Options{
+		Title: title, Theme: a.theme(a.out), In: a.in, Out: a.out, Abandon: a.abandon, YieldInterrupts: a.yieldInterrupts,
+	}
 }
 
 // runUI is a session in the terminal UI. A summary stays in the scrollback.

@@ -25,6 +25,9 @@ func (e *Engine) Snapshot(ctx context.Context, id release.ID, revision int) (*pl
 			return nil, fmt.Errorf("%s: %w", id, err)
 		}
 	}
+	if err := e.cluster.LearnLookedUp(ctx, id.Namespace, r); err != nil {
+		return nil, fmt.Errorf("%s: %w", id, err)
+	}
 	return history.Snapshot(r, e.cluster.Secrets)
 }
 

@@ -50,6 +50,11 @@ func New(config Config) (*Engine, error) {
 // Cluster returns the one that the engine works on.
 func (e *Engine) Cluster() *target.Cluster { return e.cluster }
 
+// Apart returns an engine for the same cluster that has learnt no secrets.
+func (e *Engine) Apart() *Engine {
+	return &Engine{cluster: e.cluster.Apart(), concurrency: e.concurrency}
+}
+
 func (e *Engine) plan(ctx context.Context, r planner.Request, progress func(plan.Event)) (*planner.Proposal, error) {
 	r.Concurrency = e.concurrency
 	return planner.Plan(ctx, e.cluster, r, serialized(progress))

@@ -69,6 +69,6 @@ func (e *Engine) CheckDeployedChart(ctx context.Context, spec release.Spec, load
 	secrets := e.cluster.Secrets
 	return render.Source{
 		Spec: spec, Reader: render.NewReader(spec.Namespace, secrets, nil), Charts: loader, Secrets: secrets,
-		Current: history.Current(),
+		History: history,
 	}.CheckDeployedChart()
 }

@@ -71,6 +71,8 @@ const (
 	Uninspected Condition = iota
 	Gone
 	Sound
+	// PartlyUnseen is sound as far as the user may read.
+	PartlyUnseen
 	Busy
 	HasDrift
 	Unhealthy
@@ -105,6 +107,8 @@ func (r *LiveRelease) Condition(now time.Time) Condition {
 		return Unhealthy
 	case inspection.Repair != nil:
 		return HasDrift
+	case inspection.Count(Unreadable) > 0:
+		return PartlyUnseen
 	default:
 		return Sound
 	}

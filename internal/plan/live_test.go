@@ -23,7 +23,7 @@ func TestConditionNamesWhatIsMostUrgent(t *testing.T) {
 	}{
 		{"not read yet", release.Deployed, long, nil, plan.Uninspected},
 		{"all ready", release.Deployed, long, with(plan.Healthy, nil), plan.Sound},
-		{"what may not be read is no fault", release.Deployed, 0, with(plan.Unreadable, nil), plan.Sound},
+		{"what may not be read is no fault", release.Deployed, 0, with(plan.Unreadable, nil), plan.PartlyUnseen},
 		{"drift", release.Deployed, 0, with(plan.Healthy, drift), plan.HasDrift},
 		{"not ready, and drift", release.Deployed, 0, with(plan.NotReady, drift), plan.Unhealthy},
 		{"an object is missing", release.Deployed, 0, with(plan.Absent, drift), plan.Unhealthy},

@@ -15,6 +15,9 @@ type OneOff struct {
 	HideNotes bool
 	// ListedIn is a manifest at hand that lists the release.
 	ListedIn string
+	// EditOf is the revision whose values the user has edited, if any. To apply them over a
+	// later one would undo what that changed.
+	EditOf int
 }
 
 // Reuse is one of Helm's rules for the values of the deployed revision.

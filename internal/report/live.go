@@ -11,14 +11,15 @@ import (
 )
 
 var conditionGlyphs = map[plan.Condition]Span{
-	plan.Uninspected: {Faint, "·"},
-	plan.Gone:        {Faint, "-"},
-	plan.Sound:       {Added, "✓"},
-	plan.Busy:        {Accent, "»"},
-	plan.HasDrift:    {Caution, "~"},
-	plan.Unhealthy:   {Caution, "⚠"},
-	plan.HasFailed:   {Danger, "✗"},
-	plan.Stuck:       {Danger, "!"},
+	plan.Uninspected:  {Faint, "·"},
+	plan.Gone:         {Faint, "-"},
+	plan.Sound:        {Added, "✓"},
+	plan.PartlyUnseen: {Faint, "?"},
+	plan.Busy:         {Accent, "»"},
+	plan.HasDrift:     {Caution, "~"},
+	plan.Unhealthy:    {Caution, "⚠"},
+	plan.HasFailed:    {Danger, "✗"},
+	plan.Stuck:        {Danger, "!"},
 }
 
 // pendingWords are shorter than Helm's.

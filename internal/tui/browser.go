@@ -3,17 +3,12 @@ package tui
 import (
 	"context"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
-
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
-	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
 
 // A Cluster is where a Browser reads releases, and gets its plans from. What it returns is masked.
@@ -154,25 +149,6 @@ func (b *Browser) setOverview(overview plan.Overview) {
 	}
 }
 
-// matchesFilter reports whether each word of a filter is somewhere in a release's row.
-func matchesFilter(r *plan.LiveRelease, filter string, now time.Time) bool {
-	if filter == "" {
-		return true
-	}
-	cells := report.Live(r, now)
-	row := strings.ToLower(strings.Join([]string{
-		r.ID.String(), string(r.Status), cells.Status.Text, cells.Chart.Text, cells.AppVersion.Text, cells.Health.Text,
-	}, " "))
-	return !slices.ContainsFunc(strings.Fields(strings.ToLower(filter)), func(word string) bool {
-		return !strings.Contains(row, word)
-	})
-}
-
-func (b *Browser) setFilter(text string) {
-	b.filter = text
-	b.setOverview(b.overview)
-}
-
 func (b *Browser) moveTo(index int) { b.cursor = max(min(index, len(b.releases)-1), 0) }
 
 // current returns the release under the cursor, or nil.
@@ -208,8 +184,7 @@ func (b *Browser) press(m *model, pressed keyPress) tea.Cmd {
 		b.watch(m, Scope{Namespace: b.scope.Namespace, Everywhere: !b.scope.Everywhere, Chosen: true})
 	case pressed.is(keyNamespace):
 		m.push(&prompt{label: "namespace: ", input: newInput(), accept: func(text string) tea.Cmd {
-			b.goToNamespace(m, text)
-			return nil
+			return b.goToNamespace(m, text)
 		}})
 	case b.inDetails && pressed.is(keyPageDown): // Where there is a page to scroll, ctrl+d does that.
 		b.details.pager().press(pressed)
@@ -223,19 +198,6 @@ func (b *Browser) press(m *model, pressed keyPress) tea.Cmd {
 		b.pressInList(m, pressed)
 	}
 	return tea.Batch(cmd, b.refresh(m))
-}
-
-// goToNamespace also takes what a user of k9s would type.
-func (b *Browser) goToNamespace(m *model, text string) {
-	switch name := strings.TrimSpace(strings.TrimPrefix(text, "ns ")); {
-	case name == "":
-	case name == "all":
-		b.watch(m, Scope{Namespace: b.scope.Namespace, Everywhere: true, Chosen: true})
-	case len(validation.IsDNS1123Label(name)) > 0:
-		b.message = strconv.Quote(name) + " is not a namespace's name."
-	default:
-		b.watch(m, Scope{Namespace: name, Chosen: true})
-	}
 }
 
 func (b *Browser) pressInList(m *model, pressed keyPress) {

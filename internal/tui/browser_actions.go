@@ -17,8 +17,8 @@ import (
 type Draft interface {
 	// Write makes the file, which only the user can read.
 	Write() (path string, _ error)
-	// Keep reads the file and removes it. Unless the values are as deployed, it returns their plans.
-	Keep() (_ Source, changed bool, _ error)
+	// Keep reads the file and removes it. It returns the plans of the values, or why there are none.
+	Keep() (_ Source, whyNot string, _ error)
 	// Discard removes the file.
 	Discard()
 }
@@ -88,6 +88,8 @@ func whyNoRepair(r *plan.LiveRelease) string {
 		return "Its objects have not been read yet."
 	case inspection.Error != "":
 		return "Its objects could not be read."
+	case inspection.Repair == nil && inspection.Count(plan.Unreadable) > 0:
+		return "The objects that you may read have no drift. The others could not be checked."
 	case inspection.Repair == nil:
 		return r.Name + " has no drift."
 	default:
@@ -224,13 +226,13 @@ func (b *Browser) edited(m *model, draft Draft, editorErr error) callback {
 			return nil
 		}
 	}
-	source, changed, err := draft.Keep()
+	source, whyNot, err := draft.Keep()
 	return func() tea.Cmd {
 		switch {
 		case err != nil:
 			return m.push(errorNotice("The edited values cannot be read", err))
-		case !changed:
-			b.message = "The values are as they were."
+		case whyNot != "":
+			b.message = whyNot
 		case m.top() == b: // Keys that were typed ahead may have left it.
 			return b.plan(m, source)
 		}

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -74,7 +75,7 @@ func (d *liveDetails) follow(m *model, r *plan.LiveRelease) tea.Cmd {
 	}
 	id, revision, computed := r.ID, r.Revision, d.computed
 	switch p := d.page(d.tab); {
-	case p.requested:
+	case !p.due(m.now):
 	case d.tab == liveValuesTab:
 		return p.load(m, func() ([]report.Row, error) {
 			fields, err := d.cluster.Values(m.ctx, id, revision, computed)
@@ -93,7 +94,8 @@ func (d *liveDetails) showInspection(now time.Time) {
 		return
 	}
 	d.page(healthTab).show(orElse(sections(trouble, report.Health(&d.of)), "It has no objects."))
-	d.page(notesTab).show(orElse(report.Paragraph(report.Plain, 0, inspection.Notes), "Its chart has no notes."))
+	noNotes := cmp.Or(inspection.Error, whyNotInstalled(&d.of), "Its chart has no notes.")
+	d.page(notesTab).show(orElse(report.Paragraph(report.Plain, 0, inspection.Notes), noNotes))
 	drift := orElse(nil, whyNoRepair(&d.of))
 	if inspection.Repair != nil {
 		drift = sections(orElse(nil, "The cluster has the - lines. R plans bringing back the + lines."),
@@ -103,13 +105,13 @@ func (d *liveDetails) showInspection(now time.Time) {
 }
 
 func (d *liveDetails) loadHistory(m *model, p *pager) tea.Cmd {
-	p.requested = true
+	p.requested, p.failed = true, time.Time{}
 	id := d.of.ID
 	return m.background(func() callback {
 		records, err := d.cluster.History(m.ctx, id)
 		return func() tea.Cmd {
 			if err != nil {
-				p.show(report.Paragraph(report.Danger, 0, err.Error()))
+				p.fail(err, m.now)
 			} else if p == d.page(liveHistoryTab) { // The cursor may have moved on.
 				d.history = records
 				d.showHistory()

@@ -115,6 +115,15 @@ func TestScopeGivesWayOnlyWhereItMust(t *testing.T) {
 	d.press().shows("Releases in shop")
 }
 
+func TestFilterAndCommandsAreThoseOfK9s(t *testing.T) {
+	browse(t, 80, 24, liveShop(), inShop).press("/", "db|queue", "enter").shows(" db ").shows(" queue ").hides(" cache ")
+	browse(t, 80, 24, liveShop(), inShop).press("/", "!cache", "enter").shows(" db ").hides(" cache ")
+	browse(t, 80, 24, liveShop(), inShop).press(":", "ns q", "enter").shows("Releases in q")
+	if d := browse(t, 80, 24, liveShop(), inShop).press(":", "q", "enter"); !d.quit {
+		t.Error(":q did not end the browser")
+	}
+}
+
 func TestCursorStaysOnItsRelease(t *testing.T) {
 	cluster := liveShop()
 	d := browse(t, 80, 24, cluster, inShop).press("j", "j", "enter").shows("shop/db")

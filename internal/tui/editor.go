@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,7 +15,9 @@ import (
 
 // edit hands the terminal to the user's editor, and then calls back.
 func (m *model) edit(file string, line int, edited func(error) callback) tea.Cmd {
+	reclaim := m.options.YieldInterrupts()
 	return tea.ExecProcess(editor(file, line), func(err error) tea.Msg {
+		reclaim()
 		then := edited(err)
 		if !m.browsing {
 			return then
@@ -23,10 +26,16 @@ func (m *model) edit(file string, line int, edited func(error) callback) tea.Cmd
 	})
 }
 
+// commandWord is a word of a command line, which may stand in quotes.
+var commandWord = regexp.MustCompile(`"[^"]*"|'[^']*'|\S+`)
+
 // editor returns the user's editor on a line of a file. No shell is involved.
 func editor(file string, line int) *exec.Cmd {
-	words := strings.Fields(cmp.Or(
-		strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")), "vi"))
+	words := commandWord.FindAllString(cmp.Or(
+		strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")), "vi"), -1)
+	for i, word := range words {
+		words[i] = strings.Trim(word, `"'`)
+	}
 	if !filepath.IsAbs(file) {
 		file = "." + string(filepath.Separator) + file // So that its name is no flag.
 	}

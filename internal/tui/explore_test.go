@@ -52,9 +52,10 @@ func TestSideBySidePairsOnlyLinesOfOneField(t *testing.T) {
 func TestEditorIsToldTheLine(t *testing.T) {
 	local := "." + string(filepath.Separator) + "-f.yaml"
 	for command, want := range map[string][]string{
-		"":            {"vi", "+12", local},
-		"code --wait": {"code", "--wait", "--goto", local + ":12"},
-		"hx":          {"hx", local + ":12"},
+		"":                   {"vi", "+12", local},
+		"code --wait":        {"code", "--wait", "--goto", local + ":12"},
+		`"/my apps/subl" -w`: {"/my apps/subl", "-w", local + ":12"},
+		"hx":                 {"hx", local + ":12"},
 	} {
 		t.Setenv("VISUAL", "")
 		t.Setenv("EDITOR", command)

@@ -3,6 +3,7 @@ package tui
 import (
 	"fmt"
 	"regexp"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -32,6 +33,8 @@ type pager struct {
 	hasCursor bool
 	// requested says that load has been called.
 	requested bool
+	// failed is when what was requested ended in an error.
+	failed time.Time
 }
 
 type pagerLine struct {
@@ -50,17 +53,27 @@ func (p *pager) show(rows []report.Row) {
 
 // load reads rows in the background, and shows them or the error.
 func (p *pager) load(m *model, read func() ([]report.Row, error)) tea.Cmd {
-	p.requested = true
+	p.requested, p.failed = true, time.Time{}
 	return m.background(func() callback {
 		rows, err := read()
-		if err != nil {
-			rows = report.Paragraph(report.Danger, 0, err.Error())
-		}
 		return func() tea.Cmd {
-			p.show(rows)
+			if p.show(rows); err != nil {
+				p.fail(err, m.now)
+			}
 			return nil
 		}
 	})
+}
+
+func (p *pager) fail(err error, now time.Time) {
+	p.show(report.Paragraph(report.Danger, 0, err.Error()))
+	p.failed = now
+}
+
+// due reports whether its rows are to be read: for the first time, or a while after a failure.
+func (p *pager) due(now time.Time) bool {
+	const retryAfter = 3 * time.Second
+	return !p.requested || !p.failed.IsZero() && now.Sub(p.failed) > retryAfter
 }
 
 func (p *pager) folded(row *report.Row) bool {

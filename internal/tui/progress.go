@@ -95,7 +95,9 @@ func (p *progress) finish(next *plan.Plan) {
 
 func (p *progress) canUndo() bool {
 	result := p.run.Result()
-	return result.Failed() && (result.Undo == nil || result.Undo.Err != nil)
+	reversible := func(e plan.Event) bool { return e.Action != plan.Test && e.Action != plan.Repair }
+	return result.Failed() && (result.Undo == nil || result.Undo.Err != nil) &&
+		slices.ContainsFunc(result.Outcome, reversible)
 }
 
 func (p *progress) planUndo(m *model) tea.Cmd {

@@ -21,6 +21,8 @@ type Options struct {
 	Out   io.Writer
 	// Abandon ends the UI at once, even in the middle of an apply.
 	Abandon context.Context
+	// YieldInterrupts is called when an editor takes the terminal, and its result when that has ended.
+	YieldInterrupts func() (reclaim func())
 }
 
 // Show runs the UI until the user leaves it. Cancelling ctx acts as Ctrl-C does.

@@ -125,7 +125,10 @@ func Typed(text string) *yaml.Node {
 // IsNull reports whether the node is null or left empty.
 func IsNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
 
-var parserMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+var (
+	parserMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+)
 
 // commonMistakes are those whose cause the parser's message does not name.
 var commonMistakes = []struct{ text, symptom, cause string }{
@@ -144,6 +147,11 @@ func syntaxError(name string, data []byte, err error) error {
 	}
 	if strings.Contains(message, "UTF-8") || strings.Contains(message, "control characters") {
 		message += "; save the file as UTF-8"
+	}
+	if alias := unknownAnchor.FindStringSubmatch(message); alias != nil { // The name may be a password.
+		before, _, _ := bytes.Cut(data, []byte("*"+alias[1]))
+		at.Line = bytes.Count(before, []byte("\n")) + 1
+		message = "a value that begins with * names an unknown anchor; define it above with &, or put the value in quotes"
 	}
 	for _, mistake := range commonMistakes {
 		found := regexp.MustCompile(mistake.text).FindIndex(data)

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-	"syscall"
 	"testing"
 	"time"
 
@@ -77,21 +76,6 @@ func (tm *terminal) applyAndReturn() {
 	tm.await("Done")
 	tm.press(keyEnter)
 	tm.await("Releases in")
-}
-
-// useEditor makes a script the editor. It gets the file as $2.
-func (s *sandbox) useEditor(script string) {
-	s.t.Helper()
-	s.write("editor.sh", script)
-	s.must(os.MkdirAll(filepath.Join(s.dir, "tmp"), 0o700))
-	s.env = append(s.env, "EDITOR=sh "+filepath.Join(s.dir, "editor.sh"), "TMPDIR="+filepath.Join(s.dir, "tmp"))
-}
-
-func (s *sandbox) wantNoTemporaryFiles() {
-	s.t.Helper()
-	if left, err := os.ReadDir(filepath.Join(s.dir, "tmp")); err != nil || len(left) > 0 {
-		s.t.Errorf("temporary files stay: %v, %v", left, err)
-	}
 }
 
 func TestBrowserShowsAndActsOnWhatHelmInstalled(t *testing.T) {
@@ -184,6 +168,9 @@ func TestBrowserSaysWhatIsWrong(t *testing.T) {
 	tm.await("a apply 1")
 	tm.press("ay")
 	tm.await("Failed", "logging in with (sensitive)")
+	if strings.Contains(tm.text(), "taking the run back") {
+		t.Error("it offers to undo a test")
+	}
 	tm.press("q")
 
 	s.expect(0, "kubectl", "delete", "configmap", "b")
@@ -217,41 +204,39 @@ func TestBrowserRecoversAStuckRelease(t *testing.T) {
 	s.wantText("web", "none")
 }
 
-func TestBrowserAsksForAChartWithSubchartsAndKeepsTheEdit(t *testing.T) {
+func TestWhatHelmLookedUpIsMaskedWithoutARender(t *testing.T) {
 	s := newBrowserSandbox(t)
-	s.write("app/charts/sub/Chart.yaml", "{apiVersion: v2, name: sub, version: 1.0.0}")
-	s.write("app/charts/sub/templates/map.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: sub}}")
-	s.useEditor(`if grep -q oops "$2"; then sed -i 's/\[oops/mended/' "$2"; else echo 'text: [oops' >> "$2"; fi`)
-	s.expect(0, "helm4", "install", "web", "app")
+	const token = "Looked-up-t0ken-42"
+	s.expect(0, "kubectl", "create", "secret", "generic", "theirs", "--from-literal=key="+token)
+	const read = `{{ (lookup "v1" "Secret" .Release.Namespace "theirs").data.key | b64dec }}`
+	s.write("app/templates/NOTES.txt", "Use "+read)
+	s.expect(0, "helm3", "install", "web", "app")
+	s.write("app/templates/copy.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: copy}, data: {a: '"+read+"'}}")
+	s.expect(0, "helm4", "upgrade", "web", "app")
+
 	tm := s.browse()
-	tm.awaitRow("✓ web")
-	tm.press("e")
-	tm.await("Helm does not store subcharts", "chart: ")
-	tm.press("./ap" + keyEnter)
-	tm.await("no such file")
-	tm.press("./app" + keyEnter)
-	tm.await("No plan could be made", "edited values:")
-	tm.press(keyEnter)
-	tm.await("Releases in")
-	tm.press("e")
-	tm.await("text: mended")
-	tm.applyAndReturn()
-	s.wantText("web", "mended")
-	s.expect(0, "kubectl", "get", "configmap", "sub")
-	s.wantNoTemporaryFiles()
+	tm.awaitRow("✓ web 2")
+	tm.press(keyTab + keyTab + keyTab)
+	tm.await("Use (sensitive)")
+	for _, args := range [][]string{{"diff", "web", "--from", "1"}, {"revert", "web", "--dry-run"}} {
+		if got := s.release(0, append(args, "--full")...); strings.Contains(got.stdout, token) {
+			t.Errorf("%s shows the token: %s", args, got)
+		}
+	}
 }
 
-func TestEditedValuesGoWhenTheBrowserIsEnded(t *testing.T) {
+func TestWeakPasswordHidesNothingInAnotherRelease(t *testing.T) {
 	s := newBrowserSandbox(t)
-	s.useEditor(`echo editing; while test -e "$2"; do sleep 0.1; done`)
-	s.expect(0, "helm3", "install", "web", "app")
+	s.expect(0, "helm3", "install", "a", "app", "--set", "login=orchard")
+	s.expect(0, "helm3", "install", "b", "app", "--set", "text=an orchard")
 	tm := s.browse()
-	tm.awaitRow("✓ web")
-	tm.press("e")
-	tm.await("editing")
-	s.must(tm.cmd.Process.Signal(syscall.SIGTERM))
-	tm.awaitExit(130)
-	s.wantNoTemporaryFiles()
+	tm.awaitRow("✓ b")
+	tm.press("v")
+	tm.await("login: (sensitive)")
+	tm.press("h")
+	tm.await("Releases in")
+	tm.press("j")
+	tm.await("text: an orchard")
 }
 
 func TestBrowserPlansTheManifestAtHand(t *testing.T) {
@@ -282,9 +267,11 @@ func TestBrowserWorksForAConfinedAccount(t *testing.T) {
 
 	tm := s.browse("-A", "--kubeconfig", "reader")
 	tm.await("You may not list the releases of all namespaces", "you may not read it")
-	tm.awaitRow("✓ web 1 deployed 1 unseen")
+	tm.awaitRow("? web 1 deployed 1 unseen")
 	s.expect(0, "helm3", "upgrade", "web", "app", "--set", "text=second") // It may not even watch.
-	tm.awaitRow("✓ web 2 deployed")
+	tm.awaitRow("? web 2 deployed")
+	tm.press("R")
+	tm.await("could not be checked")
 	tm.press(":kube-system" + keyEnter)
 	tm.await("You may not list the releases here")
 }

@@ -31,6 +31,9 @@ func (h *Holder) AnswersFor(revision int, run string) bool {
 	return slices.Contains(h.revisions, revisionOf(revision, run))
 }
 
+// Overdue reports whether the holder has missed its renewals, if its clock is as ours. IsDead makes sure.
+func (h *Holder) Overdue() bool { return time.Since(h.renewed) > leaseDuration }
+
 func revisionOf(revision int, run string) string { return fmt.Sprintf("%d/%s", revision, run) }
 
 // Holder returns who has a release's lease: nil for nobody, or if we may not know.

@@ -55,11 +55,16 @@ func (c *Client) Get(ctx context.Context, ref release.Ref) (map[string]any, erro
 
 // List returns the list of ref's kind, in ref's namespace if it has one.
 func (c *Client) List(ctx context.Context, ref release.Ref) (map[string]any, error) {
+	return c.ListWhere(ctx, ref, "")
+}
+
+// ListWhere is List with a field selector.
+func (c *Client) ListWhere(ctx context.Context, ref release.Ref, fields string) (map[string]any, error) {
 	resource, err := c.resource(ref)
 	if err != nil {
 		return nil, err
 	}
-	list, err := resource.List(ctx, metav1.ListOptions{})
+	list, err := resource.List(ctx, metav1.ListOptions{FieldSelector: fields})
 	if err != nil {
 		return nil, err
 	}

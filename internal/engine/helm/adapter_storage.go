@@ -48,8 +48,8 @@ func (d *approvedRecords) Create(key string, r *Record) error {
 		r.Info.Description += ": " + d.op.Description
 	}
 	// Trying an install again goes on from the first try, as Helm's upgrade does.
-	if d.op.Action == plan.Install && d.head != nil && d.head.Info.Status != helmrelease.StatusUninstalled {
-		r.Info.FirstDeployed = d.head.Info.FirstDeployed
+	if d.op.Action == plan.Install && d.head != nil && d.op.Head.Status != release.Uninstalled {
+		r.Info.FirstDeployed, r.Labels = d.head.Info.FirstDeployed, d.head.Labels
 	}
 	r.Labels, r.Hooks = d.labels(r.Labels), nil
 	for _, approved := range draft.Hooks {

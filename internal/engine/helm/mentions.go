@@ -18,6 +18,7 @@ var (
 	volatileWords = regexp.MustCompile(`\b(now|ago|rand[A-Z]\w*|uuidv4|shuffle|htpasswd|bcrypt|encryptAES|` +
 		`gen(PrivateKey|CA|SelfSignedCert|SignedCert)\w*|Revision|HelmVersion|keys|values)\b`)
 	versionWords = regexp.MustCompile(`\b(uid|resourceVersion|generation|creationTimestamp|managedFields)\b`)
+	lookupWord   = regexp.MustCompile(`\blookup\b`)
 )
 
 // Volatile reports whether two renders of the input could differ.
@@ -26,6 +27,12 @@ func (in Input) Volatile() bool { return in.Opaque || in.mentions(volatileWords)
 // MentionsVersions reports whether the templates name a field that tells one
 // version of an object from another with the same content.
 func (in Input) MentionsVersions() bool { return in.mentions(versionWords) }
+
+// HasUntracedLookups reports whether the revision may hold what its chart read from the cluster,
+// in places that no stamp names.
+func (r *Revision) HasUntracedLookups() bool {
+	return r.Stamp.Version == 0 && Input{Chart: r.Record.Chart, Values: r.Values}.mentions(lookupWord)
+}
 
 // mentions searches the actions of every text that may be run as a template.
 func (in Input) mentions(words *regexp.Regexp) (found bool) {

@@ -16,7 +16,6 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/engine/target"
 	"github.com/kubectlrelease/kubectl-release/internal/parallel"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
-	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
@@ -72,7 +71,7 @@ func Start(ctx context.Context, c *target.Cluster, options Options) *Monitor {
 		Changed: func(entry helm.Entry, created time.Time, exists bool) {
 			m.do(func() { m.noteRecord(record{entry, created}, exists) })
 		},
-		Answered: func(err error) { m.do(func() { m.problem, m.changed = err, true }) },
+		Answered: func(err error) { m.do(func() { m.noteAnswer(err) }) },
 		Listed:   func() { m.do(func() { m.listed, m.changed = true, true }) },
 	})
 	return m
@@ -117,6 +116,16 @@ func (m *Monitor) noteRecord(r record, exists bool) {
 		delete(m.releases, r.ID)
 	}
 	m.changed = true
+}
+
+// noteAnswer has what failed during an outage read again once that is over.
+func (m *Monitor) noteAnswer(problem error) {
+	if problem == nil && m.problem != nil {
+		for _, t := range m.releases {
+			t.touched = t.touched || t.shown.Inspection != nil && t.shown.Inspection.Error != ""
+		}
+	}
+	m.problem, m.changed = problem, true
 }
 
 func (m *Monitor) overview() plan.Overview {
@@ -178,10 +187,8 @@ func (m *Monitor) inspect(ctx context.Context, t *tracked, j job) {
 }
 
 func (m *Monitor) read(ctx context.Context, id release.ID) (*planner.Inspector, error) {
-	c := *m.cluster
-	// Were all to share a set, a weak password of one release would hide words in 500 others.
-	c.Secrets = &mask.Set{Reveal: c.Secrets.Reveal}
-	inspector, err := planner.NewInspector(ctx, &c, m.options.Spec(id))
+	c := m.cluster.Apart()
+	inspector, err := planner.NewInspector(ctx, c, m.options.Spec(id))
 	if err == nil && slices.ContainsFunc(inspector.Members(), func(ref release.Ref) bool { return !c.APIs().Serves(ref) }) {
 		err = c.Discover(ctx) // Its CRDs may be newer than the last discovery.
 	}

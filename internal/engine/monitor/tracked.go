@@ -13,10 +13,12 @@ import (
 const (
 	// pause is the least time between two inspections of a revision, whose objects may change all the time.
 	pause = time.Second
-	// A watch does not show why a pod fails, nor that a run has died. Such a release is inspected
-	// again after focusedAgain if it is under the cursor, and else after othersAgain.
+	// A watch does not show why a pod fails. Such a release is inspected again after
+	// focusedAgain if it is under the cursor, and else after othersAgain.
 	focusedAgain = 3 * time.Second
 	othersAgain  = time.Minute
+	// leasedAgain is how often a run that is at work is checked for signs of life.
+	leasedAgain = 10 * time.Second
 )
 
 // A record is what the metadata of one says.
@@ -88,7 +90,9 @@ func (t *tracked) due(now time.Time, inFocus bool) bool {
 		return true
 	case t.touched:
 		return age > pause
-	case last.Error != "", last.Count(plan.NotReady, plan.Broken) > 0, t.leased():
+	case t.leased():
+		return age > min(again, leasedAgain)
+	case last.Error != "", last.Count(plan.NotReady, plan.Broken) > 0:
 		return age > again
 	default:
 		return inFocus && !t.watched && age > again

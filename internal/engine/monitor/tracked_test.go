@@ -77,7 +77,7 @@ func TestWhenAReleaseIsInspectedAgain(t *testing.T) {
 		{name: "not ready", last: notReady, watched: true, after: othersAgain},
 		{name: "not ready, under the cursor", last: notReady, watched: true, inFocus: true, after: focusedAgain},
 		{name: "it could not be read", last: plan.Inspection{Error: "timeout"}, after: othersAgain},
-		{name: "a run is at work", last: plan.Inspection{Holder: "ci"}, watched: true, after: othersAgain},
+		{name: "a run is at work", last: plan.Inspection{Holder: "ci"}, watched: true, after: leasedAgain},
 		{name: "its run has died", last: plan.Inspection{Holder: "ci", HolderDead: true}, watched: true, after: never},
 		{name: "unwatched", after: never},
 		{name: "unwatched, under the cursor", inFocus: true, after: focusedAgain},

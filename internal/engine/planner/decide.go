@@ -42,7 +42,7 @@ func decide(ctx context.Context, s *subject) (d draft, err error) {
 	case s.goal.Intent == Repair:
 		d, err = draftRepair(ctx, s, d)
 	case state == plan.ToRevert:
-		d, err = draftRollback(s, d)
+		d, err = draftRollback(ctx, s, d)
 	case state == plan.Unwanted:
 		d.revision = s.history.Recent[0]
 		if s.goal.undoes != nil {

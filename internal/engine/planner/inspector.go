@@ -24,7 +24,7 @@ func NewInspector(ctx context.Context, c *target.Cluster, spec release.Spec) (*I
 	// Looking takes only the user's own rights.
 	spec.ImpersonateServiceAccount, spec.Stated = "", []string{"impersonateServiceAccount"}
 	spec.Absent = false
-	request := &Request{PlanOnly: true}
+	request := &Request{PlanOnly: true, glance: true}
 	discovered := func() error { return nil }
 	s, err := load(ctx, subject{goal: Goal{Spec: spec, Intent: Repair}, request: request, cluster: c}, discovered)
 	if err != nil {
@@ -62,7 +62,7 @@ func (i *Inspector) Inspect(ctx context.Context) *plan.Inspection {
 	newest, d := s.history.Recent[0], newDraft(s)
 	members, err := newObserver(s, d, plan.Repair).members(ctx, newest, nil)
 	if err == nil {
-		wanted := slices.DeleteFunc(slices.Clone(members.objects), func(o *object) bool { return o.Desired == nil })
+		wanted := slices.DeleteFunc(slices.Clone(members.objects), func(o *object) bool { return o.rendered == nil })
 		inspection.Objects, err = parallel.Map(wanted, func(o *object) (plan.ObjectHealth, error) {
 			return s.health(ctx, o), nil
 		})
@@ -93,6 +93,10 @@ func (s *subject) health(ctx context.Context, o *object) plan.ObjectHealth {
 	switch {
 	case o.Unreadable:
 		h.Health, h.Message = plan.Unreadable, "you may not read it"
+	case o.Live == nil && o.Unserved:
+		h.Health, h.Message = plan.Absent, "the cluster no longer has its kind"
+	case o.Live == nil && o.Desired == nil:
+		h.Message = "it has expired"
 	case o.Live == nil && o.uid != "":
 		h.Health, h.Message = plan.Absent, "it is being deleted"
 	case o.Live == nil:

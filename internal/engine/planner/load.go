@@ -3,6 +3,7 @@ package planner
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -56,9 +57,14 @@ func load(ctx context.Context, s subject, discovered func() error) (_ *subject, 
 		}
 		s.declared = slices.Concat(s.declared, s.declaredInBase)
 	}
+	if !s.goal.rendersChart() {
+		if err := s.cluster.LearnLookedUp(ctx, s.goal.Namespace, s.history.Recent...); err != nil {
+			return nil, err
+		}
+	}
 	s.head = plan.Head{Revision: s.history.Head().Revision, Status: s.history.Head().Status}
-	if oneOff := s.goal.OneOff; oneOff != nil && !oneOff.Install && len(s.history.Recent) == 0 {
-		return nil, errors.New("it is not installed; check its name and namespace, or add --install and a chart")
+	if err := checkOneOff(s.goal.OneOff, s.history); err != nil {
+		return nil, err
 	}
 	if len(s.history.Recent) == 0 {
 		return &s, nil
@@ -78,6 +84,20 @@ func load(ctx context.Context, s subject, discovered func() error) (_ *subject, 
 	return s.withHolder(ctx)
 }
 
+// checkOneOff returns an error if the release is not as a one-off upgrade takes it to be.
+func checkOneOff(o *release.OneOff, history *helm.History) error {
+	switch current := history.Current(); {
+	case o == nil:
+		return nil
+	case o.EditOf != 0 && (current == nil || current.Number != o.EditOf):
+		return fmt.Errorf("these values are an edit of revision %d, which is no longer in use; edit them again", o.EditOf)
+	case !o.Install && len(history.Recent) == 0:
+		return errors.New("it is not installed; check its name and namespace, or add --install and a chart")
+	default:
+		return nil
+	}
+}
+
 // leftAlone reports whether it is an orphan that is not to be pruned.
 func (s *subject) leftAlone() bool { return s.goal.orphan && !s.request.Ownership.Prune }
 
@@ -93,6 +113,10 @@ func (s subject) withHolder(ctx context.Context) (*subject, error) {
 		return &s, err
 	}
 	s.head.Holder = holder.Name
+	if s.request.glance {
+		s.head.HolderDead = holder.Overdue()
+		return &s, nil
+	}
 	if s.head.HolderDead, err = s.cluster.IsDead(ctx, head.ID, holder); s.head.HolderDead {
 		s.deadLease = holder.Version
 	}

@@ -69,7 +69,6 @@ func (r *rendering) prepare(ctx context.Context, d draft) (draft, error) {
 		Charts:   r.request.Charts,
 		Secrets:  r.cluster.Secrets,
 		Deployed: base,
-		Current:  r.history.Current(),
 		History:  r.history,
 	}.Assemble()
 	if err != nil {

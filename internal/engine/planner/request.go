@@ -34,6 +34,9 @@ type Request struct {
 
 	// Undo is what the run made that the goals take back, if they do.
 	Undo *plan.Footprint
+
+	// glance says that nothing will be applied, so that no answer is worth a wait.
+	glance bool
 }
 
 func (r *Request) commit() string {

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"context"
 	"slices"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
@@ -10,9 +11,12 @@ import (
 )
 
 // draftRollback makes an earlier revision the wanted one.
-func draftRollback(s *subject, d draft) (draft, error) {
+func draftRollback(ctx context.Context, s *subject, d draft) (draft, error) {
 	wanted, err := s.history.Revision(s.goal.RevertTo)
 	if err != nil {
+		return d, err
+	}
+	if err := s.cluster.LearnLookedUp(ctx, s.goal.Namespace, wanted); err != nil {
 		return d, err
 	}
 	d.Sensitive = slices.Concat(d.Sensitive, s.history.EverDeclared(wanted)) // Perhaps only later.

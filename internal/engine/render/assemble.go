@@ -25,9 +25,7 @@ type Source struct {
 	Secrets *mask.Set
 	// Deployed is the revision in use, if there is one and a cluster to ask.
 	Deployed *helm.Revision
-	// Current is the one that a one-off upgrade takes values and a chart from. It may have failed.
-	Current *helm.Revision
-	// History has the revisions before it.
+	// History is what a one-off upgrade takes values and a chart from.
 	History *helm.History
 }
 
@@ -101,10 +99,10 @@ func (s Source) Assemble() (*Assembly, error) {
 
 // addReused follows the command line's rule for the values that are deployed.
 func (s Source) addReused(a *Assembly) error {
-	if s.Spec.OneOff == nil || s.Current == nil {
+	if s.Spec.OneOff == nil || s.History == nil || s.History.Current() == nil {
 		return nil
 	}
-	reused, err := a.Input.Reuse(s.Spec.OneOff.Reuse, s.Current)
+	reused, err := a.Input.Reuse(s.Spec.OneOff.Reuse, s.History.Current())
 	if reused {
 		a.Values.Tree = a.Input.Values
 		a.Values.Sources = slices.Insert(a.Values.Sources, 0, release.ValueSource{Place: "the live release"})

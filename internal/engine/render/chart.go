@@ -27,7 +27,7 @@ func (s Source) addChart(a *Assembly) (err error) {
 			return err
 		}
 		if stored != nil {
-			a.Input.Chart, a.Subcharts = stored, s.Current.Stamp.Subcharts
+			a.Input.Chart, a.Subcharts = stored, s.History.Current().Stamp.Subcharts
 			return nil
 		}
 	case !request.Given():
@@ -57,7 +57,7 @@ func (s Source) CheckDeployedChart() error {
 // findDeployed returns the chart in the record if that will do, or else the request for the
 // deployed chart, or for the wanted version of it.
 func (s Source) findDeployed(values map[string]any) (stored *helm.Chart, request charts.Request, err error) {
-	current, rule := s.Current, s.Spec.OneOff.Reuse
+	current, rule := s.History.Current(), s.Spec.OneOff.Reuse
 	if current == nil {
 		return nil, request, &NeedChartError{"it has no deployed chart"}
 	}
@@ -66,7 +66,7 @@ func (s Source) findDeployed(values map[string]any) (stored *helm.Chart, request
 	}
 	stored, known := current.StoredChart(), true
 	if keepsAll := rule == release.ReuseComputed || rule == release.ReuseIfNoneGiven && len(values) == 0; !keepsAll {
-		if stored.Values, known, err = s.ownDefaults(); err != nil {
+		if stored.Values, known, err = s.History.OwnDefaults(current); err != nil {
 			return nil, request, err
 		}
 	}
@@ -95,16 +95,10 @@ func (s Source) findDeployed(values map[string]any) (stored *helm.Chart, request
 	return nil, request, nil
 }
 
-func (s Source) ownDefaults() (defaults map[string]any, known bool, err error) {
-	if s.History == nil {
-		return s.Current.StoredChart().Values, true, nil
-	}
-	return s.History.OwnDefaults(s.Current)
-}
-
 // forgottenSwitch looks at the values as they will be, since to drop one may switch a subchart on too.
 func (s Source) forgottenSwitch(stored helm.Chart, values map[string]any) diff.Path {
 	in := helm.Input{Helm: s.helmVersion(), Chart: &stored, Values: diff.Clone(values)}
-	_, _ = in.Reuse(s.Spec.OneOff.Reuse, s.Current) // addReused reports what is wrong.
-	return s.Current.ForgottenSwitch(in)
+	current := s.History.Current()
+	_, _ = in.Reuse(s.Spec.OneOff.Reuse, current) // addReused reports what is wrong.
+	return current.ForgottenSwitch(in)
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/merge"
@@ -50,6 +52,13 @@ func (c *Cluster) For(spec release.Spec) (*Cluster, error) {
 	return c.Connected(client)
 }
 
+// Apart returns the cluster with no secrets learnt. Were unrelated releases to share
+// them, a weak password of one would hide words in all the others.
+func (c Cluster) Apart() *Cluster {
+	c.Secrets = &mask.Set{Reveal: c.Secrets.Reveal}
+	return &c
+}
+
 // Contact makes the first request, which is the one that reports an unreachable
 // cluster quickly.
 func (c *Cluster) Contact(ctx context.Context) error {
@@ -68,6 +77,23 @@ func (c *Cluster) Deployed(ctx context.Context, id release.ID) (*helm.Revision, 
 	base := history.Base()
 	declared, err := history.RegisterSecrets(c.Secrets, base, nil)
 	return base, slices.Concat(declared, c.Secrets.AddLanded(base.Values)), err
+}
+
+// LearnLookedUp learns what the charts of stored revisions may have read from Secrets. Without
+// a render there is no telling which they read, so those of the namespace stand in.
+func (c *Cluster) LearnLookedUp(ctx context.Context, namespace string, revisions ...*helm.Revision) error {
+	if c.Secrets.Reveal || !slices.ContainsFunc(revisions, (*helm.Revision).HasUntracedLookups) {
+		return nil
+	}
+	all := release.Ref{APIVersion: "v1", Kind: "Secret", Namespace: namespace}
+	list, err := c.ListWhere(ctx, all, "type!="+helm.RecordType)
+	if apierrors.IsForbidden(err) { // The records are ConfigMaps, and this user reads no more than they show.
+		return nil
+	}
+	for _, secret := range release.Items(list) {
+		c.Secrets.AddObject(secret)
+	}
+	return err
 }
 
 // Update sends a merge's result and returns what the server made of the object.
