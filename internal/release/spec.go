@@ -22,6 +22,9 @@ type Spec struct {
 	// OneOff is set if a command line describes the release, and no manifest.
 	OneOff *OneOff
 
+	// Commands run in their order, each at its occasion.
+	Commands []Command
+
 	Chart ChartSource
 	// Content may be nil if no chart is to be rendered.
 	Content Content
