@@ -31,4 +31,6 @@ type Command struct {
 	Quiet bool
 	// Shared marks one that several releases have, and that a run executes only once.
 	Shared bool
+	// Fault is why the source could not tell all of it. A release that would run it cannot be planned.
+	Fault error
 }
