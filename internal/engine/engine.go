@@ -35,6 +35,8 @@ type Config struct {
 type Engine struct {
 	cluster     *target.Cluster
 	concurrency int
+	// unfinished holds, as its keys, the runs that stand between two rounds.
+	unfinished sync.Map
 }
 
 // New returns an engine. It makes no request.

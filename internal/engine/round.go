@@ -24,6 +24,9 @@ type round struct {
 	approval plan.Approval
 	progress func(plan.Event)
 	chosen   []*apply.Work
+	commands *commands
+	// hasPrepared says that a Prepare command has run.
+	hasPrepared bool
 	// user asks who applies, once.
 	user func() string
 	// outcome and wrote have an entry for each of chosen, which only its own task writes.
@@ -39,9 +42,9 @@ type written struct {
 
 // apply carries out each approved release after its predecessors.
 func (e *Engine) apply(
-	ctx context.Context, p *planner.Proposal, approval plan.Approval, progress func(plan.Event),
+	ctx context.Context, p *planner.Proposal, approval plan.Approval, c *commands, progress func(plan.Event),
 ) (plan.Outcome, []written) {
-	r := &round{Engine: e, shown: p.Plan, approval: approval, progress: serialized(progress)}
+	r := &round{Engine: e, shown: p.Plan, approval: approval, commands: c, progress: serialized(progress)}
 	r.user = sync.OnceValue(func() string {
 		name, _ := e.cluster.User(ctx) // A server that will not tell stops no apply.
 		return name
@@ -55,9 +58,10 @@ func (e *Engine) apply(
 	if r.refuse(ctx) {
 		return r.outcome, nil
 	}
-	tasks := make([]parallel.Task, len(r.chosen))
+	unprepared, tasks := r.prepare(ctx), make([]parallel.Task, len(r.chosen))
 	for i, w := range r.chosen {
-		tasks[i] = parallel.Task{ID: w.ID, After: predecessors(w, r.chosen), Run: func() { r.end(i, r.applyOne(ctx, i)) }}
+		run := func() { r.end(i, r.applyOne(ctx, i, unprepared[i])) }
+		tasks[i] = parallel.Task{ID: w.ID, After: predecessors(w, r.chosen), Run: run}
 		if w.Draft != nil {
 			tasks[i].Size = len(w.Draft.Manifest)
 		}
@@ -145,8 +149,12 @@ func (r *round) check(ctx context.Context, w *apply.Work) (target.Writes, error)
 	return w.Writes(ctx, c)
 }
 
-func (r *round) applyOne(ctx context.Context, i int) plan.Event {
+// applyOne applies a release, unless its Prepare commands have ended in an error.
+func (r *round) applyOne(ctx context.Context, i int, unprepared error) plan.Event {
 	w := *r.chosen[i]
+	if unprepared != nil {
+		return r.failure(ctx, unprepared)
+	}
 	if ctx.Err() != nil {
 		return plan.Event{Stage: plan.Skipped, Message: "the run was interrupted"}
 	}
@@ -169,14 +177,14 @@ func (r *round) applyOne(ctx context.Context, i int) plan.Event {
 	if err != nil {
 		return r.failure(ctx, err)
 	}
-	w.Consent.Begun = r.approval.Releases
+	w.Consent.Begun, w.AfterPrepare = r.approval.Releases, r.hasPrepared
 	if w.Action.MakesRevision() {
 		w.AppliedBy = r.user()
 	}
 	done := written{Work: &w}
 	event := plan.Event{Stage: plan.Applied, Message: strings.Join(r.shown.Release(w.ID).NotUndone(), "\n")}
 	if err := parallel.Guarded(func() (err error) {
-		done.made, err = w.Apply(ctx, c, r.progress)
+		done.made, err = w.Apply(ctx, c, &r.commands.Commander, r.progress)
 		return err
 	}); err != nil {
 		event = r.failure(ctx, err)

@@ -29,7 +29,8 @@ type Run struct {
 	options RunOptions
 	request planner.Request
 	// rounds holds what each applied plan wrote.
-	rounds [][]written
+	rounds   [][]written
+	commands commands
 
 	mu sync.Mutex
 	// proposal is the last that was planned, and undoing says that it is an undo.
@@ -40,7 +41,9 @@ type Run struct {
 
 // NewRun returns a run. It makes no request.
 func (e *Engine) NewRun(options RunOptions) *Run {
-	return &Run{engine: e, options: options, result: plan.Result{OneRound: options.Saved != nil}}
+	r := &Run{engine: e, options: options, result: plan.Result{OneRound: options.Saved != nil}}
+	r.commands.Context, r.commands.Secrets = e.cluster.Context, e.cluster.Secrets
+	return r
 }
 
 // Plan plans the next round. It writes nothing.
@@ -131,8 +134,9 @@ func (r *Run) Apply(ctx context.Context, approval plan.Approval, progress func(p
 		}
 		r.result.Interrupted = ctx.Err() != nil
 	}
+	r.engine.unfinished.Delete(r)
 	var ledger plan.Ledger // It lets Result tell the truth about a run that is abandoned.
-	outcome, wrote := r.engine.apply(ctx, r.proposal, approval, func(event plan.Event) {
+	outcome, wrote := r.engine.apply(ctx, r.proposal, approval, &r.commands, func(event plan.Event) {
 		ledger.Note(event)
 		note(ledger.Outcome())
 		progress(event)
@@ -141,6 +145,11 @@ func (r *Run) Apply(ctx context.Context, approval plan.Approval, progress func(p
 		r.rounds = append(r.rounds, wrote)
 	}
 	note(outcome)
+	if r.Next() == plan.NextRound { // Its releases may need what was prepared.
+		r.engine.unfinished.Store(r, nil)
+	} else {
+		r.cleanUp(ctx, progress)
+	}
 }
 
 // Result returns what has become of the run so far. It may be called at any time.

@@ -49,7 +49,7 @@ func (r *round) undoAtomically(ctx context.Context, w written) (report string, u
 	if len(undo.Work) == 0 {
 		return "It was not undone: its revision is not the newest.", false
 	}
-	outcome, _ := r.apply(ctx, undo, plan.Approval{Releases: []release.ID{w.ID}}, func(event plan.Event) {
+	outcome, _ := r.apply(ctx, undo, plan.Approval{Releases: []release.ID{w.ID}}, r.commands, func(event plan.Event) {
 		if event.Stage == plan.Working {
 			r.progress(event)
 		}

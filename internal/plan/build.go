@@ -20,6 +20,7 @@ func Build(context string, facts []*Facts, secrets *mask.Set) *Plan {
 		for _, other := range facts {
 			if other == f || all.follows(f, other) {
 				b.upstream = append(b.upstream, without(other.Objects, other.LeavesAlone)...)
+				b.afterCommand = b.afterCommand || precedesWrites(other, f)
 			}
 		}
 		b.build()
@@ -36,6 +37,8 @@ type builder struct {
 	schedule Schedule
 	// upstream holds the objects of this release and of those it needs.
 	upstream []*ObjectFacts
+	// afterCommand says that a command of one of those runs before the release's writes.
+	afterCommand bool
 	// unverified collects what could not be tried, by the words that say why.
 	unverified map[string][]string
 	// deleted holds the objects that the release deletes itself, once that is asked.
@@ -66,6 +69,7 @@ func (b *builder) build() {
 	for _, hook := range b.Hooks {
 		b.planHook(hook)
 	}
+	b.planCommands()
 	b.checkPods()
 	b.checkQuotas()
 	b.checkServices()
@@ -120,7 +124,7 @@ func (b *builder) planObject(index int, o *ObjectFacts) {
 	case planned.Action == Recreate:
 		planned.Excused = b.checkDryRun(o, o.Replacement)
 	case planned.Action != Keep:
-		b.checkKind(o)
+		planned.AwaitsKind = b.checkKind(o)
 		planned.Excused = b.checkDryRun(o, o.DryRun)
 	}
 	b.checkTerminating(o, planned.Action)

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -44,7 +45,7 @@ type Event struct {
 	Object  *release.Ref `json:"object,omitempty"`
 	Done    bool         `json:"done,omitempty"`
 	Message string       `json:"message,omitempty"`
-	// Log is that of a hook that asks for it to be shown. Message says whose it is.
+	// Log is that of a command, or of a hook that asks for it to be shown. Message says whose it is.
 	Log string `json:"log,omitempty"`
 
 	// Revision and Status are what the release's record says in the end.
@@ -53,6 +54,16 @@ type Event struct {
 	Notes    string         `json:"notes,omitempty"`
 
 	Elapsed time.Duration `json:"-"`
+}
+
+// FailedBy returns the final event of a release that has met an error since it ended.
+func (e Event) FailedBy(err error) Event {
+	if e.Stage == Applied {
+		e.Stage, e.Notes = Failed, ""
+		e.Message = "The " + string(e.Action) + " itself has succeeded."
+	}
+	e.Message = strings.TrimSpace(e.Message + "\n" + err.Error())
+	return e
 }
 
 // An Outcome is the final event of each release of a run, in the plan's order.

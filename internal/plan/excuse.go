@@ -46,6 +46,9 @@ func (b *builder) excuse(o *ObjectFacts, refusal *release.Refusal) string {
 	if cause := b.freed(o, refusal); cause != "" {
 		return cause
 	}
+	if b.afterCommand && refusal.NoNamespace() {
+		return "their namespace is missing, which a command may create first"
+	}
 	return b.mendedWebhook(o, refusal.Message)
 }
 

@@ -57,6 +57,8 @@ type Facts struct {
 	Sensitive []diff.Path
 
 	Objects []*ObjectFacts
+	// Commands are all that the release has, whether they will run or not.
+	Commands []release.Command
 	// Hooks are the hooks that will run, in order.
 	Hooks []*ObjectFacts
 	// PodsToRestart are the pods that recreatePods deletes.

@@ -77,6 +77,7 @@ const (
 	CodeDeprecatedChart   Code = "deprecated-chart"
 	CodeNoTests           Code = "no-tests"
 	CodeHasManifest       Code = "has-manifest"
+	CodeNotPrepared       Code = "not-prepared"
 )
 
 // Codes lists every code.
@@ -88,7 +89,7 @@ var Codes = []Code{
 	CodeOrphaned, CodeAmbiguousValue, CodeIrreversible, CodeUnknownValue, CodeUnknownDefaults,
 	CodeNotInstalled, CodeChangesHands, CodeKeepsClaims, CodeDeletesDependents, CodeNotUndone,
 	CodeIgnoredChange, CodePodRefused, CodeMissingReference, CodeOverQuota, CodeServiceConflict,
-	CodeBeingDeleted, CodeServerWarning, CodeDeprecatedChart, CodeNoTests, CodeHasManifest,
+	CodeBeingDeleted, CodeServerWarning, CodeDeprecatedChart, CodeNoTests, CodeHasManifest, CodeNotPrepared,
 }
 
 // AllowableCodes returns the words that an Allowance may be.

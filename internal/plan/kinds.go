@@ -52,9 +52,15 @@ func (d Definition) Defines(object release.Ref) bool {
 	return object.Is(d.Group, d.Kind) && slices.Contains(d.Versions, strings.TrimPrefix(object.APIVersion, d.Group+"/"))
 }
 
-func (b *builder) checkKind(o *ObjectFacts) {
+// checkKind reports an object whose kind the cluster lacks. It returns whether a command may bring that.
+func (b *builder) checkKind(o *ObjectFacts) (awaited bool) {
 	if !o.Unserved || o.Desired == nil || o.DryRun.Skipped != "" {
-		return
+		return false
+	}
+	builtIn := !strings.Contains(o.Group(), ".") || inReservedGroup(o.Ref) && len(o.ServedAs) > 0
+	if b.afterCommand && !builtIn {
+		b.leaveUnverified(o.String(), "the cluster lacks their kind, which a command may add first")
+		return true
 	}
 	advice := "Install its CRD first: in the chart's crds folder, or in a release that this one needs."
 	if len(o.ServedAs) > 0 {
@@ -62,6 +68,7 @@ func (b *builder) checkKind(o *ObjectFacts) {
 	}
 	b.report(Blocker, CodeUnknownKind, o, "The cluster has no %s in %s, which %s needs. %s",
 		o.Kind, o.APIVersion, o.Name, advice)
+	return false
 }
 
 func (b *builder) checkRemovedAPI(o *ObjectFacts) {

@@ -31,6 +31,8 @@ type Object struct {
 	Index int `json:"-"`
 	// Excused marks a write that may be refused until others have taken effect.
 	Excused bool `json:"-"`
+	// AwaitsKind marks a write of a kind that a command is expected to bring.
+	AwaitsKind bool `json:"-"`
 }
 
 // A Hook is an object that Helm creates at an event, and waits for.

@@ -96,6 +96,7 @@ type Release struct {
 	Computed []Field   `json:"computedValues,omitempty"`
 	Objects  []Object  `json:"objects"`
 	Hooks    []Hook    `json:"hooks"`
+	Commands []Command `json:"commands,omitempty"`
 	Findings []Finding `json:"findings"`
 	// LeftOut lists the inputs that a comparison could not read.
 	LeftOut []string `json:"leftOut,omitempty"`
@@ -121,7 +122,7 @@ func (r *Release) Only(parts map[release.Key][]diff.Path) *Release {
 		return without(fields, func(f Field) bool { return !slices.ContainsFunc(paths, f.Path.Overlaps) })
 	}
 	only := *r
-	only.Objects, only.Hooks = nil, nil
+	only.Objects, only.Hooks, only.Commands = nil, nil, nil
 	for _, o := range r.Objects {
 		paths := parts[o.Key()]
 		whole := len(o.Fields) == 0

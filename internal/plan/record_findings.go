@@ -64,7 +64,7 @@ func (b *builder) checkRecord() {
 	}
 	b.checkRecordDryRun()
 	b.checkRecordSize()
-	changes := len(b.out.Objects) + len(b.out.Hooks) + len(b.out.Values)
+	changes := len(b.out.Objects) + len(b.out.Hooks) + len(b.out.Commands) + len(b.out.Values)
 	if len(b.NewSettings) > 0 {
 		b.report(Note, CodeRecordOnly, nil,
 			"The new revision records the release's %s for later commands. Nothing is rendered again, and no hook runs.",

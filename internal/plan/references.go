@@ -49,7 +49,7 @@ func (b *builder) checkHelmfileSyntax() {
 	for _, path := range paths {
 		b.report(Warning, CodeAmbiguousValue, nil,
 			"%s: %s holds a ref+ reference of vals, which goes to the chart as text. "+
-				"Use a reference with env, file, sops or secretKeyRef.",
+				"Write it as {vals: ref+…} in vars, set, setString or setSensitive.",
 			sourceOf(path, b.ValueSources).Place, path)
 	}
 }

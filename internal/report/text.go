@@ -58,7 +58,7 @@ func worthShowing(p *plan.Plan) (shown []*plan.Release) {
 
 func changeSections(r *plan.Release) []Row {
 	return slices.Concat(section("Images", Images(r)), section("Values", Values(r)),
-		section("Objects", Objects(r)), section("Hooks", Hooks(r)))
+		section("Objects", Objects(r)), section("Hooks", Hooks(r)), section("Commands", Commands(r)))
 }
 
 func section(title string, rows []Row) []Row {

@@ -45,6 +45,7 @@ func newConfirm(m *model, r *review, releases []plan.Release) *confirm {
 			c.toType = append(c.toType, rel.Name)
 		}
 		listed = append(listed, headline(rel))
+		listed = append(listed, report.Indented(2, report.Commands(rel))...)
 		dangers = append(dangers, report.Findings(rel, plan.Blocker)...)
 		warnings = append(warnings, report.Findings(rel, plan.Warning)...)
 		for _, gap := range r.unchosenNeeds(rel) {

@@ -22,7 +22,7 @@ type progress struct {
 	started map[release.ID]time.Time
 	// objects has the newest event about each object that was waited for.
 	objects map[release.ID][]plan.Event
-	// logs has what hooks have printed.
+	// logs has what hooks and commands have printed.
 	logs []report.Row
 	// title is set once the apply has ended.
 	title report.Span
@@ -44,13 +44,19 @@ func newProgress(r *review, approved []release.ID) *progress {
 
 func (p *progress) observe(event plan.Event, now time.Time) {
 	if event.Object == nil {
-		p.outcome[slices.IndexFunc(p.outcome, func(e plan.Event) bool { return e.ID == event.ID })] = event
+		if i := slices.IndexFunc(p.outcome, func(e plan.Event) bool { return e.ID == event.ID }); i >= 0 {
+			p.outcome[i] = event
+		} else { // It is of an earlier round, and its cleanup has failed.
+			p.outcome = append(p.outcome, event)
+		}
 		p.started[event.ID] = now
 		return
 	}
 	if event.Log != "" {
 		p.logs = append(p.logs, report.Event(event)...)
-		return
+		if event.Object.Kind != plan.CommandKind { // The log of a command also tells of its end.
+			return
+		}
 	}
 	objects := p.objects[event.ID]
 	if i := slices.IndexFunc(objects, func(e plan.Event) bool { return *e.Object == *event.Object }); i >= 0 {
@@ -153,16 +159,22 @@ func (p *progress) liveRows(c canvas) []report.Row {
 		switch last.Stage {
 		case "":
 			waiting = append(waiting, report.Marked(report.Faint.Of("·"), name, report.Faint.Of("  waiting")))
+			waiting = append(waiting, p.activities(last.ID)...) // It may be prepared for.
 		case plan.Started:
 			elapsed := report.Faint.Sprintf("  %s", c.now.Sub(p.started[last.ID]).Truncate(time.Second))
 			working = append(working, report.Marked(c.spinner(), name, report.Accent.Sprintf("  %s", last.Action), elapsed))
-			for _, event := range p.objects[last.ID] {
-				row := report.Activity(event)
-				working = append(working, report.Prose(space(0), slices.Insert(row.Spans, 0, row.Mark, space(1))...))
-			}
+			working = append(working, p.activities(last.ID)...)
 		default:
 			ended = append(ended, report.Event(last)...)
 		}
 	}
 	return sections(slices.Concat(working, waiting, ended), p.logs)
+}
+
+func (p *progress) activities(id release.ID) (rows []report.Row) {
+	for _, event := range p.objects[id] {
+		row := report.Activity(event)
+		rows = append(rows, report.Prose(space(0), slices.Insert(row.Spans, 0, row.Mark, space(1))...))
+	}
+	return rows
 }

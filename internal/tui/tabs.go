@@ -42,7 +42,8 @@ func tabLabels(r *plan.Release, computed bool) []tabLabel {
 	if computed {
 		values = tabLabel{"Computed", len(r.Computed)}
 	}
-	return []tabLabel{{"Summary", 0}, values, {"Objects", len(r.Objects)}, {"Hooks", len(r.Hooks)}, {"History", 0}}
+	hooks := tabLabel{"Hooks", len(r.Hooks) + len(r.Commands)}
+	return []tabLabel{{"Summary", 0}, values, {"Objects", len(r.Objects)}, hooks, {"History", 0}}
 }
 
 // tabBar names the tabs, with their counts if those fit.
@@ -76,7 +77,7 @@ func (t tab) rows(r *plan.Release, computed bool) []report.Row {
 	case t == objectsTab:
 		return orElse(report.Objects(r), "No object changes.")
 	case t == hooksTab:
-		return orElse(report.Hooks(r), "No hook will run.")
+		return orElse(sections(report.Hooks(r), report.Commands(r)), "No hook will run.")
 	case t == historyTab && r.Revision.From == 0:
 		return orElse(nil, "It has no revisions yet.")
 	case t == historyTab:
@@ -106,7 +107,7 @@ func summary(r *plan.Release) []report.Row {
 	// The pane's title may be cut short, so the headline stands here in full.
 	return sections([]report.Row{headline(r)}, report.Paragraph(report.Danger, 0, r.Error),
 		report.Findings(r, plan.Blocker), report.Images(r), report.Findings(r, plan.Warning),
-		objects, hooks, report.Findings(r, plan.Note), report.LeftOut(r.LeftOut))
+		objects, hooks, report.Commands(r), report.Findings(r, plan.Note), report.LeftOut(r.LeftOut))
 }
 
 func headline(r *plan.Release) report.Row {

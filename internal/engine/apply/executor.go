@@ -22,10 +22,11 @@ import (
 // helm.Executor, whose methods get none.
 type executor struct {
 	*Work
-	cluster  *target.Cluster
-	ctx      context.Context
-	progress func(plan.Event)
-	started  time.Time
+	cluster   *target.Cluster
+	commander *Commander
+	ctx       context.Context
+	progress  func(plan.Event)
+	started   time.Time
 
 	// hookNames holds the names made for hooks with generateName, by their digest.
 	hookNames map[string]string
@@ -33,8 +34,10 @@ type executor struct {
 	converging bool
 	// testing says that the hooks which run are tests.
 	testing bool
-	// checkOnce checks the work before its first write, and not after it.
-	checkOnce func() error
+	// ranCommands says that commands have run since the work was checked.
+	ranCommands bool
+	// beginOnce does what comes before the work's first write, and not after it.
+	beginOnce func() error
 	made      plan.Footprint
 
 	mu sync.Mutex
@@ -43,17 +46,19 @@ type executor struct {
 }
 
 // Apply carries out the work. It returns what that made, even if it failed.
-func (w Work) Apply(ctx context.Context, c *target.Cluster, progress func(plan.Event)) (plan.Footprint, error) {
-	x := &executor{Work: &w, cluster: c, ctx: ctx, progress: progress, started: time.Now(), hookNames: map[string]string{}}
-	x.checkOnce = sync.OnceValue(x.check)
+func (w Work) Apply(
+	ctx context.Context, c *target.Cluster, commander *Commander, progress func(plan.Event),
+) (plan.Footprint, error) {
+	x := &executor{Work: &w, cluster: c, commander: commander, ctx: ctx, progress: progress}
+	x.started, x.hookNames, x.beginOnce = time.Now(), map[string]string{}, sync.OnceValue(x.begin)
 	giveUp, err := x.takeLease()
 	if err != nil {
 		return x.made, err
 	}
 	defer giveUp()
 
-	if err = x.apply(); err == nil {
-		return x.made, nil
+	if err = x.apply(); err == nil { // The lease may have gone with the release's namespace.
+		return x.made, commander.RunAt(ctx, &w, release.AfterUninstall, progress)
 	}
 	if cause := context.Cause(x.ctx); errors.Is(cause, cluster.ErrLeaseLost) && !errors.Is(err, cause) {
 		err = errors.Join(cause, err)
@@ -62,9 +67,46 @@ func (w Work) Apply(ctx context.Context, c *target.Cluster, progress func(plan.E
 }
 
 func (x *executor) apply() error {
-	if err := x.checkOnce(); err != nil {
+	if err := x.beginOnce(); err != nil {
 		return err
 	}
+	err := x.change()
+	switch {
+	case err == nil:
+		err = x.failRevision(x.runCommands(release.AfterApply))
+	case !Refused(err) && x.ctx.Err() == nil:
+		err = errors.Join(err, x.runCommands(release.AfterFailure))
+	}
+	if err != nil && x.CleanupOnFail && x.converging && x.ctx.Err() == nil && x.Action != plan.Install &&
+		x.Action != plan.Repair {
+		return errors.Join(err, x.cleanUp())
+	}
+	return err
+}
+
+// begin checks the work, and runs the commands that come before its writes.
+func (x *executor) begin() error {
+	err := x.check()
+	if Refused(err) && x.AfterPrepare {
+		return fmt.Errorf("%w\nThe plan still held before this run's prepare commands", err)
+	}
+	if err != nil {
+		return err
+	}
+	occasion := release.BeforeApply
+	if x.Action == plan.Uninstall {
+		occasion = release.BeforeUninstall
+	}
+	x.ranCommands = len(x.CommandsAt(occasion)) > 0
+	return x.runCommands(occasion)
+}
+
+func (x *executor) runCommands(occasion release.Occasion) error {
+	return x.commander.RunAt(x.ctx, x.Work, occasion, x.progress)
+}
+
+// change makes the writes, and runs the hooks and the tests.
+func (x *executor) change() error {
 	if err := x.writeAll(x.Prerequisites); err != nil {
 		return err
 	}
@@ -79,14 +121,10 @@ func (x *executor) apply() error {
 	if err == nil && x.Test && !x.testing {
 		err = x.test()
 	}
-	if err != nil && x.CleanupOnFail && x.converging && x.ctx.Err() == nil && x.Action != plan.Install {
-		return errors.Join(err, x.cleanUp())
-	}
 	return err
 }
 
-// test runs the tests of the revision that was just deployed. If one fails, so has the revision,
-// and the next plan tries it again.
+// test runs the tests of the revision that was just deployed.
 func (x *executor) test() error {
 	op := x.Operation
 	op.Action, op.Head = plan.Test, helm.Entry{ID: x.ID, Revision: x.Head.Revision + 1, Status: release.Deployed}
@@ -95,10 +133,16 @@ func (x *executor) test() error {
 	if errors.Is(err, helm.ErrOvertaken) { // It is too late for a refusal.
 		return errors.New("another run has written a revision before the tests could run")
 	}
-	if err != nil {
-		return errors.Join(err, x.cluster.Store.FailByTest(x.ID, op.Head.Revision, x.Before.Deployed, err))
+	return x.failRevision(err)
+}
+
+// failRevision marks the revision that was just deployed as failed, if there is a cause. The next
+// plan then tries it again.
+func (x *executor) failRevision(cause error) error {
+	if cause == nil {
+		return nil
 	}
-	return nil
+	return errors.Join(cause, x.cluster.Store.FailDeployed(x.ID, x.Head.Revision+1, x.Before.Deployed, cause))
 }
 
 func (x *executor) check() error {

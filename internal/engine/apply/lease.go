@@ -25,7 +25,7 @@ func (x *executor) takeLease() (giveUp func(), err error) {
 	}
 	acquire := func() error { return x.cluster.Acquire(x.ctx, x.ID, lease, x.DeadLease) }
 	if err = x.retry(acquire); apierrors.IsNotFound(err) { // The namespace is still to be made.
-		if err := x.checkOnce(); err != nil {
+		if err := x.beginOnce(); err != nil {
 			return nil, err
 		}
 		namespaces := slices.DeleteFunc(slices.Clone(x.Prerequisites), func(s *Step) bool { return !s.Is("", "Namespace") })

@@ -83,5 +83,5 @@ func (x *executor) checkLossesAgain(steps ...*Step) error {
 	return err
 }
 
-// tookTime reports whether a hook or an object has been written since the last check.
-func (x *executor) tookTime() bool { return x.converging || len(x.made.Hooks) > 0 }
+// tookTime reports whether a command has run, or a hook or an object been written, since the last check.
+func (x *executor) tookTime() bool { return x.converging || x.ranCommands || len(x.made.Hooks) > 0 }

@@ -2,6 +2,7 @@ package apply
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -12,6 +13,9 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
+var errMadeByCommand = errors.New("it has been created since the plan was made, perhaps by one of the run's " +
+	"commands; leave it to either the command or the release, or set takeOwnership: true and plan again")
+
 func stale(format string, args ...any) error {
 	return Refusal("the plan is stale: " + fmt.Sprintf(format, args...) + "; plan again")
 }
@@ -20,6 +24,9 @@ func stale(format string, args ...any) error {
 // names the run that is at work on the release, if one is. With needsPending, what the
 // releases that it needs will write is not looked at.
 func (w *Work) Check(ctx context.Context, c *target.Cluster, needsPending bool) error {
+	if err := w.checkPrograms(); err != nil {
+		return err
+	}
 	err := w.checkFresh(ctx, c, needsPending)
 	if !Refused(err) {
 		return err
@@ -95,6 +102,11 @@ func (w *Work) checkStep(ctx context.Context, c *target.Cluster, s *Step) error 
 		return stale("%s was deleted", s.Ref)
 	case s.UID == "" && s.Action == plan.Create && plan.CameWithNamespace(live): // Another release may have made that.
 		return nil
+	case s.UID == "" && w.AfterPrepare:
+		if owner, _ := release.Owner(live); owner == w.ID {
+			return nil
+		}
+		return Refusal(s.Ref.String() + ": " + errMadeByCommand.Error())
 	case s.UID == "":
 		return stale("%s was created by someone else", s.Ref)
 	case uid != s.UID:

@@ -36,6 +36,11 @@ type Work struct {
 
 	// Inputs are what its render read.
 	Inputs []target.Input
+	// Programs holds the digest of each file that its commands run, by its path. That is "" for
+	// one that was not there.
+	Programs map[string]string
+	// AfterPrepare says that the run has executed Prepare commands since it checked the work.
+	AfterPrepare bool
 	// Consent is what it may destroy.
 	Consent plan.Consent
 	// DeadLease is the version of a lease whose holder was found dead.

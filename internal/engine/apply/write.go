@@ -72,8 +72,8 @@ func (x *executor) write(s *Step) error {
 	case plan.Delete:
 		return x.retry(func() error { return x.delete(s) })
 	case "":
-		// Only a hook can have removed it since the plan was checked.
-		if s.Desired == nil || s.Shared || s.Unreadable || !x.HasHooks {
+		// Only a hook or a command can have removed it since the plan was checked.
+		if s.Desired == nil || s.Shared || s.Unreadable || !x.HasHooks && !x.ranCommands {
 			return nil
 		}
 	case plan.Recreate:
@@ -120,6 +120,9 @@ func (x *executor) put(ctx context.Context, writer cluster.Writer, s *Step) erro
 	}
 	owner, _ := release.Owner(live)
 	if s.Action == plan.Create && !s.Shared && owner != x.ID && !plan.CameWithNamespace(live) {
+		if x.ranCommands || x.AfterPrepare {
+			return errMadeByCommand
+		}
 		return errors.New("someone else created it during this run")
 	}
 	_, wantsOwner := release.Owner(s.Desired)

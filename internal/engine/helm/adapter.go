@@ -146,9 +146,9 @@ func (s *Store) fail(r *Record, cause error) error {
 	return nil
 }
 
-// FailByTest leaves the history as if the upgrade or install of a deployed revision had failed:
+// FailDeployed leaves the history as if the upgrade or install of a deployed revision had failed:
 // the one before it, unless that is 0, is the deployed one again.
-func (s *Store) FailByTest(id release.ID, revision, before int, cause error) error {
+func (s *Store) FailDeployed(id release.ID, revision, before int, cause error) error {
 	s = s.unleased()
 	r, err := s.Load(id, revision)
 	if err != nil || r.Info.Status != helmrelease.StatusDeployed { // Another run has gone on from it.

@@ -55,6 +55,9 @@ type jobV1 struct {
 	LeftHooks     []release.Ref `json:"leftHooks"`
 	Losses        *plan.Losses  `json:"losses"`
 
+	Commands []commandV1       `json:"commands,omitempty"`
+	Programs map[string]string `json:"programs,omitempty"`
+
 	Inputs     []target.Input `json:"inputs"`
 	DeadLease  string         `json:"deadLease"`
 	ServerSide bool           `json:"serverSide"`
@@ -75,7 +78,7 @@ type undoV1 struct {
 	Unvalidated bool `json:"unvalidated"`
 }
 
-// These three convert from the engine's types, so that a change there does not compile
+// These convert from the engine's types, so that a change there does not compile
 // until the format is thought of.
 type (
 	headV1 struct {
@@ -90,6 +93,16 @@ type (
 		Owner     release.ID `json:"owner"`
 		ManagedBy string     `json:"managedBy"`
 		Hook      string     `json:"hook,omitempty"`
+	}
+	commandV1 struct {
+		When    release.Occasion `json:"when"`
+		Program string           `json:"program"`
+		Args    []string         `json:"args,omitempty"`
+		Dir     string           `json:"dir,omitempty"`
+		Quiet   bool             `json:"quiet,omitempty"`
+		Shared  bool             `json:"shared,omitempty"`
+		// A plan has no command with a fault.
+		Fault error `json:"-"`
 	}
 	stepV1 struct {
 		release.Ref
@@ -148,6 +161,8 @@ func encodeJob(w *apply.Work) *jobV1 {
 		Displaced:     convert(w.Displaced, step),
 		LeftHooks:     w.LeftHooks,
 		Losses:        w.Consent.Losses,
+		Commands:      convert(w.Commands, func(c release.Command) commandV1 { return commandV1(c) }),
+		Programs:      w.Programs,
 		Inputs:        w.Inputs,
 		DeadLease:     w.DeadLease,
 		ServerSide:    w.ServerSide,
@@ -187,9 +202,10 @@ func (j *jobV1) options() release.Options {
 
 func (j *jobV1) decode(shown *plan.Release) *apply.Work {
 	step := func(s *stepV1) *apply.Step { return (*apply.Step)(s) }
+	commands := convert(j.Commands, func(c commandV1) release.Command { return release.Command(c) })
 	return &apply.Work{
 		Operation: helm.Operation{
-			Spec:   release.Spec{ID: j.ID, Needs: j.Undo.Needs, Options: j.options()},
+			Spec:   release.Spec{ID: j.ID, Needs: j.Undo.Needs, Options: j.options(), Commands: commands},
 			Action: j.Action, Head: helm.Entry(j.Head), Draft: j.Draft, Restores: j.Restores,
 		},
 		Prerequisites: convert(j.Prerequisites, step),
@@ -200,6 +216,7 @@ func (j *jobV1) decode(shown *plan.Release) *apply.Work {
 		LeftHooks:     j.LeftHooks,
 		Consent:       plan.Consent{Losses: j.Losses, DataLoss: shown.LosesData()},
 		Inputs:        j.Inputs,
+		Programs:      j.Programs,
 		DeadLease:     j.DeadLease,
 		ServerSide:    j.ServerSide,
 		Before: apply.Before{

@@ -54,6 +54,9 @@ func decide(ctx context.Context, s *subject) (d draft, err error) {
 	d.State = d.situation.State()
 	// Only a new render is tested as part of an apply.
 	d.Policy.Test = d.Policy.Test && d.rendering != nil
+	for _, command := range d.DueCommands() {
+		err = cmp.Or(err, command.Fault)
+	}
 	return d, err
 }
 
@@ -66,6 +69,7 @@ func newDraft(s *subject) draft {
 			Orphan:    goal.orphan,
 			Expected:  goal.Expected,
 			Head:      s.head,
+			Commands:  goal.commands(s.request.Prepared),
 			Sensitive: s.declared,
 			Undo:      s.request.Undo,
 			Policy:    plan.Policy{Options: goal.Options, Recover: s.request.Recover, PlanOnly: s.request.PlanOnly},

@@ -26,6 +26,8 @@ type Request struct {
 	Recover bool
 	// NoPreflight makes no dry runs.
 	NoPreflight bool
+	// Prepared says that the goals' Prepare commands have run already.
+	Prepared bool
 	// PlanOnly says that the user did not ask to apply.
 	PlanOnly bool
 	Allow    []release.Allowance
@@ -91,6 +93,16 @@ type Goal struct {
 
 // rendersChart reports whether the goal is what a chart gives.
 func (g Goal) rendersChart() bool { return !g.Absent && g.Intent == Converge }
+
+// commands returns those of the goal, if it is to become what its source describes.
+func (g Goal) commands(prepared bool) []release.Command {
+	if g.Intent != Converge || g.undoes != nil || g.OneOff != nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(g.Commands), func(c release.Command) bool {
+		return prepared && c.When == release.Prepare
+	})
+}
 
 // Undoing returns the goal that takes work back. A repair has nothing to take
 // back, and an uninstall that kept no history has nothing to go back to.

@@ -12,7 +12,7 @@ import (
 // work returns what applying the release takes, as the plan shows it.
 func (r *planned) work(shown *plan.Release) *apply.Work {
 	spec := r.goal.Spec
-	spec.Options, spec.Needs = r.Policy.Options, r.Needs
+	spec.Options, spec.Needs, spec.Commands = r.Policy.Options, r.Needs, r.DueCommands()
 	if r.request.NoPreflight { // Its undo's dry runs may be refused where the writes are not.
 		spec.Allow = append(slices.Clip(spec.Allow), release.Allowance(plan.CodeRejected))
 	}
@@ -24,6 +24,7 @@ func (r *planned) work(shown *plan.Release) *apply.Work {
 		HasHooks:      len(r.Hooks) > 0,
 		Displaced:     displacements(r.observation.hooks),
 		Inputs:        r.inputs,
+		Programs:      apply.ProgramsOf(spec.Commands),
 		Consent:       plan.Consent{Losses: r.Losses(), DataLoss: shown.LosesData(), Undo: r.Undo},
 		DeadLease:     r.deadLease,
 		ServerSide:    shown.Action == plan.Repair && r.head.ServerSide,
@@ -71,7 +72,7 @@ func (r *planned) steps(shown *plan.Release) []*apply.Step {
 	}
 	for _, o := range shown.Objects {
 		step := steps[o.Index]
-		step.Action = o.Action
+		step.Action, step.NewSchema = o.Action, step.NewSchema || o.AwaitsKind
 		if refusal := objects[o.Index].DryRun.Refusal; o.Excused && !refusal.Immutable() {
 			step.Excused = refusal.Gist()
 		}
