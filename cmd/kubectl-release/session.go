@@ -97,6 +97,7 @@ func (s *session) start(ctx context.Context, goals goalSource) (err error) {
 		return err
 	}
 	s.mayWrite.Store(true)
+	defer func() { err = errors.Join(err, s.engine.CleanUp(ctx, s.printEvent)) }()
 	if s.yes || s.printOnly || s.detailedExitCode || s.saveAs != "" || s.prints() {
 		return s.runScript(ctx, s.newRun(s.saved, request))
 	}
