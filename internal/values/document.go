@@ -14,7 +14,8 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
-// An Expander replaces the variables in a scalar of a file.
+// An Expander replaces the variables in a scalar of a file. If it returns a map or a list, the
+// variables in that are still to be replaced.
 type Expander func(file string, scalar *yaml.Node) (_ *yaml.Node, sensitive bool, _ error)
 
 // A File says how some YAML is to be read.
@@ -60,6 +61,10 @@ func (r *reader) read(path diff.Path, label, node *yaml.Node) (any, error) {
 	node, sensitive, err := r.expand(node)
 	if err != nil {
 		return nil, err
+	}
+	if node.Kind != yaml.ScalarNode {
+		r.sources = r.sources[:len(r.sources)-1]
+		return r.read(path, label, node)
 	}
 	value, err := r.readScalar(node)
 	if sensitive || r.Secret {
@@ -112,6 +117,9 @@ func (r *reader) entries(node *yaml.Node) ([]entry, error) {
 		}
 		if sensitive {
 			return nil, r.at(key).Errorf("a key cannot hold a sensitive variable, since keys are not masked")
+		}
+		if key.Kind != yaml.ScalarNode {
+			return nil, r.at(key).Errorf("a key cannot be a variable that is a map or a list")
 		}
 		name := keyName(key)
 		last[name] = len(all)
