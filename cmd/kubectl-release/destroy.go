@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -49,10 +51,25 @@ func (o *destroyOptions) run(ctx context.Context, names []string) error {
 	}
 	return o.start(ctx, func(_ context.Context, request *planner.Request) (string, error) {
 		releases, err := choose(names...)
+		if err == nil {
+			err = o.checkEnvironment(names)
+		}
 		for _, spec := range manifest.Specs(releases) {
 			spec.Absent = true
 			request.Goals = append(request.Goals, planner.Goal{Spec: spec, Expected: len(names) > 0})
 		}
 		return o.manifest.describe(request), err
 	})
+}
+
+// checkEnvironment refuses to remove an environment's own release without -e, and so without its
+// context, its options and its commands.
+func (o *destroyOptions) checkEnvironment(names []string) error {
+	for _, name := range names {
+		if in := o.manifest.loaded.OnlyIn(name); in != nil && o.manifest.settings.Environment == "" {
+			return fmt.Errorf("release %s is only in the environments [%s]; choose one with -e, "+
+				"or remove it from a folder that has no manifest", name, strings.Join(in, ", "))
+		}
+	}
+	return nil
 }

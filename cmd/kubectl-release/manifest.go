@@ -229,18 +229,21 @@ func (f *manifestFlags) lacksEnvironment() bool {
 }
 
 // eachEnvironment visits the manifest in the environment of -e, or else as it
-// stands and in every environment. It reports each fault once.
+// stands, if it has a meaning so, and in every environment. It reports each fault once.
 func (f *manifestFlags) eachEnvironment(visit func(label string, m *manifest.Manifest) error) error {
 	environments := []string{f.settings.Environment}
 	if f.settings.Environment == "" {
 		settings := f.settings
 		settings.NamesOnly = true
 		m, err := f.parse(settings)
-		if err != nil {
+		if unchosen, is := errors.AsType[*manifest.NoEnvironmentError](err); is {
+			environments = unchosen.Environments
+		} else if err != nil {
 			_, all := f.parse(f.settings)
 			return cmp.Or(all, err)
+		} else {
+			environments = append(environments, slices.Sorted(maps.Keys(m.Environments))...)
 		}
-		environments = append(environments, slices.Sorted(maps.Keys(m.Environments))...)
 	}
 	var errs []error
 	seen := map[string]bool{}
@@ -254,7 +257,7 @@ func (f *manifestFlags) eachEnvironment(visit func(label string, m *manifest.Man
 		if err == nil {
 			err = visit(label, m)
 		}
-		if err == nil || seen[err.Error()] {
+		if _, unchosen := errors.AsType[*manifest.NoEnvironmentError](err); err == nil || unchosen || seen[err.Error()] {
 			continue
 		}
 		seen[err.Error()] = true

@@ -39,8 +39,17 @@ func (o *validateOptions) run(_ context.Context, names []string) (err error) {
 		return err
 	}
 	o.settings.OnLeftOut = func(what string) { o.reportLeftOut("the manifest", []string{what}) }
-	return o.eachEnvironment(func(label string, m *manifest.Manifest) error {
+	// A choice may be of only some environments' own releases. It is wrong if it is of none's.
+	var unmatched error
+	var matched bool
+	err = o.eachEnvironment(func(label string, m *manifest.Manifest) error {
 		releases, err := selectEnabled(m, names, o.selector.value)
+		if err == nil {
+			matched = true
+		} else if some, elsewhere := selectHere(m, names, o.selector.value); elsewhere && o.settings.Environment == "" {
+			releases, unmatched, err = some, err, nil
+			matched = matched || len(some) > 0
+		}
 		errs := []error{err}
 		for _, spec := range manifest.Specs(releases) {
 			if !spec.Absent {
@@ -54,6 +63,21 @@ func (o *validateOptions) run(_ context.Context, names []string) (err error) {
 		}
 		return o.stdout().Line(report.Added.Of("✓ "), report.Plain.Of(label+": "+report.Count(len(releases), "release")))
 	})
+	if err == nil && !matched {
+		return unmatched
+	}
+	return err
+}
+
+// selectHere chooses what an environment has of a choice, if the rest may be other environments' own.
+func selectHere(m *manifest.Manifest, names []string, selector string) (_ []manifest.Release, elsewhere bool) {
+	for _, name := range names {
+		if _, err := m.WithDisabled().Find(name); err != nil && m.OnlyIn(name) == nil {
+			return nil, false
+		}
+	}
+	releases, err := m.Matching(names, selector)
+	return releases, err == nil && m.HasMoreElsewhere()
 }
 
 // selectEnabled chooses among all releases, and then drops those that this

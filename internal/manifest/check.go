@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/kubectlrelease/kubectl-release/internal/program"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
@@ -59,9 +60,10 @@ func (d *decoder) checkRepositories(repositories []Repository) {
 func (d *decoder) checkRelease(r *Release) {
 	switch {
 	case r.Name == "" && !d.failedAt(r.At("name")):
-		d.fail(r.at, "this release needs a name")
+		d.add(d.invalid(r.At("name"), "this release needs a name"))
 	case r.Name != "" && !validName(r.Name):
-		d.fail(r.At("name"), "name %q must be at most %d lower-case letters, digits, dashes and dots", r.Name, maxNameLength)
+		d.add(d.invalid(r.At("name"), "name %q must be at most %d lower-case letters, digits, dashes and dots",
+			r.Name, maxNameLength))
 	}
 	if r.has("namespace") {
 		d.checkNamespace(r.At("namespace"), r.Namespace)
@@ -84,7 +86,7 @@ func (d *decoder) checkRelease(r *Release) {
 
 func (d *decoder) checkNamespace(at yamlfile.Position, name string) {
 	if !validNamespace(name) {
-		d.fail(at, "namespace %q must be at most 63 lower-case letters, digits and dashes", name)
+		d.add(d.invalid(at, "namespace %q must be at most 63 lower-case letters, digits and dashes", name))
 	}
 }
 
@@ -111,7 +113,7 @@ func (d *decoder) checkFiles(m *Manifest) {
 		}
 		require := func(at yamlfile.Position, what string, path release.Path) {
 			if path != "" && !exists(path) {
-				d.blame(r, at.Errorf("%s %s does not exist. Paths start at the folder of the file that names them", what, path))
+				d.blame(r, d.missingFile(at, what, path))
 			}
 		}
 		requireReferenced := func(entries Assignments, secret bool) {
@@ -131,6 +133,9 @@ func (d *decoder) checkFiles(m *Manifest) {
 		for _, objects := range r.Manifests {
 			require(objects.At, "file", objects.Path)
 		}
+		for _, c := range r.Commands {
+			require(c.At("command"), "program", release.Path(program.Call{Name: c.Command, Dir: c.dir}.Path()))
+		}
 		for _, patch := range r.Patches {
 			require(d.patchesAt[patch.Path], "patch", patch.Path)
 		}
@@ -144,6 +149,10 @@ func (d *decoder) checkFiles(m *Manifest) {
 			requireReferenced(layer.SetSensitive, true)
 		}
 	}
+}
+
+func (d *decoder) missingFile(at yamlfile.Position, what string, path release.Path) error {
+	return d.invalid(at, "%s %s does not exist. Paths start at the folder of the file that names them", what, path)
 }
 
 func validName(name string) bool {

@@ -22,7 +22,7 @@ func (r *Release) resolver(from release.Reader) resolver {
 
 // ReadObjects implements release.Content.
 func (r *Release) ReadObjects(from release.Reader) ([]release.PlainObject, error) {
-	expand := r.resolver(from).expand
+	expand := r.resolver(from).expandValue
 	var objects []release.PlainObject
 	var errs []error
 	for _, entry := range r.Manifests {
@@ -63,7 +63,7 @@ func (m merger) addLayer(layer Layer) (errs []error) {
 		errs = append(errs, m.addSecretFile(file))
 	}
 	if layer.Values.Node != nil {
-		errs = append(errs, m.Add(values.File{Name: layer.Values.File, Expand: m.expand}, layer.Values.Node))
+		errs = append(errs, m.Add(values.File{Name: layer.Values.File, Expand: m.expandValue}, layer.Values.Node))
 	}
 	for _, from := range layer.ValuesFrom {
 		errs = append(errs, m.addKey("ConfigMap", from.ConfigMap, from.At("configMapKeyRef")))
@@ -100,7 +100,7 @@ func (m merger) addFile(file File) error {
 	if _, located := errors.AsType[*yamlfile.Error](err); located && strings.HasSuffix(path, ".gotmpl") {
 		return fmt.Errorf("%w\nA values file is plain YAML, and no template in it is run; use ${var.NAME} instead", err)
 	}
-	return errors.Join(err, m.Add(values.File{Name: path, Expand: m.expand}, documents...))
+	return errors.Join(err, m.Add(values.File{Name: path, Expand: m.expandValue}, documents...))
 }
 
 func (m merger) readFile(path string) ([]*yaml.Node, error) {

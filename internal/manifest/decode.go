@@ -28,14 +28,23 @@ type decoder struct {
 
 	vars        Vars
 	readingVars bool
+	// written is where each variable is defined, and ownVars names those that use a release's own.
+	written map[string]part
+	ownVars []string
+	// choice is set if the manifest has environments, and none is chosen.
+	choice *choice
 	// unresolved holds those of the faults that say a variable has no value.
 	unresolved []error
-	// defaults is what each release starts from, and namespaceAt where they name
-	// a namespace.
-	defaults    Defaults
+	// ownDefaults holds all defaults if they differ between releases. namespaceAt is where they
+	// name a namespace.
+	ownDefaults []part
 	namespaceAt yamlfile.Position
 	// patchesAt is where each file of a patch is named.
 	patchesAt map[release.Path]yamlfile.Position
+}
+
+func newDecoder(settings Settings) *decoder {
+	return &decoder{settings: settings, vars: Vars{}, patchesAt: map[release.Path]yamlfile.Position{}}
 }
 
 // dir is what relative paths start from.
@@ -63,6 +72,9 @@ func (d *decoder) reject(node *yaml.Node, format string, args ...any) {
 func (d *decoder) add(err error) {
 	if fault, located := errors.AsType[*yamlfile.Error](err); located {
 		d.faults = append(d.faults, fault)
+		if _, unchosen := errors.AsType[*NoEnvironmentError](err); unchosen {
+			d.choice.faults[fault] = true
+		}
 	} else if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		d.fail(yamlfile.Position{File: pathErr.Path}, "%v", pathErr.Err)
 	} else if err != nil {
@@ -83,15 +95,20 @@ var kindNames = map[yaml.Kind]string{
 }
 
 func (d *decoder) expect(kind yaml.Kind, key string, node *yaml.Node) bool {
-	if node.Kind != kind {
+	if node.Kind == kind {
+		return true
+	}
+	if name, is := wholeVariable(node); is && d.vars.lack(d.at(node), name) != nil {
+		d.addUnresolved(d.vars.lack(d.at(node), name))
+	} else {
 		d.reject(node, "%s must be %s, not %s", key, kindNames[kind], kindNames[node.Kind])
 	}
-	return node.Kind == kind
+	return false
 }
 
 // decode sets what target points to from node. A null leaves it as it is.
 func (d *decoder) decode(key string, node *yaml.Node, target any) {
-	if yamlfile.IsNull(node) || d.decodeSpecial(key, node, target) {
+	if node = d.vars.spliced(node); yamlfile.IsNull(node) || d.decodeSpecial(key, node, target) {
 		return
 	}
 	if node.Kind == yaml.ScalarNode {
@@ -129,6 +146,9 @@ func (d *decoder) fields(key string, node *yaml.Node, target any, later ...strin
 	out := reflect.ValueOf(target).Elem()
 	known := fieldsOf(out.Type())
 	positions := d.eachKey(key, node, func(name, value *yaml.Node) {
+		if _, isTop := target.(*Manifest); isTop && isFreeKey(name.Value) {
+			return
+		}
 		if index, ok := known[name.Value]; !ok {
 			d.unknownKey(name, keysOf(out.Type()))
 		} else if !slices.Contains(later, name.Value) {
@@ -149,6 +169,9 @@ func (d *decoder) fields(key string, node *yaml.Node, target any, later ...strin
 	}
 }
 
+// isFreeKey reports whether a key of the top level is the user's own, as for anchors.
+func isFreeKey(key string) bool { return strings.HasPrefix(key, "x-") }
+
 func fieldsOf(t reflect.Type) map[string][]int {
 	fields := map[string][]int{}
 	for _, field := range reflect.VisibleFields(t) {
@@ -164,7 +187,10 @@ func keysOf(t reflect.Type) []string { return slices.Sorted(maps.Keys(fieldsOf(t
 // eachKey visits the entries of a map, and returns where its keys stand. It returns
 // nil for a node that is absent, or is reported as not a map.
 func (d *decoder) eachKey(key string, node *yaml.Node, visit func(key, value *yaml.Node)) map[string]yamlfile.Position {
-	if node == nil || !d.expect(yaml.MappingNode, key, node) {
+	if node == nil {
+		return nil
+	}
+	if node = d.vars.spliced(node); !d.expect(yaml.MappingNode, key, node) {
 		return nil
 	}
 	positions := map[string]yamlfile.Position{}

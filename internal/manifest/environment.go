@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/suggest"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
@@ -14,15 +16,17 @@ import (
 // chooseEnvironments returns the chosen environment, after those that it extends.
 func (d *decoder) chooseEnvironments(m *Manifest, roots []part) []part {
 	parts := map[string][]part{}
-	m.Environments = map[string]Environment{}
+	m.Environments, m.elsewhere = map[string]Environment{}, map[string][]string{}
 	for _, root := range roots {
 		d.file = root.file
 		d.eachKey("environments", root.child("environments").node, func(name, node *yaml.Node) {
 			var own Environment
 			if !yamlfile.IsNull(node) {
-				d.fields(name.Value, node, &own, "context", "vars", "defaults", "releases")
+				d.fields(name.Value, node, &own, "context", "varFiles", "vars", "namespaces", "defaults", "releases")
 			}
-			m.overriddenLabels = append(m.overriddenLabels, labelKeys(part{root.file, node}.child("releases"))...)
+			releases := part{root.file, node}.child("releases")
+			m.overriddenLabels = append(m.overriddenLabels, labelKeys(releases)...)
+			m.noteElsewhere(name.Value, releases)
 			own.Extends = append(m.Environments[name.Value].Extends, own.Extends...)
 			m.Environments[name.Value] = own
 			parts[name.Value] = append(parts[name.Value], part{root.file, node})
@@ -56,22 +60,31 @@ func (d *decoder) chooseEnvironments(m *Manifest, roots []part) []part {
 // labelKeys returns the keys of the labels in an environment's releases.
 func labelKeys(overrides part) []string {
 	var keys []string
-	for _, release := range keysIn(overrides.node) {
-		keys = append(keys, keysIn(overrides.child(release).child("labels").node)...)
+	for _, name := range keysIn(overrides.node) {
+		keys = append(keys, keysIn(overrides.child(name).child("labels").node)...)
 	}
 	return keys
 }
 
-// applyOverrides decodes each environment's changes over the releases they name.
-func (d *decoder) applyOverrides(m *Manifest, environments []part) {
-	for _, environment := range environments {
-		d.file = environment.file
-		d.eachKey("an environment's releases", environment.child("releases").node, func(name, node *yaml.Node) {
-			if r, err := m.Find(name.Value); err != nil {
-				d.reject(name, "%v", err)
-			} else {
-				d.decode(name.Value, node, r)
-			}
-		})
+// addNamespaces lays an environment's namespaces over the manifest's, label by label.
+func (d *decoder) addNamespaces(m *Manifest, p part) {
+	var own map[string]release.Namespace
+	if decode := func() { d.decodePart("namespaces", p, &own) }; !d.settings.NamesOnly {
+		decode()
+	} else if d.attempt(decode) != nil {
+		return
+	}
+	merge := func(below, above map[string]string) map[string]string {
+		if len(above) == 0 {
+			return below
+		}
+		return labels.Merge(below, above)
+	}
+	for name, above := range own {
+		d.checkNamespace(p.at(), name)
+		below := m.Namespaces[name]
+		m.Namespaces[name] = release.Namespace{
+			Labels: merge(below.Labels, above.Labels), Annotations: merge(below.Annotations, above.Annotations),
+		}
 	}
 }

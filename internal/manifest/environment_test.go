@@ -1,10 +1,12 @@
 package manifest_test
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 func TestEnvironments(t *testing.T) {
@@ -67,5 +69,80 @@ func TestFaultInAnEnvironment(t *testing.T) {
 			_, err := parse(t, text, manifest.Settings{Environment: "prod"})
 			wantFaults(t, err, "release.yaml"+want)
 		})
+	}
+}
+
+func TestEnvironmentsOwnReleasesAndNamespaces(t *testing.T) {
+	const text = `
+namespaces: {shop: {labels: {team: shop, tier: test}}}
+releases: [{name: web, chart: ./app, needs: [pager]}]
+environments:
+  staging:
+  prod:
+    namespaces: {shop: {labels: {tier: prod}}, ops: {}}
+    releases:
+      ops/pager: {chart: ./app, description: "${var.release.namespace}"}
+      web: {chart: corp/web}
+  eu:
+    extends: [prod]
+    releases:
+      pager: {namespace: eu}
+`
+	for environment, want := range map[string]string{
+		"":        "[home/web] [prod] map[shop:{map[team:shop tier:test] map[]}] ",
+		"staging": "[home/web] [prod] map[shop:{map[team:shop tier:test] map[]}] ",
+		"prod":    "[ops/pager home/web] [] map[ops:{map[] map[]} shop:{map[team:shop tier:prod] map[]}] ops",
+		"eu":      "[eu/pager home/web] [] map[ops:{map[] map[]} shop:{map[team:shop tier:prod] map[]}] eu",
+	} {
+		t.Run(environment, func(t *testing.T) {
+			m := mustParse(t, text, manifest.Settings{Environment: environment})
+			got := fmt.Sprintf("%v %v %v %s", m.Listed(), m.OnlyIn("pager"), m.Namespaces, m.Releases[0].Description)
+			if got != want || m.OnlyIn("web") != nil {
+				t.Errorf("got %s, want %s; web is only in %v", got, want, m.OnlyIn("web"))
+			}
+		})
+	}
+}
+
+func TestManifestThatNeedsAnEnvironment(t *testing.T) {
+	const rest = `
+environments:
+  prod: {vars: {a: b}, varFiles: [prod.yaml], releases: {pager: {chart: ./app}}}
+-- prod.yaml --
+filed: b
+-- values.yaml --
+key: ${var.a}
+`
+	web := func(keys string) string { return "releases: [{name: web, chart: ./app, " + keys + "}]" }
+	for head, want := range map[string]string{
+		web(`namespace: "${var.a}"`):            "release.yaml:1: only environments define the variable a",
+		web(`values: {k: "${var.filed}"}`):      "release.yaml:1: only environments define the variable filed",
+		web(`valuesFiles: [values.yaml]`):       "values.yaml:1: only environments define the variable a",
+		web(`valuesFiles: ["${var.env}.yaml"]`): "release.yaml:1: values file .yaml does not exist",
+		web(`namespace: "shop-${var.env}"`):     `release.yaml:1: namespace "shop-" must be`,
+		`varFiles: ["${var.env}.yaml"]`:         "release.yaml:1: variables file .yaml does not exist",
+		`name: shop`:                            "release.yaml:1: only environments have releases",
+	} {
+		t.Run(head, func(t *testing.T) {
+			read := func(environment string) error {
+				m, err := parse(t, head+rest, manifest.Settings{Environment: environment})
+				if err == nil {
+					_, err = m.Releases[0].ReadValues(release.Reader{}, nil)
+				}
+				return err
+			}
+			err := read("")
+			wantFaults(t, err, want)
+			if unchosen, is := errors.AsType[*manifest.NoEnvironmentError](err); !is || unchosen.Environments[0] != "prod" {
+				t.Errorf("%v does not ask for an environment", err)
+			}
+			if err := read("prod"); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	_, err := parse(t, web(`description: "${var.typo}"`)+rest, manifest.Settings{})
+	if _, is := errors.AsType[*manifest.NoEnvironmentError](err); is || err == nil {
+		t.Errorf("a variable that nothing defines gives %v", err)
 	}
 }

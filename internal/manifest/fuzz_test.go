@@ -69,7 +69,7 @@ func FuzzVariables(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		escaped := yamlfile.String(manifest.Escape(text), 1)
-		vars := manifest.Vars{"a": {Scalar: escaped}}
+		vars := manifest.Vars{"a": {Value: manifest.Value{Scalar: escaped}}}
 		if got, _, err := vars.Expand("values.yaml", escaped); err != nil || got.Value != text {
 			t.Errorf("escaped, %q gives %v, %v", text, got, err)
 		}

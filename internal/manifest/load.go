@@ -74,7 +74,7 @@ func keysIn(node *yaml.Node) []string {
 
 // Parse reads and checks the files as one manifest.
 func Parse(sources []Source, settings Settings) (*Manifest, error) {
-	d := &decoder{settings: settings, vars: Vars{}, patchesAt: map[release.Path]yamlfile.Position{}}
+	d := newDecoder(settings)
 	var roots []part
 	for _, source := range sources {
 		if root := d.root(source); root != nil {
@@ -90,13 +90,13 @@ func Parse(sources []Source, settings Settings) (*Manifest, error) {
 	if len(d.faults) > 0 && settings.Environment != "" && environments == nil {
 		return nil, d.report()
 	}
-	d.readVars(m, slices.Concat(roots, environments))
+	d.choice = d.newChoice(m)
+	d.readVars(m, roots, environments)
 	d.readSettings(m, roots, environments)
 	if m.Defaults.Namespace == "" {
 		m.Defaults.Namespace = settings.DefaultNamespace(m.Context)
 	}
-	d.readReleases(m, roots)
-	d.applyOverrides(m, environments)
+	d.readReleases(m, roots, environments)
 
 	d.check(m)
 	if !settings.NamesOnly {
@@ -143,9 +143,9 @@ func (d *decoder) decodePart(key string, p part, target any) {
 // readSettings reads all but the releases, each file and environment over the last.
 func (d *decoder) readSettings(m *Manifest, roots, environments []part) {
 	for _, root := range roots {
-		own := Manifest{Defaults: m.Defaults}
+		var own Manifest
 		d.file = root.file
-		d.fields("the manifest", root.node, &own, "vars", "releases", "environments")
+		d.fields("the manifest", root.node, &own, "varFiles", "vars", "defaults", "releases", "environments")
 		if own.APIVersion != "" && own.APIVersion != APIVersion {
 			d.fail(own.At("apiVersion"), "apiVersion %q is not %s, the only one that this version reads",
 				own.APIVersion, APIVersion)
@@ -158,7 +158,6 @@ func (d *decoder) readSettings(m *Manifest, roots, environments []part) {
 		}
 		m.Name = cmp.Or(m.Name, own.Name)
 		m.Context = cmp.Or(m.Context, own.Context)
-		m.Defaults = own.Defaults
 		m.Repositories = append(m.Repositories, own.Repositories...)
 		if m.Namespaces == nil {
 			m.Namespaces = map[string]release.Namespace{}
@@ -171,47 +170,13 @@ func (d *decoder) readSettings(m *Manifest, roots, environments []part) {
 	}
 	for _, environment := range environments {
 		d.decodePart("context", environment.child("context"), &m.Context)
-		d.decodePart("defaults", environment.child("defaults"), &m.Defaults)
+		d.addNamespaces(m, environment.child("namespaces"))
 	}
-	for _, p := range slices.Concat(roots, environments) {
-		if namespace := p.child("defaults").child("namespace"); namespace.node != nil {
-			d.namespaceAt = namespace.at()
-		}
-	}
+	d.readDefaults(m, slices.Concat(roots, environments))
 	m.Owner = m.Name
 	if m.Name != "" && d.settings.Environment != "" {
 		m.Owner += "/" + d.settings.Environment
 	}
-}
-
-func (d *decoder) readReleases(m *Manifest, roots []part) {
-	d.defaults = m.Defaults
-	var listed bool
-	for _, root := range roots {
-		var releases []Release
-		d.decodePart("releases", root.child("releases"), &releases)
-		m.Releases = append(m.Releases, releases...)
-		listed = listed || root.child("releases").node != nil
-	}
-	if len(d.faults) == 0 && !listed {
-		d.fail(m.At("releases"), "the manifest needs a list of releases")
-	}
-}
-
-func (r *Release) decode(d *decoder, key string, node *yaml.Node) {
-	if r.Vars == nil {
-		r.Defaults = d.defaults
-		r.State = Present
-		r.Enabled = true
-		r.Vars = d.vars
-		r.comparing = d.settings.Comparing
-	}
-	d.fields(key, node, r)
-	if r.At("chart").File == d.file {
-		r.dir = d.dir()
-	}
-	r.Layers = append(r.Layers, r.Layer)
-	r.Layer = Layer{}
 }
 
 // report joins the faults in the order of the files, each once.
@@ -222,10 +187,14 @@ func (d *decoder) report() error {
 	var errs []error
 	seen := map[yamlfile.Error]bool{}
 	for _, fault := range d.faults {
-		if !seen[*fault] {
+		switch {
+		case seen[*fault]:
+		case d.choice != nil && d.choice.faults[fault]:
+			errs = append(errs, d.choice.mends(fault))
+		default:
 			errs = append(errs, fault)
-			seen[*fault] = true
 		}
+		seen[*fault] = true
 	}
 	return errors.Join(errs...)
 }

@@ -23,7 +23,8 @@ type Manifest struct {
 	APIVersion   string                       `yaml:"apiVersion" doc:"The format's version. Absent means kubectl-release/v1."`
 	Name         string                       `yaml:"name" doc:"With the environment, the owner of these releases. Needed to find orphans."`
 	Context      string                       `yaml:"context" doc:"The kubeconfig context. Another --context is an error, unless --ignore-context."`
-	Vars         map[string]Value             `yaml:"vars" doc:"Variables for ${var.NAME}. Each is a single value or a reference."`
+	VarFiles     []File                       `yaml:"varFiles" doc:"Files of variables, each a path or {path, optional}. vars go over them."`
+	Vars         map[string]Variable          `yaml:"vars" doc:"Variables for ${var.NAME}. Each is a single value, a reference, or {value} with a map or a list."`
 	Repositories []Repository                 `yaml:"repositories" doc:"Chart repositories, matched by name or by URL."`
 	Namespaces   map[string]release.Namespace `yaml:"namespaces" doc:"Namespaces to create or patch. They are never deleted."`
 	Defaults     Defaults                     `yaml:"defaults" doc:"The namespace and any option, for releases that do not set it."`
@@ -39,15 +40,19 @@ type Manifest struct {
 
 	// overriddenLabels are the keys of the labels that any environment gives a release.
 	overriddenLabels []string
+	// elsewhere holds, by name, the environments that have a release which the chosen one lacks.
+	elsewhere map[string][]string
 }
 
 // An Environment is a variation of a manifest.
 type Environment struct {
-	Extends  []Located          `yaml:"extends" doc:"Other environments, applied first."`
-	Context  string             `yaml:"context" doc:"Replaces the manifest's context."`
-	Vars     map[string]Value   `yaml:"vars" doc:"Variables, over the manifest's."`
-	Defaults Defaults           `yaml:"defaults" doc:"Defaults, over the manifest's."`
-	Releases map[string]Release `yaml:"releases" doc:"Changes to releases, by name. Layers of values are added; other keys replace."`
+	Extends    []Located                    `yaml:"extends" doc:"Other environments, applied first."`
+	Context    string                       `yaml:"context" doc:"Replaces the manifest's context."`
+	VarFiles   []File                       `yaml:"varFiles" doc:"Files of variables, over the manifest's variables."`
+	Vars       map[string]Variable          `yaml:"vars" doc:"Variables, over the manifest's and over those files."`
+	Namespaces map[string]release.Namespace `yaml:"namespaces" doc:"Further namespaces, and labels and annotations over the manifest's."`
+	Defaults   Defaults                     `yaml:"defaults" doc:"Defaults, over the manifest's."`
+	Releases   map[string]Release           `yaml:"releases" doc:"Changes to releases, by name. Layers of values are added; other keys replace. A new name with a chart or manifests is a release of this environment alone."`
 }
 
 // A Repository is a place that holds charts, as it is written.
@@ -83,6 +88,7 @@ type Release struct {
 	Enabled   bool              `yaml:"enabled" doc:"false skips the release, and drops any need of it."`
 	Needs     []Located         `yaml:"needs" doc:"Releases to apply first and remove last, as name or namespace/name."`
 	Labels    map[string]string `yaml:"labels" doc:"Labels for -l, beside name and namespace. They do not reach the cluster."`
+	Commands  []Command         `yaml:"commands" doc:"Programs to run around an install, upgrade or uninstall. Only an approved apply runs them."`
 	Layer
 	Defaults
 
@@ -109,14 +115,15 @@ func (r *Release) ID() release.ID { return release.ID{Namespace: r.Namespace, Na
 // Spec returns the release as the engine takes it.
 func (r *Release) Spec() release.Spec {
 	return release.Spec{
-		ID:      r.ID(),
-		Absent:  r.State == Absent,
-		Needs:   r.After,
-		Options: r.Options,
-		Stated:  slices.Collect(maps.Keys(r.keys)),
-		Chart:   r.Source,
-		Content: r,
-		Fault:   r.fault,
+		ID:       r.ID(),
+		Absent:   r.State == Absent,
+		Needs:    r.After,
+		Options:  r.Options,
+		Stated:   slices.Collect(maps.Keys(r.keys)),
+		Commands: r.commands(),
+		Chart:    r.Source,
+		Content:  r,
+		Fault:    r.fault,
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 // choices holds the words that a value of each of these types may be.
 var choices = map[reflect.Type][]string{
 	reflect.TypeFor[State]():                   {"present", "absent"},
+	reflect.TypeFor[release.Occasion]():        {"before-apply", "after-apply", "before-uninstall", "after-uninstall"},
 	reflect.TypeFor[release.HelmVersion]():     {"3", "4"},
 	reflect.TypeFor[release.CRDPolicy]():       {"create", "update", "skip"},
 	reflect.TypeFor[release.DriftPolicy]():     {"repair", "report", "ignore"},

@@ -57,6 +57,7 @@ func (d *decoder) resolveNeed(m *Manifest, r *Release, written Located) *Release
 		}
 	}
 	switch {
+	case err != nil && m.OnlyIn(written.Text) != nil: // As for one that is disabled.
 	case err != nil:
 		d.fail(written.At, "needs: %v", err)
 	case need.Enabled && need.State == Absent && r.State == Present:

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -39,6 +40,9 @@ func (ref *Reference) describe() string {
 		return "the file " + string(ref.File)
 	case ref.Sops != "":
 		return secretsIn(string(ref.Sops))
+	case ref.Vals != "":
+		source, _, _ := strings.Cut(ref.Vals, "?") // Its parameters may hold credentials.
+		return "the reference " + source
 	default:
 		return "Secret " + ref.Secret.Name
 	}
@@ -58,6 +62,8 @@ func (ref *Reference) identity(dir string) string {
 		return "file " + string(ref.File)
 	case ref.Sops != "":
 		return "sops " + ref.Key + " " + encrypted(string(ref.Sops), ref.Key)
+	case ref.Vals != "":
+		return "vals " + ref.Vals
 	default:
 		return fmt.Sprintf("secret %s %s %s", ref.Secret.Namespace, ref.Secret.Name, ref.Secret.Key)
 	}

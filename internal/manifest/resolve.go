@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/sops"
+	"github.com/kubectlrelease/kubectl-release/internal/vals"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
@@ -44,7 +45,7 @@ func (r resolver) value(v Value) (scalar *yaml.Node, sensitive bool, err error) 
 	if ref == nil {
 		return r.expand(v.At.File, v.Scalar)
 	}
-	sensitive = ref.Sensitive || ref.Sops != "" || ref.Secret != nil
+	sensitive = ref.Sensitive || ref.Sops != "" || ref.Secret != nil || ref.Vals != ""
 	text, err := r.read(ref)
 	missing := errors.Is(err, release.ErrMissing) || errors.Is(err, fs.ErrNotExist)
 	switch {
@@ -82,10 +83,24 @@ func (r resolver) read(ref *Reference) (string, error) {
 			err = fmt.Errorf("key %s of %s %w", ref.Key, ref.Sops, release.ErrMissing)
 		}
 		return text, err
+	case ref.Vals != "":
+		return ref.readVals()
 	case r.ReadKey == nil:
 		return "", errNoCluster
 	default:
 		return r.readKey("Secret", *ref.Secret)
+	}
+}
+
+func readVals(dir, reference string) (string, error) {
+	answers, err := vals.Resolve(dir, reference)
+	switch {
+	case err != nil:
+		return "", err
+	case answers[0].Kind != yaml.ScalarNode || yamlfile.IsNull(answers[0]):
+		return "", errors.New("vals gives no single value for this reference; name one key, as in #/token")
+	default:
+		return answers[0].Value, nil
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/invopop/jsonschema"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
@@ -28,13 +29,32 @@ func Schema() ([]byte, error) {
 	schema := reflector.Reflect(&Manifest{})
 	schema.Title = "A manifest for kubectl release"
 	// The reflector does not look behind the types that spelling answers for.
-	hidden := map[string]any{"Reference": &Reference{}, "File": &plainFile{}, "IgnoreRule": &plainIgnoreRule{}}
+	hidden := map[string]any{
+		"Reference": &Reference{}, "Literal": &literal{}, "File": &plainFile{}, "IgnoreRule": &plainIgnoreRule{},
+	}
 	for name, value := range hidden {
 		own := reflector.Reflect(value)
 		own.Version, own.Definitions = "", nil
 		schema.Definitions[name] = own
 	}
+	schema.PatternProperties = map[string]*jsonschema.Schema{"^x-": jsonschema.TrueSchema}
+	for _, definition := range schema.Definitions {
+		allowVariables(definition)
+	}
 	return json.MarshalIndent(schema, "", "  ")
+}
+
+// variable is the schema of a scalar that holds one.
+var variable = &jsonschema.Schema{Type: "string", Pattern: `\$\{var\.`}
+
+// allowVariables lets a variable stand for each map and list of a definition.
+func allowVariables(definition *jsonschema.Schema) {
+	for _, property := range definition.Properties.FromOldest() {
+		if plain := *property; plain.Type == "array" || plain.Type == "object" || plain.Ref != "" {
+			*property = jsonschema.Schema{Description: plain.Description, AnyOf: []*jsonschema.Schema{&plain, variable}}
+			plain.Description = ""
+		}
+	}
 }
 
 type (
@@ -47,7 +67,6 @@ func spelling(t reflect.Type) *jsonschema.Schema {
 	of := func(kind string) *jsonschema.Schema { return &jsonschema.Schema{Type: kind} }
 	named := func(name string) *jsonschema.Schema { return &jsonschema.Schema{Ref: "#/$defs/" + name} }
 	either := func(schemas ...*jsonschema.Schema) *jsonschema.Schema { return &jsonschema.Schema{AnyOf: schemas} }
-	variable := &jsonschema.Schema{Type: "string", Pattern: `\$\{var\.`}
 	value := either(of("string"), of("number"), of("boolean"), of("null"), named("Reference"))
 
 	if words := choices[t]; words != nil {
@@ -82,6 +101,10 @@ func spelling(t reflect.Type) *jsonschema.Schema {
 		return either(of("string"), named("IgnoreRule"))
 	case Value:
 		return value
+	case Variable:
+		return either(append(value.AnyOf, named("Literal"))...)
+	case yaml.Node:
+		return &jsonschema.Schema{}
 	case Assignments:
 		return &jsonschema.Schema{Type: "object", AdditionalProperties: value}
 	default:

@@ -25,6 +25,7 @@ var otherSpellings = map[string]string{
 	"helmdefaults": "defaults", "condition": "enabled", "serviceaccount": "impersonateServiceAccount",
 	"serviceaccountname": "impersonateServiceAccount", "correctdrift": "drift", "subnotes": "renderSubchartNotes",
 	"rollbackonfailure": "atomic", "waitcondition": "waitFor", "definition": "manifests", "src": "manifests",
+	"hooks": "commands", "events": "when",
 }
 
 func (d *decoder) unknownKey(key *yaml.Node, known []string) {
@@ -50,7 +51,7 @@ func recognise(file string, root *yaml.Node, known []string) string {
 	}
 	isOurs := func(key string) bool {
 		_, typo := suggest.Nearest(key, []string{"releases"})
-		return typo || key != "name" && slices.Contains(known, key)
+		return typo || isFreeKey(key) || key != "name" && slices.Contains(known, key)
 	}
 	switch {
 	case has("helmDefaults", "helmfiles", "bases"),

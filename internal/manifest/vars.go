@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"reflect"
@@ -16,7 +17,7 @@ import (
 )
 
 // Vars are a manifest's variables.
-type Vars map[string]Value
+type Vars map[string]Variable
 
 // varUse matches ${var.NAME}, and the escaped $${var. with no name.
 var varUse = regexp.MustCompile(`\$\$\{var\.|\$\{var\.([^}]*)\}`)
@@ -44,11 +45,15 @@ func (r resolver) expand(file string, scalar *yaml.Node) (_ *yaml.Node, anySensi
 		if err := r.vars.check(at, name); err != nil {
 			return nil, false, err
 		}
-		value, sensitive, err := r.value(r.vars[name])
+		if r.vars[name].tree != nil {
+			return nil, false, at.Errorf(
+				"variable %s is a map or a list, which cannot be part of a text, a key, or a value of a set map", name)
+		}
+		value, sensitive, err := r.value(r.vars[name].Value)
 		if err != nil {
 			return nil, false, err
 		}
-		if use[1]-use[0] == len(scalar.Value) && (scalar.Style&yaml.TaggedStyle == 0 || scalar.Tag != "!!str") {
+		if use[1]-use[0] == len(scalar.Value) && !isTaggedString(scalar) {
 			whole := *value
 			whole.Line = scalar.Line
 			return &whole, sensitive, nil
@@ -68,11 +73,22 @@ func (r resolver) expand(file string, scalar *yaml.Node) (_ *yaml.Node, anySensi
 const maxExpansion = 1 << 20
 
 func (v Vars) check(at yamlfile.Position, name string) error {
-	if _, known := v[name]; known {
+	switch variable, known := v[name]; {
+	case variable.unchosen != nil:
+		return variable.unchosen.mends(at.Errorf("only environments define the variable %s", name))
+	case known:
 		return nil
+	case name == nameVar || name == namespaceVar:
+		return at.Errorf("%s has a value only in a release and in defaults, and not in what gives it that value", name)
+	default:
+		return at.Errorf("unknown variable %q; define it under vars or with --var.%s",
+			name, suggest.DidYouMean(name, slices.Sorted(maps.Keys(v))))
 	}
-	return at.Errorf("unknown variable %q; define it under vars or with --var.%s",
-		name, suggest.DidYouMean(name, slices.Sorted(maps.Keys(v))))
+}
+
+// lack returns why a variable has no value, as far as that is known without reading it.
+func (v Vars) lack(at yamlfile.Position, name string) error {
+	return cmp.Or(v.check(at, name), v[name].fault)
 }
 
 // varsIn calls visit for each variable that a tree uses.
@@ -125,6 +141,9 @@ func (d *decoder) doWithout(target any, field reflect.Value, cause error) {
 	if field.Kind() == reflect.Slice {
 		field.SetZero() // Its items are incomplete.
 	}
+	if commands, is := field.Addr().Interface().(*[]Command); is { // A removal must not go on without them.
+		*commands = []Command{{When: occasions, fault: cause}}
+	}
 	if r, isRelease := target.(*Release); isRelease && d.settings.Isolate {
 		d.blame(r, cause)
 	}
@@ -157,6 +176,7 @@ func (d *decoder) resolver(from release.Reader) resolver {
 // expand replaces the variables in a scalar of the manifest's own structure.
 func (d *decoder) expand(key string, scalar *yaml.Node) (_ *yaml.Node, ok bool) {
 	from := release.Reader{Lenient: d.settings.OnLeftOut != nil, OnLeftOut: d.settings.OnLeftOut}
+	d.noteEnv(scalar)
 	expanded, sensitive, err := d.resolver(from).expand(d.file, scalar)
 	switch {
 	case err != nil:
@@ -172,7 +192,7 @@ func (d *decoder) expand(key string, scalar *yaml.Node) (_ *yaml.Node, ok bool) 
 
 // expandAll is expand for a tree.
 func (d *decoder) expandAll(key string, node *yaml.Node) (_ *yaml.Node, ok bool) {
-	if node.Kind == yaml.ScalarNode {
+	if node = d.vars.spliced(node); node.Kind == yaml.ScalarNode {
 		return d.expand(key, node)
 	}
 	expanded := *node

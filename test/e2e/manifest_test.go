@@ -12,6 +12,12 @@ func TestValues(t *testing.T)       { runScripts(t, "values", manifestCommands()
 func TestEnvironments(t *testing.T) { runScripts(t, "environments", manifestCommands()) }
 func TestOptions(t *testing.T)      { runScripts(t, "options", manifestCommands()) }
 
+func TestReleaseCommands(t *testing.T) {
+	more := manifestCommands()
+	more["history"] = assertHistory
+	runScripts(t, "programs", more)
+}
+
 func manifestCommands() commands {
 	all := truthCommands()
 	all["capture"] = captureOutput
