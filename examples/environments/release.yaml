@@ -57,3 +57,7 @@ environments:
       db: {keepResources: true}
       api:
         values: {replicaCount: 2, logLevel: warn}
+        commands: # The plan shows it, and only an approved apply runs it.
+          - when: [after-apply]
+            command: echo
+            args: ["${var.release.name} ${var.api} is live"]
