@@ -48,9 +48,11 @@ func (o *browseOptions) run(ctx context.Context, _ []string) error {
 	}
 	// A manifest that merely lies here must not stand in the way. Planning it tells what is wrong.
 	if o.present() {
-		if _, err := o.load(true); err != nil && (len(o.files) > 0 || o.settings.Environment != "") {
+		o.forHelmfile.settings.NoPrograms = !o.asked()
+		if _, err := o.load(true); err != nil && o.asked() {
 			return err
 		}
+		o.forHelmfile.settings.NoPrograms = false
 	}
 	e, err := o.connectToRead(o.cluster())
 	if err != nil {

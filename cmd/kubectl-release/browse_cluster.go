@@ -32,7 +32,7 @@ func newBrowsedCluster(f *manifestFlags, e *engine.Engine) *browsedCluster {
 		c.listed = &manifest.Manifest{}
 	}
 	if f.present() {
-		c.manifestName = f.paths()[0]
+		c.manifestName = f.label()
 	}
 	return c
 }
@@ -82,23 +82,21 @@ func (c *browsedCluster) Repair(t tui.Target) tui.Source {
 }
 
 func (c *browsedCluster) Uninstall(t tui.Target) tui.Source {
-	goal := planner.Goal{Spec: c.spec(t.ID), Expected: true}
-	goal.Absent = true
-	return c.planning(t, goal)
+	return c.planning(t, planner.Goal{Spec: c.spec(t.ID).Removed(), Expected: true})
 }
 
 func (c *browsedCluster) Manifest() (_ tui.Source, present bool) {
-	s := c.newSession()
+	s := c.newSession(c.engine) // A helmfile tells its secrets to the command as it is read.
 	return s.runs(s.fromManifest(nil), new(atomic.Pointer[planner.Request])), c.manifestName != ""
 }
 
 func (c *browsedCluster) planning(t tui.Target, goal planner.Goal) tui.Source {
-	return c.newSession().runs(func(_ context.Context, request *planner.Request) (string, error) {
+	return c.newSession(c.engine.Apart()).runs(func(_ context.Context, request *planner.Request) (string, error) {
 		request.Goals, request.Recover, request.Charts = []planner.Goal{goal}, t.Stuck, charts.NewLoader()
 		return c.listed.Context, nil
 	}, new(atomic.Pointer[planner.Request]))
 }
 
-func (c *browsedCluster) newSession() *session {
-	return &session{planPrinter: &planPrinter{app: c.manifest.app}, manifest: c.manifest, engine: c.engine.Apart()}
+func (c *browsedCluster) newSession(e *engine.Engine) *session {
+	return &session{planPrinter: &planPrinter{app: c.manifest.app}, manifest: c.manifest, engine: e}
 }

@@ -79,7 +79,7 @@ func (d *draft) checkChart(ctx context.Context) error {
 // spec returns the upgrade that has just the draft's values, and the deployed version of the chart.
 func (d *draft) spec() release.Spec {
 	spec, text := d.cluster.spec(d.target.ID), []byte(d.header+d.text)
-	spec.OneOff = &release.OneOff{Reuse: release.ReuseNothing, EditOf: d.of}
+	spec.OneOff, spec.Reuse = &release.OneOff{EditOf: d.of}, release.ReuseNothing
 	if spec.Content != nil {
 		spec.OneOff.ListedIn = d.cluster.manifestName
 	}

@@ -78,6 +78,7 @@ func completeChoices(cmd *cobra.Command) {
 
 // peek reads the manifest's names, if there is one.
 func (f *manifestFlags) peek() *manifest.Manifest {
+	f.forHelmfile.settings.NoPrograms = true
 	if m, err := f.load(true); err == nil {
 		return m
 	}
@@ -106,8 +107,9 @@ func (f *manifestFlags) knownReleases(ctx context.Context, args []string) []cobr
 }
 
 func (f *manifestFlags) environments(context.Context, []string) []cobra.Completion {
-	f.settings.Environment = ""
-	return slices.Sorted(maps.Keys(f.peek().Environments))
+	f.forHelmfile.settings.NoPrograms = true
+	names, _, _ := f.definedEnvironments()
+	return names
 }
 
 // revisions are those of the named release before its newest, newest first.
@@ -115,6 +117,7 @@ func (f *manifestFlags) revisions(ctx context.Context, args []string) []cobra.Co
 	if len(args) == 0 {
 		return nil
 	}
+	f.forHelmfile.settings.NoPrograms = true
 	releases, err := f.find(args[0])
 	if err != nil {
 		return nil

@@ -62,7 +62,7 @@ func (f *manifestFlags) addValues(releases []manifest.Release) error {
 	if !f.overridesValues() {
 		return nil
 	}
-	if len(releases) != 1 || releases[0].Chart == "" {
+	if len(releases) != 1 || !releases[0].Source.Given() {
 		return errors.New("--values, --set and --set-string need exactly one release, with a chart; name it")
 	}
 	layer := f.overrides
@@ -74,7 +74,12 @@ func (f *manifestFlags) addValues(releases []manifest.Release) error {
 }
 
 // forRendering returns the chosen releases, and gives offline their charts.
-func (f *manifestFlags) forRendering(offline *render.Offline, names []string) ([]manifest.Release, error) {
+func (f *manifestFlags) forRendering(
+	ctx context.Context, offline *render.Offline, names []string,
+) ([]manifest.Release, error) {
+	if err := f.prepare(ctx, names); err != nil {
+		return nil, err
+	}
 	m, err := f.load(false)
 	if err != nil {
 		return nil, err
@@ -89,11 +94,9 @@ func (f *manifestFlags) forRendering(offline *render.Offline, names []string) ([
 // still says where its releases live, and how to treat them. With -n, only a
 // release in that namespace is meant.
 func (f *manifestFlags) find(names ...string) (releases []manifest.Release, err error) {
-	m := &manifest.Manifest{}
-	if f.present() {
-		if m, err = f.load(true); err != nil {
-			return nil, err
-		}
+	m, err := f.loadIfPresent()
+	if err != nil {
+		return nil, err
 	}
 	for _, name := range names {
 		if namespace := *f.kube.Namespace; namespace != "" && !strings.Contains(name, "/") {
@@ -113,6 +116,9 @@ func (f *manifestFlags) find(names ...string) (releases []manifest.Release, err 
 // isolating reads a manifest again that has failed to load. If the fault lies with some of the
 // chosen releases, it returns the manifest, so that a plan can show the others.
 func (f *manifestFlags) isolating(fault error, names []string) (*manifest.Manifest, error) {
+	if f.isHelmfile() { // The faults of its releases wait for their plans anyway.
+		return nil, fault
+	}
 	f.settings.Isolate = true
 	defer func() { f.settings.Isolate = false }()
 	m, err := f.load(false)
@@ -128,7 +134,14 @@ func (f *manifestFlags) isolating(fault error, names []string) (*manifest.Manife
 
 // fromManifest makes the manifest's chosen releases the goals.
 func (s *session) fromManifest(names []string) goalSource {
+	var prepared bool
 	return func(ctx context.Context, request *planner.Request) (string, error) {
+		if !prepared { // Planning again must not write, nor print over the terminal UI.
+			if err := s.manifest.prepare(ctx, names); err != nil {
+				return "", err
+			}
+		}
+		prepared, request.Prepared = true, s.manifest.forHelmfile.prepare
 		m, err := s.manifest.load(false)
 		if err != nil && request.PlanOnly {
 			m, err = s.manifest.isolating(err, names)
@@ -137,6 +150,9 @@ func (s *session) fromManifest(names []string) goalSource {
 			return "", err
 		}
 		if request.Ownership.Prune && m.Owner == "" {
+			if s.manifest.isHelmfile() {
+				return "", errors.New("--prune cannot know a helmfile's former releases; give each installed: false")
+			}
 			return "", errors.New("--prune needs the manifest to have a name, by which it knows its releases")
 		}
 		releases, err := s.manifest.choose(m, names)

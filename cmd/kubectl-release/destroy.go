@@ -55,8 +55,7 @@ func (o *destroyOptions) run(ctx context.Context, names []string) error {
 			err = o.checkEnvironment(names)
 		}
 		for _, spec := range manifest.Specs(releases) {
-			spec.Absent = true
-			request.Goals = append(request.Goals, planner.Goal{Spec: spec, Expected: len(names) > 0})
+			request.Goals = append(request.Goals, planner.Goal{Spec: spec.Removed(), Expected: len(names) > 0})
 		}
 		return o.manifest.describe(request), err
 	})

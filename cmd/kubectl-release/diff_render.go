@@ -110,10 +110,12 @@ func (o *diffOptions) renderCopy(checkout *git.Checkout, source *manifestFlags, 
 	if source.files == nil {
 		return nil, fmt.Errorf("%w %s", errNotInCommit, strings.Join(named, " or "))
 	}
-	source.settings.VarFiles = slices.Clone(source.settings.VarFiles)
-	for i, path := range source.settings.VarFiles {
-		if copied, _ := filesIn(checkout, []string{path}); copied != nil { // Another is the same for both sides.
-			source.settings.VarFiles[i] = copied[0]
+	for _, paths := range []*[]string{&source.settings.VarFiles, &source.forHelmfile.settings.StateFiles} {
+		*paths = slices.Clone(*paths)
+		for i, path := range *paths {
+			if copied, _ := filesIn(checkout, []string{path}); copied != nil { // Another is the same for both sides.
+				(*paths)[i] = copied[0]
+			}
 		}
 	}
 	if source.lacksEnvironment() {

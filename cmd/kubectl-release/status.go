@@ -58,6 +58,11 @@ func (o *statusOptions) releases(ctx context.Context, names []string) (*engine.E
 		return nil, nil, errors.New(
 			"-l chooses among a manifest's releases, and --all-namespaces takes neither it nor names")
 	}
+	if o.selector.value == "" && o.isHelmfile() {
+		if _, err := o.loadIfPresent(); err != nil { // It decides what is listed.
+			return nil, nil, err
+		}
+	}
 	var releases []manifest.Release
 	var err error
 	listed := len(names) > 0 || o.present() && !o.everywhere

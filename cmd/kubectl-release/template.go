@@ -40,8 +40,8 @@ cluster cannot overwrite a password. --show-secrets prints them.`,
 	return cmd
 }
 
-func (o *templateOptions) run(_ context.Context, names []string) error {
-	releases, err := o.forRendering(o.offline, names)
+func (o *templateOptions) run(ctx context.Context, names []string) error {
+	releases, err := o.forRendering(ctx, o.offline, names)
 	if err != nil {
 		return err
 	}

@@ -90,6 +90,7 @@ func (o *upgradeOptions) run(ctx context.Context, args []string) error {
 // manifestListing returns the manifest of this folder, if it lists a release of the chosen cluster.
 func (a *app) manifestListing(id release.ID) string {
 	here := &manifestFlags{app: a}
+	here.forHelmfile.settings.NoPrograms = true
 	m, err := here.parse(manifest.Settings{NamesOnly: true})
 	if err != nil || m.Context != "" && m.Context != a.kube.contextName() {
 		return "" // It is not what the command is about.
@@ -97,5 +98,5 @@ func (a *app) manifestListing(id release.ID) string {
 	if _, err := m.Find(id.String()); err != nil {
 		return ""
 	}
-	return defaultManifest
+	return here.label()
 }

@@ -22,9 +22,11 @@ import (
 // helmFlags are those of helm upgrade, in Helm 3 and in Helm 4.
 type helmFlags struct {
 	*app
-	options release.Options
-	oneOff  release.OneOff
-	values  values.Flags
+	options   release.Options
+	oneOff    release.OneOff
+	hideNotes bool
+	labels    map[string]string
+	values    values.Flags
 
 	reset, reuse, resetThenReuse bool
 	skipCRDs, hideSecret         bool
@@ -125,8 +127,8 @@ func (f *helmFlags) registerApply(flags *pflag.FlagSet) {
 	}
 	flags.IntVar(&o.MaxHistory, "history-max", o.MaxHistory, "How many revisions to keep; 0 keeps all")
 	flags.StringVar(&o.Description, "description", "", "The description of the new revision")
-	flags.StringToStringVarP(&f.oneOff.Labels, "labels", "l", nil, "Labels for the release's record; null removes one")
-	flags.BoolVar(&f.oneOff.HideNotes, "hide-notes", false, "Do not show the chart's notes")
+	flags.StringToStringVarP(&f.labels, "labels", "l", nil, "Labels for the release's record; null removes one")
+	flags.BoolVar(&f.hideNotes, "hide-notes", false, "Do not show the chart's notes")
 }
 
 func (f *helmFlags) registerRare(flags *pflag.FlagSet) {
@@ -185,7 +187,7 @@ func (f *helmFlags) check() error {
 			return fmt.Errorf("--post-renderer takes a program, and not the name of a Helm 4 plugin: %w", err)
 		}
 	}
-	if err := helm.CheckLabels(f.oneOff.Labels); err != nil {
+	if err := helm.CheckLabels(f.labels); err != nil {
 		return fmt.Errorf("--labels: %w", err)
 	}
 	return nil
@@ -194,7 +196,7 @@ func (f *helmFlags) check() error {
 // spec returns the release that the flags describe. An empty chart stands for the deployed one.
 func (f *helmFlags) spec(id release.ID, chart string) (release.Spec, error) {
 	spec := release.Spec{ID: id, Options: f.options, OneOff: &f.oneOff, Content: f.values, Chart: f.source(chart)}
-	spec.OneOff.Reuse = f.reuseRule()
+	spec.Reuse, spec.RecordLabels, spec.HideNotes = f.reuseRule(), f.labels, f.hideNotes
 	spec.Wait = spec.Atomic || f.wait.on()
 	spec.WaitForJobs = spec.WaitForJobs && spec.Wait
 	spec.MaxHistory = max(spec.MaxHistory, 0)

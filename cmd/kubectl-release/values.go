@@ -80,7 +80,7 @@ func (o *valuesOptions) stored(ctx context.Context, names []string) ([]plan.Fiel
 
 func (o *valuesOptions) wanted(ctx context.Context, names []string) ([]plan.Field, error) {
 	offline := &render.Offline{Secrets: &o.secrets, KubeVersion: render.DefaultKubeVersion}
-	releases, err := o.forRendering(offline, names)
+	releases, err := o.forRendering(ctx, offline, names)
 	if err != nil {
 		return nil, err
 	}

@@ -36,7 +36,7 @@ type Engine struct {
 	cluster     *target.Cluster
 	concurrency int
 	// unfinished holds, as its keys, the runs that stand between two rounds.
-	unfinished sync.Map
+	unfinished *sync.Map
 }
 
 // New returns an engine. It makes no request.
@@ -46,15 +46,17 @@ func New(config Config) (*Engine, error) {
 		return nil, err
 	}
 	c, err := target.Cluster{Context: config.Context, Driver: config.Driver, Secrets: config.Secrets}.Connected(client)
-	return &Engine{cluster: c, concurrency: config.Concurrency}, err
+	return &Engine{cluster: c, concurrency: config.Concurrency, unfinished: &sync.Map{}}, err
 }
 
 // Cluster returns the one that the engine works on.
 func (e *Engine) Cluster() *target.Cluster { return e.cluster }
 
-// Apart returns an engine for the same cluster that has learnt no secrets.
+// Apart returns an engine for the same cluster that learns its secrets apart.
 func (e *Engine) Apart() *Engine {
-	return &Engine{cluster: e.cluster.Apart(), concurrency: e.concurrency}
+	apart := *e
+	apart.cluster = e.cluster.Apart()
+	return &apart
 }
 
 func (e *Engine) plan(ctx context.Context, r planner.Request, progress func(plan.Event)) (*planner.Proposal, error) {

@@ -188,7 +188,7 @@ func (r *round) applyOne(ctx context.Context, i int, unprepared error) plan.Even
 		return err
 	}); err != nil {
 		event = r.failure(ctx, err)
-	} else if w.Action.MakesRevision() && (w.OneOff == nil || !w.OneOff.HideNotes) {
+	} else if w.Action.MakesRevision() && !w.HideNotes {
 		event.Notes = c.Secrets.Text(w.Draft.Info.Notes)
 	}
 	event.Revision, event.Status = w.Recorded(ctx, c)

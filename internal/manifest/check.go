@@ -5,15 +5,10 @@ import (
 	"regexp"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-
 	"github.com/kubectlrelease/kubectl-release/internal/program"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
-
-// maxNameLength is Helm's limit on a release's name.
-const maxNameLength = 53
 
 var accountName = regexp.MustCompile(`^([^/:]+/)?[^/:]+$`)
 
@@ -61,9 +56,8 @@ func (d *decoder) checkRelease(r *Release) {
 	switch {
 	case r.Name == "" && !d.failedAt(r.At("name")):
 		d.add(d.invalid(r.At("name"), "this release needs a name"))
-	case r.Name != "" && !validName(r.Name):
-		d.add(d.invalid(r.At("name"), "name %q must be at most %d lower-case letters, digits, dashes and dots",
-			r.Name, maxNameLength))
+	case r.Name != "" && release.CheckName(r.Name) != nil:
+		d.add(d.invalid(r.At("name"), "%v", release.CheckName(r.Name)))
 	}
 	if r.has("namespace") {
 		d.checkNamespace(r.At("namespace"), r.Namespace)
@@ -85,8 +79,8 @@ func (d *decoder) checkRelease(r *Release) {
 }
 
 func (d *decoder) checkNamespace(at yamlfile.Position, name string) {
-	if !validNamespace(name) {
-		d.add(d.invalid(at, "namespace %q must be at most 63 lower-case letters, digits and dashes", name))
+	if err := release.CheckNamespace(name); err != nil {
+		d.add(d.invalid(at, "%v", err))
 	}
 }
 
@@ -154,9 +148,3 @@ func (d *decoder) checkFiles(m *Manifest) {
 func (d *decoder) missingFile(at yamlfile.Position, what string, path release.Path) error {
 	return d.invalid(at, "%s %s does not exist. Paths start at the folder of the file that names them", what, path)
 }
-
-func validName(name string) bool {
-	return len(name) <= maxNameLength && len(validation.IsDNS1123Subdomain(name)) == 0
-}
-
-func validNamespace(name string) bool { return len(validation.IsDNS1123Label(name)) == 0 }

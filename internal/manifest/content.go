@@ -42,17 +42,21 @@ func (r *Release) ReadObjects(from release.Reader) ([]release.PlainObject, error
 // ReadValues implements release.Content. It reports the faults of all layers.
 func (r *Release) ReadValues(from release.Reader, deployed map[string]any) (*release.Values, error) {
 	m := merger{values.NewMerged(r.Options, deployed), r.resolver(from)}
-	var errs []error
-	for _, layer := range r.Layers {
-		errs = append(errs, m.addLayer(layer)...)
-	}
-	return &m.Values, errors.Join(errs...)
+	return &m.Values, m.addLayers(r.Layers)
 }
 
 // A merger reads layers into values.
 type merger struct {
 	*values.Merged
 	resolver
+}
+
+func (m merger) addLayers(layers []Layer) error {
+	var errs []error
+	for _, layer := range layers {
+		errs = append(errs, m.addLayer(layer)...)
+	}
+	return errors.Join(errs...)
 }
 
 func (m merger) addLayer(layer Layer) (errs []error) {

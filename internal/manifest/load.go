@@ -173,7 +173,7 @@ func (d *decoder) readSettings(m *Manifest, roots, environments []part) {
 		d.addNamespaces(m, environment.child("namespaces"))
 	}
 	d.readDefaults(m, slices.Concat(roots, environments))
-	m.Owner = m.Name
+	m.Owner, m.Environment = m.Name, d.settings.Environment
 	if m.Name != "" && d.settings.Environment != "" {
 		m.Owner += "/" + d.settings.Environment
 	}

@@ -33,6 +33,8 @@ type Manifest struct {
 
 	// Owner names the manifest and its environment, or is empty without a name.
 	Owner string `yaml:"-"`
+	// Environment is the chosen one, if any.
+	Environment string `yaml:"-"`
 	// Warnings name what is allowed, and most likely not meant.
 	Warnings []string `yaml:"-"`
 	// Disabled lists the releases that enabled: false has taken out of Releases.
@@ -42,6 +44,8 @@ type Manifest struct {
 	overriddenLabels []string
 	// elsewhere holds, by name, the environments that have a release which the chosen one lacks.
 	elsewhere map[string][]string
+	// imported says that it was read from another format.
+	imported bool
 }
 
 // An Environment is a variation of a manifest.
@@ -107,6 +111,8 @@ type Release struct {
 	fault error
 	// comparing is that of Settings.
 	comparing bool
+	// imported is set if another format describes it. Layers then go over its values.
+	imported *Import
 }
 
 // ID identifies the release in its cluster.
@@ -114,6 +120,9 @@ func (r *Release) ID() release.ID { return release.ID{Namespace: r.Namespace, Na
 
 // Spec returns the release as the engine takes it.
 func (r *Release) Spec() release.Spec {
+	if r.imported != nil {
+		return r.importedSpec()
+	}
 	return release.Spec{
 		ID:       r.ID(),
 		Absent:   r.State == Absent,

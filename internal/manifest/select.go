@@ -35,7 +35,13 @@ func (m *Manifest) Find(name string) (*Release, error) {
 		found = r
 	}
 	if found == nil && m.findDisabled(name) != nil {
+		if m.imported {
+			return nil, fmt.Errorf("the condition of release %s is false in this environment", name)
+		}
 		return nil, fmt.Errorf("release %s has enabled: false in the manifest", name)
+	}
+	if in := m.OnlyIn(name); found == nil && in != nil {
+		return nil, fmt.Errorf("%w %q here; the environments [%s] have it", errNoSuchRelease, name, strings.Join(in, ", "))
 	}
 	if found == nil {
 		return nil, fmt.Errorf("%w %q.%s", errNoSuchRelease, name, suggest.DidYouMean(name, names))
@@ -46,12 +52,9 @@ func (m *Manifest) Find(name string) (*Release, error) {
 // Select returns the releases that have one of the names, if any are given, and
 // match the label selector.
 func (m *Manifest) Select(names []string, selector string) ([]Release, error) {
-	matcher, err := labels.Parse(selector)
-	if err == nil {
-		err = m.checkLabelKeys(matcher)
-	}
+	matches, err := m.matcher(selector, m.checkLabelKeys)
 	if err != nil {
-		return nil, fmt.Errorf("selector %q: %w", selector, err)
+		return nil, err
 	}
 	named := map[*Release]bool{}
 	for _, name := range names {
@@ -59,11 +62,14 @@ func (m *Manifest) Select(names []string, selector string) ([]Release, error) {
 		if err != nil {
 			return nil, err
 		}
+		if r.imported != nil && !matches(r) && selector == "" {
+			return nil, fmt.Errorf("release %s is left out by the selectors of the helmfile that names its file", name)
+		}
 		named[r] = true
 	}
 	var chosen []Release
 	for i := range m.Releases {
-		if r := &m.Releases[i]; (len(names) == 0 || named[r]) && matcher.Matches(r.selectable()) {
+		if r := &m.Releases[i]; (len(names) == 0 || named[r]) && matches(r) {
 			chosen = append(chosen, *r)
 		}
 	}
@@ -75,14 +81,29 @@ func (m *Manifest) Select(names []string, selector string) ([]Release, error) {
 
 // Matching is Select for one of two manifests that are compared: it may have none of the releases.
 func (m *Manifest) Matching(names []string, selector string) ([]Release, error) {
-	matcher, err := labels.Parse(selector)
+	matches, err := m.matcher(selector, func(labels.Selector) error { return nil })
 	if err != nil {
-		return nil, fmt.Errorf("selector %q: %w", selector, err)
+		return nil, err
 	}
 	return slices.DeleteFunc(slices.Clone(m.Releases), func(r Release) bool {
 		named := len(names) == 0 || slices.Contains(names, r.Name) || slices.Contains(names, r.ID().String())
-		return !named || !matcher.Matches(r.selectable())
+		return !named || !matches(&r)
 	}), nil
+}
+
+// matcher returns the test of a selector that passes a check.
+func (m *Manifest) matcher(selector string, check func(labels.Selector) error) (func(*Release) bool, error) {
+	if m.imported { // Its own format's rules have been applied.
+		return func(r *Release) bool { return r.imported.Selected }, nil
+	}
+	parsed, err := labels.Parse(selector)
+	if err == nil {
+		err = check(parsed)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("selector %q: %w", selector, err)
+	}
+	return func(r *Release) bool { return parsed.Matches(r.selectable()) }, nil
 }
 
 // WithNeeds returns some releases and all that they need, in the manifest's order.
@@ -140,7 +161,7 @@ func Assume(name, defaultNamespace string) (Release, error) {
 	if namespace, bare, found := strings.Cut(name, "/"); found {
 		r.Namespace, r.Name = namespace, bare
 	}
-	if !validName(r.Name) || !validNamespace(r.Namespace) {
+	if r.ID().Check() != nil {
 		return r, fmt.Errorf("%q is not a release's name or namespace/name", name)
 	}
 	return r, nil

@@ -56,7 +56,7 @@ func recognise(file string, root *yaml.Node, known []string) string {
 	switch {
 	case has("helmDefaults", "helmfiles", "bases"),
 		strings.Contains(file, "helmfile.") && !has("apiVersion", "defaults"):
-		return "a helmfile; the export command writes a manifest from the live releases"
+		return "a helmfile; name it helmfile.yaml, and take out the keys that only a manifest has"
 	case has("releases"):
 		return ""
 	case has("kind"):

@@ -131,7 +131,7 @@ func TestMergeFaults(t *testing.T) {
 		"a bad set key":       {"set: {a=b: c}", `release.yaml:5: "a=b" is not a key`},
 		"a set below a value": {"values: {a: 1}\nset: {a.b: c}", "release.yaml:6: cannot set a.b"},
 		"a missing object":    {"valuesFrom: [{configMapKeyRef: {name: a}}]", "release.yaml:5: ConfigMap a does not exist"},
-		"a broken Secret":     {inSecret + "a: *hidden", "Secret a, values.yaml: not valid YAML"},
+		"a broken Secret":     {inSecret + "a: *hidden", "Secret a, values.yaml:1: not valid YAML"},
 		"all at once": {
 			"set: {a: {env: KUBECTL_RELEASE_UNSET}}\n" + inFile + "a",
 			"v.yaml:1: values must be a map of keys, as in replicaCount: 2\nrelease.yaml:5: the environment variable",

@@ -23,6 +23,9 @@ type ChartSource struct {
 	// say where it may be found.
 	Deployed bool
 
+	// Newest moves a range to its newest version at each plan, where it would keep the deployed one.
+	Newest bool
+
 	// Repositories are the declared ones, for their credentials.
 	Repositories []Repository
 }

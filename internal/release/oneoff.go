@@ -1,7 +1,6 @@
 package release
 
 import (
-	"maps"
 	"strings"
 )
 
@@ -9,45 +8,11 @@ import (
 type OneOff struct {
 	// Install allows a release that is not there yet.
 	Install bool
-	Reuse   Reuse
-	// Labels are for the release's record. The text null removes one.
-	Labels    map[string]string
-	HideNotes bool
 	// ListedIn is a manifest at hand that lists the release.
 	ListedIn string
 	// EditOf is the revision whose values the user has edited, if any. To apply them over a
 	// later one would undo what that changed.
 	EditOf int
-}
-
-// Reuse is one of Helm's rules for the values of the deployed revision.
-type Reuse int
-
-// The rules of reuse.
-const (
-	// ReuseIfNoneGiven is the rule without a flag.
-	ReuseIfNoneGiven Reuse = iota
-	// ReuseNothing is --reset-values.
-	ReuseNothing
-	// ReuseOwn is --reset-then-reuse-values.
-	ReuseOwn
-	// ReuseComputed is --reuse-values, which keeps the old chart's defaults too.
-	ReuseComputed
-)
-
-// Relabel returns a record's labels as they are to be.
-func (o *OneOff) Relabel(labels map[string]string) map[string]string {
-	changed := map[string]string{}
-	maps.Copy(changed, labels)
-	if o == nil {
-		return changed
-	}
-	for name, value := range o.Labels {
-		if changed[name] = value; value == "null" {
-			delete(changed, name)
-		}
-	}
-	return changed
 }
 
 // Advise words advice about the keys of a manifest for someone who has flags instead.

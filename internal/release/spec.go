@@ -2,6 +2,7 @@ package release
 
 import (
 	"errors"
+	"maps"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
@@ -19,6 +20,14 @@ type Spec struct {
 	// some of the others from the release's last revision.
 	Stated []string
 
+	// Reuse is Helm's rule for the deployed values. The option reuseValues is not one of them.
+	Reuse Reuse
+	// RecordLabels are for the release's record. The text null removes one.
+	RecordLabels map[string]string
+	HideNotes    bool
+	// Removal is set if an uninstall has other options than an install.
+	Removal *Removal
+
 	// OneOff is set if a command line describes the release, and no manifest.
 	OneOff *OneOff
 
@@ -30,6 +39,47 @@ type Spec struct {
 	Content Content
 	// Fault is why the source could not tell all of it. Such a release cannot be planned.
 	Fault error
+}
+
+// Reuse is one of Helm's rules for the values of the deployed revision.
+type Reuse int
+
+// The rules of reuse.
+const (
+	// ReuseNothing is --reset-values.
+	ReuseNothing Reuse = iota
+	// ReuseIfNoneGiven is the rule without a flag.
+	ReuseIfNoneGiven
+	// ReuseOwn is --reset-then-reuse-values.
+	ReuseOwn
+	// ReuseComputed is --reuse-values, which keeps the old chart's defaults too.
+	ReuseComputed
+)
+
+// Relabel returns a record's labels as they are to be.
+func (s *Spec) Relabel(labels map[string]string) map[string]string {
+	changed := map[string]string{}
+	maps.Copy(changed, labels)
+	for name, value := range s.RecordLabels {
+		if changed[name] = value; value == "null" {
+			delete(changed, name)
+		}
+	}
+	return changed
+}
+
+// A Removal is how an uninstall waits.
+type Removal struct {
+	Wait    bool
+	Timeout Duration
+}
+
+// Removed returns the spec of the release's uninstall.
+func (s Spec) Removed() Spec {
+	if s.Absent = true; s.Removal != nil {
+		s.Wait, s.Timeout, s.Atomic, s.WaitForJobs = s.Removal.Wait, s.Removal.Timeout, false, false
+	}
+	return s
 }
 
 // Content reads a release's values and plain objects. That waits until they are

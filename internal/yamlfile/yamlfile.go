@@ -134,6 +134,8 @@ var (
 var commonMistakes = []struct{ text, symptom, cause string }{
 	{`(?m)^ *\t`, `tab|cannot start any token`, "this line is indented with a tab; use spaces"},
 	{"(?m)^```", `cannot start any token`, "this line is a markdown fence; remove it"},
+	{`(?m)^ +[^\s#]`, `expected <document start>`,
+		"the first key is indented and a later one is not, so Helm drops the rest unasked; remove this line's indent"},
 	{`:\x{a0}`, `mapping values|expected ':'|expected key`, "a no-break space follows the colon; type a plain one"},
 	{`[\[{][^\n"']*\$\{var\.`, `expected ','`, `inside [ ] or { }, write a variable in quotes: "${var.NAME}"`},
 }

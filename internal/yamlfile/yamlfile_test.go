@@ -57,6 +57,7 @@ func TestParseExplainsMistakes(t *testing.T) {
 	tests := []struct{ name, text, want string }{
 		{"syntax", "a: 1\nb: c: d", "f.yaml:2: not valid YAML"},
 		{"an unknown anchor", "a: 1\nb: *S3cret", "f.yaml:2: not valid YAML: a value that begins with * names an unknown"},
+		{"an indented start", "# a\n a: 1\nb: 2", "f.yaml:2: not valid YAML: the first key is indented"},
 		{"a tab", "a:\n\tb: 1", "f.yaml:2: not valid YAML: this line is indented with a tab"},
 		{"a no-break space after a colon", "a:\n  b:\u00a01", "f.yaml:2: a no-break space"},
 		{"no-break spaces that indent", "a:\n\u00a0\u00a0b: 1", "f.yaml:2: a no-break space"},

@@ -74,7 +74,7 @@ func (d *approvedRecords) Create(key string, r *Record) error {
 }
 
 func (d *approvedRecords) labels(inherited map[string]string) map[string]string {
-	labels := d.op.OneOff.Relabel(inherited)
+	labels := d.op.Relabel(inherited)
 	maps.DeleteFunc(labels, func(name, _ string) bool {
 		return name == ownerLabel || name == runLabel || slices.Contains(driver.GetSystemLabels(), name)
 	})

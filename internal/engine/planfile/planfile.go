@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -22,8 +23,9 @@ import (
 // A saved plan is this line with a version, and then gzipped JSON, whose checksum
 // shows a file that was cut short.
 const (
-	header        = "kubectl-release saved plan, version %d\n"
-	formatVersion = 1
+	header = "kubectl-release saved plan, version %d\n"
+	// formatVersion 2 is version 1 with commands, which a reader of that would silently leave out.
+	formatVersion = 2
 	maxSize       = 1 << 30
 )
 
@@ -40,7 +42,11 @@ type File struct {
 
 // Write writes a file that only the user can read.
 func (f *File) Write(path string) error {
-	content := bytes.NewBufferString(fmt.Sprintf(header, formatVersion))
+	version := 1
+	if slices.ContainsFunc(f.Work, func(w *apply.Work) bool { return len(w.Commands) > 0 }) {
+		version = formatVersion
+	}
+	content := bytes.NewBufferString(fmt.Sprintf(header, version))
 	packer := gzip.NewWriter(content)
 	if err := errors.Join(json.NewEncoder(packer).Encode(f.encode()), packer.Close()); err != nil {
 		return err

@@ -46,6 +46,7 @@ type jobV1 struct {
 	Timeout        time.Duration       `json:"timeout"`
 	Atomic         bool                `json:"atomic"`
 	CleanupOnFail  bool                `json:"cleanupOnFail"`
+	HideNotes      bool                `json:"hideNotes,omitempty"`
 	Test           bool                `json:"test,omitempty"`
 
 	Prerequisites []*stepV1     `json:"prerequisites"`
@@ -57,6 +58,7 @@ type jobV1 struct {
 
 	Commands []commandV1       `json:"commands,omitempty"`
 	Programs map[string]string `json:"programs,omitempty"`
+	Labels   map[string]string `json:"labels,omitempty"`
 
 	Inputs     []target.Input `json:"inputs"`
 	DeadLease  string         `json:"deadLease"`
@@ -153,6 +155,7 @@ func encodeJob(w *apply.Work) *jobV1 {
 		Timeout:        time.Duration(w.Timeout),
 		Atomic:         w.Atomic && (w.Action == plan.Install || w.Action == plan.Upgrade),
 		CleanupOnFail:  w.CleanupOnFail,
+		HideNotes:      w.HideNotes,
 		Test:           w.Test,
 
 		Prerequisites: convert(w.Prerequisites, step),
@@ -163,6 +166,7 @@ func encodeJob(w *apply.Work) *jobV1 {
 		Losses:        w.Consent.Losses,
 		Commands:      convert(w.Commands, func(c release.Command) commandV1 { return commandV1(c) }),
 		Programs:      w.Programs,
+		Labels:        w.RecordLabels,
 		Inputs:        w.Inputs,
 		DeadLease:     w.DeadLease,
 		ServerSide:    w.ServerSide,
@@ -205,7 +209,10 @@ func (j *jobV1) decode(shown *plan.Release) *apply.Work {
 	commands := convert(j.Commands, func(c commandV1) release.Command { return release.Command(c) })
 	return &apply.Work{
 		Operation: helm.Operation{
-			Spec:   release.Spec{ID: j.ID, Needs: j.Undo.Needs, Options: j.options(), Commands: commands},
+			Spec: release.Spec{
+				ID: j.ID, Needs: j.Undo.Needs, Options: j.options(),
+				Commands: commands, RecordLabels: j.Labels, HideNotes: j.HideNotes,
+			},
 			Action: j.Action, Head: helm.Entry(j.Head), Draft: j.Draft, Restores: j.Restores,
 		},
 		Prerequisites: convert(j.Prerequisites, step),

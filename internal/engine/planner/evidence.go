@@ -62,7 +62,8 @@ func (r *rendering) evidence(observed func() (*membership, error)) plan.Evidence
 // not: a record changes the types of numbers, and --reuse-values moves values among the defaults.
 func (r *rendering) fingerprintDecides(deployed *helm.Revision) bool {
 	stamped := deployed.Stamp.Inputs
-	return stamped != "" && (stamped == r.stamp.Inputs || r.goal.OneOff == nil || !r.input.SameSubcharts(deployed))
+	exact := r.goal.OneOff == nil && r.goal.Reuse == release.ReuseNothing
+	return stamped != "" && (stamped == r.stamp.Inputs || exact || !r.input.SameSubcharts(deployed))
 }
 
 func isEdit(c diff.Change) bool { return c.Op == diff.OpChange }
@@ -79,7 +80,7 @@ func (r *rendering) sameRequest(deployed *helm.Revision) bool {
 	switch {
 	case r.request.Redeploy, r.head.Status != release.Deployed, deployed.Helm != r.input.Helm:
 		return false
-	case !maps.Equal(r.goal.OneOff.Relabel(deployed.Record.Labels), deployed.Record.Labels):
+	case !maps.Equal(r.goal.Relabel(deployed.Record.Labels), deployed.Record.Labels):
 		return false
 	case r.goal.CRDs == release.CRDsUpdate && !helm.SameFiles(helm.OwnCRDs(deployed.Record.Chart), helm.OwnCRDs(chart)):
 		return false

@@ -55,7 +55,7 @@ func (r Request) Reverting(id release.ID, to int) Request {
 	if i := slices.IndexFunc(r.Goals, func(g Goal) bool { return g.ID == id }); i >= 0 {
 		spec = r.Goals[i].Spec
 	}
-	spec.OneOff = nil
+	spec.OneOff, spec.RecordLabels = nil, nil
 	r.Goals = []Goal{{Spec: spec, Intent: Revert, RevertTo: to}}
 	r.Ownership.Listed = nil
 	return r
@@ -111,7 +111,7 @@ func Undoing(w *apply.Work) (_ Goal, possible bool) {
 	if g.Absent = g.RevertTo == 0; !g.Absent {
 		g.Intent = Revert
 	}
-	g.OneOff = nil
+	g.OneOff, g.RecordLabels = nil, nil
 	g.KeepHistory = w.Head.Revision > 0 // It is not the run's to delete.
 	// These describe the way there, and an undo must leave neither more nor less than it found.
 	g.Description, g.KeepResources, g.CleanupOnFail, g.TakeOwnership = "", false, false, false

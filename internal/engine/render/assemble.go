@@ -25,7 +25,7 @@ type Source struct {
 	Secrets *mask.Set
 	// Deployed is the revision in use, if there is one and a cluster to ask.
 	Deployed *helm.Revision
-	// History is what a one-off upgrade takes values and a chart from.
+	// History is where reused values and a deployed chart come from.
 	History *helm.History
 }
 
@@ -97,12 +97,12 @@ func (s Source) Assemble() (*Assembly, error) {
 	return a, err
 }
 
-// addReused follows the command line's rule for the values that are deployed.
+// addReused follows Helm's rule for the values that are deployed.
 func (s Source) addReused(a *Assembly) error {
-	if s.Spec.OneOff == nil || s.History == nil || s.History.Current() == nil {
+	if s.History == nil || s.History.Current() == nil {
 		return nil
 	}
-	reused, err := a.Input.Reuse(s.Spec.OneOff.Reuse, s.History.Current())
+	reused, err := a.Input.Reuse(s.Spec.Reuse, s.History.Current())
 	if reused {
 		a.Values.Tree = a.Input.Values
 		a.Values.Sources = slices.Insert(a.Values.Sources, 0, release.ValueSource{Place: "the live release"})

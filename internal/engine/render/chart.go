@@ -32,7 +32,7 @@ func (s Source) addChart(a *Assembly) (err error) {
 		}
 	case !request.Given():
 		return nil
-	case s.Deployed != nil:
+	case s.Deployed != nil && !s.Spec.Chart.Newest:
 		request.Deployed = &s.Deployed.Chart
 	}
 	loaded, err := s.Charts.Load(request)
@@ -57,7 +57,7 @@ func (s Source) CheckDeployedChart() error {
 // findDeployed returns the chart in the record if that will do, or else the request for the
 // deployed chart, or for the wanted version of it.
 func (s Source) findDeployed(values map[string]any) (stored *helm.Chart, request charts.Request, err error) {
-	current, rule := s.History.Current(), s.Spec.OneOff.Reuse
+	current, rule := s.History.Current(), s.Spec.Reuse
 	if current == nil {
 		return nil, request, &NeedChartError{"it has no deployed chart"}
 	}
@@ -99,6 +99,6 @@ func (s Source) findDeployed(values map[string]any) (stored *helm.Chart, request
 func (s Source) forgottenSwitch(stored helm.Chart, values map[string]any) diff.Path {
 	in := helm.Input{Helm: s.helmVersion(), Chart: &stored, Values: diff.Clone(values)}
 	current := s.History.Current()
-	_, _ = in.Reuse(s.Spec.OneOff.Reuse, current) // addReused reports what is wrong.
+	_, _ = in.Reuse(s.Spec.Reuse, current) // addReused reports what is wrong.
 	return current.ForgottenSwitch(in)
 }

@@ -52,10 +52,12 @@ func (c *Cluster) For(spec release.Spec) (*Cluster, error) {
 	return c.Connected(client)
 }
 
-// Apart returns the cluster with no secrets learnt. Were unrelated releases to share
-// them, a weak password of one would hide words in all the others.
+// Apart returns the cluster with a copy of its secrets. Were unrelated releases to share
+// theirs, a weak password of one would hide words in all the others.
 func (c Cluster) Apart() *Cluster {
+	known := c.Secrets.Export()
 	c.Secrets = &mask.Set{Reveal: c.Secrets.Reveal}
+	c.Secrets.Import(known)
 	return &c
 }
 

@@ -1,0 +1,256 @@
+package helmfile
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/values"
+	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
+)
+
+// An environment is the state values so far. Templates see it as .Environment, under helmfile's names.
+type environment struct {
+	Name        string
+	KubeContext string
+	// Values are the environment's own, with the overrides on top. Defaults are those of the top-level values.
+	Values       map[string]any
+	Defaults     map[string]any
+	CLIOverrides map[string]any
+}
+
+// overrides are the values that stand above an environment's own.
+type overrides struct {
+	// values are from files or from the parent helmfile, and set from the command line.
+	values, set map[string]any
+	given       bool
+}
+
+func (l *loader) commandLineOverrides() (o overrides, err error) {
+	var files []yaml.Node
+	for _, path := range l.StateFiles {
+		files = append(files, *l.adopt("--state-values-file", yamlfile.String(path, 0)))
+	}
+	if o.values, err = l.readValuesList(valuesList{entries: files, scope: scope{dir: "."}}); err != nil {
+		return o, err
+	}
+	set := values.NewMerged(release.Options{}, nil)
+	if err := set.AddFlags(values.Flags{Set: l.StateSet, SetString: l.StateSetString}, 0); err != nil {
+		return o, errors.New(strings.Replace(err.Error(), "--set", "--state-values-set", 1))
+	}
+	// As numbers from YAML are, so that templates can compare them.
+	o.set = diff.Rewrite(nil, set.Tree, func(_ diff.Path, scalar any) any {
+		if number, whole := scalar.(int64); whole {
+			return int(number)
+		}
+		return scalar
+	}).(map[string]any)
+	o.given = len(l.StateFiles)+len(o.set) > 0
+	return o, nil
+}
+
+// stateData is what the parts of a helmfile, and the files of its state values, are rendered with.
+type stateData struct {
+	Environment environment
+	Namespace   string
+	Values      map[string]any
+	StateValues *map[string]any
+}
+
+// stateData returns a copy of the values, since templates may change them.
+func (l *loader) stateData(s scope) *stateData {
+	e := s.environment
+	e.Name, e.Defaults, e.CLIOverrides = l.Environment, diff.Clone(e.Defaults), diff.Clone(s.overrides.set)
+	e.Values = byIndex.merge(sparse.merge(e.Values, s.overrides.values), s.overrides.set)
+	data := &stateData{Environment: e, Namespace: l.Namespace}
+	data.Values = byIndex.merge(sparse.merge(e.Defaults, e.Values), s.overrides.set)
+	data.StateValues = &data.Values
+	return data
+}
+
+// environmentAfter returns the state values with those of one more part.
+func (l *loader) environmentAfter(part *yaml.Node, s scope) (environment, error) {
+	var keys struct {
+		Values       []yaml.Node
+		Environments map[string]environmentKeys
+	}
+	if err := l.decode(part, &keys); err != nil {
+		return s.environment, err
+	}
+	own := keys.Environments[l.Environment]
+	if strategy := own.MergeStrategy; strategy != "" && strategy != "override" && strategy != "fallback" {
+		return s.environment, l.atKey(part, "environments").Errorf("mergeStrategy is %q; write override or fallback", strategy)
+	}
+	list := valuesList{entries: own.Values, scope: s, handler: own.MissingFileHandler, fallback: own.MergeStrategy == "fallback"}
+	plain, plainErr := l.readValuesList(list)
+	secret, secretErr := l.readValuesList(valuesList{entries: own.Secrets, scope: s, handler: list.handler, secret: true})
+	defaults, defaultsErr := l.readValuesList(valuesList{entries: keys.Values, scope: s})
+
+	e := s.environment
+	e.KubeContext = cmp.Or(own.KubeContext, e.KubeContext)
+	e.Values = sparse.merge(e.Values, whole.merge(plain, secret))
+	e.Defaults = sparse.merge(e.Defaults, defaults)
+	return e, cmp.Or(plainErr, secretErr, defaultsErr)
+}
+
+// A valuesList is state values, each entry written in place or naming files.
+type valuesList struct {
+	entries []yaml.Node
+	scope   scope
+	// handler is its missingFileHandler.
+	handler string
+	secret  bool
+	// fallback lets earlier entries win, and later ones see them.
+	fallback bool
+}
+
+func (l *loader) readValuesList(list valuesList) (map[string]any, error) {
+	merged := map[string]any{}
+	add := func(layer map[string]any) {
+		if list.fallback {
+			merged = sparse.merge(layer, merged)
+			list.scope.environment.Values = sparse.merge(list.scope.environment.Values, merged)
+		} else {
+			merged = whole.merge(merged, layer)
+		}
+	}
+	for i := range list.entries {
+		entry := &list.entries[i]
+		if entry.Kind != yaml.ScalarNode {
+			layer, err := stateValues(l.at(entry).File, l.restored(entry))
+			if err != nil {
+				return nil, err
+			}
+			add(layer)
+			continue
+		}
+		paths, err := l.expand(list.scope.dir, entry.Value, l.at(entry), list.handler)
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range paths {
+			layer, err := l.readStateValues(path, list)
+			if err != nil {
+				return nil, err
+			}
+			add(layer)
+		}
+	}
+	return merged, nil
+}
+
+// readStateValues reads the first document of a file, as helmfile does.
+func (l *loader) readStateValues(path string, list valuesList) (map[string]any, error) {
+	if filepath.Ext(path) == ".hcl" {
+		return nil, yamlfile.Position{File: path}.Errorf("values in HCL are not supported; write them as YAML")
+	}
+	parse := func() (map[string]any, error) {
+		source, err := l.outside.readValues(path, list.secret, list.scope.dir, func() any { return l.stateData(list.scope) })
+		if err != nil {
+			return nil, err
+		}
+		documents, err := source.parse(yamlfile.Parse)
+		if err != nil || len(documents) == 0 {
+			return nil, hiding(err, list.secret)
+		}
+		tree, err := stateValues(path, documents[0])
+		return tree, hiding(err, list.secret)
+	}
+	if strings.HasSuffix(path, ".gotmpl") || list.secret {
+		tree, err := parse()
+		if list.secret {
+			delete(tree, "sops") // It is there if the file could not be decrypted.
+			tree, _ = l.outside.secret(tree).(map[string]any)
+		}
+		return tree, err
+	}
+	return l.outside.trees.get(path, parse) // Every helmfile of a folder may name it.
+}
+
+// hiding drops what an error may quote of a secret file.
+func hiding(err error, secret bool) error {
+	if fault, located := errors.AsType[*yamlfile.Error](err); located && secret {
+		return fault.Errorf("not valid YAML")
+	}
+	return err
+}
+
+// stateValues reads values as helmfile does, in which no stays a string.
+func stateValues(file string, node *yaml.Node) (map[string]any, error) {
+	var tree map[string]any
+	if node.Kind != yaml.MappingNode {
+		return nil, yamlfile.Position{File: file, Line: node.Line}.Errorf("values must be a map of keys, or a file's name")
+	}
+	if err := withTextKeys(node).Decode(&tree); err != nil {
+		return nil, yamlfile.Position{File: file, Line: node.Line}.Errorf("%v", err)
+	}
+	return tree, nil
+}
+
+// withTextKeys returns a tree without merge keys, and in which every key is a string.
+func withTextKeys(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.ScalarNode {
+		return node
+	}
+	copied := *node
+	copied.Content = yamlfile.Children(node)
+	for i, child := range copied.Content {
+		if node.Kind == yaml.MappingNode && i%2 == 0 {
+			copied.Content[i] = yamlfile.String(child.Value, child.Line)
+		} else {
+			copied.Content[i] = withTextKeys(child)
+		}
+	}
+	return &copied
+}
+
+// A merging is one of helmfile's ways to lay state values over others. Each merges maps.
+type merging int
+
+const (
+	// whole replaces all else, with a null too. It is for the entries of one list.
+	whole merging = iota
+	// sparse lets a null change nothing, and so merges a list that has one by index.
+	sparse
+	// byIndex merges every list so.
+	byIndex
+)
+
+// merge returns a new tree.
+func (how merging) merge(below, above map[string]any) map[string]any {
+	return how.over(diff.Clone(below), diff.Clone(above)).(map[string]any)
+}
+
+// over may change what is below.
+func (how merging) over(below, above any) any {
+	switch above := above.(type) {
+	case nil:
+		if how != whole {
+			return below
+		}
+	case map[string]any:
+		if fields, isMap := below.(map[string]any); isMap {
+			for key, value := range above {
+				fields[key] = how.over(fields[key], value)
+			}
+			return fields
+		}
+	case []any:
+		hasNull := slices.ContainsFunc(above, func(item any) bool { return item == nil })
+		if items, isList := below.([]any); isList && (how == byIndex || how == sparse && hasNull) {
+			items = append(items, make([]any, max(len(above)-len(items), 0))...)
+			for i, item := range above {
+				items[i] = how.over(items[i], item)
+			}
+			return items
+		}
+	}
+	return above
+}

@@ -1,0 +1,78 @@
+package helmfile
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Default returns the helmfile that a folder has under one of the usual names, or "".
+func Default(dir string) string {
+	for _, name := range []string{"helmfile.yaml", "helmfile.yaml.gotmpl", "helmfile.d"} {
+		if path := filepath.Join(dir, name); exists(path) {
+			return path
+		}
+	}
+	return ""
+}
+
+var stateName = regexp.MustCompile(`\.ya?ml(\.gotmpl)?$`)
+
+// Files returns the path of a file, or those of a folder's files that helmfile would read, in its order.
+func Files(path string) []string {
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return []string{path}
+	}
+	var files []string
+	for _, entry := range entries {
+		if !entry.IsDir() && stateName.MatchString(entry.Name()) {
+			files = append(files, filepath.Join(path, entry.Name()))
+		}
+	}
+	return files
+}
+
+var (
+	ownSection  = regexp.MustCompile(`(?m)^(helmDefaults|helmfiles|bases|templates|commonLabels):`)
+	manifestKey = regexp.MustCompile(`(?m)^(apiVersion|name|context|vars|varFiles|defaults|namespaces):`)
+	listing     = regexp.MustCompile(`(?m)^releases:`)
+)
+
+// Is reports whether a file is a helmfile. One that could also be a manifest is not, unless its name says so.
+func Is(path string, content []byte) bool {
+	switch {
+	case manifestKey.Match(content):
+		return false
+	case strings.HasSuffix(path, ".gotmpl"), strings.Contains(path, "helmfile."):
+		return true
+	}
+	var file struct{ Releases []map[string]any }
+	if yaml.Unmarshal(content, &file) != nil {
+		return ownSection.Match(content) || listing.Match(content) && strings.Contains(string(content), "{{")
+	}
+	isList := func(value any) bool {
+		_, is := value.([]any)
+		return is
+	}
+	return ownSection.Match(content) || slices.ContainsFunc(file.Releases, func(r map[string]any) bool {
+		return isList(r["values"]) || isList(r["set"]) || isList(r["secrets"]) || isList(r["hooks"])
+	})
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// fromDir resolves a path that a file in dir names.
+func fromDir(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}

@@ -1,0 +1,146 @@
+// Package helmfile reads a helmfile into the Specs that a manifest gives, with helmfile's own
+// defaults and rules. It runs neither helmfile nor helm. What it cannot honour is an error.
+//
+// A file is rendered and merged part by part into a state (load.go). Each release of a state then
+// inherits, is rendered once more, and becomes a Spec whose values are read only when they are needed.
+package helmfile
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+	"github.com/kubectlrelease/kubectl-release/internal/suggest"
+	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
+)
+
+// defaultEnvironment is the one that every helmfile has.
+const defaultEnvironment = "default"
+
+// Settings are what reading a helmfile needs from outside it.
+type Settings struct {
+	Environment string
+	// Namespace, if set, is that of every release, as with helmfile's own flag.
+	Namespace string
+	// Context leaves out the releases that name another.
+	Context string
+	// DefaultNamespace returns the namespace of releases that name none, given their context.
+	DefaultNamespace func(context string) string
+	// Selectors choose the releases that match any of them.
+	Selectors []string
+	// StateFiles, StateSet and StateSetString override the state values, in this order.
+	StateFiles, StateSet, StateSetString []string
+	// Stdin is the content of the file "-".
+	Stdin []byte
+
+	// NoPrograms keeps templates, sops and vals from running anything. What needs them is an error.
+	NoPrograms bool
+	// OnSecret, if set, is told each secret as it is read.
+	OnSecret func(secret string)
+	// OnLeftOut, if set, lets a placeholder stand in for a secret or a variable that cannot be read.
+	OnLeftOut func(what string)
+}
+
+// A Helmfile is the releases of some files in one environment.
+type Helmfile struct {
+	// Releases come after those that they need.
+	Releases []*Release
+	// Context is the one that the selected releases name, if any.
+	Context string
+	// Environment is the chosen one, or "" for the default one. Environments are all that the files define.
+	Environment  string
+	Environments []string
+	// Warnings name the keys that have no effect here.
+	Warnings []string
+}
+
+// A Release is one release of a helmfile.
+type Release struct {
+	// Spec needs also the releases of earlier files, which helmfile applies first.
+	release.Spec
+	// Enabled says that its condition holds, and Selected that a selector matches it, if there is any.
+	Enabled, Selected bool
+	// Requires are the releases that its own needs lead to.
+	Requires []release.ID
+
+	at, contextAt yamlfile.Position
+	context       string
+	needs         []need
+	// file counts the files in the order in which helmfile applies them.
+	file int
+}
+
+// Load reads helmfiles, of which each may be a folder of them. Beside an error it returns
+// the environments that were found until then.
+func Load(paths []string, settings Settings) (*Helmfile, error) {
+	settings.Environment = cmp.Or(settings.Environment, os.Getenv("HELMFILE_ENVIRONMENT"), defaultEnvironment)
+	settings.Namespace = cmp.Or(settings.Namespace, os.Getenv("HELMFILE_NAMESPACE"))
+	l := newLoader(settings, newOutside(settings))
+	l.withStandIns = sync.OnceValue(func() []*Release {
+		other := newLoader(settings, l.outside.withStandIns())
+		releases, _ := other.loadAll(paths) // If that fails, only the secrets' own texts are masked.
+		return releases
+	})
+	releases, err := l.loadAll(paths)
+	h := &Helmfile{Environments: slices.Sorted(maps.Keys(l.environments)), Warnings: l.warnings}
+	if settings.Environment != defaultEnvironment {
+		h.Environment = settings.Environment
+	}
+	if err = cmp.Or(l.checkEnvironment(paths[0], h.Environments, err), err); err != nil {
+		return h, err
+	}
+	if releases, h.Context, err = inOneCluster(releases, settings.Context); err != nil {
+		return h, err
+	}
+	h.Releases, err = inOrder(releases)
+	return h, err
+}
+
+// checkEnvironment tells of an environment that no file has, which is the likely cause of any other fault.
+func (l *loader) checkEnvironment(path string, defined []string, fault error) error {
+	chosen, names := l.Environment, strings.Join(defined, ", ")
+	switch {
+	case slices.Contains(defined, chosen), fault == nil && l.files > 0:
+		return nil
+	case chosen == defaultEnvironment && fault != nil && len(defined) > 0:
+		return fmt.Errorf("%w\nNo environment was chosen; add -e with one of %s", fault, names)
+	case chosen == defaultEnvironment, fault != nil && len(defined) == 0:
+		return nil
+	default:
+		return fmt.Errorf("%s: there is no environment %q; the helmfile has [%s].%s",
+			path, chosen, names, suggest.DidYouMean(chosen, defined))
+	}
+}
+
+// inOneCluster returns the releases of one context, and that context. It is the wanted one if any
+// release names that, and else the one that the selected releases share.
+func inOneCluster(releases []*Release, wanted string) (_ []*Release, context string, _ error) {
+	active := slices.DeleteFunc(slices.Clone(releases), func(r *Release) bool { return !r.Enabled || !r.Selected })
+	if wanted != "" && slices.ContainsFunc(active, func(r *Release) bool { return r.context == wanted || r.context == "" }) {
+		return slices.DeleteFunc(releases, func(r *Release) bool { return r.context != wanted && r.context != "" }), wanted, nil
+	}
+	if len(active) == 0 {
+		return releases, "", nil
+	}
+	first := active[0]
+	for _, r := range active {
+		if r.context != first.context {
+			return nil, "", r.contextAt.Errorf("release %s is for %s, and %s (%s) for %s. A run has one cluster; "+
+				"choose it with --context, or choose its releases with -l",
+				r.Name, contextName(r.context), first.Name, first.contextAt, contextName(first.context))
+		}
+	}
+	return slices.DeleteFunc(releases, func(r *Release) bool { return r.context != first.context }), first.context, nil
+}
+
+func contextName(context string) string {
+	if context == "" {
+		return "the current context"
+	}
+	return "context " + context
+}

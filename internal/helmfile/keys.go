@@ -1,0 +1,204 @@
+package helmfile
+
+import "go.yaml.in/yaml/v3"
+
+// These types are helmfile's format. A key that none has is an error. One whose field has the tag
+// refused cannot be honoured, and one with the tag idle has nothing to act on here, which is a warning.
+
+type stateKeys struct {
+	Bases           []yaml.Node                `yaml:"bases"`
+	Values          []yaml.Node                `yaml:"values"`
+	Environments    map[string]environmentKeys `yaml:"environments"`
+	Helmfiles       []yaml.Node                `yaml:"helmfiles"`
+	HelmDefaults    defaultsKeys               `yaml:"helmDefaults"`
+	Repositories    []repositoryKeys           `yaml:"repositories"`
+	CommonLabels    map[string]string          `yaml:"commonLabels"`
+	Templates       map[string]releaseKeys     `yaml:"templates"`
+	DefaultInherit  yaml.Node                  `yaml:"defaultInherit"`
+	Releases        []releaseKeys              `yaml:"releases"`
+	Hooks           []hookKeys                 `yaml:"hooks"`
+	Namespace       string                     `yaml:"namespace"`
+	KubeContext     string                     `yaml:"kubeContext"`
+	Chart           string                     `yaml:"chart"`
+	LockFilePath    string                     `yaml:"lockFilePath"`
+	missingFileKeys `yaml:",inline"`
+	capabilityKeys  `yaml:",inline"`
+	HelmBinary      string    `yaml:"helmBinary" idle:"no helm program is run"`
+	KustomizeBinary string    `yaml:"kustomizeBinary" idle:"no kustomize program is run"`
+	FilePath        string    `yaml:"filepath" idle:"it is only a note of helmfile build"`
+	RenderedValues  yaml.Node `yaml:"renderedvalues" idle:"it is only a note of helmfile build"`
+}
+
+type missingFileKeys struct {
+	MissingFileHandler       string    `yaml:"missingFileHandler"`
+	MissingFileHandlerConfig yaml.Node `yaml:"missingFileHandlerConfig" idle:"it is about remote files, which are not read"`
+}
+
+type capabilityKeys struct {
+	APIVersions []string `yaml:"apiVersions" idle:"a plan asks the cluster, and template takes --api-versions"`
+	KubeVersion string   `yaml:"kubeVersion" idle:"a plan asks the cluster, and template takes --kube-version"`
+}
+
+type environmentKeys struct {
+	Values          []yaml.Node `yaml:"values"`
+	Secrets         []yaml.Node `yaml:"secrets"`
+	KubeContext     string      `yaml:"kubeContext"`
+	MergeStrategy   string      `yaml:"mergeStrategy"`
+	missingFileKeys `yaml:",inline"`
+}
+
+type nestedKeys struct {
+	Path               string      `yaml:"path"`
+	Selectors          *[]string   `yaml:"selectors"`
+	SelectorsInherited bool        `yaml:"selectorsInherited"`
+	Values             []yaml.Node `yaml:"values"`
+}
+
+type repositoryKeys struct {
+	Name            string `yaml:"name"`
+	URL             string `yaml:"url"`
+	OCI             bool   `yaml:"oci"`
+	Username        string `yaml:"username"`
+	Password        string `yaml:"password"`
+	CAFile          string `yaml:"caFile"`
+	CertFile        string `yaml:"certFile"`
+	KeyFile         string `yaml:"keyFile"`
+	PassCredentials bool   `yaml:"passCredentials"`
+	SkipTLSVerify   bool   `yaml:"skipTLSVerify"`
+	PlainHTTP       bool   `yaml:"plainHttp"`
+	Verify          bool   `yaml:"verify"`
+	Keyring         string `yaml:"keyring"`
+	RegistryConfig  string `yaml:"registryConfig" refused:"set HELM_REGISTRY_CONFIG, or give username and password"`
+	Managed         string `yaml:"managed" refused:"give the repository's url, and log in with helm registry login"`
+}
+
+// optionKeys are those that a release takes from helmDefaults unless it has its own.
+type optionKeys struct {
+	Wait                     *bool    `yaml:"wait"`
+	WaitForJobs              *bool    `yaml:"waitForJobs"`
+	Timeout                  *int     `yaml:"timeout"`
+	Atomic                   *bool    `yaml:"atomic"`
+	CleanupOnFail            *bool    `yaml:"cleanupOnFail"`
+	Force                    *bool    `yaml:"force"`
+	RecreatePods             *bool    `yaml:"recreatePods"`
+	HistoryMax               *int     `yaml:"historyMax"`
+	CreateNamespace          *bool    `yaml:"createNamespace"`
+	Devel                    *bool    `yaml:"devel"`
+	Verify                   *bool    `yaml:"verify"`
+	Keyring                  string   `yaml:"keyring"`
+	SkipDeps                 *bool    `yaml:"skipDeps"`
+	ReuseValues              *bool    `yaml:"reuseValues"`
+	EnableDNS                *bool    `yaml:"enableDNS"`
+	TakeOwnership            *bool    `yaml:"takeOwnership"`
+	SkipSchemaValidation     *bool    `yaml:"skipSchemaValidation"`
+	DisableOpenAPIValidation *bool    `yaml:"disableOpenAPIValidation"`
+	SyncReleaseLabels        *bool    `yaml:"syncReleaseLabels"`
+	InsecureSkipTLSVerify    bool     `yaml:"insecureSkipTLSVerify"`
+	PlainHTTP                bool     `yaml:"plainHttp"`
+	PostRenderer             string   `yaml:"postRenderer"`
+	PostRendererArgs         []string `yaml:"postRendererArgs"`
+	KubeContext              string   `yaml:"kubeContext"`
+	DeleteWait               *bool    `yaml:"deleteWait"`
+	DeleteTimeout            *int     `yaml:"deleteTimeout"`
+	Cascade                  string   `yaml:"cascade"`
+	TrackMode                string   `yaml:"trackMode"`
+
+	ForceConflicts bool      `yaml:"forceConflicts" idle:"applying client-side takes every field anyway"`
+	SkipRefresh    bool      `yaml:"skipRefresh" idle:"no index of a repository is kept"`
+	WaitRetries    int       `yaml:"waitRetries" idle:"the wait repeats what fails in passing anyway"`
+	SuppressLines  yaml.Node `yaml:"suppressOutputLineRegex" idle:"a plan hides no change"`
+	NoKubeVersion  bool      `yaml:"disableAutoDetectedKubeVersionForDiff" idle:"a plan asks the cluster"`
+}
+
+type defaultsKeys struct {
+	optionKeys `yaml:",inline"`
+	SkipCRDs   bool     `yaml:"skipCRDs"`
+	Args       []string `yaml:"args"`
+	SyncArgs   []string `yaml:"syncArgs"`
+	DiffArgs   []string `yaml:"diffArgs" idle:"helm diff is not run"`
+}
+
+type releaseKeys struct {
+	Name      string            `yaml:"name"`
+	Namespace string            `yaml:"namespace"`
+	Chart     string            `yaml:"chart"`
+	Directory string            `yaml:"directory"`
+	Version   string            `yaml:"version"`
+	Labels    map[string]string `yaml:"labels"`
+	Inherit   inheritances      `yaml:"inherit"`
+	Needs     []yaml.Node       `yaml:"needs"`
+	Hooks     []hookKeys        `yaml:"hooks"`
+
+	Condition         string `yaml:"condition"`
+	Installed         *bool  `yaml:"installed"`
+	InstalledTemplate string `yaml:"installedTemplate"`
+	WaitTemplate      string `yaml:"waitTemplate"`
+	VerifyTemplate    string `yaml:"verifyTemplate"`
+	Description       string `yaml:"description"`
+	optionKeys        `yaml:",inline"`
+
+	Values            []yaml.Node `yaml:"values"`
+	ValuesTemplate    []yaml.Node `yaml:"valuesTemplate"`
+	ValuesPathPrefix  string      `yaml:"valuesPathPrefix"`
+	Secrets           []yaml.Node `yaml:"secrets"`
+	Set               []setKeys   `yaml:"set"`
+	SetTemplate       []setKeys   `yaml:"setTemplate"`
+	SetString         []setKeys   `yaml:"setString"`
+	SetStringTemplate []setKeys   `yaml:"setStringTemplate"`
+	missingFileKeys   `yaml:",inline"`
+
+	StrategicMergePatches []yaml.Node `yaml:"strategicMergePatches"`
+	JSONPatches           []yaml.Node `yaml:"jsonPatches"`
+
+	Transformers   yaml.Node `yaml:"transformers" refused:"write them as patches, or run kustomize as a postRenderer"`
+	Dependencies   yaml.Node `yaml:"dependencies" refused:"make each a release of its own, or list them in the chart"`
+	ForceNamespace string    `yaml:"forceNamespace" refused:"set the namespace with jsonPatches"`
+	Adopt          []string  `yaml:"adopt" refused:"set takeOwnership: true"`
+	Env            yaml.Node `yaml:"env" refused:"use set with requiredEnv"`
+	ForceGoGetter  bool      `yaml:"forceGoGetter" refused:"check the chart out, and name its folder"`
+	UpdateStrategy string    `yaml:"updateStrategy" refused:"no release is uninstalled unasked; destroy it when its plan is blocked"`
+
+	capabilityKeys             `yaml:",inline"`
+	DisableValidation          bool      `yaml:"disableValidation" idle:"a plan knows the CRDs that it installs"`
+	DisableValidationOnInstall bool      `yaml:"disableValidationOnInstall" idle:"a plan knows the CRDs that it installs"`
+	SuppressDiff               bool      `yaml:"suppressDiff" idle:"a plan hides no change, and masks secrets"`
+	UnitTests                  []string  `yaml:"unitTests" idle:"they are for helmfile unittest"`
+	TrackTimeout               int       `yaml:"trackTimeout" idle:"the wait has the release's timeout"`
+	TrackLogs                  bool      `yaml:"trackLogs" idle:"the wait shows logs when a pod fails"`
+	TrackKinds                 []string  `yaml:"trackKinds" idle:"all objects are waited for"`
+	SkipKinds                  []string  `yaml:"skipKinds" idle:"all objects are waited for"`
+	TrackResources             yaml.Node `yaml:"trackResources" idle:"all objects are waited for"`
+	KubedogQPS                 float64   `yaml:"kubedogQPS" idle:"kubedog is not used"`
+	KubedogBurst               int       `yaml:"kubedogBurst" idle:"kubedog is not used"`
+}
+
+type inheritance struct {
+	Template string   `yaml:"template"`
+	Except   []string `yaml:"except"`
+}
+
+// inheritances may be written as a single one.
+type inheritances []inheritance
+
+func (all *inheritances) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.MappingNode {
+		node = &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{node}}
+	}
+	return node.Decode((*[]inheritance)(all))
+}
+
+type setKeys struct {
+	Name   string   `yaml:"name"`
+	Value  string   `yaml:"value"`
+	Values []string `yaml:"values"`
+	File   string   `yaml:"file"`
+}
+
+type hookKeys struct {
+	Name         string            `yaml:"name"`
+	Events       []string          `yaml:"events"`
+	Command      string            `yaml:"command"`
+	Args         []string          `yaml:"args"`
+	KubectlApply map[string]string `yaml:"kubectlApply"`
+	ShowLogs     bool              `yaml:"showlogs"`
+}

@@ -1,0 +1,83 @@
+package helmfile
+
+import (
+	"strings"
+
+	"github.com/kubectlrelease/kubectl-release/internal/vals"
+	"github.com/kubectlrelease/kubectl-release/internal/values"
+	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
+)
+
+// An assigning is one of Helm's flags for single values.
+type assigning int
+
+const (
+	asTyped assigning = iota
+	asString
+	fromFile
+)
+
+// escape keeps what helmfile keeps from being Helm's syntax. A backslash still is.
+var escape = strings.NewReplacer("{", `\{`, "}", `\}`, ",", `\,`).Replace
+
+// assign makes those of a key's assignments for which helmfile uses a flag. As there, an empty value sets nothing.
+func (c *content) assign(m *values.Merged, how assigning, key string, entries []setKeys) error {
+	for i, set := range entries {
+		at := c.at(child(c.node, key).Content[i])
+		value, secret, err := c.assigned(set, how)
+		if err == nil && value == "" {
+			continue
+		}
+		var flags values.Flags
+		text := []string{escape(set.Name) + "=" + value}
+		switch how {
+		case asTyped:
+			flags.Set = text
+		case asString:
+			flags.SetString = text
+		case fromFile:
+			flags.SetFile, flags.Read = text, func(path string) ([]byte, error) { return yamlfile.ReadFile(fromDir(c.state.dir, path)) }
+		}
+		before := len(m.Sources)
+		if err == nil {
+			err = m.AddFlags(flags, 0)
+		}
+		if err != nil {
+			return at.Errorf("%v", err)
+		}
+		for n := before; n < len(m.Sources); n++ {
+			if m.Sources[n].Place = at.String(); secret {
+				m.Sensitive = append(m.Sensitive, m.Sources[n].Path)
+			}
+		}
+	}
+	return nil
+}
+
+// assigned returns what follows the = of an assignment's flag, or "" if it gets another flag.
+func (c *content) assigned(set setKeys, how assigning) (_ string, secret bool, _ error) {
+	texts := set.Values
+	switch isFile := set.Value == "" && set.File != "" && how != asString; {
+	case isFile != (how == fromFile):
+		return "", false, nil
+	case isFile:
+		return escape(set.File), false, nil
+	case set.Value != "":
+		texts = []string{set.Value}
+	}
+	escaped := make([]string, len(texts))
+	for i, text := range texts {
+		if vals.HasReference(text) {
+			resolved, err := c.outside.resolve(c.state.dir, text)
+			if err != nil {
+				return "", false, err
+			}
+			text, secret = resolved.Value, true
+		}
+		escaped[i] = escape(text)
+	}
+	if joined := strings.Join(escaped, ","); set.Value != "" || len(texts) == 0 {
+		return joined, secret, nil
+	}
+	return "{" + strings.Join(escaped, ",") + "}", secret, nil
+}

@@ -1,0 +1,136 @@
+package helmfile
+
+import (
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
+)
+
+// A text is YAML, perhaps from a template.
+type text struct {
+	file    string
+	content string
+	// lines holds the line of the file from which each line comes. It is nil if they are the same.
+	lines []int
+}
+
+// parse returns the documents, with the lines of the file.
+func (t text) parse(read func(string, []byte) ([]*yaml.Node, error)) ([]*yaml.Node, error) {
+	documents, err := read(t.file, []byte(t.content))
+	if t.lines == nil {
+		return documents, err
+	}
+	if fault, located := errors.AsType[*yamlfile.Error](err); located {
+		fault.Line, fault.Message = t.sourceLine(fault.Line), "once rendered, "+fault.Message
+	}
+	for i, document := range documents {
+		documents[i] = renumbered(document, t.sourceLine)
+	}
+	return documents, err
+}
+
+func (t text) sourceLine(line int) int {
+	if line < 1 || len(t.lines) == 0 {
+		return 0
+	}
+	return t.lines[min(line, len(t.lines))-1]
+}
+
+// renumbered returns a copy of a tree with other lines.
+func renumbered(node *yaml.Node, line func(int) int) *yaml.Node {
+	copied := *node
+	copied.Line, copied.Content = line(node.Line), make([]*yaml.Node, len(node.Content))
+	for i, child := range node.Content {
+		copied.Content[i] = renumbered(child, line)
+	}
+	return &copied
+}
+
+// positions lets trees of several files be merged and still tell where each part stands: the Line of
+// a node that it has adopted is an index into it.
+type positions []yamlfile.Position
+
+// adopt returns a copy of a file's tree whose nodes it knows.
+func (p *positions) adopt(file string, root *yaml.Node) *yaml.Node {
+	known := map[int]int{}
+	return renumbered(root, func(line int) int {
+		if known[line] == 0 {
+			*p = append(*p, yamlfile.Position{File: file, Line: line})
+			known[line] = len(*p)
+		}
+		return known[line]
+	})
+}
+
+func (p *positions) at(node *yaml.Node) yamlfile.Position { return (*p)[node.Line-1] }
+
+// atKey returns where a key of a map stands, or the map if it lacks that key.
+func (p *positions) atKey(mapping *yaml.Node, name string) yamlfile.Position {
+	for key := range yamlfile.Pairs(mapping) {
+		if key.Value == name {
+			return p.at(key)
+		}
+	}
+	return p.at(mapping)
+}
+
+// restored returns a part of one file with that file's own lines.
+func (p *positions) restored(node *yaml.Node) *yaml.Node {
+	return renumbered(node, func(index int) int { return (*p)[index-1].Line })
+}
+
+var typeFault = regexp.MustCompile(`^line (\d+): (?:cannot unmarshal !!\w+.* into (\S+)$|(mapping key .*) at line)`)
+
+// decode is yaml.Node's, with errors in the user's terms.
+func (p *positions) decode(node *yaml.Node, target any) error {
+	err := node.Decode(target)
+	faults, ok := errors.AsType[*yaml.TypeError](err)
+	if !ok {
+		if err != nil {
+			return p.at(node).Errorf("%v", err)
+		}
+		return nil
+	}
+	found := typeFault.FindStringSubmatch(faults.Errors[0])
+	if found == nil {
+		return p.at(node).Errorf("%s", faults.Errors[0])
+	}
+	index, _ := strconv.Atoi(found[1])
+	if found[3] != "" {
+		return (*p)[index-1].Errorf("%s; remove one", found[3])
+	}
+	return (*p)[index-1].Errorf("this must be %s", kindOfType(found[2]))
+}
+
+func kindOfType(name string) string {
+	switch {
+	case name == "bool":
+		return "true or false, without quotes"
+	case name == "int":
+		return "a whole number"
+	case name == "string":
+		return "a single value"
+	case strings.HasPrefix(name, "[]"):
+		return "a list"
+	default:
+		return "a map of keys"
+	}
+}
+
+// child returns the value of a key of a map, or nil. The map may be nil.
+func child(mapping *yaml.Node, name string) *yaml.Node {
+	if mapping == nil || mapping.Kind != yaml.MappingNode {
+		return nil
+	}
+	for key, value := range yamlfile.Pairs(mapping) {
+		if key.Value == name && !yamlfile.IsNull(value) {
+			return value
+		}
+	}
+	return nil
+}
