@@ -14,7 +14,9 @@ import (
 func (f *manifestFlags) definedEnvironments() (names []string, standsAlone bool, _ error) {
 	settings := f.settings
 	settings.Environment, settings.NamesOnly, settings.OnLeftOut = "", true, func(string) {}
+	reported := f.leftOut
 	m, err := f.parse(settings)
+	f.leftOut = reported
 	if unchosen, is := errors.AsType[*manifest.NoEnvironmentError](err); is {
 		return unchosen.Environments, false, nil
 	}

@@ -132,7 +132,7 @@ func (d *definition) setRemoteChart(spec *release.Spec, locked *lock) (err error
 		}
 		source = release.InRepository(declared.Name, source.Name, repositories)
 	}
-	source.Repositories, source.Newest = append(repositories, d.allRepositories()...), true
+	source.Repositories, source.Newest = slices.Concat(repositories, d.allRepositories()), true
 	if strings.HasPrefix(source.URL, "oci://") {
 		if version, digest, pinned := strings.Cut(spec.Version, "@"); pinned {
 			spec.Version, source.URL = version, source.URL+"@"+digest

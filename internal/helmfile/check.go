@@ -34,7 +34,7 @@ func fieldsOf(t reflect.Type) map[string]reflect.StructField {
 }
 
 // eachKey visits the keys in a tree of a type, with their fields. A key that the type lacks is an error.
-func (p *positions) eachKey(node *yaml.Node, t reflect.Type, visit func(key *yaml.Node, field reflect.StructField)) error {
+func (p *positions) eachKey(node *yaml.Node, t reflect.Type, visit func(*yaml.Node, reflect.StructField)) error {
 	var errs []error
 	switch kind := t.Kind(); {
 	case t == nodeType:

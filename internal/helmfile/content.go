@@ -55,6 +55,9 @@ func (c *content) ReadValues(from release.Reader, _ map[string]any) (*release.Va
 	if err == nil && c.outside.sawSecrets.Load() {
 		merged.Sensitive = append(merged.Sensitive, c.derivedFromSecrets(merged.Tree, from.Helm)...)
 	}
+	for i := range merged.Sources {
+		merged.Sources[i].Evaluated = true
+	}
 	return &merged.Values, err
 }
 

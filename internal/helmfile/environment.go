@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/kubectlrelease/kubectl-release/internal/release"
@@ -86,9 +85,11 @@ func (l *loader) environmentAfter(part *yaml.Node, s scope) (environment, error)
 	}
 	own := keys.Environments[l.Environment]
 	if strategy := own.MergeStrategy; strategy != "" && strategy != "override" && strategy != "fallback" {
-		return s.environment, l.atKey(part, "environments").Errorf("mergeStrategy is %q; write override or fallback", strategy)
+		at := l.atKey(part, "environments")
+		return s.environment, at.Errorf("mergeStrategy is %q; write override or fallback", strategy)
 	}
-	list := valuesList{entries: own.Values, scope: s, handler: own.MissingFileHandler, fallback: own.MergeStrategy == "fallback"}
+	list := valuesList{entries: own.Values, scope: s, handler: own.MissingFileHandler}
+	list.fallback = own.MergeStrategy == "fallback"
 	plain, plainErr := l.readValuesList(list)
 	secret, secretErr := l.readValuesList(valuesList{entries: own.Secrets, scope: s, handler: list.handler, secret: true})
 	defaults, defaultsErr := l.readValuesList(valuesList{entries: keys.Values, scope: s})
@@ -209,48 +210,4 @@ func withTextKeys(node *yaml.Node) *yaml.Node {
 		}
 	}
 	return &copied
-}
-
-// A merging is one of helmfile's ways to lay state values over others. Each merges maps.
-type merging int
-
-const (
-	// whole replaces all else, with a null too. It is for the entries of one list.
-	whole merging = iota
-	// sparse lets a null change nothing, and so merges a list that has one by index.
-	sparse
-	// byIndex merges every list so.
-	byIndex
-)
-
-// merge returns a new tree.
-func (how merging) merge(below, above map[string]any) map[string]any {
-	return how.over(diff.Clone(below), diff.Clone(above)).(map[string]any)
-}
-
-// over may change what is below.
-func (how merging) over(below, above any) any {
-	switch above := above.(type) {
-	case nil:
-		if how != whole {
-			return below
-		}
-	case map[string]any:
-		if fields, isMap := below.(map[string]any); isMap {
-			for key, value := range above {
-				fields[key] = how.over(fields[key], value)
-			}
-			return fields
-		}
-	case []any:
-		hasNull := slices.ContainsFunc(above, func(item any) bool { return item == nil })
-		if items, isList := below.([]any); isList && (how == byIndex || how == sparse && hasNull) {
-			items = append(items, make([]any, max(len(above)-len(items), 0))...)
-			for i, item := range above {
-				items[i] = how.over(items[i], item)
-			}
-			return items
-		}
-	}
-	return above
 }

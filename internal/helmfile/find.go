@@ -38,7 +38,7 @@ func Files(path string) []string {
 }
 
 var (
-	ownSection  = regexp.MustCompile(`(?m)^(helmDefaults|helmfiles|bases|templates|commonLabels):`)
+	ownSection  = regexp.MustCompile(`(?m)^(helmDefaults|helmfiles|bases|templates|commonLabels|hooks|values):`)
 	manifestKey = regexp.MustCompile(`(?m)^(apiVersion|name|context|vars|varFiles|defaults|namespaces):`)
 	listing     = regexp.MustCompile(`(?m)^releases:`)
 )
@@ -51,17 +51,34 @@ func Is(path string, content []byte) bool {
 	case strings.HasSuffix(path, ".gotmpl"), strings.Contains(path, "helmfile."):
 		return true
 	}
-	var file struct{ Releases []map[string]any }
+	var file struct {
+		Releases     []map[string]any
+		Environments map[string]map[string]any
+	}
 	if yaml.Unmarshal(content, &file) != nil {
 		return ownSection.Match(content) || listing.Match(content) && strings.Contains(string(content), "{{")
 	}
-	isList := func(value any) bool {
-		_, is := value.([]any)
+	for _, environment := range file.Environments {
+		if hasAny(environment, "values", "secrets", "kubeContext") {
+			return true
+		}
+	}
+	return ownSection.Match(content) || slices.ContainsFunc(file.Releases, isOwnRelease)
+}
+
+// isOwnRelease reports whether a release has a key that a manifest lacks, or has as a map.
+func isOwnRelease(keys map[string]any) bool {
+	isList := func(key string) bool {
+		_, is := keys[key].([]any)
 		return is
 	}
-	return ownSection.Match(content) || slices.ContainsFunc(file.Releases, func(r map[string]any) bool {
-		return isList(r["values"]) || isList(r["set"]) || isList(r["secrets"]) || isList(r["hooks"])
-	})
+	return slices.ContainsFunc([]string{"values", "set", "setString"}, isList) || hasAny(keys,
+		"secrets", "hooks", "installed", "condition", "inherit", "kubeContext", "historyMax", "force",
+		"missingFileHandler", "strategicMergePatches", "jsonPatches")
+}
+
+func hasAny(keys map[string]any, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return keys[name] != nil })
 }
 
 func exists(path string) bool {

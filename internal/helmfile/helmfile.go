@@ -120,9 +120,10 @@ func (l *loader) checkEnvironment(path string, defined []string, fault error) er
 // inOneCluster returns the releases of one context, and that context. It is the wanted one if any
 // release names that, and else the one that the selected releases share.
 func inOneCluster(releases []*Release, wanted string) (_ []*Release, context string, _ error) {
-	active := slices.DeleteFunc(slices.Clone(releases), func(r *Release) bool { return !r.Enabled || !r.Selected })
-	if wanted != "" && slices.ContainsFunc(active, func(r *Release) bool { return r.context == wanted || r.context == "" }) {
-		return slices.DeleteFunc(releases, func(r *Release) bool { return r.context != wanted && r.context != "" }), wanted, nil
+	active := slices.DeleteFunc(slices.Clone(releases), func(r *Release) bool { return !r.chosen() })
+	mayBeWanted := func(r *Release) bool { return r.context == wanted || r.context == "" }
+	if wanted != "" && slices.ContainsFunc(active, mayBeWanted) {
+		return slices.DeleteFunc(releases, func(r *Release) bool { return !mayBeWanted(r) }), wanted, nil
 	}
 	if len(active) == 0 {
 		return releases, "", nil

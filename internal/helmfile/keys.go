@@ -31,7 +31,7 @@ type stateKeys struct {
 
 type missingFileKeys struct {
 	MissingFileHandler       string    `yaml:"missingFileHandler"`
-	MissingFileHandlerConfig yaml.Node `yaml:"missingFileHandlerConfig" idle:"it is about remote files, which are not read"`
+	MissingFileHandlerConfig yaml.Node `yaml:"missingFileHandlerConfig" idle:"no remote file is read"`
 }
 
 type capabilityKeys struct {
@@ -156,7 +156,7 @@ type releaseKeys struct {
 	Adopt          []string  `yaml:"adopt" refused:"set takeOwnership: true"`
 	Env            yaml.Node `yaml:"env" refused:"use set with requiredEnv"`
 	ForceGoGetter  bool      `yaml:"forceGoGetter" refused:"check the chart out, and name its folder"`
-	UpdateStrategy string    `yaml:"updateStrategy" refused:"no release is uninstalled unasked; destroy it when its plan is blocked"`
+	UpdateStrategy string    `yaml:"updateStrategy" refused:"destroy the release when its plan is blocked"`
 
 	capabilityKeys             `yaml:",inline"`
 	DisableValidation          bool      `yaml:"disableValidation" idle:"a plan knows the CRDs that it installs"`

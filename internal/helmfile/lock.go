@@ -40,7 +40,8 @@ func (l *lock) version(chart, wanted string) (string, error) {
 	within, err := semver.NewConstraint(cmp.Or(wanted, "*"))
 	for _, dependency := range l.Dependencies {
 		version, invalid := semver.NewVersion(dependency.Version)
-		if dependency.Name == chart && (dependency.Version == wanted || err == nil && invalid == nil && within.Check(version)) {
+		fits := dependency.Version == wanted || err == nil && invalid == nil && within.Check(version)
+		if dependency.Name == chart && fits {
 			return dependency.Version, nil
 		}
 	}

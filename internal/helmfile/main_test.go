@@ -51,7 +51,8 @@ func recordHelm(args []string) (code int) {
 	case "version":
 		fmt.Println("v3.19.0+g3d8990f")
 	case "list":
-		fmt.Printf("NAME\tNAMESPACE\tREVISION\n%s\tx\t1\t2020-01-01\tdeployed\tx-0.0.0\t0\n", strings.Trim(after("--filter"), "^$"))
+		name := strings.Trim(after("--filter"), "^$")
+		fmt.Printf("NAME\tNAMESPACE\tREVISION\n%s\tx\t1\t2020-01-01\tdeployed\tx-0.0.0\t0\n", name)
 	case "secrets":
 		content, _ := os.ReadFile(after("decrypt"))
 		fmt.Print(string(content))

@@ -63,8 +63,9 @@ func indexOf(releases []*Release) (map[release.ID]*Release, error) {
 		switch first := byID[r.ID]; {
 		case first == nil, !first.Enabled, r.chosen() && !first.Selected:
 			byID[r.ID] = r
-		case first.chosen() && r.chosen() && !(first.Absent && r.Absent):
-			return nil, r.at.Errorf("release %s is already defined at %s; rename or remove one, or choose one file with -f", r.ID, first.at)
+		case first.chosen() && r.chosen() && (!first.Absent || !r.Absent):
+			return nil, r.at.Errorf("release %s is already defined at %s; rename or remove one, or choose one file with -f",
+				r.ID, first.at)
 		}
 	}
 	return byID, nil

@@ -66,7 +66,8 @@ func ourOutcome(h *helmfile.Helmfile) (outcome, error) {
 		o.addHooks(r.Spec)
 		w := wanted{Context: h.Context, Absent: r.Absent}
 		if r.Absent {
-			w.Flags = withoutDefaults(map[string]string{"wait": fmt.Sprint(r.Wait), "timeout": time.Duration(r.Timeout).String()})
+			timeout := time.Duration(r.Timeout).String()
+			w.Flags = withoutDefaults(map[string]string{"wait": fmt.Sprint(r.Wait), "timeout": timeout})
 		} else {
 			values, err := r.Content.ReadValues(release.Reader{Helm: release.Helm3}, nil)
 			if err != nil {

@@ -105,11 +105,13 @@ func nextCharacter(c rune) rune {
 	return c
 }
 
+var forbiddingPrograms = []string{"HELMFILE_DISABLE_INSECURE_FEATURES", "HELMFILE_DISABLE_INSECURE_TEMPLATE_FUNCTIONS"}
+
 var errNoPrograms = errors.New("no program is run for this command")
 
 // run returns what a program of a template prints.
 func (o *outside) run(call program.Call) (string, error) {
-	for _, variable := range []string{"HELMFILE_DISABLE_INSECURE_FEATURES", "HELMFILE_DISABLE_INSECURE_TEMPLATE_FUNCTIONS"} {
+	for _, variable := range forbiddingPrograms {
 		if os.Getenv(variable) == "true" {
 			return "", fmt.Errorf("%s forbids running %s", variable, call.Name)
 		}

@@ -36,7 +36,8 @@ func parseSelectors(texts []string) (selectors []selector, _ error) {
 // selects reports whether any of the selectors matches, or there is none.
 func selects(selectors []selector, labels map[string]string) bool {
 	fails := func(t term) bool { return (labels[t.label] == t.value) == t.negated }
-	return len(selectors) == 0 || slices.ContainsFunc(selectors, func(s selector) bool { return !slices.ContainsFunc(s, fails) })
+	holds := func(s selector) bool { return !slices.ContainsFunc(s, fails) }
+	return len(selectors) == 0 || slices.ContainsFunc(selectors, holds)
 }
 
 // exclusive reports whether no release could match one of each list, by its labels' values alone.

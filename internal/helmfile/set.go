@@ -36,7 +36,8 @@ func (c *content) assign(m *values.Merged, how assigning, key string, entries []
 		case asString:
 			flags.SetString = text
 		case fromFile:
-			flags.SetFile, flags.Read = text, func(path string) ([]byte, error) { return yamlfile.ReadFile(fromDir(c.state.dir, path)) }
+			flags.SetFile = text
+			flags.Read = func(path string) ([]byte, error) { return yamlfile.ReadFile(fromDir(c.state.dir, path)) }
 		}
 		before := len(m.Sources)
 		if err == nil {

@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"text/template"
-	"text/template/parse"
 
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
@@ -111,79 +110,6 @@ func (b *boundedBuffer) Write(output []byte) (int, error) {
 		return 0, errTooLong
 	}
 	return b.Builder.Write(output)
-}
-
-// A lineTracker knows the template's own text when it is written, by its address, and so the
-// line that the template has reached.
-type lineTracker struct {
-	boundedBuffer
-	startLines map[*byte]int
-	reached    int
-	// lines holds that line for the first word of each line of the output.
-	lines   []int
-	midLine bool
-}
-
-func newLineTracker(t *template.Template, source string) *lineTracker {
-	var ends []int
-	for i := range len(source) {
-		if source[i] == '\n' {
-			ends = append(ends, i)
-		}
-	}
-	w := &lineTracker{startLines: map[*byte]int{}, reached: 1, lines: []int{1}}
-	for _, defined := range t.Templates() {
-		eachText(defined.Root, func(node *parse.TextNode) {
-			before, _ := slices.BinarySearch(ends, int(node.Pos))
-			w.startLines[&node.Text[0]] = before + 1
-		})
-	}
-	return w
-}
-
-func eachText(list *parse.ListNode, visit func(*parse.TextNode)) {
-	if list == nil {
-		return
-	}
-	for _, node := range list.Nodes {
-		var branch parse.BranchNode
-		switch node := node.(type) {
-		case *parse.TextNode:
-			if len(node.Text) > 0 {
-				visit(node)
-			}
-		case *parse.IfNode:
-			branch = node.BranchNode
-		case *parse.RangeNode:
-			branch = node.BranchNode
-		case *parse.WithNode:
-			branch = node.BranchNode
-		}
-		eachText(branch.List, visit)
-		eachText(branch.ElseList, visit)
-	}
-}
-
-func (w *lineTracker) Write(output []byte) (int, error) {
-	if len(output) == 0 {
-		return 0, nil
-	}
-	start, isOwnText := w.startLines[&output[0]]
-	if isOwnText {
-		w.reached = start
-	}
-	for _, c := range output {
-		switch {
-		case c == '\n' && isOwnText:
-			w.reached++
-			fallthrough
-		case c == '\n':
-			w.lines, w.midLine = append(w.lines, w.reached), false
-		case c != ' ' && !w.midLine:
-			w.lines[len(w.lines)-1], w.midLine = w.reached, true
-		}
-	}
-	return w.boundedBuffer.Write(output)
 }
 
 // call runs a template for tpl or include.

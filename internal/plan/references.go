@@ -16,6 +16,9 @@ func (b *builder) checkReferences() {
 		value, _ := source.Path.In(b.NewValues)
 		fields, _ := value.(map[string]any)
 		name, _ := fields["env"].(string)
+		if source.Evaluated {
+			continue
+		}
 		fallback, _ := source.Path.In(b.Defaults.New)
 		if _, takesMap := fallback.(map[string]any); len(fields) == 1 && variableName.MatchString(name) && !takesMap {
 			b.report(Warning, CodeAmbiguousValue, nil,
@@ -33,7 +36,7 @@ var (
 // checkHelmfileSyntax warns of what helmfile would evaluate, and we pass on as text.
 func (b *builder) checkHelmfileSyntax() {
 	for _, source := range b.ValueSources {
-		if file := templateFile.FindStringSubmatch(source.Place); file != nil {
+		if file := templateFile.FindStringSubmatch(source.Place); file != nil && !source.Evaluated {
 			b.report(Warning, CodeAmbiguousValue, nil,
 				"%s is read as plain YAML, and no template in it is run. Use ${var.NAME} in it, and drop .gotmpl from its name.",
 				file[1])

@@ -124,6 +124,8 @@ type ValueSource struct {
 	Place string
 	// Written is the value as written, if Helm reads that as something else.
 	Written string
+	// Evaluated says that it comes from a helmfile, whose templates have been run.
+	Evaluated bool
 }
 
 // A PlainObject is an object that comes from no template.

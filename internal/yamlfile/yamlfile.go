@@ -127,6 +127,7 @@ func IsNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
 
 var (
 	parserMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+	scannerFault  = regexp.MustCompile(`^(mapping values|block sequence|found|did not find|could not find) `)
 	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
 )
 
@@ -146,6 +147,9 @@ func syntaxError(name string, data []byte, err error) error {
 	if parts := parserMessage.FindStringSubmatch(message); parts != nil {
 		at.Line, _ = strconv.Atoi(parts[1]) // Without a line, 0 is right.
 		message = parts[2]
+	}
+	if at.Line == 0 && scannerFault.MatchString(message) { // The parser takes its first line for none.
+		at.Line = 1
 	}
 	if strings.Contains(message, "UTF-8") || strings.Contains(message, "control characters") {
 		message += "; save the file as UTF-8"

@@ -72,6 +72,7 @@ func installPrograms(ctx context.Context) error {
 	}
 	for _, program := range []testcluster.Program{
 		testcluster.Kubectl, testcluster.Helm3, testcluster.Helm4, testcluster.Sops, testcluster.AgeKeygen,
+		testcluster.Helmfile, testcluster.Kustomize,
 	} {
 		path, err := testcluster.Find(ctx, program)
 		if err != nil {

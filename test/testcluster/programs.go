@@ -42,6 +42,9 @@ var (
 		"https://github.com/FiloSottile/age/releases/download/v1.2.1/age-v1.2.1-{os}-{arch}.tar.gz"}
 	Helmfile = Program{"helmfile", "helmfile", "helmfile=1.5.2",
 		"https://github.com/helmfile/helmfile/releases/download/v1.5.2/helmfile_1.5.2_{os}_{arch}.tar.gz"}
+	Kustomize = Program{"kustomize", "kustomize", "kustomize=5.7.1",
+		"https://github.com/kubernetes-sigs/kustomize/releases/download/kustomize/v5.7.1/" +
+			"kustomize_v5.7.1_{os}_{arch}.tar.gz"}
 	Helm3 = helmProgram("helm3", "3.19.0")
 	Helm4 = helmProgram("helm4", "4.2.0")
 )
