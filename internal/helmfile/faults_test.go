@@ -92,6 +92,7 @@ func TestFaultsNameFileLineAndAWayOn(t *testing.T) {
 func TestKeysWithoutEffectAreTold(t *testing.T) {
 	const inheriting = "templates: {t: {wait: true, timeout: 1}}\n" + web + "    inherit: [{template: t}]\n"
 	tests := []struct{ text, want string }{
+		{"", "has no releases in environment default"},
 		{web + "    suppressDiff: true", "gotmpl:4: suppressDiff has no effect here"},
 		{web + "    hooks: [{events: [presinc], command: a}]", "gotmpl:4: the event presinc never comes"},
 		{"helmDefaults: {args: [--debug]}\n" + web, "gotmpl:1: --debug has no effect here"},

@@ -94,6 +94,9 @@ func Load(paths []string, settings Settings) (*Helmfile, error) {
 	if err = cmp.Or(l.checkEnvironment(paths[0], h.Environments, err), err); err != nil {
 		return h, err
 	}
+	if len(releases) == 0 {
+		h.Warnings = append(h.Warnings, paths[0]+" has no releases in environment "+settings.Environment)
+	}
 	if releases, h.Context, err = inOneCluster(releases, settings.Context); err != nil {
 		return h, err
 	}
