@@ -22,8 +22,8 @@ type helmfileFlags struct {
 
 func (h *helmfileFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&h.settings.StateSet, "state-values-set", nil, "Set a helmfile's state values; repeatable")
-	flags.StringArrayVar(&h.settings.StateSetString, "state-values-set-string", nil, "The same, as strings")
-	flags.StringArrayVar(&h.settings.StateFiles, "state-values-file", nil, "The same, from a YAML file")
+	flags.StringArrayVar(&h.settings.StateSetString, "state-values-set-string", nil, "Set a helmfile's state values as strings")
+	flags.StringArrayVar(&h.settings.StateFiles, "state-values-file", nil, "Read a helmfile's state values from a YAML file")
 }
 
 func (h *helmfileFlags) checkUnused() error {
@@ -45,6 +45,7 @@ func (f *manifestFlags) parseHelmfile(common manifest.Settings) (*manifest.Manif
 	s := f.forHelmfile.settings
 	s.Environment, s.DefaultNamespace, s.OnLeftOut = common.Environment, common.DefaultNamespace, common.OnLeftOut
 	s.Namespace, s.Context = *f.kube.Namespace, *f.kube.Context
+	s.CurrentContext = f.kube.currentContext()
 	s.Selectors, s.Stdin, s.OnSecret = f.selector.all(), f.piped, f.secrets.Add
 	h, err := helmfile.Load(f.paths(), s)
 	if err != nil {

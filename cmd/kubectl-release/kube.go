@@ -145,8 +145,13 @@ func (k *kubeFlags) contextName() string {
 	if *k.APIServer != "" || *k.ClusterName != "" {
 		return ""
 	}
+	return cmp.Or(*k.Context, k.currentContext())
+}
+
+// currentContext returns that of the kubeconfig.
+func (k *kubeFlags) currentContext() string {
 	raw, _ := k.ToRawKubeConfigLoader().RawConfig() // restConfig reports what is wrong.
-	return cmp.Or(*k.Context, raw.CurrentContext)
+	return raw.CurrentContext
 }
 
 // restConfig returns how to reach the cluster, and its name for the user.

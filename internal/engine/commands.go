@@ -37,19 +37,28 @@ func (c *commands) cleanUp(ctx context.Context, progress func(plan.Event)) map[r
 	type cleanup struct {
 		*apply.Work
 		command release.Command
+		turn    int
 	}
 	var due []cleanup
 	for _, w := range c.prepared {
 		for _, command := range w.CommandsAt(release.Cleanup) {
-			due = append(due, cleanup{w, command})
-			// One that is shared waits for the last release that has it.
-			due = lastOfAll(due, func(other cleanup) bool {
-				return command.Shared && other.command.Shared && apply.CommandID(other.command) == apply.CommandID(command)
-			})
+			due = append(due, cleanup{Work: w, command: command})
 		}
 	}
 	c.prepared = nil
 	errs := map[release.ID]error{}
+	// One that is shared comes after the last release that has it.
+	last := map[string]int{}
+	for i, next := range due {
+		last[apply.CommandID(next.command)] = i
+	}
+	for i := range due {
+		due[i].turn = i
+		if due[i].command.Shared {
+			due[i].turn = last[apply.CommandID(due[i].command)]
+		}
+	}
+	slices.SortStableFunc(due, func(a, b cleanup) int { return a.turn - b.turn })
 	for _, next := range due {
 		unstopped := ctx
 		if ctx.Err() != nil {
@@ -60,12 +69,6 @@ func (c *commands) cleanUp(ctx context.Context, progress func(plan.Event)) map[r
 		}
 	}
 	return errs
-}
-
-// lastOfAll moves the items that match to the end.
-func lastOfAll[T any](items []T, matches func(T) bool) []T {
-	others := slices.DeleteFunc(slices.Clone(items), matches)
-	return append(others, slices.DeleteFunc(items, func(item T) bool { return !matches(item) })...)
 }
 
 // cleanUp ends the run's commands. A release whose own fail gets another final event.

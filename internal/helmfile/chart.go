@@ -39,7 +39,7 @@ func (d *definition) repository(name string) (repository, bool) {
 }
 
 // forEngine returns the repository as the engine takes it.
-func (r repository) forEngine(o *outside) release.Repository {
+func (r repository) forEngine(e *evaluator) release.Repository {
 	path := func(written string) release.Path {
 		if written == "" {
 			return ""
@@ -54,23 +54,19 @@ func (r repository) forEngine(o *outside) release.Repository {
 		Name: r.Name, URL: address, CAFile: path(r.CAFile), CertFile: path(r.CertFile), KeyFile: path(r.KeyFile),
 		InsecureSkipTLSVerify: r.SkipTLSVerify, PlainHTTP: r.PlainHTTP, PassCredentials: r.PassCredentials,
 		Credentials: func(release.Reader) (string, string, error) {
-			username, usernameErr := r.credential(o, r.Username, "_USERNAME")
-			password, passwordErr := r.credential(o, r.Password, "_PASSWORD")
+			username, usernameErr := r.credential(e, r.Username, "_USERNAME")
+			password, passwordErr := r.credential(e, r.Password, "_PASSWORD")
 			return username, password, cmp.Or(usernameErr, passwordErr)
 		},
 	}
 }
 
 // credential falls back on a variable that is named after the repository.
-func (r repository) credential(o *outside, written, suffix string) (string, error) {
+func (r repository) credential(e *evaluator, written, suffix string) (string, error) {
 	if !vals.HasReference(written) {
 		return cmp.Or(written, os.Getenv(strings.ToUpper(strings.ReplaceAll(r.Name, "-", "_"))+suffix)), nil
 	}
-	resolved, err := o.resolve(r.dir, written)
-	if err != nil {
-		return "", err
-	}
-	return resolved.Value, nil
+	return e.resolveText(r.dir, written)
 }
 
 // setChart works out what a release's chart key means.
@@ -86,7 +82,7 @@ func (d *definition) setChart(spec *release.Spec, c *content, locked *lock) erro
 	switch spec.Chart = release.Located(d.Chart, missing == nil); {
 	case spec.Chart.Path == "":
 		return d.setRemoteChart(spec, locked)
-	case missing != nil && slices.ContainsFunc(spec.Commands, isPrepare):
+	case missing != nil && len(d.Hooks)+len(d.state.Hooks) > 0:
 		return at.Errorf("there is no %s; if a prepare hook makes it, add --prepare", path)
 	case missing != nil:
 		return at.Errorf("there is no %s, and it is not written as repository/name", path)
@@ -99,11 +95,9 @@ func (d *definition) setChart(spec *release.Spec, c *content, locked *lock) erro
 	return nil
 }
 
-func isPrepare(c release.Command) bool { return c.When == release.Prepare }
-
 func (d *definition) allRepositories() (all []release.Repository) {
 	for _, r := range slices.Backward(d.repositories) {
-		all = append(all, r.forEngine(d.outside))
+		all = append(all, r.forEngine(d.evaluator))
 	}
 	return all
 }
@@ -125,7 +119,7 @@ func (d *definition) setRemoteChart(spec *release.Spec, locked *lock) (err error
 	}
 	declared.SkipTLSVerify = declared.SkipTLSVerify || d.InsecureSkipTLSVerify || common.InsecureSkipTLSVerify
 	declared.PlainHTTP = declared.PlainHTTP || d.PlainHTTP || common.PlainHTTP
-	repositories := []release.Repository{declared.forEngine(d.outside)}
+	repositories := []release.Repository{declared.forEngine(d.evaluator)}
 	if isDeclared {
 		if !release.IsURL(repositories[0].URL) {
 			return d.where("chart").Errorf("the url of repository %s has no scheme; add one, or oci: true", declared.Name)

@@ -3,16 +3,12 @@ package helmfile
 import (
 	"cmp"
 	"errors"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
-	"sigs.k8s.io/kustomize/api/konfig"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/vals"
 	"github.com/kubectlrelease/kubectl-release/internal/values"
@@ -36,10 +32,8 @@ func (c *content) ReadObjects(release.Reader) ([]release.PlainObject, error) {
 	if c.objectsIn == "" {
 		return nil, nil
 	}
-	isKustomization := slices.ContainsFunc(konfig.RecognizedKustomizationFileNames(), func(name string) bool {
-		return exists(filepath.Join(c.objectsIn, name))
-	})
-	if isKustomization && len(c.Values)+len(c.Set)+len(c.SetTemplate) > 0 {
+	given := len(c.Values) + len(c.Secrets) + len(c.Set) + len(c.SetTemplate) + len(c.SetString) + len(c.SetStringTemplate)
+	if given > 0 && values.KustomizationIn(c.objectsIn) != "" {
 		return nil, c.where("values").Errorf("values for a kustomization are not supported; write them into %s", c.objectsIn)
 	}
 	objects, err := values.ObjectsAt(c.objectsIn, nil)
@@ -52,31 +46,13 @@ func (c *content) ReadObjects(release.Reader) ([]release.PlainObject, error) {
 // ReadValues implements release.Content.
 func (c *content) ReadValues(from release.Reader, _ map[string]any) (*release.Values, error) {
 	merged, err := c.merge(from.Helm)
-	if err == nil && c.outside.sawSecrets.Load() {
-		merged.Sensitive = append(merged.Sensitive, c.derivedFromSecrets(merged.Tree, from.Helm)...)
+	if err == nil && c.evaluator.sawSecrets.Load() {
+		merged.Sensitive = append(merged.Sensitive, c.derivedFromSecrets(&merged.Values, from.Helm)...)
 	}
 	for i := range merged.Sources {
 		merged.Sources[i].Evaluated = true
 	}
 	return &merged.Values, err
-}
-
-// derivedFromSecrets returns the values that come out differently with other secrets,
-// whatever the templates have done to those.
-func (c *content) derivedFromSecrets(tree map[string]any, helm release.HelmVersion) (paths []diff.Path) {
-	for _, r := range c.withStandIns() {
-		other, isEnabled := r.Content.(*content)
-		if !isEnabled || other.id != c.id || other.file != c.file {
-			continue
-		}
-		varied, err := other.merge(helm)
-		diff.Walk(nil, tree, func(path diff.Path, scalar any) {
-			if then, _ := path.In(varied.Tree); err == nil && !diff.Equal(then, scalar) {
-				paths = append(paths, slices.Clone(path))
-			}
-		})
-	}
-	return paths
 }
 
 // merge reads the values in the order in which helmfile hands them to Helm, and Helm takes them.
@@ -110,7 +86,7 @@ func (d *definition) readFile(entry *yaml.Node, secret bool) (_ text, found bool
 	case len(paths) > 1:
 		return text{}, false, at.Errorf("%s matches several files, which helmfile refuses too; list each", entry.Value)
 	default:
-		source, err := d.outside.readValues(paths[0], secret, d.state.dir, func() any { return d.data() })
+		source, err := d.evaluator.readValues(paths[0], secret, d.state.dir, func() any { return d.data() })
 		return source, true, err
 	}
 }
@@ -153,12 +129,13 @@ func (c *content) add(m *values.Merged, file values.File, documents ...*yaml.Nod
 		if !vals.HasReference(scalar.Value) {
 			return scalar, false, nil
 		}
-		resolved, err := c.outside.resolve(c.state.dir, scalar.Value)
+		resolved, err := c.evaluator.resolve(c.state.dir, scalar.Value)
 		if err != nil {
 			return nil, false, yamlfile.Position{File: name, Line: scalar.Line}.Errorf("%v", err)
 		}
 		return renumbered(asHelmfileWrites(resolved), func(int) int { return scalar.Line }), true, nil
 	}
+	c.evaluator.resolveAhead(c.state.dir, documents)
 	return m.Add(file, documents...)
 }
 

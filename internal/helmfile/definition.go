@@ -123,7 +123,7 @@ func (f *filler) render(at yamlfile.Position, field *string) {
 	if f.err == nil && strings.Contains(*field, "{{") {
 		data := f.data()
 		data.Release = f.info()
-		*field, f.err = f.outside.renderField(*field, at, f.state.site(), data)
+		*field, f.err = f.evaluator.renderField(*field, at, f.state.site(), data)
 	}
 }
 

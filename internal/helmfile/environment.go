@@ -153,7 +153,7 @@ func (l *loader) readStateValues(path string, list valuesList) (map[string]any, 
 		return nil, yamlfile.Position{File: path}.Errorf("values in HCL are not supported; write them as YAML")
 	}
 	parse := func() (map[string]any, error) {
-		source, err := l.outside.readValues(path, list.secret, list.scope.dir, func() any { return l.stateData(list.scope) })
+		source, err := l.evaluator.readValues(path, list.secret, list.scope.dir, func() any { return l.stateData(list.scope) })
 		if err != nil {
 			return nil, err
 		}
@@ -168,11 +168,11 @@ func (l *loader) readStateValues(path string, list valuesList) (map[string]any, 
 		tree, err := parse()
 		if list.secret {
 			delete(tree, "sops") // It is there if the file could not be decrypted.
-			tree, _ = l.outside.secret(tree).(map[string]any)
+			tree, _ = l.evaluator.secret(tree).(map[string]any)
 		}
 		return tree, err
 	}
-	return l.outside.trees.get(path, parse) // Every helmfile of a folder may name it.
+	return l.evaluator.trees.get(path, parse) // Every helmfile of a folder may name it.
 }
 
 // hiding drops what an error may quote of a secret file.

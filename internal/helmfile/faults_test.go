@@ -55,6 +55,9 @@ func TestFaultsNameFileLineAndAWayOn(t *testing.T) {
 		{"a condition", web + "    condition: web.enabled", "gotmpl:4: the state values have no map web"},
 		{"a name", "releases: [{name: Web, chart: c/a}]", `gotmpl:1: name "Web" must be`},
 		{"a program that fails", web + `    version: {{ exec "false" (list) }}`, "gotmpl:4: "},
+		{"a tag", web + "    wait: !!bool", "gotmpl:"},
+		{"a map for set", web + "    set: [{name: a, value: 'ref+echo://map'}]", "gotmpl:4: vals gives no single value"},
+		{"a way to wait", web + "    trackMode: kubedgo", `gotmpl:4: trackMode is "kubedgo"`},
 
 		{"two clusters", web + "  - {name: b, chart: c/a, kubeContext: far}", "gotmpl:4: release b is for context far"},
 		{"transformers", web + "    transformers: [{kind: X}]",
@@ -92,6 +95,7 @@ func TestFaultsNameFileLineAndAWayOn(t *testing.T) {
 func TestKeysWithoutEffectAreTold(t *testing.T) {
 	const inheriting = "templates: {t: {wait: true, timeout: 1}}\n" + web + "    inherit: [{template: t}]\n"
 	tests := []struct{ text, want string }{
+		{web + "    missingFileHandler: Warn\n    values: [a.yaml, b.yaml]", "gotmpl:5: there is no a.yaml"},
 		{"", "has no releases in environment default"},
 		{web + "    suppressDiff: true", "gotmpl:4: suppressDiff has no effect here"},
 		{web + "    hooks: [{events: [presinc], command: a}]", "gotmpl:4: the event presinc never comes"},
@@ -142,6 +146,54 @@ fetched: {{ fetchSecretValue "ref+echo://y" | upper }}
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestSecretsAreMarkedWhereStandInsCannotTell(t *testing.T) {
+	h, err := readAll(t, `environments: {default: {secrets: [secret.yaml]}}
+---
+`+web+`    values:
+      - decoded: {{ (mustFromJson .Values.json).key | upper }}
+        written: plainly
+        whole: ref+echo://map
+-- secret.yaml --
+json: '{"key": "marmalade", "then": true}'
+`)
+	must(t, err)
+	values, err := h.Releases[0].Content.ReadValues(release.Reader{}, nil)
+	must(t, err)
+	for key, want := range map[string]bool{"decoded": true, "written": false, "whole": true} {
+		if got := diff.AnyContains(values.Sensitive, diff.Fields(key)); got != want {
+			t.Errorf("%s is sensitive: %t", key, got)
+		}
+	}
+}
+
+func TestEachCallOfAProgramRuns(t *testing.T) {
+	_, err := readAll(t, `{{ range 2 }}{{ exec "sh" (list "-c" "echo >> log") }}{{ end }}`)
+	must(t, err)
+	if log, _ := os.ReadFile("log"); len(log) != 2 {
+		t.Errorf("it ran %d times", len(log))
+	}
+}
+
+func TestReleasesWithoutAContextGoWithTheCurrentOne(t *testing.T) {
+	const releases = "releases: [{name: any, chart: c/a}, {name: far, chart: c/a, kubeContext: far}]"
+	inFolder(t, txtar.Parse([]byte("-- helmfile.yaml --\n"+releases)))
+	for contexts, want := range map[[2]string]string{
+		{"far", "near"}: "far", {"far", "far"}: "any far", {"near", "near"}: "any", {"other", "near"}: "any",
+	} {
+		h, err := helmfile.Load([]string{"helmfile.yaml"}, helmfile.Settings{
+			Context: contexts[0], CurrentContext: contexts[1], DefaultNamespace: func(string) string { return "a" },
+		})
+		must(t, err)
+		var names []string
+		for _, r := range h.Releases {
+			names = append(names, r.Name)
+		}
+		if got := strings.Join(names, " "); got != want {
+			t.Errorf("--context %s from %s gives %s", contexts[0], contexts[1], got)
+		}
 	}
 }
 

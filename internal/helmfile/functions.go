@@ -23,14 +23,14 @@ import (
 )
 
 // commonFunctions are sprig's, and those of helmfile that are the same in every folder.
-func (o *outside) commonFunctions() template.FuncMap {
+func (e *evaluator) commonFunctions() template.FuncMap {
 	functions := sprig.TxtFuncMap()
 	derive := functions["derivePassword"].(func(uint32, string, string, string, string) string)
 	maps.Copy(functions, template.FuncMap{
 		// It takes a tenth of a second on purpose, and each file that names an environment's values calls it anew.
 		"derivePassword": func(counter uint32, kind, password, user, site string) (string, error) {
 			key := fmt.Sprintf("derive %d %q", counter, []string{kind, password, user, site})
-			return o.texts.get(key, func() (string, error) { return derive(counter, kind, password, user, site), nil })
+			return e.texts.get(key, func() (string, error) { return derive(counter, kind, password, user, site), nil })
 		},
 		"sprigGet":       functions["get"],
 		"get":            get,
@@ -39,14 +39,14 @@ func (o *outside) commonFunctions() template.FuncMap {
 		"toYaml":         toYAML,
 		"fromYaml":       fromYAML,
 		"required":       required,
-		"requiredEnv":    o.requiredEnv,
+		"requiredEnv":    e.requiredEnv,
 	})
 	return functions
 }
 
 // localFunctions are those of one template, which start from its folder.
-func (o *outside) localFunctions(own *template.Template, at site) template.FuncMap {
-	f, nested := folder{o, at}, at
+func (e *evaluator) localFunctions(own *template.Template, at site) template.FuncMap {
+	f, nested := folder{e, at}, at
 	nested.depth++
 	return template.FuncMap{
 		"exec": func(name string, args []any, input ...string) (string, error) {
@@ -61,13 +61,13 @@ func (o *outside) localFunctions(own *template.Template, at site) template.FuncM
 		"fetchSecretValue": f.fetch,
 		"expandSecretRefs": f.expandReferences,
 		"tpl": func(content string, data any) (string, error) {
-			t, err := o.parse("tpl", content, nested)
+			t, err := e.parse("tpl", content, nested)
 			if err := cmp.Or(err, nested.checkDepth()); err != nil {
 				return "", err
 			}
 			return call(t, data)
 		},
-		"include": o.includeFor(own, nested),
+		"include": e.includeFor(own, nested),
 	}
 }
 
@@ -79,11 +79,11 @@ func (s site) checkDepth() error {
 }
 
 // includeFor returns the include of a template, which finds its own definitions first.
-func (o *outside) includeFor(own *template.Template, nested site) func(string, any) (string, error) {
+func (e *evaluator) includeFor(own *template.Template, nested site) func(string, any) (string, error) {
 	return func(name string, data any) (_ string, err error) {
 		t := own.Lookup(name)
 		if t == nil {
-			t, err = o.partial(name, nested)
+			t, err = e.partial(name, nested)
 		}
 		if err := cmp.Or(err, nested.checkDepth()); err != nil {
 			return "", err
@@ -99,7 +99,7 @@ func (o *outside) includeFor(own *template.Template, nested site) func(string, a
 
 // A folder has the functions that read files or run programs.
 type folder struct {
-	*outside
+	*evaluator
 	site
 }
 
@@ -158,11 +158,11 @@ func (f folder) expandReferences(tree map[string]any) (_ any, err error) {
 	}), err
 }
 
-func (o *outside) requiredEnv(name string) (string, error) {
+func (e *evaluator) requiredEnv(name string) (string, error) {
 	if value := os.Getenv(name); value != "" {
 		return value, nil
 	}
-	if o.leaveOut("the environment variable " + name) {
+	if e.leaveOut("the environment variable " + name) {
 		return placeholder, nil
 	}
 	return "", fmt.Errorf("the environment variable %s is unset or empty; set it", name)

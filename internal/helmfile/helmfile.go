@@ -29,6 +29,8 @@ type Settings struct {
 	Namespace string
 	// Context leaves out the releases that name another.
 	Context string
+	// CurrentContext is that of the releases which name none.
+	CurrentContext string
 	// DefaultNamespace returns the namespace of releases that name none, given their context.
 	DefaultNamespace func(context string) string
 	// Selectors choose the releases that match any of them.
@@ -80,10 +82,10 @@ type Release struct {
 func Load(paths []string, settings Settings) (*Helmfile, error) {
 	settings.Environment = cmp.Or(settings.Environment, os.Getenv("HELMFILE_ENVIRONMENT"), defaultEnvironment)
 	settings.Namespace = cmp.Or(settings.Namespace, os.Getenv("HELMFILE_NAMESPACE"))
-	l := newLoader(settings, newOutside(settings))
+	l := newLoader(settings, newEvaluator(settings))
 	l.withStandIns = sync.OnceValue(func() []*Release {
-		other := newLoader(settings, l.outside.withStandIns())
-		releases, _ := other.loadAll(paths) // If that fails, only the secrets' own texts are masked.
+		other := newLoader(settings, l.evaluator.withStandIns())
+		releases, _ := other.loadAll(paths) // If that fails, more is masked.
 		return releases
 	})
 	releases, err := l.loadAll(paths)
@@ -97,7 +99,7 @@ func Load(paths []string, settings Settings) (*Helmfile, error) {
 	if len(releases) == 0 {
 		h.Warnings = append(h.Warnings, paths[0]+" has no releases in environment "+settings.Environment)
 	}
-	if releases, h.Context, err = inOneCluster(releases, settings.Context); err != nil {
+	if releases, h.Context, err = inOneCluster(releases, settings.Context, settings.CurrentContext); err != nil {
 		return h, err
 	}
 	h.Releases, err = inOrder(releases)
@@ -122,9 +124,11 @@ func (l *loader) checkEnvironment(path string, defined []string, fault error) er
 
 // inOneCluster returns the releases of one context, and that context. It is the wanted one if any
 // release names that, and else the one that the selected releases share.
-func inOneCluster(releases []*Release, wanted string) (_ []*Release, context string, _ error) {
+func inOneCluster(releases []*Release, wanted, current string) (_ []*Release, context string, _ error) {
 	active := slices.DeleteFunc(slices.Clone(releases), func(r *Release) bool { return !r.chosen() })
-	mayBeWanted := func(r *Release) bool { return r.context == wanted || r.context == "" }
+	named := slices.ContainsFunc(active, func(r *Release) bool { return r.context == wanted })
+	// Else a run for each context would install those that name none in all of them.
+	mayBeWanted := func(r *Release) bool { return r.context == wanted || r.context == "" && (!named || wanted == current) }
 	if wanted != "" && slices.ContainsFunc(active, mayBeWanted) {
 		return slices.DeleteFunc(releases, func(r *Release) bool { return !mayBeWanted(r) }), wanted, nil
 	}

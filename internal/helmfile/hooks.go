@@ -80,7 +80,8 @@ func (l *loader) sharedCommands(s *state) ([]release.Command, error) {
 
 func (d *definition) commands(absent bool) ([]release.Command, error) {
 	list := hookList{keys: d.Hooks, node: child(d.node, "hooks"), stages: presentStages}
-	if list.of = (&hookRelease{d.info(), d.Version, d.Installed}); absent {
+	list.of = &hookRelease{d.info(), d.Version, d.Installed}
+	if absent {
 		list.stages = absentStages
 	}
 	d.checkEvents(list, presentStages)
@@ -150,14 +151,14 @@ func (l *loader) checkEvents(list hookList, stages []stage) {
 }
 
 func (l *loader) commandLine(hook hookKeys, at yamlfile.Position, s *state, data hookData) (words []string, err error) {
-	switch file, folder := hook.KubectlApply["filename"], hook.KubectlApply["kustomize"]; {
-	case hook.KubectlApply == nil && hook.Command == "":
+	switch file, folder := hook.KubectlApply.Filename, hook.KubectlApply.Kustomize; {
+	case file+folder == "" && hook.Command == "":
 		return nil, at.Errorf("a hook needs a command, or kubectlApply")
-	case hook.KubectlApply == nil:
+	case file+folder == "":
 		words = append([]string{hook.Command}, hook.Args...)
-	case file != "" && folder == "":
+	case folder == "":
 		words = []string{"kubectl", "apply", "-f", file}
-	case folder != "" && file == "":
+	case file == "":
 		words = []string{"kubectl", "apply", "-k", folder}
 	default:
 		return nil, at.Errorf("kubectlApply needs either filename or kustomize")
@@ -165,7 +166,7 @@ func (l *loader) commandLine(hook hookKeys, at yamlfile.Position, s *state, data
 	here := s.site()
 	here.inert = true
 	for i := range words {
-		if words[i], err = l.outside.renderField(words[i], at, here, data); err != nil {
+		if words[i], err = l.evaluator.renderField(words[i], at, here, data); err != nil {
 			return nil, err
 		}
 	}

@@ -50,6 +50,11 @@ func (l *loader) inherit(s *state, entry *yaml.Node, defaults, trail []string) (
 		if slices.Contains(trail, i.Template) {
 			return nil, at.Errorf("inherit forms a cycle: %s; remove one of them", strings.Join(longer, " → "))
 		}
+		for _, key := range i.Except {
+			if _, known := fieldsOf(reflect.TypeFor[releaseKeys]())[key]; !known {
+				return nil, at.Errorf("except names %q, which is no key of a release", key)
+			}
+		}
 		template := child(child(s.root, "templates"), i.Template)
 		if template == nil {
 			continue

@@ -195,10 +195,16 @@ type setKeys struct {
 }
 
 type hookKeys struct {
-	Name         string            `yaml:"name"`
-	Events       []string          `yaml:"events"`
-	Command      string            `yaml:"command"`
-	Args         []string          `yaml:"args"`
-	KubectlApply map[string]string `yaml:"kubectlApply"`
-	ShowLogs     bool              `yaml:"showlogs"`
+	// Name is only for helmfile's log. A plan shows the command itself.
+	Name         string      `yaml:"name"`
+	Events       []string    `yaml:"events"`
+	Command      string      `yaml:"command"`
+	Args         []string    `yaml:"args"`
+	KubectlApply kubectlKeys `yaml:"kubectlApply"`
+	ShowLogs     bool        `yaml:"showlogs"`
+}
+
+type kubectlKeys struct {
+	Filename  string `yaml:"filename"`
+	Kustomize string `yaml:"kustomize"`
 }

@@ -2,15 +2,16 @@ package helmfile
 
 import (
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
-// A layering is one of helmfile's ways to lay one map of its keys over another.
+// A stateMerge is one of helmfile's ways to lay one map of its keys over another.
 // In each, what is false, zero or empty overrides nothing.
-type layering struct {
+type stateMerge struct {
 	// appends joins lists, which are otherwise replaced.
 	appends bool
 	// byName are the keys whose entries are replaced whole.
@@ -19,13 +20,13 @@ type layering struct {
 
 var (
 	// overPart is for the parts of a file, which --- lines divide.
-	overPart = layering{byName: []string{"environments", "templates", "commonLabels"}}
+	overPart = stateMerge{byName: []string{"environments", "templates", "commonLabels"}}
 	// overBase is for bases, for inheriting, and for the documents that a template writes into one part.
-	overBase = layering{appends: true, byName: []string{"templates", "commonLabels", "labels"}}
+	overBase = stateMerge{appends: true, byName: []string{"templates", "commonLabels", "labels"}}
 )
 
 // merge returns the keys of one map over those of another, which may be nil. It changes neither.
-func (how layering) merge(below, above *yaml.Node) *yaml.Node {
+func (how stateMerge) merge(below, above *yaml.Node) *yaml.Node {
 	return mergeKeys(below, above, func(name string, below, above *yaml.Node) *yaml.Node {
 		switch {
 		case isEmpty(above):
@@ -88,7 +89,7 @@ func isEmpty(node *yaml.Node) bool {
 	case "!!null":
 		return true
 	case "!!bool":
-		return node.Value[0] == 'f' || node.Value[0] == 'F'
+		return strings.EqualFold(node.Value, "false")
 	case "!!int":
 		return node.Value == "0"
 	default:

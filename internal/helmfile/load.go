@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
@@ -26,7 +24,7 @@ const (
 type loader struct {
 	Settings
 	positions
-	outside *outside
+	evaluator *evaluator
 	// withStandIns returns the releases as they come out with other texts in place of the secrets.
 	withStandIns func() []*Release
 
@@ -42,8 +40,8 @@ type loader struct {
 	warnings     []string
 }
 
-func newLoader(settings Settings, outside *outside) *loader {
-	return &loader{Settings: settings, outside: outside, environments: map[string]bool{}, warned: map[string]bool{}}
+func newLoader(settings Settings, evaluator *evaluator) *loader {
+	return &loader{Settings: settings, evaluator: evaluator, environments: map[string]bool{}, warned: map[string]bool{}}
 }
 
 // defaultNamespace asks once for each context, since that reads the kubeconfig.
@@ -68,7 +66,7 @@ type visit struct {
 	trail []string
 }
 
-func (l *loader) loadAll(paths []string) (releases []*Release, err error) {
+func (l *loader) loadAll(paths []string) (_ []*Release, err error) {
 	var v visit
 	if v.overrides, err = l.commandLineOverrides(); err != nil {
 		return nil, err
@@ -77,8 +75,13 @@ func (l *loader) loadAll(paths []string) (releases []*Release, err error) {
 		return nil, err
 	}
 	v.selectors = l.selectors
+	return gather(paths, func(path string) ([]*Release, error) { return l.loadPath(path, v) })
+}
+
+// gather returns the releases of some paths, or the first error.
+func gather(paths []string, load func(string) ([]*Release, error)) (releases []*Release, _ error) {
 	for _, path := range paths {
-		found, err := l.loadPath(path, v)
+		found, err := load(path)
 		if err != nil {
 			return nil, err
 		}
@@ -87,19 +90,12 @@ func (l *loader) loadAll(paths []string) (releases []*Release, err error) {
 	return releases, nil
 }
 
-func (l *loader) loadPath(path string, v visit) (releases []*Release, _ error) {
+func (l *loader) loadPath(path string, v visit) ([]*Release, error) {
 	files := Files(path)
 	if len(files) == 0 {
 		return nil, fmt.Errorf("%s has no .yaml or .yaml.gotmpl file", path)
 	}
-	for _, file := range files {
-		found, err := l.loadFile(file, v)
-		if err != nil {
-			return nil, err
-		}
-		releases = append(releases, found...)
-	}
-	return releases, nil
+	return gather(files, func(file string) ([]*Release, error) { return l.loadFile(file, v) })
 }
 
 // loadFile returns the releases of the helmfiles that a file names, and then its own. As in helmfile,
@@ -124,10 +120,18 @@ func (l *loader) loadFile(path string, v visit) (releases []*Release, _ error) {
 	}
 	l.files++
 	own, err := l.releasesOf(s, v.selectors)
-	return append(releases, own...), err
+	if err != nil {
+		return nil, err
+	}
+	releases = append(releases, own...)
+	shared, err := l.sharedCommands(s)
+	for _, r := range releases {
+		r.Commands = around(r.Commands, shared)
+	}
+	return releases, err
 }
 
-func (l *loader) loadNested(parent *state, entry *yaml.Node, outer visit) (releases []*Release, err error) {
+func (l *loader) loadNested(parent *state, entry *yaml.Node, outer visit) (_ []*Release, err error) {
 	keys, at := nestedKeys{Path: entry.Value}, l.at(entry)
 	if entry.Kind != yaml.ScalarNode {
 		if keys, err = read[nestedKeys](l, entry); err != nil {
@@ -149,17 +153,15 @@ func (l *loader) loadNested(parent *state, entry *yaml.Node, outer visit) (relea
 	v.overrides.given = len(keys.Values) > 0
 
 	paths, err := l.expand(parent.dir, keys.Path, at, parent.MissingFileHandler)
-	for _, path := range paths {
+	if err != nil {
+		return nil, err
+	}
+	return gather(paths, func(path string) ([]*Release, error) {
 		if err := l.checkNesting(path, v.trail); err != nil {
 			return nil, at.Errorf("%v", err)
 		}
-		found, err := l.loadPath(path, v)
-		if err != nil {
-			return nil, err
-		}
-		releases = append(releases, found...)
-	}
-	return releases, err
+		return l.loadPath(path, v)
+	})
 }
 
 func nestedSelectors(keys nestedKeys, outer []selector) ([]selector, error) {
@@ -192,33 +194,3 @@ func (l *loader) checkNesting(path string, trail []string) error {
 		return nil
 	}
 }
-
-// expand returns the files that a path or a pattern names. A handler other than Error makes it no fault
-// that there is none.
-func (l *loader) expand(dir, pattern string, at yamlfile.Position, handler string) ([]string, error) {
-	paths, err := matching(dir, pattern, at, handler)
-	if len(paths) == 0 && err == nil && handler == "Warn" {
-		l.warn("missing "+pattern, at, "there is no %s", fromDir(dir, pattern))
-	}
-	return paths, err
-}
-
-func matching(dir, pattern string, at yamlfile.Position, handler string) ([]string, error) {
-	if strings.Contains(pattern, "::") || release.IsURL(pattern) {
-		return nil, at.Errorf("remote files are not supported; keep a copy in the repository, as a git submodule does")
-	}
-	paths, err := filepath.Glob(fromDir(literal(dir), pattern))
-	switch handler := cmp.Or(handler, "Error"); {
-	case err != nil:
-		return nil, at.Errorf("%q is not a valid pattern", pattern)
-	case !slices.Contains([]string{"Error", "Warn", "Info", "Debug"}, handler):
-		return nil, at.Errorf("its missingFileHandler is %q; write Error, Warn, Info or Debug", handler)
-	case len(paths) == 0 && handler == "Error":
-		return nil, at.Errorf("there is no %s; correct its path, or set missingFileHandler: Warn", fromDir(dir, pattern))
-	default:
-		return paths, nil
-	}
-}
-
-// literal keeps a folder's name from being taken for a pattern.
-var literal = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace

@@ -77,14 +77,18 @@ func (c helmCall) verb() string {
 	return c.Args[0]
 }
 
-// echoReferences is vals eval for the one backend that needs nothing.
+// echoReferences is vals eval for the one backend that needs nothing. The word map gives one.
 func echoReferences() {
 	var texts map[string]string
 	_ = json.NewDecoder(os.Stdin).Decode(&texts) // Without an answer, the caller fails.
+	answers := map[string]any{}
 	for key, text := range texts {
-		texts[key] = regexp.MustCompile(`ref\+echo://([^+]*)\+?`).ReplaceAllString(text, "$1")
+		answers[key] = regexp.MustCompile(`ref\+echo://([^+]*)\+?`).ReplaceAllString(text, "$1")
+		if text == "ref+echo://map" {
+			answers[key] = map[string]string{"key": "value"}
+		}
 	}
-	_ = json.NewEncoder(os.Stdout).Encode(texts)
+	_ = json.NewEncoder(os.Stdout).Encode(answers)
 }
 
 func must(t testing.TB, err error) {

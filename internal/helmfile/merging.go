@@ -6,12 +6,12 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
 
-// A merging is one of helmfile's ways to lay state values over others. Each merges maps.
-type merging int
+// A valuesMerge is one of helmfile's ways to lay state values over others. Each merges maps.
+type valuesMerge int
 
 const (
 	// whole replaces all else, with a null too. It is for the entries of one list.
-	whole merging = iota
+	whole valuesMerge = iota
 	// sparse lets a null change nothing, and so merges a list that has one by index.
 	sparse
 	// byIndex merges every list so.
@@ -19,12 +19,12 @@ const (
 )
 
 // merge returns a new tree.
-func (how merging) merge(below, above map[string]any) map[string]any {
+func (how valuesMerge) merge(below, above map[string]any) map[string]any {
 	return how.over(diff.Clone(below), diff.Clone(above)).(map[string]any)
 }
 
 // over may change what is below.
-func (how merging) over(below, above any) any {
+func (how valuesMerge) over(below, above any) any {
 	switch above := above.(type) {
 	case nil:
 		if how != whole {

@@ -3,8 +3,10 @@ package helmfile
 import (
 	"cmp"
 	"path/filepath"
-	"strings"
+	"slices"
 	"time"
+
+	"github.com/kubectlrelease/kubectl-release/internal/program"
 
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
@@ -18,12 +20,17 @@ func limit(own, common *int) release.Duration {
 	return cmp.Or(release.Duration(seconds), release.DefaultOptions().Timeout)
 }
 
+var trackModes = []string{"helm", "helm-legacy", "kubedog"}
+
 // setOptions gives a spec helmfile's options and defaults. It returns the values that Helm's arguments set.
 func (d *definition) setOptions(spec *release.Spec) (argumentValues, error) {
 	own, common := &d.optionKeys, &d.state.HelmDefaults
 	if cascade := cmp.Or(own.Cascade, common.Cascade, "background"); cascade != "background" {
 		return argumentValues{}, d.where("cascade").Errorf(
 			"cascade: %s is not supported, since objects are deleted in the background; remove it", cascade)
+	}
+	if mode := cmp.Or(own.TrackMode, common.TrackMode, "helm"); !slices.Contains(trackModes, mode) {
+		return argumentValues{}, d.where("trackMode").Errorf("trackMode is %q; write one of %v", mode, trackModes)
 	}
 	o := &spec.Options
 	o.Atomic = either(own.Atomic, common.Atomic)
@@ -70,15 +77,15 @@ func (d *definition) setOptions(spec *release.Spec) (argumentValues, error) {
 
 func (d *definition) setPostRenderer(o *release.Options) {
 	common := &d.state.HelmDefaults
-	program := cmp.Or(d.PostRenderer, common.PostRenderer)
-	if program == "" {
+	name := cmp.Or(d.PostRenderer, common.PostRenderer)
+	if name == "" {
 		return
 	}
-	o.PostRenderer = release.PostRenderer{Command: program, Args: d.PostRendererArgs, Dir: d.state.dir}
+	o.PostRenderer = release.PostRenderer{Command: name, Args: d.PostRendererArgs, Dir: d.state.dir}
 	if len(d.PostRendererArgs) == 0 {
 		o.PostRenderer.Args = common.PostRendererArgs
 	}
-	if strings.ContainsAny(program, `/\`) {
-		o.PostRenderer.Command, _ = filepath.Abs(fromDir(d.state.dir, program)) // Without it, it is not found.
+	if path := (program.Call{Name: name, Dir: d.state.dir}).Path(); path != "" {
+		o.PostRenderer.Command, _ = filepath.Abs(path) // Without it, it is not found.
 	}
 }

@@ -46,7 +46,8 @@ func (d *definition) eachPatch(entries []yaml.Node, visit func(*yaml.Node) error
 		documents := []*yaml.Node{&entries[i]}
 		if entries[i].Kind == yaml.ScalarNode {
 			source, found, err := d.readFile(&entries[i], false)
-			if documents = nil; found && err == nil {
+			documents = nil
+			if found && err == nil {
 				documents, err = source.parse(yamlfile.Parse)
 			}
 			if err != nil {

@@ -16,10 +16,6 @@ func (l *loader) releasesOf(s *state, selectors []selector) (releases []*Release
 	if listed == nil {
 		return nil, nil
 	}
-	shared, err := l.sharedCommands(s)
-	if err != nil {
-		return nil, err
-	}
 	locked, err := readLock(s)
 	if err != nil {
 		return nil, err
@@ -33,7 +29,7 @@ func (l *loader) releasesOf(s *state, selectors []selector) (releases []*Release
 		}
 		r, err := d.release(selectors)
 		if err == nil && r.Enabled {
-			err = d.complete(r, shared, locked)
+			err = d.complete(r, locked)
 		}
 		releases, errs = append(releases, r), append(errs, err)
 	}
@@ -88,20 +84,32 @@ func (d *definition) release(selectors []selector) (_ *Release, err error) {
 
 // complete gives a release its options, commands, chart and values. What concerns only its chart
 // and values is no fault until they are read, so that it can still be looked at or removed.
-func (d *definition) complete(r *Release, shared []release.Command, locked *lock) error {
+func (d *definition) complete(r *Release, locked *lock) error {
 	arguments, err := d.setOptions(&r.Spec)
 	if err != nil {
 		return err
 	}
-	own, err := d.commands(r.Absent)
-	if err != nil {
+	if r.Commands, err = d.commands(r.Absent); err != nil {
 		return err
 	}
-	r.Commands = around(own, shared)
+	if r.Selected && !r.Absent {
+		d.warnOfMissingFiles()
+	}
 	c := &content{definition: d, id: r.ID, file: r.file, arguments: arguments}
 	r.Content = c
 	if !r.Absent {
 		c.fault = errors.Join(refusals[releaseKeys](d.loader, d.node), d.setChart(&r.Spec, c, locked), d.setPatches(&r.Spec))
 	}
 	return nil
+}
+
+// warnOfMissingFiles does so now, since values are read only when it is too late for a warning.
+func (d *definition) warnOfMissingFiles() {
+	if handler := cmp.Or(d.MissingFileHandler, d.state.MissingFileHandler); handler == "Warn" {
+		for _, entry := range slices.Concat(d.Values, d.Secrets) {
+			if entry.Kind == yaml.ScalarNode {
+				_, _ = d.expand(d.state.dir, d.ValuesPathPrefix+entry.Value, d.at(&entry), handler) // Reading reports faults.
+			}
+		}
+	}
 }

@@ -8,11 +8,11 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
-// An assigning is one of Helm's flags for single values.
-type assigning int
+// A setFlag is one of Helm's flags for single values.
+type setFlag int
 
 const (
-	asTyped assigning = iota
+	asTyped setFlag = iota
 	asString
 	fromFile
 )
@@ -21,7 +21,7 @@ const (
 var escape = strings.NewReplacer("{", `\{`, "}", `\}`, ",", `\,`).Replace
 
 // assign makes those of a key's assignments for which helmfile uses a flag. As there, an empty value sets nothing.
-func (c *content) assign(m *values.Merged, how assigning, key string, entries []setKeys) error {
+func (c *content) assign(m *values.Merged, how setFlag, key string, entries []setKeys) error {
 	for i, set := range entries {
 		at := c.at(child(c.node, key).Content[i])
 		value, secret, err := c.assigned(set, how)
@@ -47,7 +47,8 @@ func (c *content) assign(m *values.Merged, how assigning, key string, entries []
 			return at.Errorf("%v", err)
 		}
 		for n := before; n < len(m.Sources); n++ {
-			if m.Sources[n].Place = at.String(); secret {
+			m.Sources[n].Place = at.String()
+			if secret {
 				m.Sensitive = append(m.Sensitive, m.Sources[n].Path)
 			}
 		}
@@ -56,7 +57,7 @@ func (c *content) assign(m *values.Merged, how assigning, key string, entries []
 }
 
 // assigned returns what follows the = of an assignment's flag, or "" if it gets another flag.
-func (c *content) assigned(set setKeys, how assigning) (_ string, secret bool, _ error) {
+func (c *content) assigned(set setKeys, how setFlag) (_ string, secret bool, _ error) {
 	texts := set.Values
 	switch isFile := set.Value == "" && set.File != "" && how != asString; {
 	case isFile != (how == fromFile):
@@ -69,16 +70,17 @@ func (c *content) assigned(set setKeys, how assigning) (_ string, secret bool, _
 	escaped := make([]string, len(texts))
 	for i, text := range texts {
 		if vals.HasReference(text) {
-			resolved, err := c.outside.resolve(c.state.dir, text)
+			resolved, err := c.evaluator.resolveText(c.state.dir, text)
 			if err != nil {
 				return "", false, err
 			}
-			text, secret = resolved.Value, true
+			text, secret = resolved, true
 		}
 		escaped[i] = escape(text)
 	}
-	if joined := strings.Join(escaped, ","); set.Value != "" || len(texts) == 0 {
-		return joined, secret, nil
+	joined := strings.Join(escaped, ",")
+	if set.Value == "" && len(texts) > 0 {
+		joined = "{" + joined + "}"
 	}
-	return "{" + strings.Join(escaped, ",") + "}", secret, nil
+	return joined, secret, nil
 }

@@ -49,7 +49,7 @@ func (l *loader) loadState(path string, within scope) (*state, error) {
 	for _, part := range partsOf(content) {
 		source := text{file: path, content: part}
 		if isTemplate {
-			if source, err = l.outside.render(source, s.site(), l.stateData(s.scope)); err != nil {
+			if source, err = l.evaluator.render(source, s.site(), l.stateData(s.scope)); err != nil {
 				return nil, err
 			}
 		}
@@ -102,7 +102,7 @@ func (l *loader) isTemplate(path, content string) bool {
 	if _, err := yamlfile.Parse(path, []byte(content)); err != nil {
 		return true
 	}
-	if laterAction.MatchString(quotedAction.ReplaceAllString(content, "{{")) || !l.outside.parses(content) {
+	if laterAction.MatchString(quotedAction.ReplaceAllString(content, "{{")) || !l.evaluator.parses(content) {
 		return false
 	}
 	l.warn("plain template", yamlfile.Position{File: path}, "it is rendered as a template, as before helmfile 1.0; "+

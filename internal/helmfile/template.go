@@ -29,10 +29,10 @@ type site struct {
 	inert bool
 }
 
-func (o *outside) parse(name, content string, at site) (*template.Template, error) {
+func (e *evaluator) parse(name, content string, at site) (*template.Template, error) {
 	t := template.New(name).Option("missingkey=error")
 	// Registering all of the two hundred functions would take longer than most renders.
-	common, local, used := o.functions(), o.localFunctions(t, at), template.FuncMap{}
+	common, local, used := e.functions(), e.localFunctions(t, at), template.FuncMap{}
 	for _, word := range identifier.FindAllString(content, -1) {
 		if function := common[word]; function != nil {
 			used[word] = function
@@ -43,17 +43,17 @@ func (o *outside) parse(name, content string, at site) (*template.Template, erro
 
 var identifier = regexp.MustCompile(`[a-z]\w*`)
 
-func (o *outside) parses(content string) bool {
-	_, err := o.parse("", content, site{})
+func (e *evaluator) parses(content string) bool {
+	_, err := e.parse("", content, site{})
 	return err == nil
 }
 
 // render runs a file's template. The result knows from which line each of its own comes.
-func (o *outside) render(source text, at site, data any) (text, error) {
+func (e *evaluator) render(source text, at site, data any) (text, error) {
 	if !strings.Contains(source.content, "{{") {
 		return source, nil
 	}
-	t, err := o.parse(source.file, source.content, at)
+	t, err := e.parse(source.file, source.content, at)
 	if err != nil {
 		return source, located(source.file, err)
 	}
@@ -65,8 +65,8 @@ func (o *outside) render(source text, at site, data any) (text, error) {
 }
 
 // renderField runs the template in one value.
-func (o *outside) renderField(content string, where yamlfile.Position, at site, data any) (string, error) {
-	rendered, err := o.render(text{file: where.File, content: content}, at, data)
+func (e *evaluator) renderField(content string, where yamlfile.Position, at site, data any) (string, error) {
+	rendered, err := e.render(text{file: where.File, content: content}, at, data)
 	if fault, ok := errors.AsType[*yamlfile.Error](err); ok {
 		fault.Position = where
 	}
@@ -120,7 +120,7 @@ func call(t *template.Template, data any) (string, error) {
 }
 
 // partial returns a named template of the files _*.tpl beside a template or its helmfile, or nil.
-func (o *outside) partial(name string, at site) (*template.Template, error) {
+func (e *evaluator) partial(name string, at site) (*template.Template, error) {
 	for _, dir := range slices.Compact([]string{at.stateDir, at.dir}) {
 		paths, _ := filepath.Glob(filepath.Join(literal(dir), "_*.tpl")) // The pattern is valid.
 		for _, path := range paths {
@@ -128,7 +128,7 @@ func (o *outside) partial(name string, at site) (*template.Template, error) {
 			if err != nil {
 				return nil, err
 			}
-			t, err := o.parse(path, string(content), at)
+			t, err := e.parse(path, string(content), at)
 			if err != nil {
 				return nil, err
 			}

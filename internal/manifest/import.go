@@ -25,7 +25,8 @@ func Of(imports []Import, environments []string) *Manifest {
 	}
 	for _, i := range imports {
 		r := Release{Name: i.Name, State: Present, Enabled: i.Enabled, After: i.Requires, Source: i.Chart, imported: &i}
-		if r.Namespace = i.Namespace; i.Absent {
+		r.Namespace = i.Namespace
+		if i.Absent {
 			r.State = Absent
 		}
 		if r.Enabled {

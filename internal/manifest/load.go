@@ -190,7 +190,7 @@ func (d *decoder) report() error {
 		switch {
 		case seen[*fault]:
 		case d.choice != nil && d.choice.faults[fault]:
-			errs = append(errs, d.choice.mends(fault))
+			errs = append(errs, d.choice.needsEnvironment(fault))
 		default:
 			errs = append(errs, fault)
 		}

@@ -78,7 +78,7 @@ func (d *decoder) readReleases(m *Manifest, roots, environments []part) {
 	switch {
 	case len(d.faults) > 0, listed:
 	case len(m.elsewhere) > 0 && d.choice != nil:
-		d.add(d.choice.mends(m.At("releases").Errorf("only environments have releases")))
+		d.add(d.choice.needsEnvironment(m.At("releases").Errorf("only environments have releases")))
 	case len(m.elsewhere)+len(m.Releases) == 0:
 		d.fail(m.At("releases"), "the manifest needs a list of releases")
 	}

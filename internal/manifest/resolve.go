@@ -94,14 +94,10 @@ func (r resolver) read(ref *Reference) (string, error) {
 
 func readVals(dir, reference string) (string, error) {
 	answers, err := vals.Resolve(dir, reference)
-	switch {
-	case err != nil:
+	if err != nil {
 		return "", err
-	case answers[0].Kind != yaml.ScalarNode || yamlfile.IsNull(answers[0]):
-		return "", errors.New("vals gives no single value for this reference; name one key, as in #/token")
-	default:
-		return answers[0].Value, nil
 	}
+	return vals.Scalar(answers[0])
 }
 
 func (r resolver) readKey(kind string, ref KeyRef) (string, error) {

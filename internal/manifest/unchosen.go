@@ -44,8 +44,8 @@ func (d *decoder) newChoice(m *Manifest) *choice {
 	}
 }
 
-// mends returns a fault as one that choosing an environment would mend.
-func (c *choice) mends(fault *yamlfile.Error) error {
+// needsEnvironment returns a fault as one that choosing an environment would mend.
+func (c *choice) needsEnvironment(fault *yamlfile.Error) error {
 	return &NoEnvironmentError{Environments: c.environments, fault: fault}
 }
 
@@ -59,7 +59,7 @@ func (d *decoder) noteEnv(scalar *yaml.Node) {
 // invalid returns the fault of a name or a path, of which an empty ${var.env} may be the cause.
 func (d *decoder) invalid(at yamlfile.Position, format string, args ...any) error {
 	if d.choice != nil && d.choice.lines[at] {
-		return d.choice.mends(at.Errorf(format, args...))
+		return d.choice.needsEnvironment(at.Errorf(format, args...))
 	}
 	return at.Errorf(format, args...)
 }

@@ -32,7 +32,8 @@ func (d *decoder) readVarFiles(p part) (documents []part) {
 			continue
 		}
 		found, err := varFile(string(file.Path))
-		if documents = append(documents, found...); !errors.Is(err, fs.ErrNotExist) {
+		documents = append(documents, found...)
+		if !errors.Is(err, fs.ErrNotExist) {
 			d.add(err)
 		} else if !file.Optional {
 			d.add(d.missingFile(file.at, "variables file", file.Path))

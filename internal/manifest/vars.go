@@ -75,7 +75,7 @@ const maxExpansion = 1 << 20
 func (v Vars) check(at yamlfile.Position, name string) error {
 	switch variable, known := v[name]; {
 	case variable.unchosen != nil:
-		return variable.unchosen.mends(at.Errorf("only environments define the variable %s", name))
+		return variable.unchosen.needsEnvironment(at.Errorf("only environments define the variable %s", name))
 	case known:
 		return nil
 	case name == nameVar || name == namespaceVar:

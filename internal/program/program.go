@@ -33,8 +33,8 @@ type Call struct {
 // Cmd returns the call as a command that ends with ctx.
 func (c Call) Cmd(ctx context.Context) *exec.Cmd {
 	name := c.Name
-	if strings.ContainsAny(name, `/\`) && !filepath.IsAbs(name) {
-		name, _ = filepath.Abs(filepath.Join(c.Dir, name)) // Without it, the program is not found, and that is reported.
+	if path := c.Path(); path != "" {
+		name, _ = filepath.Abs(path) // Without it, the program is not found, and that is reported.
 	}
 	cmd := exec.CommandContext(ctx, name, c.Args...)
 	cmd.Dir, cmd.Env, cmd.Stdin = c.Dir, append(os.Environ(), c.Env...), strings.NewReader(c.Input)

@@ -76,7 +76,8 @@ type Removal struct {
 
 // Removed returns the spec of the release's uninstall.
 func (s Spec) Removed() Spec {
-	if s.Absent = true; s.Removal != nil {
+	s.Absent = true
+	if s.Removal != nil {
 		s.Wait, s.Timeout, s.Atomic, s.WaitForJobs = s.Removal.Wait, s.Removal.Timeout, false, false
 	}
 	return s

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strconv"
 
+	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kubectlrelease/kubectl-release/internal/program"
@@ -44,4 +46,12 @@ func Resolve(dir string, texts ...string) ([]*yaml.Node, error) {
 		resolved[i] = &answer
 	}
 	return resolved, nil
+}
+
+// Scalar returns an answer that is a single value.
+func Scalar(answer *yaml.Node) (string, error) {
+	if answer.Kind != yaml.ScalarNode || yamlfile.IsNull(answer) {
+		return "", errors.New("vals gives no single value for this reference; name one key, as in #/token")
+	}
+	return answer.Value, nil
 }

@@ -64,6 +64,9 @@ func (r *reader) read(path diff.Path, label, node *yaml.Node) (any, error) {
 	}
 	if node.Kind != yaml.ScalarNode {
 		r.sources = r.sources[:len(r.sources)-1]
+		if sensitive {
+			r.sensitive = append(r.sensitive, path)
+		}
 		return r.read(path, label, node)
 	}
 	value, err := r.readScalar(node)

@@ -66,8 +66,7 @@ func ObjectsAt(root string, expand Expander) (objects []release.PlainObject, err
 		objects = append(objects, found...)
 		return cmp.Or(err, readErr)
 	}
-	kustomizations := konfig.RecognizedKustomizationFileNames()
-	if slices.Contains(kustomizations, filepath.Base(root)) {
+	if slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(root)) {
 		root = filepath.Dir(root)
 	}
 	if info, err := os.Stat(root); err == nil && info.IsDir() {
@@ -85,15 +84,23 @@ func ObjectsAt(root string, expand Expander) (objects []release.PlainObject, err
 		case path != root && entry.Name()[0] == '.':
 			return fs.SkipDir
 		}
-		for _, name := range kustomizations {
-			if _, err := os.Stat(filepath.Join(path, name)); err == nil {
-				documents, err := build(path)
-				return cmp.Or(add(filepath.Join(path, name), documents, err), fs.SkipDir)
-			}
+		if file := KustomizationIn(path); file != "" {
+			documents, err := build(path)
+			return cmp.Or(add(file, documents, err), fs.SkipDir)
 		}
 		return nil
 	})
 	return objects, err
+}
+
+// KustomizationIn returns a folder's kustomization file, or "".
+func KustomizationIn(dir string) string {
+	for _, name := range konfig.RecognizedKustomizationFileNames() {
+		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+			return filepath.Join(dir, name)
+		}
+	}
+	return ""
 }
 
 func build(dir string) ([]*yaml.Node, error) {

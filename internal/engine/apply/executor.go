@@ -50,7 +50,9 @@ func (w Work) Apply(
 	ctx context.Context, c *target.Cluster, commander *Commander, progress func(plan.Event),
 ) (plan.Footprint, error) {
 	x := &executor{Work: &w, cluster: c, commander: commander, ctx: ctx, progress: progress}
-	x.started, x.hookNames, x.beginOnce = time.Now(), map[string]string{}, sync.OnceValue(x.begin)
+	x.started = time.Now()
+	x.hookNames = map[string]string{}
+	x.beginOnce = sync.OnceValue(x.begin)
 	giveUp, err := x.takeLease()
 	if err != nil {
 		return x.made, err
