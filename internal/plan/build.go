@@ -186,8 +186,7 @@ func (b *builder) recreates(o *ObjectFacts) bool {
 // report adds a finding, about o unless that is nil. Words that are not ours must be
 // masked by the caller.
 func (b *builder) report(severity Severity, code Code, o *ObjectFacts, format string, args ...any) {
-	message := b.OneOff.Advise(fmt.Sprintf(format, args...))
-	finding := Finding{Code: code, Severity: severity, Message: b.secrets.Name(message)}
+	finding := Finding{Code: code, Severity: severity, Message: b.secrets.Name(fmt.Sprintf(format, args...))}
 	if o != nil {
 		finding.Object = new(b.maskedRef(o))
 	}

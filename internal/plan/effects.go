@@ -30,7 +30,10 @@ func (b *builder) checkWorkload(o *ObjectFacts, action ObjectAction) {
 
 // checkReplicas reports a change to a count that an autoscaler decides, or is about to.
 func (b *builder) checkReplicas(o *ObjectFacts, change diff.Change) {
-	const advice = "Add spec.replicas to ignoreFields to leave it alone."
+	advice := "Set the replicas in the values to keep them."
+	if b.OneOff.HasKeys() {
+		advice = "Add spec.replicas to ignoreFields to leave it alone."
+	}
 	from, _ := change.From.(int64)
 	to, given := change.To.(int64)
 	if !given {
@@ -85,10 +88,12 @@ func (b *builder) checkRotation(o *ObjectFacts, planned Object) {
 		}
 	}
 	if o.Is("", "Secret") && len(keys) > 0 {
-		b.report(Warning, CodeRotatesSecret, o,
-			"%s gets newly generated contents for %s. "+
-				"To keep the present ones, set them in the values or add them to ignoreFields.",
-			o.Ref, enumerate(keys))
+		advice := "set them in the values"
+		if b.OneOff.HasKeys() {
+			advice += " or add them to ignoreFields"
+		}
+		b.report(Warning, CodeRotatesSecret, o, "%s gets newly generated contents for %s. To keep the present ones, %s.",
+			o.Ref, enumerate(keys), advice)
 	}
 }
 

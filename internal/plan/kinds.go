@@ -91,7 +91,7 @@ func (b *builder) checkCRDs() {
 	if len(outdated) > 0 {
 		b.report(Warning, CodeCRDOutdated, nil,
 			"The cluster's CRDs differ from the chart's and stay as they are: %s. "+
-				"Set crds: update to apply them, or crds: skip if something else manages them.",
-			enumerate(outdated))
+				"To apply them, %s, or %s if something else manages them.",
+			enumerate(outdated), b.OneOff.HowTo(release.SetUpdateCRDs), b.OneOff.Spell(release.SetSkipCRDs))
 	}
 }

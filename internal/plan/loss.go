@@ -140,9 +140,9 @@ func (b *builder) reportDataLoss(o *ObjectFacts, lost string) {
 	cause, way := "will be deleted, with", "annotate it "+release.PolicyAnnotation+"=keep"
 	switch {
 	case o.Role == RoleHook && o.Write.Deletes:
-		cause, way = "is a "+o.Event+" hook, so it will be deleted first, with", "set noHooks: true"
+		cause, way = "is a "+o.Event+" hook, so it will be deleted first, with", b.OneOff.HowTo(release.SetNoHooks)
 	case o.Role == RoleHook:
-		cause, way = "is a "+o.Event+" hook, and will delete", "set noHooks: true"
+		cause, way = "is a "+o.Event+" hook, and will delete", b.OneOff.HowTo(release.SetNoHooks)
 	case o.Write.Target != nil:
 		cause, way = "will scale its StatefulSet down, which deletes", "raise maxReplicas or set "+WhenScaled+": Retain"
 	case o.Write.changesOwners():

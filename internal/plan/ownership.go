@@ -94,8 +94,8 @@ func (b *builder) checkOwner(o *ObjectFacts) (adopted string) {
 		return "moves here from release " + owner.String()
 	}
 	if !b.Policy.TakeOwnership {
-		b.report(Blocker, CodeOwnedElsewhere, o, "%s exists and %s. Rename it, or set takeOwnership: true to adopt it.",
-			o.Ref, belongs)
+		b.report(Blocker, CodeOwnedElsewhere, o, "%s exists and %s. Rename it, or %s to adopt it.",
+			o.Ref, belongs, b.OneOff.HowTo(release.SetTakeOwnership))
 	}
 	return "now " + belongs
 }

@@ -122,7 +122,7 @@ func (b *builder) checkRecordDryRun() {
 	case refusal.Unauthorized():
 		code, advice = CodeForbidden, "Ask for that right, or use other credentials."
 	case refusal.Reason == "NotFound":
-		advice = "Create the namespace, or set createNamespace: true."
+		advice = "Create the namespace, or " + b.OneOff.HowTo(release.SetCreateNamespace) + "."
 	}
 	b.report(Blocker, code, nil, "The server refuses %s: %s. %s", subject, b.secrets.Message(refusal.Message), advice)
 }

@@ -44,8 +44,8 @@ func (b *builder) checkDryRun(o *ObjectFacts, result release.DryRunResult) (excu
 			o.Ref, words)
 	case refusal.Immutable():
 		b.report(Blocker, CodeImmutableField, o,
-			"%s cannot be changed in place: %s. Undo that change, or set onImmutable: recreate to delete and create it.",
-			o.Ref, words)
+			"%s cannot be changed in place: %s. Undo that change, or %s to delete and create it.",
+			o.Ref, words, b.OneOff.HowTo(release.SetRecreate))
 	case o.IsCRD() && strings.Contains(refusal.Message, "storedVersions"):
 		b.report(Blocker, CodeRejected, o,
 			"%s would lose a version in which objects are stored: %s. Migrate them first, or keep that version.", o.Ref, words)

@@ -59,6 +59,8 @@ type Request struct {
 	Deployed *release.ChartVersion
 	// Reader reads the credentials of repositories.
 	Reader release.Reader
+	// OneOff words the advice in errors.
+	OneOff *release.OneOff
 
 	// noSuchTag says that the registry has no tag of the name Version.
 	noSuchTag bool
@@ -74,6 +76,7 @@ func RequestFor(spec release.Spec, reader release.Reader) Request {
 		Keyring:           string(spec.Keyring),
 		FetchDependencies: spec.DependencyUpdate,
 		Reader:            reader,
+		OneOff:            spec.OneOff,
 	}
 }
 
@@ -98,12 +101,12 @@ func (l *Loader) Load(request Request) (Loaded, error) {
 	case metadata.Type == "library":
 		return loaded, fmt.Errorf("chart %s is a library chart, which cannot be installed", metadata.Name)
 	case request.Version != "" && !request.namesTag() && !request.fits(metadata.Version):
-		return loaded, fmt.Errorf("chart %s is version %s, and the manifest asks for %s",
+		return loaded, fmt.Errorf("chart %s is version %s, and %s is asked for",
 			metadata.Name, metadata.Version, request.Version)
 	}
 	if err := action.CheckDependencies(loaded.Chart, metadata.Dependencies); err != nil {
-		return loaded, fmt.Errorf(
-			"chart %s lacks dependencies (%w); run helm dependency build, or set dependencyUpdate: true", metadata.Name, err)
+		return loaded, fmt.Errorf("chart %s lacks dependencies (%w); run helm dependency build, or %s",
+			metadata.Name, err, request.OneOff.HowTo(release.SetDependencyUpdate))
 	}
 	return loaded, nil
 }

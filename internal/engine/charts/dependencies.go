@@ -29,7 +29,7 @@ func (l *Loader) addDependencies(c *chart.Chart, parent Request, depth int) erro
 		if wanted.Repository == "" || slices.ContainsFunc(c.Dependencies(), provides) {
 			continue
 		}
-		request := Request{Version: wanted.Version, FetchDependencies: true, Reader: parent.Reader}
+		request := Request{Version: wanted.Version, FetchDependencies: true, Reader: parent.Reader, OneOff: parent.OneOff}
 		request.Repositories = parent.Repositories
 		path, local := strings.CutPrefix(wanted.Repository, "file://")
 		switch {

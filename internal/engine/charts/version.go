@@ -9,6 +9,8 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v3/pkg/registry"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // identity names a remote chart, whatever its version, without any password.
@@ -61,8 +63,9 @@ func (r Request) choose(name string, versions []string) (chosen, newer string, e
 		}
 	}
 	if chosen == "" {
+		stable := "* (pre-releases need " + r.OneOff.Spell(release.SetDevel) + ")"
 		return "", "", fmt.Errorf("chart %s has no version that matches %s; the newest are %s",
-			name, cmp.Or(r.Version, "* (pre-releases need devel: true)"), strings.Join(versions[:min(5, len(versions))], ", "))
+			name, cmp.Or(r.Version, stable), strings.Join(versions[:min(5, len(versions))], ", "))
 	}
 	return chosen, newer, nil
 }

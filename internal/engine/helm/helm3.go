@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"fmt"
 	"iter"
 	"regexp"
 	"strings"
@@ -50,11 +49,7 @@ func (helm3) execute(
 		c, client.functions = viaLookup(c, functions)
 	}
 	top["Values"] = chartutil.Values(top["Values"].(map[string]any))
-	files, err := engine.RenderWithClientProvider(c, top, client)
-	if err != nil && helm4Function.MatchString(err.Error()) {
-		return nil, fmt.Errorf("%w: only Helm 4 has it; give the release the option helm: 4", err)
-	}
-	return files, err
+	return engine.RenderWithClientProvider(c, top, client)
 }
 
 var helm4Function = regexp.MustCompile(`function "(mustTo(Yaml|Toml|Duration)|` +

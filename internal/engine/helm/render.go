@@ -27,6 +27,8 @@ type Input struct {
 	Values     map[string]any
 	SkipSchema bool
 	Options
+	// OneOff words the advice in errors.
+	OneOff *release.OneOff
 
 	Revision int
 	Install  bool
@@ -139,6 +141,9 @@ func Execute(in Input) (*Output, error) {
 		files, err = dialect.execute(in.Chart, top, in.Lookup, in.functions())
 		return err
 	})
+	if err != nil && in.Helm != release.Helm4 && helm4Function.MatchString(err.Error()) {
+		return nil, fmt.Errorf("%w: only Helm 4 has it; %s", err, in.OneOff.HowTo(release.SetHelm4))
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"helm.sh/helm/v3/pkg/chart"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // The limits on a schema that is fetched. docs/helm.md states them.
@@ -33,35 +35,36 @@ func (in Input) checkSchemas() error {
 	if err != nil {
 		return err
 	}
-	if err := violations(in.Chart, values); err != nil {
+	if err := in.violations(in.Chart, values); err != nil {
 		return fmt.Errorf("values don't meet the specifications of the schema(s) in the following chart(s):\n%w", err)
 	}
 	return nil
 }
 
-func violations(c *Chart, values map[string]any) error {
+func (in Input) violations(c *Chart, values map[string]any) error {
 	var errs []error
 	if c.Schema != nil {
-		if err := validate(c, values); err != nil {
+		if err := in.validate(c, values); err != nil {
 			errs = append(errs, fmt.Errorf("%s:\n%w", c.Name(), err))
 		}
 	}
 	for _, subchart := range sortedDependencies(c) {
 		if own, given := values[subchart.Name()].(map[string]any); given {
-			errs = append(errs, violations(subchart, own))
+			errs = append(errs, in.violations(subchart, own))
 		}
 	}
 	return errors.Join(errs...)
 }
 
-func validate(c *Chart, values map[string]any) error {
+func (in Input) validate(c *Chart, values map[string]any) error {
 	const root = "file:///values.schema.json"
 	files := slices.Concat(c.Files, []*chart.File{{Name: "values.schema.json", Data: c.Schema}})
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(schemaLoader(files))
 	schema, err := compiler.Compile(root)
 	if err != nil {
-		return fmt.Errorf("its schema cannot be used: %w\nTo go on without it, set skipSchemaValidation: true", err)
+		return fmt.Errorf("its schema cannot be used: %w\nTo go on without it, %s", err,
+			in.OneOff.HowTo(release.SetSkipSchema))
 	}
 	if err := schema.Validate(values); err != nil {
 		message := strings.TrimPrefix(err.Error(), "jsonschema validation failed with '"+root+"#'\n")

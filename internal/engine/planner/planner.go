@@ -131,9 +131,6 @@ func (b *batch) planOne(ctx context.Context, s subject, result *planned) {
 			return err
 		})
 	}
-	if err != nil && s.goal.OneOff != nil {
-		err = errors.New(s.goal.OneOff.Advise(err.Error()))
-	}
 	result.ID, result.err = s.goal.ID, err
 	b.progress(plan.Event{Stage: plan.Planned, ID: s.goal.ID, Action: result.action()})
 }

@@ -72,6 +72,7 @@ func (s Source) Assemble() (*Assembly, error) {
 		Chart:      helm.EmptyChart(s.Spec.Name),
 		Values:     values.Tree,
 		SkipSchema: s.Spec.SkipSchemaValidation,
+		OneOff:     s.Spec.OneOff,
 		Options: helm.Options{
 			DNS:           s.Spec.EnableDNS,
 			Opaque:        s.Spec.EnableDNS,
@@ -89,7 +90,7 @@ func (s Source) Assemble() (*Assembly, error) {
 	if err := a.addObjects(objects); err != nil {
 		return nil, err
 	}
-	if err := addRewrites(&a.Input.Options, &s.Spec.Options); err != nil {
+	if err := addRewrites(&a.Input.Options, &s.Spec); err != nil {
 		return nil, err
 	}
 	err := a.Input.Prepare()

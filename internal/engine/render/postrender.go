@@ -16,25 +16,27 @@ import (
 )
 
 // addRewrites makes a render end with the release's patches and post-renderer.
-func addRewrites(render *helm.Options, options *release.Options) error {
-	program := options.PostRenderer
-	if len(options.Patches) == 0 && program.Command == "" {
+func addRewrites(render *helm.Options, spec *release.Spec) error {
+	program := spec.PostRenderer
+	if len(spec.Patches) == 0 && program.Command == "" {
 		return nil
 	}
-	patches, err := readPatches(options.Patches)
+	patches, err := readPatches(spec.Patches)
 	if err != nil {
 		return err
 	}
 	render.RewriteID = rewriteID(patches, program)
 	render.Opaque = render.Opaque || program.Command != ""
 	render.Rewrite = func(text string) (_ string, err error) {
-		if len(options.Patches) > 0 && text != "" {
+		if len(spec.Patches) > 0 && text != "" {
 			if text, err = kustomize.Apply(text, patches); err != nil {
 				return "", fmt.Errorf("patches: %w", err)
 			}
 		}
 		if program.Command != "" {
-			return postRender(text, program)
+			if text, err = postRender(text, program); err != nil {
+				return "", fmt.Errorf("%s %s: %w", spec.OneOff.Spell(release.SetPostRenderer), program.Command, err)
+			}
 		}
 		return text, nil
 	}
@@ -76,8 +78,5 @@ func postRender(text string, program release.PostRenderer) (string, error) {
 	} else if err == nil && len(bytes.TrimSpace(output)) == 0 && text != "" {
 		err = errors.New("it printed nothing, which would delete every object")
 	}
-	if err != nil {
-		return "", fmt.Errorf("postRenderer %s: %w", program.Command, err)
-	}
-	return string(output), nil
+	return string(output), err
 }
