@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"slices"
 	"strings"
@@ -51,8 +52,10 @@ func (m *Merged) AddFlags(f Flags, helm release.HelmVersion) error {
 	var unreadable error
 	setFile := func(text string, tree map[string]any) error {
 		return strvals.ParseIntoFile(text, tree, func(name []rune) (any, error) {
-			content, err := f.read(string(name))
-			unreadable = cmp.Or(unreadable, err)
+			content, err := f.Read(string(name))
+			if err != nil && unreadable == nil {
+				unreadable = setFileError(text, string(name), err)
+			}
 			return string(content), err
 		})
 	}
@@ -68,6 +71,21 @@ func (m *Merged) AddFlags(f Flags, helm release.HelmVersion) error {
 		}
 	}
 	return nil
+}
+
+// setFileError names the key and not the file, which by a slip for --set may be a password.
+func setFileError(text, file string, cause error) error {
+	key, names := "one of its keys", map[string]any{}
+	_ = strvals.ParseIntoFile(text, names, func(name []rune) (any, error) { return string(name), nil })
+	diff.Walk(nil, names, func(path diff.Path, name any) {
+		if name == file {
+			key = path.String()
+		}
+	})
+	if failed, is := errors.AsType[*fs.PathError](cause); is {
+		return fmt.Errorf("cannot read what --set-file names for %s: %w", key, failed.Err)
+	}
+	return fmt.Errorf("cannot read what --set-file names for %s", key)
 }
 
 // read keeps the query of an address out of its error.
