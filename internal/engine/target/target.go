@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -27,11 +28,14 @@ type Cluster struct {
 	Driver string
 	// Secrets learns every secret that is met there.
 	Secrets *mask.Set
+
+	// secretLists is shared among the copies that have one client.
+	secretLists *recentLists
 }
 
 // Connected returns the cluster with a client. It makes no request.
 func (c Cluster) Connected(client *cluster.Client) (_ *Cluster, err error) {
-	c.Client = client
+	c.Client, c.secretLists = client, &recentLists{}
 	c.Store, err = helm.NewStore(client, c.Driver)
 	return &c, err
 }
@@ -88,7 +92,15 @@ func (c *Cluster) LearnLookedUp(ctx context.Context, namespace string, revisions
 		return nil
 	}
 	all := release.Ref{APIVersion: "v1", Kind: "Secret", Namespace: namespace}
-	list, err := c.ListWhere(ctx, all, "type!="+helm.RecordType)
+	var rendered time.Time // An older list may lack what a chart has read.
+	for _, r := range revisions {
+		if at := r.Record.Info.LastDeployed.Time; at.After(rendered) {
+			rendered = at
+		}
+	}
+	list, err := c.secretLists.get(namespace, rendered, func() (map[string]any, error) {
+		return c.ListWhere(ctx, all, "type!="+helm.RecordType)
+	})
 	if apierrors.IsForbidden(err) { // The records are ConfigMaps, and this user reads no more than they show.
 		return nil
 	}
