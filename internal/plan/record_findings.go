@@ -31,7 +31,7 @@ func (b *builder) checkRecord() {
 			"Namespace %s has no release %s to remove. If you expected one, check its name, -n and -e.", b.Namespace, b.Name)
 	}
 	if b.State == WithoutTests {
-		b.report(Warning, CodeNoTests, nil, "Revision %d has no test hooks, so there is nothing to run.", b.Head.Revision)
+		b.report(Warning, CodeNoTests, nil, "Revision %d has no test hooks to run.", b.Head.Revision)
 	}
 	if b.ForgottenEnvironment != "" && action != None {
 		b.report(Blocker, CodeChangesHands, nil,

@@ -25,6 +25,7 @@ type Spec struct {
 	// RecordLabels are for the release's record. The text null removes one.
 	RecordLabels map[string]string
 	HideNotes    bool
+	Tests        TestRun
 	// Removal is set if an uninstall has other options than an install.
 	Removal *Removal
 

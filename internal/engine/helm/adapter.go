@@ -61,6 +61,7 @@ func (s *Store) Run(op Operation, executor Executor) error {
 		return err
 	}
 	client := newKubeClient(executor, op.Draft.Hooks)
+	client.showsLogs = op.Tests.Logs
 	stored := s.driver(op.Namespace)
 	stored.helm = op.Helm
 	records := &approvedRecords{Driver: stored, store: s, op: op, client: client}
@@ -107,7 +108,9 @@ func runAction(config *action.Configuration, op Operation) error {
 		uninstall.Wait, uninstall.DisableHooks, uninstall.KeepHistory = true, op.NoHooks, op.KeepHistory
 		_, err = uninstall.Run(op.Name)
 	case plan.Test:
-		_, err = action.NewReleaseTesting(config).Run(op.Name)
+		test := action.NewReleaseTesting(config)
+		test.Filters[action.IncludeNameFilter], test.Filters[action.ExcludeNameFilter] = op.Tests.Only, op.Tests.Skip
+		_, err = test.Run(op.Name)
 	default:
 		err = fmt.Errorf("%s is not one of Helm's actions", op.Action)
 	}

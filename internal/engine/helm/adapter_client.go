@@ -21,6 +21,8 @@ type kubeClient struct {
 	// known holds each hook that may run, by its text.
 	known map[string]*helmrelease.Hook
 	hooks map[*resource.Info]hookObject
+	// showsLogs adds the logs that no policy asks for.
+	showsLogs bool
 
 	converged bool
 	// failure is the executor's first error.
@@ -92,7 +94,7 @@ func (c *kubeClient) WatchUntilReady(hooks kube.ResourceList, _ time.Duration) e
 		occasion = helmrelease.HookOutputOnFailed
 	}
 	for _, info := range hooks {
-		if hook := c.hooks[info]; slices.Contains(hook.logPolicies, occasion) {
+		if hook := c.hooks[info]; c.showsLogs || slices.Contains(hook.logPolicies, occasion) {
 			c.executor.ShowHookLog(hook.Document)
 		}
 	}

@@ -83,8 +83,14 @@ func (d *packingDriver) amend(r *Record) ([]byte, error) {
 		return nil, err
 	}
 	errs := []error{state.Info.overlay(r.Info)}
-	for i := range min(len(state.Hooks), len(r.Hooks)) {
-		errs = append(errs, state.Hooks[i].overlay(r.Hooks[i]))
+	for _, stored := range state.Hooks { // A filter for tests leaves some out, and reorders them.
+		var path, manifest string
+		_, _ = json.Unmarshal(stored["path"], &path), json.Unmarshal(stored["manifest"], &manifest) // Either may be absent.
+		for _, hook := range r.Hooks {
+			if hook.Path == path && hook.Manifest == manifest {
+				errs = append(errs, stored.overlay(hook))
+			}
+		}
 	}
 	errs = append(errs, record.overlay(map[string]any{"info": state.Info, "hooks": state.Hooks}))
 	if err := errors.Join(errs...); err != nil {

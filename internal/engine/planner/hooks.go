@@ -18,7 +18,7 @@ import (
 
 // hookRuns returns the hooks of a revision that an action runs, in order. Tests that are
 // asked for run even without other hooks.
-func hookRuns(r *helm.Revision, action plan.Action, options release.Options) []helm.Hook {
+func hookRuns(r *helm.Revision, action plan.Action, options release.Options, tests release.TestRun) []helm.Hook {
 	var runs []helm.Hook
 	if !options.NoHooks || action == plan.Test {
 		runs = r.HookRuns(action)
@@ -26,7 +26,7 @@ func hookRuns(r *helm.Revision, action plan.Action, options release.Options) []h
 	if options.Test {
 		runs = append(runs, r.HookRuns(plan.Test)...)
 	}
-	return runs
+	return slices.DeleteFunc(runs, func(hook helm.Hook) bool { return !tests.Includes(hook.Name) })
 }
 
 // hooks lists the hooks of a revision that will run, and tries their creation. It also
@@ -39,7 +39,7 @@ func (v observer) hooks(ctx context.Context, r *helm.Revision) ([]*object, kinds
 		deployed = base.Hooks
 	}
 	var hooks []*object
-	for _, run := range hookRuns(r, v.action, v.options) {
+	for _, run := range hookRuns(r, v.action, v.options, v.goal.Tests) {
 		before := plan.Counterparts(run.Documents, deployed)
 		for i, document := range run.Documents {
 			hook := &object{ObjectFacts: *plan.Compared(document, before[i])}

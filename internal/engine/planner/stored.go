@@ -17,7 +17,8 @@ func draftTest(s *subject, d draft) (draft, error) {
 	newest := s.history.Recent[0]
 	d.Chart = plan.ChartChange(&newest.Revision, nil)
 	d.NewValues = newest.Values // Its secrets may be in a test's log.
-	if d.situation.HasTests = len(newest.HookRuns(plan.Test)) > 0; d.situation.HasTests {
+	tests := hookRuns(newest, plan.Test, release.Options{}, s.goal.Tests)
+	if d.situation.HasTests = len(tests) > 0; d.situation.HasTests {
 		d.revision, d.deployed = newest, &membership{kinds: d.kinds}
 	}
 	return d, nil

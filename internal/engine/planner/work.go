@@ -37,7 +37,7 @@ func (r *planned) work(shown *plan.Release) *apply.Work {
 		return w
 	}
 	w.Draft = r.revision.Record
-	for _, run := range hookRuns(r.revision, shown.Action, spec.Options) {
+	for _, run := range hookRuns(r.revision, shown.Action, spec.Options, spec.Tests) {
 		for _, document := range run.Documents {
 			replaces := func(hook *object) bool { return hook.replace && hook.Key() == r.known.locate(document.Ref).Key() }
 			if !run.Replaces() && slices.ContainsFunc(r.observation.hooks, replaces) {
