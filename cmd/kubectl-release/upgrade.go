@@ -23,7 +23,7 @@ func newUpgradeCommand(a *app) *cobra.Command {
 		Short:      "Review and apply a helm upgrade, with no manifest",
 		Long: `Plan what helm upgrade would do with the same arguments, and apply it once approved.
 The flags of Helm 3 and Helm 4 have their meanings and defaults. If nothing would
-change, no revision is made.
+change, no revision is made, unless the line waits and an object is not ready.
 
 Without CHART the deployed chart is used. One that has subcharts is looked for in
 the repositories that Helm knows, since Helm does not store subcharts.`,

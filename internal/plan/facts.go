@@ -28,6 +28,8 @@ type Facts struct {
 	// OneOff is set if a command line describes the release, and Manifest then names one that does too.
 	OneOff   *release.OneOff
 	Manifest string
+	// Redone says why a one-off upgrade makes a revision though the deployed one is as wanted.
+	Redone string
 	// NewSettings names what an upgrade records, if that is all it does.
 	NewSettings []string
 	Policy      Policy

@@ -78,6 +78,8 @@ const (
 	CodeNoTests           Code = "no-tests"
 	CodeHasManifest       Code = "has-manifest"
 	CodeNotPrepared       Code = "not-prepared"
+	CodeRedeployed        Code = "redeployed"
+	CodeChartSource       Code = "chart-source"
 )
 
 // Codes lists every code.
@@ -90,6 +92,7 @@ var Codes = []Code{
 	CodeNotInstalled, CodeChangesHands, CodeKeepsClaims, CodeDeletesDependents, CodeNotUndone,
 	CodeIgnoredChange, CodePodRefused, CodeMissingReference, CodeOverQuota, CodeServiceConflict,
 	CodeBeingDeleted, CodeServerWarning, CodeDeprecatedChart, CodeNoTests, CodeHasManifest, CodeNotPrepared,
+	CodeRedeployed, CodeChartSource,
 }
 
 // AllowableCodes returns the words that an Allowance may be.

@@ -65,7 +65,10 @@ func (b *builder) checkRecord() {
 	b.checkRecordDryRun()
 	b.checkRecordSize()
 	changes := len(b.out.Objects) + len(b.out.Hooks) + len(b.out.Commands) + len(b.out.Values)
-	if len(b.NewSettings) > 0 {
+	if b.Redone != "" {
+		b.report(Note, CodeRedeployed, nil, "Chart and values are as deployed, but %s. It is upgraded and waited for again.",
+			b.secrets.Text(b.Redone))
+	} else if len(b.NewSettings) > 0 {
 		b.report(Note, CodeRecordOnly, nil,
 			"The new revision records the release's %s for later commands. Nothing is rendered again, and no hook runs.",
 			strings.Join(b.NewSettings, ", "))

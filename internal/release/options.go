@@ -68,6 +68,9 @@ func DefaultOptions() Options {
 	}
 }
 
+// Waits reports whether the objects are waited for. Tests would otherwise meet the old pods.
+func (o *Options) Waits() bool { return o.Wait || o.Atomic || o.Test }
+
 // A Patch is one entry of kustomize's patches.
 type Patch struct {
 	Patch  PatchText    `yaml:"patch" doc:"A strategic merge patch or a JSON patch, as text or in place."`

@@ -4,7 +4,9 @@ import "testing"
 
 // TestUpgrade is about what has no counterpart in Helm.
 func TestUpgrade(t *testing.T) {
-	runScripts(t, "upgrade", commands{"repository": serveRepository, "publish": publishChart})
+	runScripts(t, "upgrade", commands{
+		"repository": serveRepository, "publish": publishChart, "history": assertHistory, "live": assertLive,
+	})
 }
 
 func TestUpgradeAsksOnATerminal(t *testing.T) {

@@ -27,8 +27,7 @@ type awaited struct {
 	judge cluster.Judge
 }
 
-// waits is true before tests too, which would otherwise meet the old pods.
-func (w *Work) waits() bool { return w.Wait || w.Atomic || w.WaitForJobs || w.Test }
+func (w *Work) waits() bool { return w.Waits() || w.WaitForJobs }
 
 // awaitedSteps returns the steps whose effect the release waits for.
 func (w *Work) awaitedSteps() []*Step {

@@ -138,7 +138,13 @@ func draftFromChart(ctx context.Context, s *subject, d draft) (draft, error) {
 		deployed := sync.OnceValues(func() (*membership, error) { return observeDeployed(ctx, s, d) })
 		if d.situation.Succeeded {
 			if proof := r.proveUnchanged(deployed); proof != nil {
-				return draftUnchanged(proof, d, deployed)
+				kept, err := draftUnchanged(proof, d, deployed)
+				if err == nil {
+					kept, err = draftRepeated(ctx, s, kept)
+				}
+				if d.Redone = kept.Redone; d.Redone == "" {
+					return kept, err
+				}
 			}
 		}
 		err = r.render()
