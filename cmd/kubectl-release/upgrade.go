@@ -25,8 +25,8 @@ func newUpgradeCommand(a *app) *cobra.Command {
 The flags of Helm 3 and Helm 4 have their meanings and defaults. If nothing would
 change, no revision is made, unless the line waits and an object is not ready.
 
-Without CHART the deployed chart is used. One that has subcharts is looked for in
-the repositories that Helm knows, since Helm does not store subcharts.`,
+Without CHART the deployed chart is used. If the release's record may lack a
+part of it, such as a subchart, it is looked for in the repositories that Helm knows.`,
 		Example: a.examples(
 			"# Change one value of a release", "upgrade web --reuse-values --set replicaCount=3",
 			"# Install or upgrade from a script", "upgrade --install web ./charts/web -f prod.yaml --wait --yes",

@@ -22,6 +22,7 @@ import (
 // helmFlags are those of helm upgrade, in Helm 3 and in Helm 4.
 type helmFlags struct {
 	*app
+	flags     *pflag.FlagSet
 	options   release.Options
 	oneOff    release.OneOff
 	hideNotes bool
@@ -44,7 +45,7 @@ type helmFlags struct {
 }
 
 func newHelmFlags(a *app, flags *pflag.FlagSet) *helmFlags {
-	f := &helmFlags{app: a, options: release.DefaultOptions(), readOnce: map[string][]byte{}}
+	f := &helmFlags{app: a, flags: flags, options: release.DefaultOptions(), readOnce: map[string][]byte{}}
 	f.values.Read = f.read
 	f.registerValues(flags)
 	f.registerChart(flags)
@@ -173,8 +174,19 @@ func (f *helmFlags) setTimeout(text string) error {
 	return f.options.Timeout.UnmarshalText([]byte(text))
 }
 
+// accessFlags say how to reach one repository. To try them on all that Helm knows would hand out the password.
+var accessFlags = []string{
+	"username", "password", "pass-credentials", "pass-credentials-all", "ca-file", "cert-file", "key-file",
+	"insecure-skip-tls-verify", "plain-http",
+}
+
 // check refuses what cannot be done in Helm's meaning.
-func (f *helmFlags) check() error {
+func (f *helmFlags) check(chart string) error {
+	for _, name := range accessFlags {
+		if chart == "" && f.repository.URL == "" && f.flags.Changed(name) {
+			return fmt.Errorf("--%s needs a repository to apply to; give the chart, or add --repo", name)
+		}
+	}
 	if f.serverSide.value == "true" {
 		return errors.New("--server-side=true cannot apply: this plugin applies client-side; leave the flag out")
 	}
@@ -206,7 +218,7 @@ func (f *helmFlags) spec(id release.ID, chart string) (release.Spec, error) {
 	}
 	spec.Helm = map[string]release.HelmVersion{"3": release.Helm3, "4": release.Helm4}[f.dialect.value]
 	spec.Version, spec.Devel = versionFor(spec.Chart, spec.Version, spec.Devel)
-	return spec, f.check()
+	return spec, f.check(chart)
 }
 
 // versionFor drops what Helm ignores: --devel beside a version, and both for a file.

@@ -6,9 +6,8 @@ import (
 	"strings"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
-	"github.com/kubectlrelease/kubectl-release/internal/engine/render"
-
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/planner"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
@@ -62,13 +61,5 @@ func (e *Engine) Live(ctx context.Context, id release.ID) (*LiveRelease, error) 
 // CheckDeployedChart returns a *render.NeedChartError if a release cannot
 // be upgraded without being given its chart.
 func (e *Engine) CheckDeployedChart(ctx context.Context, spec release.Spec, loader *charts.Loader) error {
-	history, err := e.cluster.Store.History(ctx, spec.ID)
-	if err != nil {
-		return err
-	}
-	secrets := e.cluster.Secrets
-	return render.Source{
-		Spec: spec, Reader: render.NewReader(spec.Namespace, secrets, nil), Charts: loader, Secrets: secrets,
-		History: history,
-	}.CheckDeployedChart()
+	return planner.CheckDeployedChart(ctx, e.cluster, spec, loader)
 }

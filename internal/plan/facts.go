@@ -46,6 +46,10 @@ type Facts struct {
 	RestoresFailed bool
 	// NewerVersion is a chart version that the range admits and the plan skips.
 	NewerVersion string
+	// ChartFoundAt is where the deployed chart was found, if its record could not give it.
+	ChartFoundAt string
+	// Switches are the changed values that may also be conditions of subcharts which the record does not show.
+	Switches []diff.Path
 	// Deprecated says that the chart of a new revision is marked so.
 	Deprecated bool
 

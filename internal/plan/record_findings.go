@@ -51,6 +51,14 @@ func (b *builder) checkRecord() {
 		b.report(Warning, CodeHasManifest, nil,
 			"%s owns this release, and its next apply undoes this change. To keep the change, make it there.", b.Manifest)
 	}
+	if b.ChartFoundAt != "" && action.MakesRevision() {
+		b.report(Note, CodeChartSource, nil, "No chart was given, so it is taken from %s.", b.ChartFoundAt)
+	}
+	if len(b.Switches) > 0 {
+		b.report(Warning, CodeChartSource, nil,
+			"The chart is taken from Helm's record, which does not show subcharts that are off. "+
+				"If %s should switch one on, give the chart.", enumeratePaths(b.Switches))
+	}
 	if b.Deprecated {
 		b.report(Warning, CodeDeprecatedChart, nil,
 			"Chart %s is deprecated, and may get no more fixes. Look in its README for a successor.", b.Chart.Name)

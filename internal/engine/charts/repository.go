@@ -1,6 +1,7 @@
 package charts
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ func (l *Loader) fromRepository(request Request) (found archive, newer string, e
 		versions[i] = release.Version
 	}
 	if request.Version, newer, err = request.choose(request.Name, versions); err != nil {
-		return found, "", err
+		return found, "", absentError{err}
 	}
 	chosen := published[slices.Index(versions, request.Version)]
 	if cached, ok := l.cached(request, "sha256:"+strings.TrimPrefix(chosen.Digest, "sha256:")); ok {
@@ -81,7 +82,9 @@ func (l *Loader) published(entry *repo.Entry, name string) ([]publication, error
 		return nil, fmt.Errorf("cannot read the index of repository %s: %w", entry.URL, err)
 	}
 	if len(versions) == 0 {
-		return nil, fmt.Errorf("repository %s has no chart %q.%s", entry.URL, name, suggest.DidYouMean(name, listed.names()))
+		return nil, absentError{
+			fmt.Errorf("repository %s has no chart %q.%s", entry.URL, name, suggest.DidYouMean(name, listed.names())),
+		}
 	}
 	return versions, nil
 }
@@ -100,9 +103,15 @@ func (l *Loader) download(entry *repo.Entry, address string, withProvenance bool
 	})
 }
 
+// absentError says that a repository was read, and lacks the chart or its version.
+type absentError struct{ error }
+
 // Find looks for a chart that was deployed: where the request says, if it does, and then in Helm's
-// repositories. It returns the request that gives a chart for which matches holds.
-func (l *Loader) Find(request Request, wanted release.ChartVersion, matches func(*chart.Chart) bool) (Request, bool) {
+// repositories. It returns the request that gives a chart which passes the check. If there is none,
+// it says what failed in each place that may have had it.
+func (l *Loader) Find(
+	request Request, wanted release.ChartVersion, check func(*chart.Chart) error,
+) (found *Request, failures []error) {
 	request.Version = wanted.Version
 	var places []release.ChartSource
 	if request.RepositoryURL != "" && request.Name == "" {
@@ -111,16 +120,26 @@ func (l *Loader) Find(request Request, wanted release.ChartVersion, matches func
 	if request.Given() {
 		places = append(places, request.ChartSource)
 	}
-	known, _ := l.helmRepositories() // What cannot be read has no such chart.
+	known, err := l.helmRepositories()
+	if err != nil {
+		failures = append(failures, err)
+	}
 	for _, entry := range known {
 		places = append(places, release.ChartSource{RepositoryName: entry.Name, Name: wanted.Name})
 	}
 	for _, request.ChartSource = range places {
-		if loaded, err := l.Load(request); err == nil && matches(loaded.Chart) {
-			return request, true
+		loaded, err := l.Load(request)
+		if err == nil {
+			err = check(loaded.Chart)
+		}
+		if err == nil {
+			return &request, nil
+		}
+		if _, absent := errors.AsType[absentError](err); !absent {
+			failures = append(failures, fmt.Errorf("%s: %w", request.Place(), err))
 		}
 	}
-	return request, false
+	return nil, failures
 }
 
 // Fetch returns what an address holds. It sends no credentials but those in the address.

@@ -18,6 +18,9 @@ func (r Request) identity() string {
 	return withoutUser(cmp.Or(r.URL, cmp.Or(r.RepositoryURL, r.RepositoryName)+"/"+r.Name))
 }
 
+// Place says where a chart is, without any password.
+func (r Request) Place() string { return cmp.Or(r.Path, r.identity()) }
+
 func withoutUser(address string) string {
 	if parsed, err := url.Parse(address); err == nil && parsed.User != nil {
 		parsed.User = nil

@@ -9,7 +9,6 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
@@ -24,9 +23,9 @@ func (r *Revision) StoredChart() *Chart {
 	return &c
 }
 
-// HasChart reports whether a chart is the revision's, as far as a record tells. Name and version alone
-// may be another author's, or those of a copy that was edited. It uses up c.
-func (r *Revision) HasChart(c *Chart, whateverItsDefaults bool) bool {
+// InputWith returns the revision's input with a chart, and whether that is its own as far as a record tells.
+// Name and version alone may be another author's, or those of a copy that was edited. It uses up c.
+func (r *Revision) InputWith(c *Chart, whateverItsDefaults bool) (_ Input, same bool) {
 	stored, declared := r.StoredChart(), slices.Clone(c.Metadata.Dependencies)
 	in := Input{Helm: r.Helm, Chart: c, Values: diff.Clone(r.Values)}
 	if whateverItsDefaults { // Those of the record still say which subcharts are on.
@@ -34,19 +33,21 @@ func (r *Revision) HasChart(c *Chart, whateverItsDefaults bool) bool {
 	}
 	if VersionOf(c) != r.Chart || in.Prepare() != nil ||
 		!SameExtras(&Chart{Metadata: stored.Metadata}, &Chart{Metadata: in.Chart.Metadata}) {
-		return false
+		return in, false
 	}
 	if whateverItsDefaults {
-		return SameFiles(renderable(stored), renderable(in.Chart))
+		return in, SameFiles(renderable(stored), renderable(in.Chart))
 	}
+	compared, own := in, *in.Chart
+	compared.Chart, own.Values = &own, diff.Clone(own.Values)
 	for _, dependency := range declared {
 		// --reuse-values leaves the defaults of a subchart that it switches off among the parent's.
 		if name := cmp.Or(dependency.Alias, dependency.Name); !declares(in.Chart, name) {
 			delete(stored.Values, name)
-			delete(in.Chart.Values, name)
+			delete(own.Values, name)
 		}
 	}
-	return in.SameChart(stored)
+	return in, compared.SameChart(stored)
 }
 
 // SameSubcharts reports whether an input has no subcharts, or provably those of a revision that we wrote.
@@ -58,18 +59,23 @@ func (in Input) SameSubcharts(r *Revision) bool {
 	}
 	c := *in.Chart
 	c.Values, in.Chart = r.Record.Chart.Values, &c
-	asSet := diff.Rewrite(nil, r.Values, func(_ diff.Path, scalar any) any {
-		if number, is := scalar.(float64); is && number == float64(int64(number)) {
-			return int64(number)
-		}
-		return scalar
-	})
-	for _, in.Values = range []map[string]any{in.Values, r.Values, asSet.(map[string]any)} {
+	for _, in.Values = range []map[string]any{in.Values, r.Values, r.ValuesAsSet()} {
 		if in.Fingerprint() == r.Stamp.Inputs {
 			return true
 		}
 	}
 	return false
+}
+
+// ValuesAsSet returns the revision's values with whole numbers as --set gives them. A record
+// has them as a file does, and templates tell the two apart.
+func (r *Revision) ValuesAsSet() map[string]any {
+	return diff.Rewrite(nil, r.Values, func(_ diff.Path, scalar any) any {
+		if number, is := scalar.(float64); is && number == float64(int64(number)) {
+			return int64(number)
+		}
+		return scalar
+	}).(map[string]any)
 }
 
 // HasPlainObjects reports whether any of the revision's objects came from a manifest, and from no template.
@@ -96,40 +102,11 @@ func (r *Revision) HadSubcharts() bool {
 		})
 }
 
-// switchNames are the keys that the conditions of dependencies usually end in.
-var switchNames = []string{"enabled", "enable", "install", "deploy", "create"}
-
-// ForgottenSwitch returns a value that an input switches on and that no template of a revision's chart
-// names, or nil. It may be the condition of a subchart that Helm has forgotten.
-func (r *Revision) ForgottenSwitch(in Input) (found diff.Path) {
-	if r.Stamp.Subcharts != nil {
-		return nil
-	}
-	before, _ := in.dialect().coalesce(r.Record.Chart, r.Values) // The render reports what is wrong.
-	after, _ := in.dialect().coalesce(in.Chart, in.Values)
-	templates := Vocabulary(&Chart{Metadata: r.Record.Chart.Metadata, Templates: r.Record.Chart.Templates})
-	consider := func(at diff.Path, _ any) {
-		was, _ := at.In(before)
-		is, _ := at.In(after)
-		// A subchart whose condition has no value is on.
-		switchedOn := is == true && was != true || was == false && is != false
-		if switchedOn && mayBeCondition(at, templates) && (found == nil || at.String() < found.String()) {
-			found = slices.Clone(at)
-		}
-	}
-	diff.Walk(nil, before, consider)
-	diff.Walk(nil, after, consider)
-	return found
-}
-
-func mayBeCondition(at diff.Path, templates *plan.Vocabulary) bool {
-	key := at.LastField()
-	if len(at) == 1 {
-		return !templates.Words[key]
-	}
-	parent := at[len(at)-2].Field
-	// Within with, a template names the two apart.
-	named := templates.Words[parent+"."+key] || templates.Words[parent] && templates.Words["."+key] ||
-		templates.Whole[at[0].Field]
-	return !named && (parent == "tags" || slices.Contains(switchNames, key))
+// ComputedValues returns what the templates saw for a revision, and what they will see for an input.
+func (r *Revision) ComputedValues(in Input) (before, after map[string]any) {
+	before, _ = in.dialect().coalesce(r.Record.Chart, r.Values) // The render reports what is wrong.
+	after, _ = in.dialect().coalesce(in.Chart, in.Values)
+	diff.DropNulls(before)
+	diff.DropNulls(after)
+	return before, after
 }

@@ -15,10 +15,9 @@ import (
 // random password; a choice among few values can take several.
 const maxDraws = 8
 
-// differsByChance renders as the deployed revision was rendered, and reports
+// reproduces renders as the deployed revision was rendered, and reports
 // whether all that differs from it also differs between such renders.
-func (r *rendering) differsByChance() bool {
-	deployed := r.history.Base()
+func (r *rendering) reproduces(deployed *helm.Revision) bool {
 	asStored := r.again()
 	asStored.Revision, asStored.Install = deployed.Origin.Revision, deployed.Origin.Install
 	// A password that lookup now keeps was random when it was first made, and so
@@ -50,7 +49,7 @@ func (r *rendering) differsByChance() bool {
 	for n := 2; n <= maxDraws && len(unexplained) > 0 && r.volatile(); n++ {
 		explain(again, asStored.Redrawn(n))
 	}
-	return len(unexplained) == 0 && r.samePinned()
+	return len(unexplained) == 0
 }
 
 // objectsDigest identifies the objects that the templates give, or is empty if they fail.

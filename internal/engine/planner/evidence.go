@@ -50,7 +50,7 @@ func (r *rendering) evidence(observed func() (*membership, error)) plan.Evidence
 		SameCluster: func() bool { return r.sameCluster(r.stamp.Cluster, r.stamp.Versions) },
 		SameFiles:   func() bool { return r.input.SameChart(deployed.Record.Chart) },
 		ReadsExtras: r.readsExtras,
-		ByChance:    r.differsByChance,
+		ByChance:    func() bool { return r.reproduces(deployed) && r.samePinned() },
 		AdoptsEdit: func() bool {
 			members, err := observed()
 			return err == nil && len(r.lookups.seen) > 0 && r.adoptsEdit(members.objects)

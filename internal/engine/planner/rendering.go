@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/render"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/target"
@@ -22,6 +23,8 @@ type rendering struct {
 	kinds   kinds
 	lookups *lookups
 	input   helm.Input
+	// found is where the deployed chart is from, if not from its record.
+	found *charts.Request
 	// sensitive are the values that are or were declared secret.
 	sensitive []diff.Path
 	stamp     helm.Stamp
@@ -60,17 +63,22 @@ func (r *rendering) reader(lookup helm.Lookup) release.Reader {
 	return render.NewReader(r.goal.Namespace, r.cluster.Secrets, lookup)
 }
 
-// prepare loads what a render takes, and returns the draft with what that tells.
-func (r *rendering) prepare(ctx context.Context, d draft) (draft, error) {
-	base := r.history.Base()
-	a, err := render.Source{
+func (r *rendering) source() render.Source {
+	return render.Source{
 		Spec:     r.goal.Spec,
 		Reader:   r.reader(r.lookups.recordData),
 		Charts:   r.request.Charts,
 		Secrets:  r.cluster.Secrets,
-		Deployed: base,
+		Deployed: r.history.Base(),
 		History:  r.history,
-	}.Assemble()
+		Prober:   r,
+	}
+}
+
+// prepare loads what a render takes, and returns the draft with what that tells.
+func (r *rendering) prepare(ctx context.Context, d draft) (draft, error) {
+	base := r.history.Base()
+	a, err := r.source().Assemble()
 	if err != nil {
 		return d, err
 	}
@@ -81,6 +89,9 @@ func (r *rendering) prepare(ctx context.Context, d draft) (draft, error) {
 	d = d.aimedAt(base, &release.Revision{Chart: helm.VersionOf(a.Input.Chart), Helm: a.Input.Helm, Values: a.Values.Tree})
 	d.Policy.Helm = a.Input.Helm
 	d.ValueSources, d.NewerVersion = a.Values.Sources, a.NewerVersion
+	if r.found, d.Switches = a.Found, a.Switches; a.Found != nil {
+		d.ChartFoundAt = a.Found.Place()
+	}
 	d.Sensitive, d.sensitiveFields = r.sensitive, slices.Concat(d.sensitiveFields, a.SensitiveFields)
 	if d.crds, err = newObserver(r.subject, d, plan.None).crds(ctx, a.Input.Chart); err != nil {
 		return d, err

@@ -37,16 +37,21 @@ func (p *planned) effectsOf(value diff.Path) (map[release.Key][]diff.Path, error
 	in := r.again()
 	in.Values = valuesWithout(&p.Facts, value)
 
-	// The value may switch a subchart on or off, which takes a fresh chart.
-	request := charts.RequestFor(p.goal.Spec, r.reader(r.lookups.answer))
-	request.Deployed = &r.revision.Chart
-	loaded, err := p.request.Charts.Load(request)
-	if err != nil {
-		return nil, err
+	// The value may switch a subchart on or off, which takes a fresh chart. That of a record has none.
+	request := r.found
+	if !p.goal.Chart.Deployed {
+		request = new(charts.RequestFor(p.goal.Spec, r.reader(r.lookups.answer)))
+		request.Deployed = &r.revision.Chart
 	}
-	in.Chart = loaded.Chart
-	if err := in.Prepare(); err != nil {
-		return nil, err
+	if request != nil {
+		loaded, err := p.request.Charts.Load(*request)
+		if err != nil {
+			return nil, err
+		}
+		in.Chart = loaded.Chart
+		if err := in.Prepare(); err != nil {
+			return nil, err
+		}
 	}
 	revision, err := helm.Render(in)
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
@@ -27,6 +28,8 @@ type Source struct {
 	Deployed *helm.Revision
 	// History is where reused values and a deployed chart come from.
 	History *helm.History
+	// Prober is needed for a deployed chart.
+	Prober Prober
 }
 
 // An Assembly is what a Source contributes to a render. The cluster's part of
@@ -39,6 +42,10 @@ type Assembly struct {
 	SensitiveFields []helm.SensitiveField
 	// Subcharts says whether the chart has any, in use or not. It is nil if that is not known.
 	Subcharts *bool
+	// Found is the request for a deployed chart that its record could not give.
+	Found *charts.Request
+	// Switches are the changed values that may also be conditions of subcharts which the record does not show.
+	Switches []diff.Path
 }
 
 func (s Source) readValues() (*release.Values, error) {
@@ -66,6 +73,26 @@ func (s Source) Assemble() (*Assembly, error) {
 	}
 	s.Secrets.AddValues(values.Tree, values.Sensitive)
 
+	a, err := s.newAssembly(values)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.addChart(a); err != nil {
+		return nil, err
+	}
+	if err := s.addReused(a); err != nil {
+		return nil, err
+	}
+	if err := a.addObjects(objects); err != nil {
+		return nil, err
+	}
+	err = a.Input.Prepare()
+	s.Secrets.AddDefaults(a.Input.Chart.Values, values.Sensitive)
+	return a, err
+}
+
+// newAssembly returns one that has the values and the options.
+func (s Source) newAssembly(values *release.Values) (*Assembly, error) {
 	a := &Assembly{Values: values, Input: helm.Input{
 		ID:         s.Spec.ID,
 		Helm:       s.helmVersion(),
@@ -81,21 +108,7 @@ func (s Source) Assemble() (*Assembly, error) {
 			Annotations:   s.Spec.CommonAnnotations,
 		},
 	}}
-	if err := s.addChart(a); err != nil {
-		return nil, err
-	}
-	if err := s.addReused(a); err != nil {
-		return nil, err
-	}
-	if err := a.addObjects(objects); err != nil {
-		return nil, err
-	}
-	if err := addRewrites(&a.Input.Options, &s.Spec); err != nil {
-		return nil, err
-	}
-	err := a.Input.Prepare()
-	s.Secrets.AddDefaults(a.Input.Chart.Values, values.Sensitive)
-	return a, err
+	return a, addRewrites(&a.Input.Options, &s.Spec)
 }
 
 // addReused follows Helm's rule for the values that are deployed.
