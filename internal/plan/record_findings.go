@@ -73,14 +73,15 @@ func (b *builder) checkRecord() {
 	b.checkRecordDryRun()
 	b.checkRecordSize()
 	changes := len(b.out.Objects) + len(b.out.Hooks) + len(b.out.Commands) + len(b.out.Values)
-	if b.Redone != "" {
-		b.report(Note, CodeRedeployed, nil, "Chart and values are as deployed, but %s. It is upgraded and waited for again.",
-			b.secrets.Text(b.Redone))
-	} else if len(b.NewSettings) > 0 {
+	switch {
+	case b.Redone != "":
+		b.report(Note, CodeRedeployed, nil,
+			"Chart and values are as deployed, but %s. It is upgraded and waited for again.", b.secrets.Text(b.Redone))
+	case len(b.NewSettings) > 0:
 		b.report(Note, CodeRecordOnly, nil,
 			"The new revision records the release's %s for later commands. Nothing is rendered again, and no hook runs.",
 			strings.Join(b.NewSettings, ", "))
-	} else if action != Install && action != Uninstall && changes == 0 && b.Chart.From == b.Chart.To {
+	case action != Install && action != Uninstall && changes == 0 && b.Chart.From == b.Chart.To:
 		b.report(Note, CodeRecordOnly, nil,
 			"No object changes and no hook runs. The new revision only brings the release's record up to date.")
 	}

@@ -14,7 +14,11 @@ func TestUpgradeAsksOnATerminal(t *testing.T) {
 	s.expect(0, "helm4", "install", "web", "app", "--set", "text=old")
 
 	tm := s.openTerminal("upgrade", "web", "--set", "text=new")
-	tm.await("1 upgrade")
+	tm.await("1 upgrade", "[Values 1]")
+	tm.press("nt") // A trace renders again, with no chart to load.
+	tm.await("What text changes", "ConfigMap web")
+	tm.press(keyEscape)
+	tm.await("[Values 1]")
 	tm.approve("1 release")
 	tm.leaveWhenDone()
 	s.wantText("web", "new")

@@ -109,5 +109,6 @@ func (l *Loader) repository(request Request) (*repo.Entry, error) {
 		names = append(names, entry.Name)
 	}
 	return nil, fmt.Errorf("%q is neither a folder nor a known repository; %s, or run helm repo add.%s",
-		request.RepositoryName, request.OneOff.HowTo(release.SetRepository), suggest.DidYouMean(request.RepositoryName, names))
+		request.RepositoryName, request.OneOff.HowTo(release.SetRepository),
+		suggest.DidYouMean(request.RepositoryName, names))
 }

@@ -84,8 +84,8 @@ func (d *packingDriver) amend(r *Record) ([]byte, error) {
 	}
 	errs := []error{state.Info.overlay(r.Info)}
 	for _, stored := range state.Hooks { // A filter for tests leaves some out, and reorders them.
-		var path, manifest string
-		_, _ = json.Unmarshal(stored["path"], &path), json.Unmarshal(stored["manifest"], &manifest) // Either may be absent.
+		var path, manifest string // Either may be absent.
+		_, _ = json.Unmarshal(stored["path"], &path), json.Unmarshal(stored["manifest"], &manifest)
 		for _, hook := range r.Hooks {
 			if hook.Path == path && hook.Manifest == manifest {
 				errs = append(errs, stored.overlay(hook))

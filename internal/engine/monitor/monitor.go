@@ -38,7 +38,7 @@ type Options struct {
 	Show func(plan.Overview)
 }
 
-// A Monitor's fields belong to the goroutine of run. Others change them through do.
+// A Monitor has fields that belong to the goroutine of run. Others change them through do.
 type Monitor struct {
 	options Options
 	cluster *target.Cluster
@@ -189,7 +189,8 @@ func (m *Monitor) inspect(ctx context.Context, t *tracked, j job) {
 func (m *Monitor) read(ctx context.Context, id release.ID) (*planner.Inspector, error) {
 	c := m.cluster.Apart()
 	inspector, err := planner.NewInspector(ctx, c, m.options.Spec(id))
-	if err == nil && slices.ContainsFunc(inspector.Members(), func(ref release.Ref) bool { return !c.APIs().Serves(ref) }) {
+	unserved := func(ref release.Ref) bool { return !c.APIs().Serves(ref) }
+	if err == nil && slices.ContainsFunc(inspector.Members(), unserved) {
 		err = c.Discover(ctx) // Its CRDs may be newer than the last discovery.
 	}
 	return inspector, err
