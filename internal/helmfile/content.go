@@ -36,7 +36,7 @@ func (c *content) ReadObjects(release.Reader) ([]release.PlainObject, error) {
 	if given > 0 && values.KustomizationIn(c.objectsIn) != "" {
 		return nil, c.where("values").Errorf("values for a kustomization are not supported; write them into %s", c.objectsIn)
 	}
-	objects, err := values.ObjectsAt(c.objectsIn, nil)
+	objects, err := values.YAMLObjectsAt(c.objectsIn)
 	if err == nil && len(objects) == 0 {
 		err = c.where("chart").Errorf("%s has neither a Chart.yaml nor objects", c.objectsIn)
 	}

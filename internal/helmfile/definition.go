@@ -64,11 +64,17 @@ func (d *definition) overriddenNamespace() string {
 	return cmp.Or(d.Settings.Namespace, d.state.Namespace)
 }
 
-// allLabels returns what selectors see. The common labels win over its own.
-func (d *definition) allLabels() map[string]string {
+// writtenLabels returns what the templates in its fields see. The common labels win over its own.
+func (d *definition) writtenLabels() map[string]string {
 	labels := map[string]string{}
 	maps.Copy(labels, d.Labels)
 	maps.Copy(labels, d.state.CommonLabels)
+	return labels
+}
+
+// allLabels returns what selectors, files and hooks see.
+func (d *definition) allLabels() map[string]string {
+	labels := d.writtenLabels()
 	labels["name"], labels["namespace"], labels["chart"] = d.Name, d.releaseKeys.Namespace, path.Base(d.Chart)
 	return labels
 }
@@ -123,6 +129,7 @@ func (f *filler) render(at yamlfile.Position, field *string) {
 	if f.err == nil && strings.Contains(*field, "{{") {
 		data := f.data()
 		data.Release = f.info()
+		data.Release.Labels = f.writtenLabels()
 		*field, f.err = f.evaluator.renderField(*field, at, f.state.site(), data)
 	}
 }

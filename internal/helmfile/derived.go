@@ -2,7 +2,11 @@ package helmfile
 
 import (
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
@@ -26,16 +30,59 @@ func (c *content) derivedFromSecrets(actual *release.Values, helm release.HelmVe
 
 // withOtherSecrets returns the release's values as they come out with stand-ins, if the templates take those.
 func (c *content) withOtherSecrets(helm release.HelmVersion) (_ map[string]any, known bool) {
-	for _, r := range c.withStandIns() {
-		if other, isEnabled := r.Content.(*content); isEnabled && other.id == c.id && other.file == c.file {
-			varied, err := other.merge(helm)
-			return varied.Tree, err == nil
-		}
+	other := c.counterpart(c.id, c.file)
+	if other == nil {
+		return nil, false
 	}
-	return nil, false
+	varied, err := other.Content.(*content).merge(helm)
+	return varied.Tree, err == nil
 }
 
-// madeByTemplates returns the strings that do not stand in the template which gave them. Any of them may be secret.
+// counterpart returns a release as it comes out with stand-ins, or nil.
+func (l *loader) counterpart(id release.ID, file int) *Release {
+	for _, r := range l.withStandIns() {
+		if r.Enabled && r.ID == id && r.file == file {
+			return r
+		}
+	}
+	return nil
+}
+
+// tellDerivedWords tells the words of a release's hooks and patches that come out differently with other
+// secrets. If that cannot be known, it tells those that do not stand in its file.
+func (l *loader) tellDerivedWords(r *Release) {
+	actual := wordsOf(r)
+	if len(actual) == 0 || l.OnSecret == nil || !l.evaluator.sawSecrets.Load() {
+		return
+	}
+	written, _ := yamlfile.ReadFile(r.at.File) // Without it, more is masked.
+	public := words(string(written))
+	if other := l.counterpart(r.ID, r.file); other != nil && other.Content.(*content).fault == nil {
+		public = wordsOf(other)
+	}
+	for word := range actual.Difference(public) {
+		l.OnSecret(word)
+	}
+}
+
+func wordsOf(r *Release) sets.Set[string] {
+	var texts []string
+	for _, command := range slices.Concat(r.Commands, r.Removed().Commands) {
+		texts = append(texts, command.Args...)
+	}
+	for _, patch := range r.Patches {
+		texts = append(texts, string(patch.Patch))
+	}
+	return words(strings.Join(texts, " "))
+}
+
+func words(text string) sets.Set[string] {
+	return sets.New(strings.FieldsFunc(text, func(c rune) bool {
+		return unicode.IsSpace(c) || strings.ContainsRune(`"'=,;[]{}`, c)
+	})...)
+}
+
+// madeByTemplates returns the strings and numbers that do not stand in the template which gave them.
 func madeByTemplates(actual *release.Values) (paths []diff.Path) {
 	var files memo[string]
 	for _, source := range actual.Sources {
@@ -46,7 +93,11 @@ func madeByTemplates(actual *release.Values) (paths []diff.Path) {
 		})
 		value, _ := source.Path.In(actual.Tree)
 		isPlainFile := written != "" && !strings.Contains(written, "{{")
-		if text, isText := value.(string); isText && !isPlainFile && !strings.Contains(written, text) {
+		text, _ := value.(string)
+		if number, isNumber := value.(float64); isNumber {
+			text = strconv.FormatFloat(number, 'f', -1, 64)
+		}
+		if !isPlainFile && !strings.Contains(written, text) {
 			paths = append(paths, source.Path)
 		}
 	}

@@ -3,15 +3,13 @@ package helmfile
 import (
 	"cmp"
 	"errors"
+	"math"
 	"path/filepath"
 	"strings"
-
-	"github.com/kubectlrelease/kubectl-release/internal/release"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
-	"github.com/kubectlrelease/kubectl-release/internal/values"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
@@ -23,36 +21,6 @@ type environment struct {
 	Values       map[string]any
 	Defaults     map[string]any
 	CLIOverrides map[string]any
-}
-
-// overrides are the values that stand above an environment's own.
-type overrides struct {
-	// values are from files or from the parent helmfile, and set from the command line.
-	values, set map[string]any
-	given       bool
-}
-
-func (l *loader) commandLineOverrides() (o overrides, err error) {
-	var files []yaml.Node
-	for _, path := range l.StateFiles {
-		files = append(files, *l.adopt("--state-values-file", yamlfile.String(path, 0)))
-	}
-	if o.values, err = l.readValuesList(valuesList{entries: files, scope: scope{dir: "."}}); err != nil {
-		return o, err
-	}
-	set := values.NewMerged(release.Options{}, nil)
-	if err := set.AddFlags(values.Flags{Set: l.StateSet, SetString: l.StateSetString}, 0); err != nil {
-		return o, errors.New(strings.Replace(err.Error(), "--set", "--state-values-set", 1))
-	}
-	// As numbers from YAML are, so that templates can compare them.
-	o.set = diff.Rewrite(nil, set.Tree, func(_ diff.Path, scalar any) any {
-		if number, whole := scalar.(int64); whole {
-			return int(number)
-		}
-		return scalar
-	}).(map[string]any)
-	o.given = len(l.StateFiles)+len(o.set) > 0
-	return o, nil
 }
 
 // stateData is what the parts of a helmfile, and the files of its state values, are rendered with.
@@ -67,9 +35,10 @@ type stateData struct {
 func (l *loader) stateData(s scope) *stateData {
 	e := s.environment
 	e.Name, e.Defaults, e.CLIOverrides = l.Environment, diff.Clone(e.Defaults), diff.Clone(s.overrides.set)
-	e.Values = byIndex.merge(sparse.merge(e.Values, s.overrides.values), s.overrides.set)
+	own := sparse.merge(e.Values, s.overrides.values)
+	e.Values = byIndex.merge(own, s.overrides.set)
 	data := &stateData{Environment: e, Namespace: l.Namespace}
-	data.Values = byIndex.merge(sparse.merge(e.Defaults, e.Values), s.overrides.set)
+	data.Values = byIndex.merge(sparse.merge(e.Defaults, own), s.overrides.set)
 	data.StateValues = &data.Values
 	return data
 }
@@ -192,7 +161,22 @@ func stateValues(file string, node *yaml.Node) (map[string]any, error) {
 	if err := withTextKeys(node).Decode(&tree); err != nil {
 		return nil, yamlfile.Position{File: file, Line: node.Line}.Errorf("%v", err)
 	}
-	return tree, nil
+	return withIntegers(tree), nil
+}
+
+// withIntegers makes each whole number an int, as helmfile's own copying does, so that templates can compare them.
+func withIntegers(tree map[string]any) map[string]any {
+	return diff.Rewrite(nil, tree, func(_ diff.Path, scalar any) any {
+		switch number := scalar.(type) {
+		case int64:
+			return int(number)
+		case float64:
+			if number == math.Trunc(number) && math.Abs(number) < 1e6 { // A larger one it writes with an exponent.
+				return int(number)
+			}
+		}
+		return scalar
+	}).(map[string]any)
 }
 
 // withTextKeys returns a tree without merge keys, and in which every key is a string.

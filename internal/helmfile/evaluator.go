@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -94,6 +95,10 @@ func (e *evaluator) secret(tree any) any {
 		case int:
 			if e.standIns {
 				return scalar + 1
+			}
+			const leastPIN = 100000 // A smaller one is likely a port or a count.
+			if e.settings.OnSecret != nil && scalar >= leastPIN {
+				e.settings.OnSecret(strconv.Itoa(scalar))
 			}
 		}
 		return scalar

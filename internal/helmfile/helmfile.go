@@ -102,6 +102,9 @@ func Load(paths []string, settings Settings) (*Helmfile, error) {
 	if releases, h.Context, err = inOneCluster(releases, settings.Context, settings.CurrentContext); err != nil {
 		return h, err
 	}
+	for _, r := range releases {
+		l.tellDerivedWords(r)
+	}
 	h.Releases, err = inOrder(releases)
 	return h, err
 }

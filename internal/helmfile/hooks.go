@@ -18,7 +18,7 @@ type stage struct {
 	when           release.Occasion
 }
 
-// The stages of a release that is to be installed, and of one with installed: false, each in helmfile's order.
+// The stages of a release that is to be installed, has installed: false, or is destroyed, in helmfile's order.
 var (
 	presentStages = []stage{
 		{"prepare", "apply", release.Prepare},
@@ -26,8 +26,6 @@ var (
 		{"presync", "sync", release.BeforeApply},
 		{"postsync", "sync", release.AfterApply},
 		{"postsync", "sync", release.AfterFailure},
-		{"preuninstall", "delete", release.BeforeUninstall},
-		{"postuninstall", "delete", release.AfterUninstall},
 		{"cleanup", "sync", release.Cleanup},
 	}
 	absentStages = []stage{
@@ -38,8 +36,14 @@ var (
 		{"postsync", "sync", release.AfterUninstall},
 		{"cleanup", "sync", release.Cleanup},
 	}
-	// stateStages are those of a whole state's hooks.
-	stateStages = []stage{{"prepare", "apply", release.Prepare}, {"cleanup", "apply", release.Cleanup}}
+	destroyStages = []stage{
+		{"prepare", "destroy", release.Prepare},
+		{"preuninstall", "delete", release.BeforeUninstall},
+		{"postuninstall", "delete", release.AfterUninstall},
+	}
+	// These are of a whole state's hooks.
+	stateStages        = []stage{{"prepare", "apply", release.Prepare}, {"cleanup", "apply", release.Cleanup}}
+	stateDestroyStages = []stage{{"prepare", "destroy", release.Prepare}, {"cleanup", "destroy", release.Cleanup}}
 )
 
 // hookData is what a hook's command and arguments are rendered with.
@@ -67,25 +71,33 @@ type hookRelease struct {
 // errReleaseFailed is all that a hook learns of a failure: what it runs must be known when it is approved.
 var errReleaseFailed = errors.New("the release failed")
 
-// sharedCommands returns the hooks of a whole state.
-func (l *loader) sharedCommands(s *state) ([]release.Command, error) {
-	list := hookList{keys: s.Hooks, node: child(s.root, "hooks"), stages: stateStages}
+// addSharedCommands gives releases the hooks of a whole state.
+func (l *loader) addSharedCommands(s *state, releases []*Release) error {
+	list := hookList{keys: s.Hooks, node: child(s.root, "hooks")}
 	l.checkEvents(list, stateStages)
-	commands, err := l.commandsOf(s, list)
-	for i := range commands {
-		commands[i].Shared = true
+	applying, applyErr := l.commandsOf(s, list, stateStages)
+	destroying, destroyErr := l.commandsOf(s, list, stateDestroyStages)
+	for _, r := range releases {
+		if r.Enabled {
+			r.Commands, r.Removal.Commands = around(r.Commands, applying), around(r.Removal.Commands, destroying)
+		}
 	}
-	return commands, err
+	return cmp.Or(applyErr, destroyErr)
 }
 
-func (d *definition) commands(absent bool) ([]release.Command, error) {
-	list := hookList{keys: d.Hooks, node: child(d.node, "hooks"), stages: presentStages}
-	list.of = &hookRelease{d.info(), d.Version, d.Installed}
-	if absent {
-		list.stages = absentStages
+// setCommands gives a spec that has its options the release's own hooks.
+func (d *definition) setCommands(spec *release.Spec) (err error) {
+	list := hookList{keys: d.Hooks, node: child(d.node, "hooks"), of: &hookRelease{d.info(), d.Version, d.Installed}}
+	d.checkEvents(list, absentStages, presentStages)
+	stages := presentStages
+	if spec.Absent {
+		stages = absentStages
 	}
-	d.checkEvents(list, presentStages)
-	return d.commandsOf(d.state, list)
+	if spec.Commands, err = d.commandsOf(d.state, list, stages); err != nil {
+		return err
+	}
+	spec.Removal.Commands, err = d.commandsOf(d.state, list, destroyStages)
+	return err
 }
 
 // around returns a release's own commands within those of its state.
@@ -99,13 +111,12 @@ func around(own, shared []release.Command) []release.Command {
 
 // A hookList is the hooks of a release, or of a whole state.
 type hookList struct {
-	keys   []hookKeys
-	node   *yaml.Node
-	stages []stage
-	of     *hookRelease
+	keys []hookKeys
+	node *yaml.Node
+	of   *hookRelease
 }
 
-func (l *loader) commandsOf(s *state, list hookList) (commands []release.Command, _ error) {
+func (l *loader) commandsOf(s *state, list hookList, stages []stage) (commands []release.Command, _ error) {
 	if len(list.keys) == 0 {
 		return nil, nil
 	}
@@ -113,7 +124,7 @@ func (l *loader) commandsOf(s *state, list hookList) (commands []release.Command
 	data := hookData{
 		Environment: shared.Environment, Values: shared.Values, Namespace: cmp.Or(l.Namespace, s.Namespace), Release: list.of,
 	}
-	for _, stage := range list.stages {
+	for _, stage := range stages {
 		data.HelmfileCommand, data.Event = stage.command, hookEvent{Name: stage.event}
 		if stage.when == release.AfterFailure {
 			data.Event.Error = errReleaseFailed
@@ -126,19 +137,21 @@ func (l *loader) commandsOf(s *state, list hookList) (commands []release.Command
 			if err != nil {
 				return nil, err
 			}
-			commands = append(commands,
-				release.Command{When: stage.when, Program: words[0], Args: words[1:], Dir: s.dir, Quiet: !hook.ShowLogs})
+			commands = append(commands, release.Command{
+				When: stage.when, Program: words[0], Args: words[1:], Dir: s.dir, Quiet: !hook.ShowLogs, Shared: list.of == nil,
+			})
 		}
 	}
 	return commands, nil
 }
 
 // checkEvents warns of those that never come, which helmfile passes over.
-func (l *loader) checkEvents(list hookList, stages []stage) {
+func (l *loader) checkEvents(list hookList, stages ...[]stage) {
 	var known []string
-	for _, stage := range stages {
+	for _, stage := range slices.Concat(stages...) {
 		known = append(known, stage.event)
 	}
+	slices.Sort(known)
 	known = slices.Compact(known)
 	for i, hook := range list.keys {
 		for _, event := range hook.Events {

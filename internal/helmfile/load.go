@@ -105,7 +105,9 @@ func (l *loader) loadFile(path string, v visit) (releases []*Release, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, defined := s.Environments[l.Environment]; !defined && l.Environment != defaultEnvironment && !v.overrides.given {
+	_, defined := s.Environments[l.Environment]
+	fitsAny := v.overrides.given && len(s.Environments) == 0
+	if !defined && !fitsAny && l.Environment != defaultEnvironment {
 		return nil, nil
 	}
 	s.KubeContext = cmp.Or(os.Getenv("HELMFILE_KUBE_CONTEXT"), s.KubeContext)
@@ -124,11 +126,7 @@ func (l *loader) loadFile(path string, v visit) (releases []*Release, _ error) {
 		return nil, err
 	}
 	releases = append(releases, own...)
-	shared, err := l.sharedCommands(s)
-	for _, r := range releases {
-		r.Commands = around(r.Commands, shared)
-	}
-	return releases, err
+	return releases, l.addSharedCommands(s, releases)
 }
 
 func (l *loader) loadNested(parent *state, entry *yaml.Node, outer visit) (_ []*Release, err error) {

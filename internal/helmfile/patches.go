@@ -14,16 +14,10 @@ type jsonPatchKeys struct {
 	Path   string               `yaml:"path"`
 }
 
-// setPatches gives a spec its patches, the strategic ones first, as kustomize takes them.
+// setPatches gives a spec its patches, in helmfile's order.
 func (d *definition) setPatches(spec *release.Spec) error {
-	if err := d.eachPatch(d.StrategicMergePatches, func(patch *yaml.Node) error {
-		text, err := d.textOf(patch)
-		spec.Patches = append(spec.Patches, release.Patch{Patch: text})
-		return err
-	}); err != nil {
-		return err
-	}
-	return d.eachPatch(d.JSONPatches, func(entry *yaml.Node) error {
+	spec.PatchesHooks = true
+	if err := d.eachPatch(d.JSONPatches, func(entry *yaml.Node) error {
 		keys, err := read[jsonPatchKeys](d.loader, entry)
 		patch := release.Patch{Target: keys.Target}
 		switch {
@@ -36,6 +30,13 @@ func (d *definition) setPatches(spec *release.Spec) error {
 			patch.Patch, err = d.textOf(&keys.Patch)
 		}
 		spec.Patches = append(spec.Patches, patch)
+		return err
+	}); err != nil {
+		return err
+	}
+	return d.eachPatch(d.StrategicMergePatches, func(patch *yaml.Node) error {
+		text, err := d.textOf(patch)
+		spec.Patches = append(spec.Patches, release.Patch{Patch: text})
 		return err
 	})
 }

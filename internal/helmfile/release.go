@@ -89,7 +89,7 @@ func (d *definition) complete(r *Release, locked *lock) error {
 	if err != nil {
 		return err
 	}
-	if r.Commands, err = d.commands(r.Absent); err != nil {
+	if err := d.setCommands(&r.Spec); err != nil {
 		return err
 	}
 	if r.Selected && !r.Absent {

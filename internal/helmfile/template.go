@@ -120,10 +120,11 @@ func call(t *template.Template, data any) (string, error) {
 }
 
 // partial returns a named template of the files _*.tpl beside a template or its helmfile, or nil.
+// The nearer and the later file wins.
 func (e *evaluator) partial(name string, at site) (*template.Template, error) {
-	for _, dir := range slices.Compact([]string{at.stateDir, at.dir}) {
+	for _, dir := range slices.Compact([]string{at.dir, at.stateDir}) {
 		paths, _ := filepath.Glob(filepath.Join(literal(dir), "_*.tpl")) // The pattern is valid.
-		for _, path := range paths {
+		for _, path := range slices.Backward(paths) {
 			content, err := yamlfile.ReadFile(path)
 			if err != nil {
 				return nil, err

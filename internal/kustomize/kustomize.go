@@ -44,17 +44,23 @@ type Patch struct {
 	File string `json:"-"`
 }
 
-// Apply applies the patches in order. A document that they do not change keeps its text.
-func Apply(manifest string, patches []Patch) (string, error) {
-	documents := split(manifest)
+// Apply applies the patches in order, across some manifests. A document that they do not change keeps its text.
+func Apply(manifests []string, patches []Patch) (patched []string, _ error) {
 	var objects []*object
-	for _, d := range documents {
-		objects = append(objects, d.objects...)
+	documents := make([][]document, len(manifests))
+	for i, manifest := range manifests {
+		documents[i] = split(manifest)
+		for _, d := range documents[i] {
+			objects = append(objects, d.objects...)
+		}
 	}
 	if err := applyAll(objects, patches); err != nil {
-		return "", err
+		return nil, err
 	}
-	return join(documents), nil
+	for _, own := range documents {
+		patched = append(patched, join(own))
+	}
+	return patched, nil
 }
 
 func applyAll(objects []*object, patches []Patch) error {

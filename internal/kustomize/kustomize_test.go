@@ -75,7 +75,7 @@ func TestApplyChangesOnlyWhatIsPatched(t *testing.T) {
 			{"op": "replace", "path": "/spec/containers/0/env/0/value", "value": "new"}]`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			got, err := kustomize.Apply(awkward, []kustomize.Patch{{Text: text, Target: pods}})
+			got, err := apply(awkward, []kustomize.Patch{{Text: text, Target: pods}})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -90,7 +90,7 @@ func TestApplyKeepsTheTextOfOtherDocuments(t *testing.T) {
 	others := "---\n# Source: a.yaml\n" + awkward + "---\n" + awkward + "---\n# empty\n---\nnot: [yaml\n" +
 		"---\n{apiVersion: v1, kind: Pod, metadata: {generateName: a-}}\n---\n" + pod + "text: |+\n  a\n\n"
 	source := "---\n# Source: b.yaml\n"
-	got, err := kustomize.Apply(others+source+configMap, []kustomize.Patch{{Text: configMap + "data: {a: b}"}})
+	got, err := apply(others+source+configMap, []kustomize.Patch{{Text: configMap + "data: {a: b}"}})
 	want := others + source + "apiVersion: v1\ndata:\n  a: b\nkind: ConfigMap\nmetadata:\n  name: a\n"
 	if d := cmp.Diff(want, got); err != nil || d != "" {
 		t.Errorf("%v (-want +got):\n%s", err, d)
@@ -115,7 +115,7 @@ func TestApply(t *testing.T) {
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
-			got, err := kustomize.Apply(tt.manifest, []kustomize.Patch{{Text: tt.patch, Target: pods}})
+			got, err := apply(tt.manifest, []kustomize.Patch{{Text: tt.patch, Target: pods}})
 			if d := cmp.Diff(objectsOf(t, tt.want), objectsOf(t, got)); err != nil || d != "" {
 				t.Errorf("%v (-want +got):\n%s", err, d)
 			}
@@ -128,7 +128,7 @@ func TestSubjectsFollowAMovedAccount(t *testing.T) {
 ---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: b},
   subjects: [{kind: ServiceAccount, name: a%[1]s}]}`
-	got, err := kustomize.Apply(fmt.Sprintf(manifest, ""), []kustomize.Patch{
+	got, err := apply(fmt.Sprintf(manifest, ""), []kustomize.Patch{
 		{Text: "- {op: add, path: /metadata/namespace, value: shop}", Target: &release.PatchTarget{Name: "a"}},
 	})
 	want := fmt.Sprintf(manifest, ", namespace: shop")
@@ -148,7 +148,7 @@ func TestApplyExplainsMistakes(t *testing.T) {
 		"a target must be one document":  {Text: pod + "---\n" + configMap, Target: pods},
 		"target: ":                       {Text: pod, Target: &release.PatchTarget{Name: "("}},
 	} {
-		if _, err := kustomize.Apply(pod, []kustomize.Patch{patch}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := apply(pod, []kustomize.Patch{patch}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -239,9 +239,14 @@ func TestApplyAgreesWithABuild(t *testing.T) {
 		if err != nil {
 			return
 		}
-		got, err := kustomize.Apply(ordinary, patches)
+		got, err := apply(ordinary, patches)
 		if d := cmp.Diff(objectsOf(t, string(want)), objectsOf(t, got)); err != nil || d != "" {
 			t.Fatalf("%s\n%v (-kustomize +ours):\n%s", kustomization, err, d)
 		}
 	})
+}
+
+func apply(manifest string, patches []kustomize.Patch) (string, error) {
+	patched, err := kustomize.Apply([]string{manifest}, patches)
+	return strings.Join(patched, ""), err
 }

@@ -26,6 +26,8 @@ type Spec struct {
 	RecordLabels map[string]string
 	HideNotes    bool
 	Tests        TestRun
+	// PatchesHooks lets the patches reach the chart's hooks too.
+	PatchesHooks bool
 	// Removal is set if an uninstall has other options than an install.
 	Removal *Removal
 
@@ -69,10 +71,11 @@ func (s *Spec) Relabel(labels map[string]string) map[string]string {
 	return changed
 }
 
-// A Removal is how an uninstall waits.
+// A Removal is how an uninstall waits, and what it runs.
 type Removal struct {
-	Wait    bool
-	Timeout Duration
+	Commands []Command
+	Wait     bool
+	Timeout  Duration
 }
 
 // Removed returns the spec of the release's uninstall.
@@ -80,6 +83,7 @@ func (s Spec) Removed() Spec {
 	s.Absent = true
 	if s.Removal != nil {
 		s.Wait, s.Timeout, s.Atomic, s.WaitForJobs = s.Removal.Wait, s.Removal.Timeout, false, false
+		s.Commands = s.Removal.Commands
 	}
 	return s
 }

@@ -58,9 +58,18 @@ func withoutLists(documents []*yaml.Node) (objects []*yaml.Node) {
 // objectsFile matches the names of YAML and JSON files that are not hidden.
 var objectsFile = regexp.MustCompile(`(?i)^[^.].*\.(ya?ml|json)$`)
 
+var yamlFile = regexp.MustCompile(`^[^.].*\.ya?ml$`)
+
 // ObjectsAt returns the objects in a file, a folder or a kustomization. It reads the
 // YAML and JSON files below root, and builds each folder that has a kustomization.
-func ObjectsAt(root string, expand Expander) (objects []release.PlainObject, err error) {
+func ObjectsAt(root string, expand Expander) ([]release.PlainObject, error) {
+	return objectsAt(root, objectsFile, expand)
+}
+
+// YAMLObjectsAt is ObjectsAt without the JSON files, and without variables.
+func YAMLObjectsAt(root string) ([]release.PlainObject, error) { return objectsAt(root, yamlFile, nil) }
+
+func objectsAt(root string, names *regexp.Regexp, expand Expander) (objects []release.PlainObject, err error) {
 	add := func(file string, documents []*yaml.Node, readErr error) error {
 		found, err := Objects(file, expand, documents...)
 		objects = append(objects, found...)
@@ -76,7 +85,7 @@ func ObjectsAt(root string, expand Expander) (objects []release.PlainObject, err
 		switch {
 		case err != nil:
 			return err
-		case !entry.IsDir() && (path == root || objectsFile.MatchString(entry.Name())):
+		case !entry.IsDir() && (path == root || names.MatchString(entry.Name())):
 			documents, err := yamlfile.Read(path)
 			return add(path, documents, err)
 		case !entry.IsDir():

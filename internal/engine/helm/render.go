@@ -45,6 +45,9 @@ type Input struct {
 	minor *otherMinor
 }
 
+// A HookRecord is a hook as a record holds it.
+type HookRecord = helmrelease.Hook
+
 // Options are what a manifest adds to a chart's own render.
 type Options struct {
 	DNS           bool              `json:"dns,omitempty"`
@@ -54,11 +57,11 @@ type Options struct {
 	// Plain holds documents that are not templates, by file name.
 	Plain map[string]string `json:"plain,omitempty"`
 
-	// Rewrite, if set, has the last word on the manifest. RewriteID stands for it
-	// in the fingerprint, and Opaque says that it may depend on more than that.
-	Rewrite   func(manifest string) (string, error) `json:"-"`
-	RewriteID string                                `json:"rewrite,omitempty"`
-	Opaque    bool                                  `json:"-"`
+	// Rewrite, if set, has the last word on the manifest, and may change the hooks. RewriteID
+	// stands for it in the fingerprint, and Opaque says that it may depend on more than that.
+	Rewrite   func(manifest string, hooks []*HookRecord) (string, error) `json:"-"`
+	RewriteID string                                                     `json:"rewrite,omitempty"`
+	Opaque    bool                                                       `json:"-"`
 }
 
 // Prepare drops the subcharts that the values switch off, and imports values
@@ -204,7 +207,7 @@ func (in Input) join(files map[string]string) (hooks []*helmrelease.Hook, manife
 	}
 	manifest = joined.String()
 	if in.Rewrite != nil {
-		manifest, err = in.Rewrite(manifest)
+		manifest, err = in.Rewrite(manifest, hooks)
 	}
 	return hooks, manifest, err
 }

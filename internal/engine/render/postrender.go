@@ -26,10 +26,16 @@ func addRewrites(render *helm.Options, spec *release.Spec) error {
 		return err
 	}
 	render.RewriteID = rewriteID(patches, program)
+	if spec.PatchesHooks && len(patches) > 0 {
+		render.RewriteID += " with hooks"
+	}
 	render.Opaque = render.Opaque || program.Command != ""
-	render.Rewrite = func(text string) (_ string, err error) {
-		if len(spec.Patches) > 0 && text != "" {
-			if text, err = kustomize.Apply(text, patches); err != nil {
+	render.Rewrite = func(text string, hooks []*helm.HookRecord) (_ string, err error) {
+		if !spec.PatchesHooks {
+			hooks = nil
+		}
+		if len(spec.Patches) > 0 && (text != "" || len(hooks) > 0) {
+			if text, err = patch(text, hooks, patches); err != nil {
 				return "", fmt.Errorf("patches: %w", err)
 			}
 		}
@@ -41,6 +47,25 @@ func addRewrites(render *helm.Options, spec *release.Spec) error {
 		return text, nil
 	}
 	return nil
+}
+
+// patch returns the patched manifest, and patches the hooks in place.
+func patch(manifest string, hooks []*helm.HookRecord, patches []kustomize.Patch) (string, error) {
+	texts := []string{manifest}
+	for _, hook := range hooks {
+		texts = append(texts, hook.Manifest)
+	}
+	patched, err := kustomize.Apply(texts, patches)
+	if err != nil {
+		return "", err
+	}
+	for i, hook := range hooks {
+		hook.Manifest = patched[i+1]
+		if !strings.Contains(hook.Manifest, release.HookAnnotation) {
+			return "", fmt.Errorf("they delete the hook %s, or make it none; switch it off in the chart's values", hook.Name)
+		}
+	}
+	return patched[0], nil
 }
 
 // readPatches returns the patches with the text of their files.
