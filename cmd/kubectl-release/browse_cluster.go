@@ -57,12 +57,12 @@ func (c *browsedCluster) History(ctx context.Context, id release.ID) ([]plan.Rec
 }
 
 func (c *browsedCluster) CompareRevisions(ctx context.Context, id release.ID, from, to int) (*plan.Plan, error) {
-	return c.engine.Apart().CompareRevisions(ctx, id, from, to)
+	return c.engine.Apart().CompareRevisions(ctx, c.spec(id), from, to)
 }
 
 func (c *browsedCluster) Values(ctx context.Context, id release.ID, revision int, computed bool) ([]plan.Field, error) {
 	e := c.engine.Apart()
-	snapshot, err := e.Snapshot(ctx, id, revision)
+	snapshot, err := e.Snapshot(ctx, c.spec(id), revision)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +92,10 @@ func (c *browsedCluster) Manifest() (_ tui.Source, present bool) {
 
 func (c *browsedCluster) planning(t tui.Target, goal planner.Goal) tui.Source {
 	return c.newSession(c.engine.Apart()).runs(func(_ context.Context, request *planner.Request) (string, error) {
-		request.Goals, request.Recover, request.Charts = []planner.Goal{goal}, t.Stuck, charts.NewLoader()
+		request.Goals, request.Charts = []planner.Goal{goal}, charts.NewLoader()
+		if t.Stuck {
+			request.Recover.Revision = t.Revision
+		}
 		return c.listed.Context, nil
 	}, new(atomic.Pointer[planner.Request]))
 }

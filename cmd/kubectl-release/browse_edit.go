@@ -36,7 +36,7 @@ const (
 )
 
 func (c *browsedCluster) Edit(ctx context.Context, t tui.Target, chart string) (tui.Draft, error) {
-	snapshot, err := c.engine.Apart().Snapshot(ctx, t.ID, 0)
+	snapshot, err := c.engine.Apart().Snapshot(ctx, c.spec(t.ID), 0)
 	if err != nil {
 		return nil, err
 	}

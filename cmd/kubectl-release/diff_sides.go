@@ -174,5 +174,5 @@ func (o *diffOptions) readRevisions(
 	if err != nil {
 		return plan.Side{}, err
 	}
-	return e.Side(ctx, manifest.IDs(releases), revision)
+	return e.Side(ctx, manifest.Specs(releases), revision)
 }

@@ -47,7 +47,8 @@ func newBareSession(a *app, flags *pflag.FlagSet) *session {
 	flags.BoolVarP(&s.yes, "yes", "y", false, "Apply without asking, and without the terminal UI")
 	flags.Var((*allowFlag)(&s.flagged.Allow), "allow", "Go on despite findings with this code; repeatable")
 	flags.BoolVar(&s.flagged.NoPreflight, "no-preflight", false, "Make no dry runs on the server")
-	flags.BoolVar(&s.flagged.Recover, "recover", false, "Go on from a pending revision whose run is not provably dead")
+	flags.BoolVar(&s.flagged.Recover.Any, "recover", false,
+		"Go on from a pending revision whose run is not provably dead")
 	flags.IntVar(&s.concurrency, "concurrency", defaultConcurrency, "How many releases to plan or apply at once")
 	return s
 }

@@ -71,7 +71,7 @@ func (o *valuesOptions) stored(ctx context.Context, names []string) ([]plan.Fiel
 	if err != nil {
 		return nil, err
 	}
-	snapshot, err := e.Snapshot(ctx, releases[0].ID(), o.revision)
+	snapshot, err := e.Snapshot(ctx, releases[0].Spec(), o.revision)
 	if err != nil {
 		return nil, err
 	}

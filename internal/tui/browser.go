@@ -36,7 +36,7 @@ type Cluster interface {
 type Target struct {
 	release.ID
 	Revision int
-	// Stuck lets the plan go on from a revision that was left pending.
+	// Stuck lets the plan go on from that revision, which was left pending, and from no later one.
 	Stuck bool
 }
 

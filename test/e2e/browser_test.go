@@ -184,16 +184,56 @@ func TestBrowserSaysWhatIsWrong(t *testing.T) {
 	tm.awaitExit(130)
 }
 
-func TestBrowserRecoversAStuckRelease(t *testing.T) {
-	s := newBrowserSandbox(t)
-	s.expect(0, "helm3", "install", "web", "app")
-	s.expect(0, "helm3", "upgrade", "web", "app", "--set", "text=second")
+// leavePending makes a revision one that has been pending for an hour.
+func (s *sandbox) leavePending(name string, revision int) {
+	s.t.Helper()
 	records := driver.NewSecrets(cluster.Client.CoreV1().Secrets(s.namespace))
-	const key = "sh.helm.release.v1.web.v2"
+	key := fmt.Sprintf("sh.helm.release.v1.%s.v%d", name, revision)
 	r, err := records.Get(key)
 	s.must(err)
 	r.Info.Status, r.Info.LastDeployed = helmrelease.StatusPendingUpgrade, r.Info.LastDeployed.Add(-time.Hour)
 	s.must(records.Update(key, r))
+}
+
+func TestBrowserRecoversOnlyTheRevisionThatItShowed(t *testing.T) {
+	s := newBrowserSandbox(t)
+	s.expect(0, "helm3", "install", "web", "app")
+	s.expect(0, "helm3", "upgrade", "web", "app", "--set", "text=second")
+	s.leavePending("web", 2)
+	tm := s.browse()
+	tm.await("1 stuck")
+	tm.press("x")
+	tm.await("It will be marked as failed")
+
+	s.expect(0, "helm3", "rollback", "web", "1")
+	s.leavePending("web", 3)
+	tm.press("p")
+	tm.await("Revision 3 has been pending-upgrade", "If another run is at work")
+}
+
+func TestBrowserMasksWhatTheManifestDeclaresSecret(t *testing.T) {
+	s := newBrowserSandbox(t)
+	s.expect(0, "helm3", "install", "web", "app", "--set", "text=declared-herring")
+	s.expect(0, "helm3", "upgrade", "web", "app", "--set", "text=declared-sprat")
+	s.declare("name: web, sensitivePaths: [text]")
+	tm := s.browse()
+	tm.awaitRow("✓ web 2")
+	tm.press("v")
+	tm.await("text: (sensitive)")
+	tm.press("H")
+	tm.await("Install complete")
+	tm.press(keyEnter)
+	tm.await("revision 1 → 2", "text: (sensitive")
+	if strings.Contains(tm.transcript(), "declared-") {
+		t.Errorf("a secret was shown:\n%s", tm.text())
+	}
+}
+
+func TestBrowserRecoversAStuckRelease(t *testing.T) {
+	s := newBrowserSandbox(t)
+	s.expect(0, "helm3", "install", "web", "app")
+	s.expect(0, "helm3", "upgrade", "web", "app", "--set", "text=second")
+	s.leavePending("web", 2)
 
 	tm := s.browse()
 	tm.await("1 stuck", "Revision 2 has been pending-upgrade for 60m")

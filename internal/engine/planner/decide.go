@@ -72,7 +72,9 @@ func newDraft(s *subject) draft {
 			Commands:  goal.commands(s.request.Prepared),
 			Sensitive: s.declared,
 			Undo:      s.request.Undo,
-			Policy:    plan.Policy{Options: goal.Options, Recover: s.request.Recover, PlanOnly: s.request.PlanOnly},
+			Policy: plan.Policy{
+				Options: goal.Options, Recover: s.request.Recover.covers(s.head.Revision), PlanOnly: s.request.PlanOnly,
+			},
 		},
 		situation: plan.Situation{
 			Remove:    goal.Absent,

@@ -23,7 +23,7 @@ type Request struct {
 	// Redeploy upgrades releases that have not changed.
 	Redeploy bool
 	// Recover goes on from a revision that was left pending.
-	Recover bool
+	Recover Recovery
 	// NoPreflight makes no dry runs.
 	NoPreflight bool
 	// Prepared says that the goals' Prepare commands have run already.
@@ -40,6 +40,16 @@ type Request struct {
 	// glance says that nothing will be applied, so that no answer is worth a wait.
 	glance bool
 }
+
+// A Recovery is the user's word that the run of a pending revision has died.
+type Recovery struct {
+	// Any is for whichever revision is pending.
+	Any bool
+	// Revision is for just the one that the user saw. A later one may be another run's, and alive.
+	Revision int
+}
+
+func (r Recovery) covers(revision int) bool { return r.Any || r.Revision > 0 && r.Revision == revision }
 
 func (r *Request) commit() string {
 	if r.Commit == nil {
