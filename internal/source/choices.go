@@ -1,0 +1,47 @@
+package source
+
+import (
+	"slices"
+
+	"github.com/kubectlrelease/kubectl-release/internal/manifest"
+)
+
+// EachChoice is EachEnvironment for the chosen releases. A choice may be of only some
+// environments' own releases. It is wrong if it is of none's.
+func (s Source) EachChoice(mode Mode, names []string, visit func(label string, chosen []manifest.Release) error) error {
+	var unmatched error
+	var matched bool
+	err := s.EachEnvironment(mode, func(label string, m *manifest.Manifest) error {
+		releases, err := selectEnabled(m, names, s.Selector)
+		if err == nil {
+			matched = true
+		} else if some, elsewhere := selectHere(m, names, s.Selector); elsewhere && s.Environment == "" {
+			releases, unmatched, matched = some, err, matched || len(some) > 0
+		} else {
+			return err
+		}
+		return visit(label, releases)
+	})
+	if err == nil && !matched {
+		return unmatched
+	}
+	return err
+}
+
+// selectHere chooses what an environment has of a choice, if the rest may be other environments' own.
+func selectHere(m *manifest.Manifest, names []string, selector string) (_ []manifest.Release, elsewhere bool) {
+	for _, name := range names {
+		if _, err := m.WithDisabled().Find(name); err != nil && m.OnlyIn(name) == nil {
+			return nil, false
+		}
+	}
+	releases, err := m.Matching(names, selector)
+	return releases, err == nil && m.HasMoreElsewhere()
+}
+
+// selectEnabled chooses among all releases, and then drops those that this
+// environment disables: another may enable them.
+func selectEnabled(m *manifest.Manifest, names []string, selector string) ([]manifest.Release, error) {
+	releases, err := m.WithDisabled().Select(names, selector)
+	return slices.DeleteFunc(releases, func(r manifest.Release) bool { return !r.Enabled }), err
+}
