@@ -15,6 +15,8 @@ type Side struct {
 	// Name is as the user would write it, such as env:prod.
 	Name     string
 	Releases []*Snapshot
+	// Namespaces are those that its manifest declares.
+	Namespaces map[string]release.Namespace
 }
 
 // Comparison returns the masked changes that lead from one side to the other, in the form of a plan.
@@ -26,6 +28,7 @@ func Comparison(from, to Side, acrossNamespaces bool, secrets *mask.Set) *Plan {
 		c.RegisterSecrets(secrets) // One release's secret may be in another's objects.
 		all = append(all, c)
 	}
+	addNamespaces(all, from.Namespaces, to.Namespaces)
 	p := &Plan{FormatVersion: FormatVersion, From: from.Name, To: to.Name, Releases: []Release{}}
 	for _, c := range all {
 		p.Releases = append(p.Releases, c.build(secrets))
