@@ -38,6 +38,9 @@ linters:
           files: ["**/internal/engine/**", "**/internal/plan/**", "!$test"]
           deny:
             - {pkg: github.com/kubectlrelease/kubectl-release/internal/manifest, desc: take a release.Spec}
+            - {pkg: github.com/kubectlrelease/kubectl-release/internal/helmfile, desc: take a release.Spec}
+            - {pkg: github.com/kubectlrelease/kubectl-release/internal/source, desc: take a release.Spec}
+            - {pkg: github.com/kubectlrelease/kubectl-release/internal/compare, desc: it calls the engine}
         decisions-need-no-engine:
           files: ["**/internal/plan/**", "**/internal/manifest/**", "**/internal/values/**"]
           deny:
@@ -51,11 +54,11 @@ linters:
           deny:
             - {pkg: k8s.io/client-go, desc: this package does not talk to a cluster}
         no-charm:
-          files: ["**/internal/manifest/**", "**/internal/values/**", "**/internal/plan/**", "**/internal/engine/**", "**/cmd/**"]
+          files: ["**/internal/manifest/**", "**/internal/values/**", "**/internal/plan/**", "**/internal/engine/**", "**/internal/source/**", "**/internal/compare/**", "**/internal/edits/**", "**/cmd/**"]
           deny:
             - {pkg: github.com/charmbracelet, desc: Charm's types stay inside tui and report}
         engine-never-prints:
-          files: ["**/internal/engine/**"]
+          files: ["**/internal/engine/**", "**/internal/source/**", "**/internal/compare/**", "**/internal/edits/**"]
           deny:
             - {pkg: github.com/kubectlrelease/kubectl-release/internal/report, desc: the engine never prints}
             - {pkg: github.com/kubectlrelease/kubectl-release/internal/tui, desc: the engine never prompts}

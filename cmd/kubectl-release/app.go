@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"sync"
 	"sync/atomic"
 
 	"github.com/muesli/termenv"
@@ -17,11 +18,14 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/engine"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
+	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
 // An app holds what all commands share: the streams and the global flags.
 type app struct {
 	in, out, err *os.File
+	// piped returns all of in, which can be read only once.
+	piped func() ([]byte, error)
 	// abandon ends at the second signal.
 	abandon context.Context
 	// mayWrite says that the command handles the first signal itself.
@@ -36,11 +40,13 @@ type app struct {
 }
 
 func newApp() *app {
-	return &app{
+	a := &app{
 		in: os.Stdin, out: os.Stdout, err: os.Stderr,
 		kube:  newKubeFlags(),
 		color: newChoiceFlag("auto", "always", "never"),
 	}
+	a.piped = sync.OnceValues(func() ([]byte, error) { return yamlfile.ReadAll("stdin", a.in) })
+	return a
 }
 
 // name is what the user typed to run us.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
+	"github.com/kubectlrelease/kubectl-release/internal/source"
 	"github.com/kubectlrelease/kubectl-release/internal/tui"
 )
 
@@ -46,13 +47,13 @@ func (o *browseOptions) run(ctx context.Context, _ []string) error {
 	if !o.canShowUI() || o.debug {
 		return fmt.Errorf("browsing needs a terminal, and no --debug; %s status prints the releases", o.name())
 	}
-	// A manifest that merely lies here must not stand in the way. Planning it tells what is wrong.
-	if o.present() {
-		o.forHelmfile.settings.NoPrograms = !o.asked()
-		if _, err := o.load(true); err != nil && o.asked() {
-			return err
-		}
-		o.forHelmfile.settings.NoPrograms = false
+	files := o.source()
+	var unread error
+	if files.NoPrograms = !files.Asked(); files.Present() {
+		o.loaded, unread = files.Load(source.Mode{NamesOnly: true})
+	}
+	if unread != nil && files.Asked() { // One that merely lies here must not stand in the way.
+		return unread
 	}
 	e, err := o.connectToRead(o.cluster())
 	if err != nil {
@@ -61,16 +62,19 @@ func (o *browseOptions) run(ctx context.Context, _ []string) error {
 	if err := e.Cluster().Contact(ctx); err != nil { // A login may need the terminal.
 		return err
 	}
-	cluster := newBrowsedCluster(o.manifestFlags, e)
-	defer context.AfterFunc(ctx, cluster.drafts.removeFile)() // The editor may still have the terminal.
-	defer cluster.drafts.removeFile()
+	cluster := &browsedCluster{engine: e, manifest: o.manifestFlags, listed: o.loaded, hasManifest: files.Present()}
+	defer context.AfterFunc(ctx, cluster.edits.RemoveFile)() // The editor may still have the terminal.
+	defer cluster.edits.RemoveFile()
 	browser := tui.NewBrowser(cluster, tui.Scope{
 		Namespace:  o.cluster().namespace(),
 		Everywhere: o.everywhere,
 		Chosen:     o.everywhere || *o.kube.Namespace != "",
 	})
+	if unread != nil {
+		browser.DoWithout(files.Label(), o.secrets.Error(unread))
+	}
 	o.mayWrite.Store(true)
-	title := append([]string{o.name(), e.Cluster().Context}, o.title()...)
+	title := append([]string{o.name(), e.Cluster().Context}, o.loaded.Title()...)
 	interrupted, err := tui.Show(ctx, o.uiOptions(title), browser)
 
 	// What was done stays in the scrollback. A failure has been seen, and is not the command's.

@@ -4,14 +4,14 @@ import (
 	"context"
 	"sync/atomic"
 
-	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
-
+	"github.com/kubectlrelease/kubectl-release/internal/edits"
 	"github.com/kubectlrelease/kubectl-release/internal/engine"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/monitor"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/planner"
-	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
+	"github.com/kubectlrelease/kubectl-release/internal/source"
 	"github.com/kubectlrelease/kubectl-release/internal/tui"
 )
 
@@ -20,35 +20,14 @@ type browsedCluster struct {
 	engine   *engine.Engine
 	manifest *manifestFlags
 	// listed is the manifest as it was at the start, or an empty one. It gives the options of its releases.
-	listed *manifest.Manifest
-	// manifestName is "" if none is at hand.
-	manifestName string
-	drafts       drafts
-}
-
-func newBrowsedCluster(f *manifestFlags, e *engine.Engine) *browsedCluster {
-	c := &browsedCluster{engine: e, manifest: f, listed: f.loaded}
-	if f.kube.checkContext(c.listed.Context) != nil { // Its releases are another cluster's.
-		c.listed = &manifest.Manifest{}
-	}
-	if f.present() {
-		c.manifestName = f.label()
-	}
-	return c
-}
-
-// spec returns a release with the options that the manifest gives it, or else with the default ones.
-func (c *browsedCluster) spec(id release.ID) release.Spec {
-	if r, err := c.listed.Find(id.String()); err == nil {
-		spec := r.Spec()
-		spec.Absent, spec.Needs = false, nil
-		return spec
-	}
-	return release.Spec{ID: id, Options: release.DefaultOptions()}
+	listed source.Listing
+	// hasManifest holds also for one that could not be read. Planning it tells what is wrong.
+	hasManifest bool
+	edits       edits.Store
 }
 
 func (c *browsedCluster) Watch(ctx context.Context, namespace string, show func(plan.Overview)) func([]release.ID) {
-	options := monitor.Options{Namespace: namespace, Spec: c.spec, Show: show}
+	options := monitor.Options{Namespace: namespace, Spec: c.listed.Live, Show: show}
 	return monitor.Start(ctx, c.engine.Cluster(), options).Prefer
 }
 
@@ -57,12 +36,12 @@ func (c *browsedCluster) History(ctx context.Context, id release.ID) ([]plan.Rec
 }
 
 func (c *browsedCluster) CompareRevisions(ctx context.Context, id release.ID, from, to int) (*plan.Plan, error) {
-	return c.engine.Apart().CompareRevisions(ctx, c.spec(id), from, to)
+	return c.engine.Apart().CompareRevisions(ctx, c.listed.Live(id), from, to)
 }
 
 func (c *browsedCluster) Values(ctx context.Context, id release.ID, revision int, computed bool) ([]plan.Field, error) {
 	e := c.engine.Apart()
-	snapshot, err := e.Snapshot(ctx, c.spec(id), revision)
+	snapshot, err := e.Snapshot(ctx, c.listed.Live(id), revision)
 	if err != nil {
 		return nil, err
 	}
@@ -70,24 +49,26 @@ func (c *browsedCluster) Values(ctx context.Context, id release.ID, revision int
 }
 
 func (c *browsedCluster) Revert(t tui.Target, to int) tui.Source {
-	return c.planning(t, planner.Goal{Spec: c.spec(t.ID), Intent: planner.Revert, RevertTo: to})
+	return c.planning(t, planner.Goal{Spec: c.listed.Live(t.ID), Intent: planner.Revert, RevertTo: to})
 }
 
 func (c *browsedCluster) Test(t tui.Target) tui.Source {
-	return c.planning(t, planner.Goal{Spec: c.spec(t.ID), Intent: planner.Test})
+	return c.planning(t, planner.Goal{Spec: c.listed.Live(t.ID), Intent: planner.Test})
 }
 
 func (c *browsedCluster) Repair(t tui.Target) tui.Source {
-	return c.planning(t, planner.Goal{Spec: c.spec(t.ID), Intent: planner.Repair})
+	return c.planning(t, planner.Goal{Spec: c.listed.Live(t.ID), Intent: planner.Repair})
 }
 
 func (c *browsedCluster) Uninstall(t tui.Target) tui.Source {
-	return c.planning(t, planner.Goal{Spec: c.spec(t.ID).Removed(), Expected: true})
+	return c.planning(t, planner.Goal{Spec: c.listed.Live(t.ID).Removed(), Expected: true})
 }
 
-func (c *browsedCluster) Manifest() (_ tui.Source, present bool) {
+func (c *browsedCluster) HasManifest() bool { return c.hasManifest }
+
+func (c *browsedCluster) Manifest() tui.Source {
 	s := c.newSession(c.engine) // A helmfile tells its secrets to the command as it is read.
-	return s.runs(s.fromManifest(nil), new(atomic.Pointer[planner.Request])), c.manifestName != ""
+	return s.runs(s.fromManifest(nil), new(atomic.Pointer[planner.Request]))
 }
 
 func (c *browsedCluster) planning(t tui.Target, goal planner.Goal) tui.Source {

@@ -13,10 +13,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine"
-	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
+	"github.com/kubectlrelease/kubectl-release/internal/source"
 )
 
 // candidates lists what may be typed, given the arguments so far. What goes wrong
@@ -76,17 +76,15 @@ func completeChoices(cmd *cobra.Command) {
 	})
 }
 
-// peek reads the manifest's names, if there is one.
-func (f *manifestFlags) peek() *manifest.Manifest {
-	f.forHelmfile.settings.NoPrograms = true
-	if m, err := f.load(true); err == nil {
-		return m
-	}
-	return &manifest.Manifest{}
+// peek returns the source for a key press, which must run no program.
+func (f *manifestFlags) peek() source.Source {
+	s := f.source()
+	s.NoPrograms = true
+	return s
 }
 
 func (f *manifestFlags) listedReleases(context.Context, []string) []cobra.Completion {
-	m := f.peek()
+	m, _ := f.peek().Load(source.Mode{NamesOnly: true})
 	var names []cobra.Completion
 	for _, r := range m.Releases {
 		if _, err := m.Find(r.Name); err == nil {
@@ -100,15 +98,14 @@ func (f *manifestFlags) listedReleases(context.Context, []string) []cobra.Comple
 
 // knownReleases are the manifest's, or without one those of the namespace.
 func (f *manifestFlags) knownReleases(ctx context.Context, args []string) []cobra.Completion {
-	if f.present() {
+	if f.source().Present() {
 		return f.listedReleases(ctx, args)
 	}
 	return f.installedReleases(ctx, args)
 }
 
 func (f *manifestFlags) environments(context.Context, []string) []cobra.Completion {
-	f.forHelmfile.settings.NoPrograms = true
-	names, _, _ := f.definedEnvironments()
+	names, _, _ := f.peek().Environments()
 	return names
 }
 
@@ -117,12 +114,15 @@ func (f *manifestFlags) revisions(ctx context.Context, args []string) []cobra.Co
 	if len(args) == 0 {
 		return nil
 	}
-	f.forHelmfile.settings.NoPrograms = true
-	releases, err := f.find(args[0])
+	listing, err := f.peek().LoadIfPresent()
 	if err != nil {
 		return nil
 	}
-	history := ask(f.app, f.cluster(), func(e *engine.Engine) ([]plan.Record, error) {
+	releases, err := listing.Named(args[:1])
+	if err != nil {
+		return nil
+	}
+	history := ask(f.app, f.kube.in(listing.Context), func(e *engine.Engine) ([]plan.Record, error) {
 		return e.History(ctx, releases[0].ID())
 	})
 	var revisions []cobra.Completion

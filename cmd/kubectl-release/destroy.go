@@ -65,7 +65,7 @@ func (o *destroyOptions) run(ctx context.Context, names []string) error {
 // context, its options and its commands.
 func (o *destroyOptions) checkEnvironment(names []string) error {
 	for _, name := range names {
-		if in := o.manifest.loaded.OnlyIn(name); in != nil && o.manifest.settings.Environment == "" {
+		if in := o.manifest.loaded.OnlyIn(name); in != nil && o.manifest.given.Environment == "" {
 			return fmt.Errorf("release %s is only in the environments [%s]; choose one with -e, "+
 				"or remove it from a folder that has no manifest", name, strings.Join(in, ", "))
 		}

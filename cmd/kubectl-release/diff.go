@@ -7,6 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubectlrelease/kubectl-release/internal/compare"
+	"github.com/kubectlrelease/kubectl-release/internal/engine"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/render"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
@@ -17,7 +19,7 @@ type diffOptions struct {
 	*planPrinter
 	manifest         *manifestFlags
 	offline          *render.Offline
-	from, to         side
+	from, to         sideFlag
 	detailedExitCode bool
 }
 
@@ -53,11 +55,8 @@ that cannot be read gets a placeholder, and generated values make no difference.
 }
 
 func (o *diffOptions) run(ctx context.Context, names []string) error {
-	if o.from.kind == filesSide {
+	if o.from.String() == "" {
 		return fmt.Errorf("say what to compare with --from; to compare the manifest with the cluster, use %s plan", o.name())
-	}
-	if o.from.kind == revisionSide && o.to.kind == filesSide {
-		o.to.kind = revisionSide
 	}
 	if err := o.checkFormat(); err != nil {
 		return err
@@ -81,6 +80,20 @@ func (o *diffOptions) run(ctx context.Context, names []string) error {
 		return &exitError{code: exitChanges}
 	}
 	return err
+}
+
+func (o *diffOptions) compare(ctx context.Context, names []string) (*plan.Plan, error) {
+	request := compare.Request{
+		From: o.from.Side, To: o.to.Side, Names: names, Source: o.manifest.source(), Offline: *o.offline,
+		Connect: func(context string) (*engine.Engine, error) { return o.connectToRead(o.kube.in(context)) },
+	}
+	o.mayWrite.Store(request.Copies())
+	defer o.mayWrite.Store(false)
+	compared, err := request.Run(ctx)
+	if ctx.Err() != nil {
+		return nil, errInterrupted
+	}
+	return compared, err
 }
 
 func (o *diffOptions) show(ctx context.Context, compared *plan.Plan) error {

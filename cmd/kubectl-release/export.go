@@ -13,6 +13,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/scaffold"
+	"github.com/kubectlrelease/kubectl-release/internal/source"
 )
 
 type exportOptions struct {
@@ -55,7 +56,7 @@ func (o *exportOptions) run(ctx context.Context, names []string) error {
 	if o.dir == "" {
 		_, err = o.out.Write(export.Manifest)
 	} else {
-		export.Files[defaultManifest] = export.Manifest
+		export.Files[source.DefaultFile] = export.Manifest
 		err = scaffold.WriteNew(o.dir, export.Files)
 	}
 	if err != nil {
@@ -66,7 +67,7 @@ func (o *exportOptions) run(ctx context.Context, names []string) error {
 	}
 	o.inform("Secrets were told by their keys and by where they land. Read the values before you commit them.")
 	if o.dir != "" {
-		o.inform("Wrote %s.", filepath.Join(o.dir, defaultManifest))
+		o.inform("Wrote %s.", filepath.Join(o.dir, source.DefaultFile))
 	}
 	return nil
 }

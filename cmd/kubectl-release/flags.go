@@ -41,13 +41,6 @@ type lastFlag struct {
 func (f *lastFlag) String() string { return f.value }
 func (*lastFlag) Type() string     { return "string" }
 
-func (f *lastFlag) all() []string {
-	if f.value == "" {
-		return nil
-	}
-	return append(slices.Clip(f.dropped), f.value)
-}
-
 func (f *lastFlag) Set(value string) error {
 	if f.value != "" && f.value != value {
 		f.dropped = append(f.dropped, f.value)

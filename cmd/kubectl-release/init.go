@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubectlrelease/kubectl-release/internal/scaffold"
+	"github.com/kubectlrelease/kubectl-release/internal/source"
 )
 
 func newInitCommand(a *app) *cobra.Command {
@@ -23,10 +24,10 @@ charts folder. To start from releases that are already installed, use export.`,
 			}
 			content, err := scaffold.Starter(dir)
 			if err == nil {
-				err = scaffold.WriteNew(dir, map[string][]byte{defaultManifest: content})
+				err = scaffold.WriteNew(dir, map[string][]byte{source.DefaultFile: content})
 			}
 			if err == nil {
-				a.inform("Wrote %s. Edit it, then run %s plan.", filepath.Join(dir, defaultManifest), a.name())
+				a.inform("Wrote %s. Edit it, then run %s plan.", filepath.Join(dir, source.DefaultFile), a.name())
 			}
 			return err
 		},

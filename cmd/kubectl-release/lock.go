@@ -3,13 +3,13 @@ package main
 import (
 	"context"
 	"errors"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/render"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
+	"github.com/kubectlrelease/kubectl-release/internal/source"
 )
 
 type lockOptions struct {
@@ -20,7 +20,7 @@ func newLockCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lock",
 		Short: "Pin the version and digest of every remote chart",
-		Long: `Write ` + lockFile + ` beside the manifest, with the version and digest of each
+		Long: `Write ` + source.LockFile + ` beside the manifest, with the version and digest of each
 remote chart of every environment. From then on that file decides. Charts that it
 already pins stay as they are, unless --latest.`,
 		Example:           a.examples("lock", "lock --latest"),
@@ -28,23 +28,23 @@ already pins stay as they are, unless --latest.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	o := &lockOptions{newManifestFlags(a, cmd)}
-	cmd.Flags().BoolVar(&o.latest, "latest", false, "Move to the newest chart version within each range")
+	cmd.Flags().BoolVar(&o.given.Latest, "latest", false, "Move to the newest chart version within each range")
 	cmd.RunE = runs(o.run)
 	return cmd
 }
 
 func (o *lockOptions) run(context.Context, []string) (err error) {
-	if o.settings.Environment != "" {
+	if o.given.Environment != "" {
 		return errors.New("one lock file serves every environment; leave out -e")
 	}
-	o.settings.OnLeftOut = func(string) {} // Most variables have no bearing on a chart's version.
+	mode := source.Mode{OnLeftOut: func(string) {}} // Most variables have no bearing on a chart's version.
 	loader := charts.NewLoader()
-	loader.Latest = o.latest
-	if loader.Lock, err = charts.UpdateLock(filepath.Join(o.dir(), lockFile), !o.latest); err != nil {
+	loader.Latest = o.given.Latest
+	if loader.Lock, err = charts.UpdateLock(o.source().LockPath(), !o.given.Latest); err != nil {
 		return err
 	}
 	offline := render.Offline{Charts: loader, Secrets: &o.secrets}
-	if err := o.eachEnvironment(func(_ string, m *manifest.Manifest) error {
+	if err := o.source().EachEnvironment(mode, func(_ string, m *manifest.Manifest) error {
 		return offline.Lock(manifest.Specs(m.Releases))
 	}); err != nil {
 		return err

@@ -58,7 +58,8 @@ func (s *session) registerManifest(flags *pflag.FlagSet) {
 	s.manifest.registerSelector(flags)
 	s.manifest.registerValues(flags)
 	s.waiting.register(flags)
-	flags.BoolVar(&s.manifest.includeNeeds, "include-needs", false, "Also take the releases that the chosen ones need")
+	flags.BoolVar(&s.manifest.given.IncludeNeeds, "include-needs", false,
+		"Also take the releases that the chosen ones need")
 	flags.BoolVar(&s.flagged.Redeploy, "redeploy", false, "Upgrade releases that have not changed")
 	flags.BoolVar(&s.flagged.Ownership.Prune, "prune", false,
 		"Remove releases that this manifest installed and no longer lists")

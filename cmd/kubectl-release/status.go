@@ -54,22 +54,18 @@ func (o *statusOptions) run(ctx context.Context, names []string) error {
 }
 
 func (o *statusOptions) releases(ctx context.Context, names []string) (*engine.Engine, []release.ID, error) {
-	if o.selector.value != "" && (o.everywhere || !o.present()) || o.everywhere && len(names) > 0 {
+	if o.selector.value != "" && (o.everywhere || !o.source().Present()) || o.everywhere && len(names) > 0 {
 		return nil, nil, errors.New(
 			"-l chooses among a manifest's releases, and --all-namespaces takes neither it nor names")
 	}
-	if o.selector.value == "" && o.isHelmfile() {
-		if _, err := o.loadIfPresent(); err != nil { // It decides what is listed.
-			return nil, nil, err
-		}
+	choose := o.find
+	if o.selector.value != "" {
+		choose = o.selected
 	}
-	var releases []manifest.Release
-	var err error
-	listed := len(names) > 0 || o.present() && !o.everywhere
-	if len(names) > 0 && o.selector.value == "" || !listed {
-		releases, err = o.find(names...)
-	} else {
-		releases, err = o.selected(names...)
+	releases, err := choose(names...)
+	listed := len(names) > 0 || o.loaded.Label != "" && !o.everywhere
+	if err == nil && listed && len(names) == 0 {
+		releases, err = o.loaded.Selected(nil)
 	}
 	if err != nil {
 		return nil, nil, err

@@ -24,7 +24,7 @@ func (a *app) uiOptions(title []string) tui.Options {
 func (s *session) runUI(ctx context.Context, request planner.Request, goals goalSource) error {
 	title := []string{s.name(), s.engine.Cluster().Context}
 	if s.saved == nil && s.manifest != nil {
-		title = append(title, s.manifest.title()...)
+		title = append(title, s.manifest.loaded.Title()...)
 	}
 	screens := tui.NewSession(s.runsFrom(request, goals))
 	interrupted, err := tui.Show(ctx, s.uiOptions(title), screens.Screen())

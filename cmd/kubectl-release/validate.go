@@ -3,13 +3,13 @@ package main
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/render"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
+	"github.com/kubectlrelease/kubectl-release/internal/source"
 )
 
 type validateOptions struct {
@@ -35,22 +35,13 @@ placeholder. What that leaves out is reported.`,
 }
 
 func (o *validateOptions) run(_ context.Context, names []string) (err error) {
-	if o.offline.Charts, err = o.charts(); err != nil {
+	if o.offline.Charts, err = o.source().Charts(); err != nil {
 		return err
 	}
-	o.settings.OnLeftOut = func(what string) { o.reportLeftOut("the manifest", []string{what}) }
-	// A choice may be of only some environments' own releases. It is wrong if it is of none's.
-	var unmatched error
-	var matched bool
-	err = o.eachEnvironment(func(label string, m *manifest.Manifest) error {
-		releases, err := selectEnabled(m, names, o.selector.value)
-		if err == nil {
-			matched = true
-		} else if some, elsewhere := selectHere(m, names, o.selector.value); elsewhere && o.settings.Environment == "" {
-			releases, unmatched, err = some, err, nil
-			matched = matched || len(some) > 0
-		}
-		errs := []error{err}
+	// Each use and each reading meets it again.
+	mode := source.Mode{OnLeftOut: func(what string) { o.warnOnce("the manifest: left out: " + what) }}
+	return o.source().EachChoice(mode, names, func(label string, releases []manifest.Release) error {
+		var errs []error
 		for _, spec := range manifest.Specs(releases) {
 			if !spec.Absent {
 				rendered, err := o.offline.Render(spec)
@@ -63,26 +54,4 @@ func (o *validateOptions) run(_ context.Context, names []string) (err error) {
 		}
 		return o.stdout().Line(report.Added.Of("✓ "), report.Plain.Of(label+": "+report.Count(len(releases), "release")))
 	})
-	if err == nil && !matched {
-		return unmatched
-	}
-	return err
-}
-
-// selectHere chooses what an environment has of a choice, if the rest may be other environments' own.
-func selectHere(m *manifest.Manifest, names []string, selector string) (_ []manifest.Release, elsewhere bool) {
-	for _, name := range names {
-		if _, err := m.WithDisabled().Find(name); err != nil && m.OnlyIn(name) == nil {
-			return nil, false
-		}
-	}
-	releases, err := m.Matching(names, selector)
-	return releases, err == nil && m.HasMoreElsewhere()
-}
-
-// selectEnabled chooses among all releases, and then drops those that this
-// environment disables: another may enable them.
-func selectEnabled(m *manifest.Manifest, names []string, selector string) ([]manifest.Release, error) {
-	releases, err := m.WithDisabled().Select(names, selector)
-	return slices.DeleteFunc(releases, func(r manifest.Release) bool { return !r.Enabled }), err
 }

@@ -46,7 +46,7 @@ func (o *valuesOptions) run(cmd *cobra.Command, names []string) error {
 	read := o.wanted
 	if cmd.Flags().Changed("revision") && o.revision < 1 {
 		return errors.New("--revision needs a revision, 1 or more")
-	} else if o.revision > 0 || !o.present() {
+	} else if o.revision > 0 || !o.source().Present() {
 		read = o.stored
 	}
 	fields, err := read(cmd.Context(), names)
@@ -60,7 +60,7 @@ func (o *valuesOptions) run(cmd *cobra.Command, names []string) error {
 }
 
 func (o *valuesOptions) stored(ctx context.Context, names []string) ([]plan.Field, error) {
-	if o.overridesValues() || o.latest {
+	if o.given.OverridesValues() || o.given.Latest {
 		return nil, errors.New("a stored revision has the values that it has; leave out --values, --set and --latest")
 	}
 	releases, err := o.find(names...)
@@ -81,6 +81,10 @@ func (o *valuesOptions) stored(ctx context.Context, names []string) ([]plan.Fiel
 func (o *valuesOptions) wanted(ctx context.Context, names []string) ([]plan.Field, error) {
 	offline := &render.Offline{Secrets: &o.secrets, KubeVersion: render.DefaultKubeVersion}
 	releases, err := o.forRendering(ctx, offline, names)
+	if err != nil && o.loaded.Lacks(names[0]) {
+		return nil, fmt.Errorf("%w\nFor the values of an installed release, add --revision; %s history %s lists them",
+			err, o.name(), names[0])
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -16,11 +16,12 @@ type Checkout struct {
 	Root string
 	// workTree is that top folder.
 	workTree string
+	sieve    Sieve
 }
 
-// CheckOut copies a commit of the repository that dir lies in. What git ignores, such as the dependencies
-// of a chart, is in no commit, and is linked from the work tree. Remove the result when done.
-func CheckOut(ctx context.Context, dir, revision string) (*Checkout, error) {
+// CheckOut copies a commit of the repository that dir lies in. What git ignores is in no commit, and
+// is linked from the work tree if it passes the sieve. Remove the result when done.
+func CheckOut(ctx context.Context, dir, revision string, sieve Sieve) (*Checkout, error) {
 	workTree, err := command{dir: dir}.run(ctx, "rev-parse", "--show-toplevel")
 	if err != nil {
 		return nil, err
@@ -33,7 +34,7 @@ func CheckOut(ctx context.Context, dir, revision string) (*Checkout, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Checkout{Root: filepath.Join(temporary, "files"), workTree: filepath.FromSlash(workTree)}
+	c := &Checkout{Root: filepath.Join(temporary, "files"), workTree: filepath.FromSlash(workTree), sieve: sieve}
 	if err := c.extract(ctx, ".", commit); err != nil {
 		return nil, errors.Join(err, c.Remove())
 	}
@@ -54,6 +55,17 @@ func (c *Checkout) Path(path string) (string, error) {
 		return "", fmt.Errorf("%s lies outside the repository %s", path, c.workTree)
 	}
 	return filepath.Join(c.Root, inside), nil
+}
+
+// Redirect returns the copy's path for an absolute one that leads into the work tree, and any other as it is.
+func (c *Checkout) Redirect(path string) string {
+	if !filepath.IsAbs(path) || strings.HasPrefix(path+string(filepath.Separator), c.Root+string(filepath.Separator)) {
+		return path
+	}
+	if copied, err := c.Path(path); err == nil {
+		return copied
+	}
+	return path
 }
 
 // Rename puts the work tree's paths in place of the copy's in a text, since people know the files by those.
@@ -96,5 +108,5 @@ func (c *Checkout) extract(ctx context.Context, path, commit string) error {
 			return fmt.Errorf("submodule %s: %w; fetch its commit %.10s, which a shallow clone needs", name, err, pinned)
 		}
 	}
-	return linkIgnored(ctx, from, to)
+	return linkIgnored(ctx, from, to, c.sieve)
 }

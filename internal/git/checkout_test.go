@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -39,9 +40,17 @@ func repository(t *testing.T, script string) (temporary string) {
 	return temporary
 }
 
+// onlyFitting takes, of a folder named sifted, the entries whose names say that they fit.
+func onlyFitting(committed, _ string) func(string) bool {
+	if filepath.Base(committed) != "sifted" {
+		return nil
+	}
+	return func(entry string) bool { return strings.HasPrefix(entry, "fits") }
+}
+
 func checkOut(t *testing.T, revision string) *git.Checkout {
 	t.Helper()
-	checkout, err := git.CheckOut(t.Context(), ".", revision)
+	checkout, err := git.CheckOut(t.Context(), ".", revision, onlyFitting)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -66,12 +75,7 @@ func filesIn(t *testing.T, root string) files {
 	return found
 }
 
-const (
-	needsDB   = "dependencies: [{name: db, version: 1.x, repository: https://example.com}]"
-	lockedDB  = "dependencies: [{name: db, version: 1.0.0}]"
-	localDB   = `dependencies: [{name: db, repository: "file://../db"}]`
-	submodule = `(cd $OTHER; git init --quiet; put a old; commit); git submodule --quiet add $OTHER sub; commit; `
-)
+const submodule = `(cd $OTHER; git init --quiet; put a old; commit); git submodule --quiet add $OTHER sub; commit; `
 
 func TestCheckOut(t *testing.T) {
 	for _, c := range []struct {
@@ -100,20 +104,10 @@ func TestCheckOut(t *testing.T) {
 			files{"old.key": "committed", "new.key": "ignored"},
 		},
 		{
-			"the subcharts that the commit asks for",
-			`echo '*.tgz' > .git/info/exclude; put Chart.yaml '` + needsDB + `'; put Chart.lock '` + lockedDB + `'; commit
-			put Chart.yaml 'dependencies: [{name: db}, {name: db-proxy}]'
-			for name in db-1.0.0 db-1.1.0 db-proxy-1.0.0 unlisted-1.0.0; do put charts/$name.tgz fetched; done`,
-			files{
-				"Chart.yaml": needsDB, "Chart.lock": lockedDB,
-				"charts/db-1.0.0.tgz": "fetched", "charts/unlisted-1.0.0.tgz": "fetched",
-			},
-		},
-		{
-			"no archive of a local subchart",
-			`echo '*.tgz' > .git/info/exclude; put web/Chart.yaml '` + localDB + `'; put web/charts/README kept; commit
-			put web/charts/db-1.0.0.tgz built`,
-			files{"web/Chart.yaml": localDB, "web/charts/README": "kept"},
+			"what passes the sieve, of a folder that is ignored whole or in part",
+			`echo '*.tgz' > .git/info/exclude; put a/README 1; put b/sifted/README 2; commit
+			for dir in a b; do put $dir/sifted/fits.tgz built; put $dir/sifted/other.tgz built; done`,
+			files{"a/README": "1", "a/sifted/fits.tgz": "built", "b/sifted/README": "2", "b/sifted/fits.tgz": "built"},
 		},
 		{
 			"a submodule as the commit pins it",
@@ -159,7 +153,8 @@ func TestCheckOutFails(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			temporary := repository(t, c.script)
-			if _, err := git.CheckOut(t.Context(), ".", c.revision); err == nil || !strings.Contains(err.Error(), c.want) {
+			if _, err := git.CheckOut(t.Context(), ".", c.revision, onlyFitting); err == nil ||
+				!strings.Contains(err.Error(), c.want) {
 				t.Errorf("got %v, want %s", err, c.want)
 			}
 			wantEmpty(t, temporary)
@@ -182,5 +177,43 @@ func TestFilesGoByTheirOwnNames(t *testing.T) {
 	}
 	if copied, err := checkout.Path("../../../outside"); err == nil {
 		t.Errorf("a file outside the repository is at %s", copied)
+	}
+}
+
+func TestOnlyAnAbsolutePathIntoTheWorkTreeIsRedirected(t *testing.T) {
+	repository(t, `put a 1; commit; echo ignored > .git/info/exclude; put ignored/b 2`)
+	checkout := checkOut(t, "HEAD")
+	here, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	linked, outside := filepath.Join(checkout.Root, "ignored", "b"), filepath.Join(os.Getenv("OTHER"), "a")
+	for path, want := range map[string]string{
+		filepath.Join(here, "a"): filepath.Join(checkout.Root, "a"), here: checkout.Root,
+		"a": "a", "": "", linked: linked, outside: outside,
+	} {
+		if got := checkout.Redirect(path); got != want {
+			t.Errorf("%q leads to %q, want %q", path, got, want)
+		}
+	}
+}
+
+func TestHead(t *testing.T) {
+	const monitor = `put .git/monitor '#!/bin/sh
+		touch "$TMPDIR/ran"'; chmod +x .git/monitor; git config core.fsmonitor .git/monitor`
+	for _, c := range []struct{ name, script, want string }{
+		{"no commit", ``, `^$`},
+		{"a new file", `put a 1; commit; put b 2`, `^[0-9a-f]{40}$`},
+		{"a changed file", `put a 1; commit; put a 22`, `^[0-9a-f]{40}-dirty$`},
+		{"a sparse checkout", `put here/a 1; put there/b 2; commit; git sparse-checkout set here`, `^[0-9a-f]{40}$`},
+		{"a program of the repository", `put a 1; commit; ` + monitor, `^[0-9a-f]{40}$`},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			temporary := repository(t, c.script)
+			if got := git.Head(t.Context(), "."); !regexp.MustCompile(c.want).MatchString(got) {
+				t.Errorf("got %q, want %s", got, c.want)
+			}
+			wantEmpty(t, temporary)
+		})
 	}
 }

@@ -46,12 +46,12 @@ func (c command) list(ctx context.Context, args ...string) ([]string, error) {
 // Head returns the commit that a folder is at, with "-dirty" if its tracked files have
 // changed since. Outside a repository it returns "".
 func Head(ctx context.Context, dir string) string {
-	output := func(args ...string) string {
-		text, _ := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-C", dir}, args...)...).Output()
-		return strings.TrimSpace(string(text))
+	git := command{dir: dir}
+	commit, err := git.run(ctx, "rev-parse", "--verify", "--quiet", "HEAD")
+	if err != nil {
+		return ""
 	}
-	commit := output("rev-parse", "--verify", "--quiet", "HEAD")
-	if commit != "" && output("status", "--porcelain", "--untracked-files=no", ".") != "" {
+	if changed, _ := git.run(ctx, "status", "--porcelain", "--untracked-files=no", "."); changed != "" {
 		commit += "-dirty"
 	}
 	return commit

@@ -6,8 +6,12 @@ import (
 	"path/filepath"
 )
 
+// A Sieve is asked about a folder, by its paths in the copy and in the work tree. If only some of what git
+// ignores in it suits the commit, it returns the test of an entry's name, and otherwise nil.
+type Sieve func(committed, current string) (suits func(entry string) bool)
+
 // linkIgnored links into a copy what git ignores in the work tree, and so is in no commit.
-func linkIgnored(ctx context.Context, from, to string) error {
+func linkIgnored(ctx context.Context, from, to string, sieve Sieve) error {
 	ignored, err := command{dir: from}.list(ctx, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory")
 	if err != nil {
 		return err
@@ -23,25 +27,23 @@ func linkIgnored(ctx context.Context, from, to string) error {
 	// What the commit has of a name wins, a folder that it lacks is not made, and
 	// what cannot be linked is reported by whatever reads it.
 	link := func(name string) { _ = copied.Symlink(filepath.Join(from, name), name) }
-	isSubcharts := func(dir string) bool {
-		return filepath.Base(dir) == "charts" && exists(filepath.Join(to, filepath.Dir(dir), "Chart.yaml"))
-	}
-	linkSubchart := func(name string) {
-		chart := filepath.Dir(filepath.Dir(name))
-		if suits(filepath.Base(name), filepath.Join(to, chart), filepath.Join(from, chart)) {
-			_ = copied.Mkdir(filepath.Dir(name), 0o700)
-			link(name)
+	sieveOf := func(dir string) func(string) bool { return sieve(filepath.Join(to, dir), filepath.Join(from, dir)) }
+	linkIf := func(suits func(string) bool, dir, entry string) {
+		if suits(entry) {
+			_ = copied.Mkdir(dir, 0o700)
+			link(filepath.Join(dir, entry))
 		}
 	}
 	for _, name := range ignored {
-		switch name = filepath.Clean(name); {
-		case isSubcharts(name):
+		name = filepath.Clean(name)
+		switch own, parents := sieveOf(name), sieveOf(filepath.Dir(name)); {
+		case own != nil:
 			entries, _ := os.ReadDir(filepath.Join(from, name))
 			for _, entry := range entries {
-				linkSubchart(filepath.Join(name, entry.Name()))
+				linkIf(own, name, entry.Name())
 			}
-		case isSubcharts(filepath.Dir(name)):
-			linkSubchart(name)
+		case parents != nil:
+			linkIf(parents, filepath.Dir(name), filepath.Base(name))
 		default:
 			link(name)
 		}

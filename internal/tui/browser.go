@@ -26,10 +26,11 @@ type Cluster interface {
 	Repair(t Target) Source
 	Uninstall(t Target) Source
 	// Edit returns a release's values for editing. The chart is "" for the deployed one. If that is not
-	// to be had, the error is a *NeedChartError.
-	Edit(ctx context.Context, t Target, chart string) (Draft, error)
-	// Manifest returns the plans of the manifest, if one is at hand.
-	Manifest() (_ Source, present bool)
+	// to be had, lack says why, and the user must name one.
+	Edit(ctx context.Context, t Target, chart string) (_ Draft, lack string, _ error)
+	// HasManifest reports whether one is at hand, and Manifest returns its plans.
+	HasManifest() bool
+	Manifest() Source
 }
 
 // A Target is the release that an action is for.
@@ -70,11 +71,19 @@ type Browser struct {
 	// message says why the last key did nothing.
 	message  string
 	sessions []*Session
+	// unread names a manifest that could not be read, and unreadWhy is its fault.
+	unread, unreadWhy string
 }
 
 // NewBrowser returns a browser. It reads nothing until it is shown.
 func NewBrowser(cluster Cluster, scope Scope) *Browser {
 	return &Browser{cluster: cluster, scope: scope, details: liveDetails{cluster: cluster}}
+}
+
+// DoWithout has the browser say that a manifest could not be read. The fault must be masked.
+func (b *Browser) DoWithout(manifest string, fault error) {
+	b.unread, b.unreadWhy = manifest, fault.Error()
+	b.message = manifest + " is not used, nor its context and options. ? says why."
 }
 
 // Outcome returns the last event of each release in each run. Call it once Show has returned.

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -23,18 +22,13 @@ type Draft interface {
 	Discard()
 }
 
-// A NeedChartError says why values cannot be edited until the user names a chart.
-type NeedChartError struct{ Reason string }
-
-func (e *NeedChartError) Error() string { return e.Reason }
-
 // An action is a key of the browser that leads to a plan.
 type action struct {
 	binding
 	// word names it in the footer.
 	word string
-	// whyNot says why it cannot be done to a release, or returns "". It is nil if the action needs none.
-	whyNot func(r *plan.LiveRelease) string
+	// whyNot says why it cannot be started now, or returns "".
+	whyNot func(b *Browser, now time.Time) string
 	start  func(b *Browser, m *model, t Target) tea.Cmd
 }
 
@@ -43,17 +37,15 @@ func actions() []action {
 	planning := func(source func(Cluster, Target) Source) func(*Browser, *model, Target) tea.Cmd {
 		return func(b *Browser, m *model, t Target) tea.Cmd { return b.plan(m, source(b.cluster, t)) }
 	}
-	manifest := func(c Cluster, _ Target) Source {
-		source, _ := c.Manifest()
-		return source
-	}
+	manifest := func(c Cluster, _ Target) Source { return c.Manifest() }
+	edit := func(b *Browser, m *model, t Target) tea.Cmd { return b.edit(m, t, "") }
 	return []action{
-		{keyRepair, "repair", whyNoRepair, planning(Cluster.Repair)},
-		{keyManifest, "plan", nil, planning(manifest)},
-		{keyEditLive, "edit", whyNotInstalled, func(b *Browser, m *model, t Target) tea.Cmd { return b.edit(m, t, "") }},
-		{keyRollBack, "revert", whyNoRevert, (*Browser).revert},
-		{keyTest, "test", whyNoTest, planning(Cluster.Test)},
-		{keyUninstall, "uninstall", whyNotInstalled, planning(Cluster.Uninstall)},
+		{keyRepair, "repair", ofRelease(whyNoRepair), planning(Cluster.Repair)},
+		{keyManifest, "plan", whyNoManifest, planning(manifest)},
+		{keyEditLive, "edit", ofRelease(whyNotInstalled), edit},
+		{keyRollBack, "revert", ofRelease(whyNoRevert), (*Browser).revert},
+		{keyTest, "test", ofRelease(whyNoTest), planning(Cluster.Test)},
+		{keyUninstall, "uninstall", ofRelease(whyNotInstalled), planning(Cluster.Uninstall)},
 	}
 }
 
@@ -108,25 +100,29 @@ func whyNoTest(r *plan.LiveRelease) string {
 	}
 }
 
-// whyNot says why an action cannot be started now, or returns "".
-func (b *Browser) whyNot(a *action, now time.Time) string {
-	switch r := b.current(); {
-	case a.whyNot == nil:
-		if _, present := b.cluster.Manifest(); !present {
-			return "There is no release.yaml here. The export command writes one."
+func whyNoManifest(b *Browser, _ time.Time) string {
+	if !b.cluster.HasManifest() {
+		return "There is no release.yaml here. The export command writes one."
+	}
+	return ""
+}
+
+// ofRelease adds the reasons that all actions on the release under the cursor share.
+func ofRelease(whyNot func(*plan.LiveRelease) string) func(*Browser, time.Time) string {
+	return func(b *Browser, now time.Time) string {
+		switch r := b.current(); {
+		case r == nil:
+			return "There is no release under the cursor."
+		case r.Condition(now) == plan.Busy && r.Status.Pending():
+			return "Another run is at work on " + r.Name + "."
+		default:
+			return whyNot(r)
 		}
-		return ""
-	case r == nil:
-		return "There is no release under the cursor."
-	case r.Condition(now) == plan.Busy && r.Status.Pending():
-		return "Another run is at work on " + r.Name + "."
-	default:
-		return a.whyNot(r)
 	}
 }
 
 func (b *Browser) act(m *model, a *action) tea.Cmd {
-	if b.message = b.whyNot(a, m.now); b.message != "" {
+	if b.message = a.whyNot(b, m.now); b.message != "" {
 		return nil
 	}
 	var t Target
@@ -141,11 +137,15 @@ func (b *Browser) helpRows(now time.Time) []report.Row {
 	var rows []report.Row
 	for _, a := range actions() {
 		row := helpRows([]binding{a.binding})[0]
-		if why := b.whyNot(&a, now); why != "" {
+		if why := a.whyNot(b, now); why != "" {
 			row.Spans[0].Role, row.Spans[1].Role = report.Faint, report.Faint
 			row.Note = report.Changed.Of(why)
 		}
 		rows = append(rows, row)
+	}
+	if b.unread != "" {
+		why := report.Paragraph(report.Caution, 0, b.unread+" could not be read when the browser began:\n"+b.unreadWhy)
+		rows = sections(why, rows)
 	}
 	return sections(rows, helpRows(browserKeys))
 }
@@ -188,10 +188,10 @@ func (b *Browser) compare(m *model, from, to int) tea.Cmd {
 
 func (b *Browser) edit(m *model, t Target, chart string) tea.Cmd {
 	return m.await("Looking for the chart of "+t.Name, func(ctx context.Context) callback {
-		draft, err := b.cluster.Edit(ctx, t, chart)
+		draft, lack, err := b.cluster.Edit(ctx, t, chart)
 		return func() tea.Cmd {
-			if need, asks := errors.AsType[*NeedChartError](err); asks {
-				return b.askForChart(m, t, need)
+			if lack != "" {
+				return b.askForChart(m, t, lack)
 			}
 			if err != nil {
 				return m.push(errorNotice("The values cannot be edited", err))
@@ -205,10 +205,10 @@ func (b *Browser) edit(m *model, t Target, chart string) tea.Cmd {
 	})
 }
 
-func (b *Browser) askForChart(m *model, t Target, need *NeedChartError) tea.Cmd {
+func (b *Browser) askForChart(m *model, t Target, lack string) tea.Cmd {
 	const advice = "Name the chart as you would to helm upgrade: a folder, an archive, repo/name or an oci:// address."
 	m.push(newNotice("Which chart?", sections(
-		report.Paragraph(report.Plain, 0, need.Reason), report.Paragraph(report.Plain, 0, advice))))
+		report.Paragraph(report.Plain, 0, lack), report.Paragraph(report.Plain, 0, advice))))
 	return m.push(&prompt{label: "chart: ", input: newInput(), accept: func(chart string) tea.Cmd {
 		if m.pop(); chart == "" {
 			return nil

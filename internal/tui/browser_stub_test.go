@@ -57,7 +57,9 @@ func (*stubCluster) Values(_ context.Context, _ release.ID, _ int, computed bool
 func (*stubCluster) CompareRevisions(_ context.Context, id release.ID, from, to int) (*plan.Plan, error) {
 	r := releaseOf(id.Name, plan.Upgrade)
 	r.Revision, r.Values = plan.Revision{From: from, To: to}, fields(tree{"tag": "1.27"}, tree{"tag": "1.29"})
-	return &plan.Plan{From: fmt.Sprint("revision ", from), To: fmt.Sprint("revision ", to), Releases: []plan.Release{r}}, nil
+	return &plan.Plan{
+		From: fmt.Sprint("revision ", from), To: fmt.Sprint("revision ", to), Releases: []plan.Release{r},
+	}, nil
 }
 
 func (c *stubCluster) planning(action plan.Action, t Target, more string) Source {
@@ -75,12 +77,14 @@ func (c *stubCluster) Test(t Target) Source      { return c.planning(plan.Test, 
 func (c *stubCluster) Repair(t Target) Source    { return c.planning(plan.Repair, t, "") }
 func (c *stubCluster) Uninstall(t Target) Source { return c.planning(plan.Uninstall, t, "") }
 
-func (*stubCluster) Edit(_ context.Context, _ Target, chart string) (Draft, error) {
-	return nil, &NeedChartError{Reason: fmt.Sprintf("There is no chart %q.", chart)}
+func (*stubCluster) Edit(_ context.Context, _ Target, chart string) (_ Draft, lack string, _ error) {
+	return nil, fmt.Sprintf("There is no chart %q.", chart), nil
 }
 
-func (c *stubCluster) Manifest() (_ Source, present bool) {
-	return (&stubSource{plans: []*plan.Plan{shop()}}).session().source, c.hasManifest
+func (c *stubCluster) HasManifest() bool { return c.hasManifest }
+
+func (*stubCluster) Manifest() Source {
+	return (&stubSource{plans: []*plan.Plan{shop()}}).session().source
 }
 
 // stubNow is the driver's time.

@@ -41,7 +41,8 @@ func TestBrowserScreens(t *testing.T) {
 			d.press(strings.Fields(step[1])...)
 			fmt.Fprintf(&screens, "-- %s --\n%s\n", step[0], d.screen)
 		}
-		doctest.Generated(t, filepath.Join("testdata", fmt.Sprintf("browser-%dx%d.golden", size[0], size[1])), screens.String())
+		golden := filepath.Join("testdata", fmt.Sprintf("browser-%dx%d.golden", size[0], size[1]))
+		doctest.Generated(t, golden, screens.String())
 	}
 }
 
@@ -168,7 +169,7 @@ func TestBrowserNeverExceedsItsWindow(t *testing.T) {
 	odd.AppliedBy, odd.AppVersion = text, text
 	rapid.Check(t, func(t *rapid.T) {
 		cluster := liveShop()
-		all := append(cluster.releases, odd)
+		all := append(slices.Clip(cluster.releases), odd)
 		d := browse(t, 80, 24, cluster, everywhere)
 		d.model.options.Theme, cluster.hasManifest = theme, true
 		t.Repeat(map[string]func(*rapid.T){

@@ -64,6 +64,9 @@ func (b *Browser) view(c canvas) frame {
 		f.status = []report.Span{report.Danger.Of("out of date")}
 		f.message = []report.Span{report.Danger.Of("The cluster does not answer: " + b.overview.Problem)}
 	}
+	if b.unread != "" {
+		f.status = slices.Insert(f.status, 0, report.Caution.Of("manifest unread"), space(2))
+	}
 	b.layout = b.layout.arrange(c.width, c.height, len(b.releases), b.cursor, b.inDetails)
 	list, details := c, c
 	list.width, list.height = b.layout.width, b.layout.height
@@ -202,7 +205,7 @@ func (b *Browser) hints(c canvas) []hint {
 		hints = []hint{{"enter", "open"}, keyFind.hint("filter")}
 	}
 	for _, a := range actions() {
-		if b.whyNot(&a, c.now) == "" {
+		if a.whyNot(b, c.now) == "" {
 			hints = append(hints, hint{a.keys[0], a.word})
 		}
 	}

@@ -124,7 +124,9 @@ func (m *model) press(pressed keyPress) tea.Cmd {
 	return m.top().press(m, pressed)
 }
 
-var wheelKeys = map[tea.MouseButton]tea.KeyType{tea.MouseButtonWheelUp: tea.KeyUp, tea.MouseButtonWheelDown: tea.KeyDown}
+var wheelKeys = map[tea.MouseButton]tea.KeyType{
+	tea.MouseButtonWheelUp: tea.KeyUp, tea.MouseButtonWheelDown: tea.KeyDown,
+}
 
 func (m *model) point(mouse tea.MouseMsg) tea.Cmd {
 	if screen, ok := m.top().(pointable); ok {

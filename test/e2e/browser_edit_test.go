@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -105,5 +106,30 @@ func TestEditIsNotAppliedOverALaterRevision(t *testing.T) {
 	tm.awaitRow("✓ web 3")
 	if got := edit("", "The values are as they were"); strings.Count(got, "text:") != 1 {
 		t.Errorf("an edit that was applied came back:\n%s", got)
+	}
+}
+
+func TestEditNeedsAllOptionsOfItsRelease(t *testing.T) {
+	s := newBrowserSandbox(t)
+	s.useEditor(`echo 'text: edited' > "$2"`)
+	s.expect(0, "helm3", "install", "web", "app")
+	const manifest = `
+vars: {team: {env: UNSET_TEAM%s}}
+releases: [{name: web, chart: ./app, commonLabels: {team: "${var.team}"}}]`
+	s.write("release.yaml", fmt.Sprintf(manifest, ""))
+	tm := s.browse()
+	tm.awaitRow("✓ web 1")
+	tm.press("e")
+	tm.await("The values cannot be edited", "UNSET_TEAM")
+	tm.press("q")
+	tm.await("Releases in")
+
+	s.write("release.yaml", fmt.Sprintf(manifest, ", default: blue"))
+	tm.press("e")
+	tm.await("text: edited")
+	tm.applyAndReturn()
+	got := s.expect(0, "kubectl", "get", "configmap", "web", "--show-labels")
+	if !strings.Contains(got.stdout, "team=blue") {
+		t.Errorf("want the manifest's label, got %s", got)
 	}
 }

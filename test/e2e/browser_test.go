@@ -208,7 +208,7 @@ func TestBrowserRecoversOnlyTheRevisionThatItShowed(t *testing.T) {
 	s.expect(0, "helm3", "rollback", "web", "1")
 	s.leavePending("web", 3)
 	tm.press("p")
-	tm.await("Revision 3 has been pending-upgrade", "If another run is at work")
+	tm.await("blocker pending: Revision 3 has been")
 }
 
 func TestBrowserMasksWhatTheManifestDeclaresSecret(t *testing.T) {
@@ -293,6 +293,25 @@ func TestBrowserPlansTheManifestAtHand(t *testing.T) {
 	tm.awaitRow("✓ web 2 deployed ready")
 }
 
+func TestBrowserSaysThatItDoesWithoutAManifest(t *testing.T) {
+	t.Parallel()
+	for _, file := range []string{"release.yaml", "helmfile.yaml"} {
+		t.Run(file, func(t *testing.T) {
+			s := newBrowserSandbox(t)
+			s.expect(0, "helm3", "install", "web", "app")
+			s.write(file, "releases: [{name: web, chart: ./app, mistyped: 1}]")
+			tm := s.browse()
+			tm.awaitRow("✓ web 1")
+			tm.await(file+" is not used, nor its context and options", "manifest unread")
+			if title, _, _ := strings.Cut(tm.text(), "\n"); strings.Contains(title, file) {
+				t.Errorf("the title names it: %s", title)
+			}
+			tm.press("?")
+			tm.await("mistyped")
+		})
+	}
+}
+
 func TestBrowserWorksForAConfinedAccount(t *testing.T) {
 	s := newBrowserSandbox(t)
 	s.write("app/templates/role.yaml",
@@ -327,7 +346,9 @@ func TestBrowserReadsEachRecordOnceAndWritesNothing(t *testing.T) {
 	s.release(0, "apply", "--yes")
 	asAudited, requests := s.audited("browser")
 	tm := s.browse(asAudited)
-	tm.awaitScreen("all as ready", func(screen string) bool { return strings.Count(screen, "deployed  ready") == releases })
+	tm.awaitScreen("all as ready", func(screen string) bool {
+		return strings.Count(screen, "deployed  ready") == releases
+	})
 	requests()
 
 	s.expect(0, "kubectl", "patch", "configmap", "r3", "--patch", `{"data": {"text": "edited"}}`)

@@ -1,4 +1,4 @@
-package git
+package compare
 
 import (
 	"path/filepath"
@@ -12,6 +12,14 @@ import (
 )
 
 type dependency struct{ Name, Version, Repository string }
+
+// subcharts is the git.Sieve of the folders that hold a chart's dependencies.
+func subcharts(committed, current string) func(entry string) bool {
+	if filepath.Base(committed) != "charts" || !exists(filepath.Join(filepath.Dir(committed), "Chart.yaml")) {
+		return nil
+	}
+	return func(entry string) bool { return suits(entry, filepath.Dir(committed), filepath.Dir(current)) }
+}
 
 // suits reports whether a subchart that was fetched for the work tree's chart is one of the commit's too.
 // Helm renders whatever lies in the charts folder, so another would hide a difference.
