@@ -33,8 +33,8 @@ func newManifestFlags(a *app, cmd *cobra.Command) *manifestFlags {
 	flags.StringArrayVar(&f.given.VarFiles, "var-file", nil, "Set variables from a YAML file; repeatable")
 	state := &f.forHelmfile.settings
 	flags.StringArrayVar(&state.StateSet, "state-values-set", nil, "Set a helmfile's state values; repeatable")
-	flags.StringArrayVar(&state.StateSetString, "state-values-set-string", nil, "The same, as strings")
-	flags.StringArrayVar(&state.StateFiles, "state-values-file", nil, "The same, from a YAML file")
+	flags.StringArrayVar(&state.StateSetString, "state-values-set-string", nil, "Set a helmfile's state values as strings")
+	flags.StringArrayVar(&state.StateFiles, "state-values-file", nil, "Read a helmfile's state values from a YAML file")
 	completeFlag(cmd, "environment", f.environments)
 	return f
 }
@@ -59,7 +59,8 @@ func (f *manifestFlags) source() source.Source {
 	s.State, s.NoPrograms = source.State{Files: h.StateFiles, Set: h.StateSet, SetString: h.StateSetString}, h.NoPrograms
 	s.Host = source.Host{
 		Command: f.name(), Stdin: f.piped, Warn: f.warnOnce, Secrets: &f.secrets,
-		Namespace: *f.kube.Namespace, Context: *f.kube.Context, CheckContext: f.kube.checkContext,
+		Namespace: *f.kube.Namespace, Context: *f.kube.Context,
+		CurrentContext: f.kube.currentContext, CheckContext: f.kube.checkContext,
 		DefaultNamespace: func(context string) string { return f.kube.in(context).namespace() },
 	}
 	return s

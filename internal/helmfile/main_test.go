@@ -51,7 +51,8 @@ func recordHelm(args []string) (code int) {
 	case "version":
 		fmt.Println("v3.19.0+g3d8990f")
 	case "list":
-		fmt.Printf("NAME\tNAMESPACE\tREVISION\n%s\tx\t1\t2020-01-01\tdeployed\tx-0.0.0\t0\n", strings.Trim(after("--filter"), "^$"))
+		name := strings.Trim(after("--filter"), "^$")
+		fmt.Printf("NAME\tNAMESPACE\tREVISION\n%s\tx\t1\t2020-01-01\tdeployed\tx-0.0.0\t0\n", name)
 	case "secrets":
 		content, _ := os.ReadFile(after("decrypt"))
 		fmt.Print(string(content))
@@ -76,14 +77,18 @@ func (c helmCall) verb() string {
 	return c.Args[0]
 }
 
-// echoReferences is vals eval for the one backend that needs nothing.
+// echoReferences is vals eval for the one backend that needs nothing. The word map gives one.
 func echoReferences() {
 	var texts map[string]string
 	_ = json.NewDecoder(os.Stdin).Decode(&texts) // Without an answer, the caller fails.
+	answers := map[string]any{}
 	for key, text := range texts {
-		texts[key] = regexp.MustCompile(`ref\+echo://([^+]*)\+?`).ReplaceAllString(text, "$1")
+		answers[key] = regexp.MustCompile(`ref\+echo://([^+]*)\+?`).ReplaceAllString(text, "$1")
+		if text == "ref+echo://map" {
+			answers[key] = map[string]string{"key": "value"}
+		}
 	}
-	_ = json.NewEncoder(os.Stdout).Encode(texts)
+	_ = json.NewEncoder(os.Stdout).Encode(answers)
 }
 
 func must(t testing.TB, err error) {

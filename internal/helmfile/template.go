@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"text/template"
-	"text/template/parse"
 
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
@@ -30,10 +29,10 @@ type site struct {
 	inert bool
 }
 
-func (o *outside) parse(name, content string, at site) (*template.Template, error) {
+func (e *evaluator) parse(name, content string, at site) (*template.Template, error) {
 	t := template.New(name).Option("missingkey=error")
 	// Registering all of the two hundred functions would take longer than most renders.
-	common, local, used := o.functions(), o.localFunctions(t, at), template.FuncMap{}
+	common, local, used := e.functions(), e.localFunctions(t, at), template.FuncMap{}
 	for _, word := range identifier.FindAllString(content, -1) {
 		if function := common[word]; function != nil {
 			used[word] = function
@@ -44,17 +43,17 @@ func (o *outside) parse(name, content string, at site) (*template.Template, erro
 
 var identifier = regexp.MustCompile(`[a-z]\w*`)
 
-func (o *outside) parses(content string) bool {
-	_, err := o.parse("", content, site{})
+func (e *evaluator) parses(content string) bool {
+	_, err := e.parse("", content, site{})
 	return err == nil
 }
 
 // render runs a file's template. The result knows from which line each of its own comes.
-func (o *outside) render(source text, at site, data any) (text, error) {
+func (e *evaluator) render(source text, at site, data any) (text, error) {
 	if !strings.Contains(source.content, "{{") {
 		return source, nil
 	}
-	t, err := o.parse(source.file, source.content, at)
+	t, err := e.parse(source.file, source.content, at)
 	if err != nil {
 		return source, located(source.file, err)
 	}
@@ -66,8 +65,8 @@ func (o *outside) render(source text, at site, data any) (text, error) {
 }
 
 // renderField runs the template in one value.
-func (o *outside) renderField(content string, where yamlfile.Position, at site, data any) (string, error) {
-	rendered, err := o.render(text{file: where.File, content: content}, at, data)
+func (e *evaluator) renderField(content string, where yamlfile.Position, at site, data any) (string, error) {
+	rendered, err := e.render(text{file: where.File, content: content}, at, data)
 	if fault, ok := errors.AsType[*yamlfile.Error](err); ok {
 		fault.Position = where
 	}
@@ -113,79 +112,6 @@ func (b *boundedBuffer) Write(output []byte) (int, error) {
 	return b.Builder.Write(output)
 }
 
-// A lineTracker knows the template's own text when it is written, by its address, and so the
-// line that the template has reached.
-type lineTracker struct {
-	boundedBuffer
-	startLines map[*byte]int
-	reached    int
-	// lines holds that line for the first word of each line of the output.
-	lines   []int
-	midLine bool
-}
-
-func newLineTracker(t *template.Template, source string) *lineTracker {
-	var ends []int
-	for i := range len(source) {
-		if source[i] == '\n' {
-			ends = append(ends, i)
-		}
-	}
-	w := &lineTracker{startLines: map[*byte]int{}, reached: 1, lines: []int{1}}
-	for _, defined := range t.Templates() {
-		eachText(defined.Root, func(node *parse.TextNode) {
-			before, _ := slices.BinarySearch(ends, int(node.Pos))
-			w.startLines[&node.Text[0]] = before + 1
-		})
-	}
-	return w
-}
-
-func eachText(list *parse.ListNode, visit func(*parse.TextNode)) {
-	if list == nil {
-		return
-	}
-	for _, node := range list.Nodes {
-		var branch parse.BranchNode
-		switch node := node.(type) {
-		case *parse.TextNode:
-			if len(node.Text) > 0 {
-				visit(node)
-			}
-		case *parse.IfNode:
-			branch = node.BranchNode
-		case *parse.RangeNode:
-			branch = node.BranchNode
-		case *parse.WithNode:
-			branch = node.BranchNode
-		}
-		eachText(branch.List, visit)
-		eachText(branch.ElseList, visit)
-	}
-}
-
-func (w *lineTracker) Write(output []byte) (int, error) {
-	if len(output) == 0 {
-		return 0, nil
-	}
-	start, isOwnText := w.startLines[&output[0]]
-	if isOwnText {
-		w.reached = start
-	}
-	for _, c := range output {
-		switch {
-		case c == '\n' && isOwnText:
-			w.reached++
-			fallthrough
-		case c == '\n':
-			w.lines, w.midLine = append(w.lines, w.reached), false
-		case c != ' ' && !w.midLine:
-			w.lines[len(w.lines)-1], w.midLine = w.reached, true
-		}
-	}
-	return w.boundedBuffer.Write(output)
-}
-
 // call runs a template for tpl or include.
 func call(t *template.Template, data any) (string, error) {
 	var out boundedBuffer
@@ -194,7 +120,7 @@ func call(t *template.Template, data any) (string, error) {
 }
 
 // partial returns a named template of the files _*.tpl beside a template or its helmfile, or nil.
-func (o *outside) partial(name string, at site) (*template.Template, error) {
+func (e *evaluator) partial(name string, at site) (*template.Template, error) {
 	for _, dir := range slices.Compact([]string{at.stateDir, at.dir}) {
 		paths, _ := filepath.Glob(filepath.Join(literal(dir), "_*.tpl")) // The pattern is valid.
 		for _, path := range paths {
@@ -202,7 +128,7 @@ func (o *outside) partial(name string, at site) (*template.Template, error) {
 			if err != nil {
 				return nil, err
 			}
-			t, err := o.parse(path, string(content), at)
+			t, err := e.parse(path, string(content), at)
 			if err != nil {
 				return nil, err
 			}

@@ -76,7 +76,8 @@ type Removal struct {
 
 // Removed returns the spec of the release's uninstall.
 func (s Spec) Removed() Spec {
-	if s.Absent = true; s.Removal != nil {
+	s.Absent = true
+	if s.Removal != nil {
 		s.Wait, s.Timeout, s.Atomic, s.WaitForJobs = s.Removal.Wait, s.Removal.Timeout, false, false
 	}
 	return s
@@ -124,6 +125,8 @@ type ValueSource struct {
 	Place string
 	// Written is the value as written, if Helm reads that as something else.
 	Written string
+	// Evaluated says that it comes from a helmfile, whose templates have been run.
+	Evaluated bool
 }
 
 // A PlainObject is an object that comes from no template.

@@ -30,7 +30,7 @@ func (s Source) readHelmfile(mode Mode) (*manifest.Manifest, error) {
 	settings := helmfile.Settings{
 		Environment: s.Environment, Namespace: s.Namespace, Context: s.Context, DefaultNamespace: s.DefaultNamespace,
 		StateFiles: s.State.Files, StateSet: s.State.Set, StateSetString: s.State.SetString,
-		NoPrograms: s.NoPrograms, OnSecret: s.Secrets.Add, OnLeftOut: mode.OnLeftOut,
+		NoPrograms: s.NoPrograms, OnSecret: s.Secrets.Add, OnLeftOut: mode.OnLeftOut, CurrentContext: s.CurrentContext(),
 	}
 	if s.Selector != "" {
 		settings.Selectors = append(slices.Clip(s.EarlierSelectors), s.Selector)

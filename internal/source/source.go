@@ -52,6 +52,8 @@ type Host struct {
 
 	// Namespace and Context are those that the user named, if any.
 	Namespace, Context string
+	// CurrentContext returns that of the kubeconfig.
+	CurrentContext func() string
 	// DefaultNamespace returns the namespace of releases that name none, given the files' context.
 	DefaultNamespace func(context string) string
 	// CheckContext reports a context of the files that goes against the user's.
