@@ -47,7 +47,8 @@ func newBareSession(a *app, flags *pflag.FlagSet) *session {
 	flags.BoolVarP(&s.yes, "yes", "y", false, "Apply without asking, and without the terminal UI")
 	flags.Var((*allowFlag)(&s.flagged.Allow), "allow", "Go on despite findings with this code; repeatable")
 	flags.BoolVar(&s.flagged.NoPreflight, "no-preflight", false, "Make no dry runs on the server")
-	flags.BoolVar(&s.flagged.Recover, "recover", false, "Go on from a pending revision whose run is not provably dead")
+	flags.BoolVar(&s.flagged.Recover.Any, "recover", false,
+		"Go on from a pending revision whose run is not provably dead")
 	flags.IntVar(&s.concurrency, "concurrency", defaultConcurrency, "How many releases to plan or apply at once")
 	return s
 }
@@ -57,7 +58,8 @@ func (s *session) registerManifest(flags *pflag.FlagSet) {
 	s.manifest.registerSelector(flags)
 	s.manifest.registerValues(flags)
 	s.waiting.register(flags)
-	flags.BoolVar(&s.manifest.includeNeeds, "include-needs", false, "Also take the releases that the chosen ones need")
+	flags.BoolVar(&s.manifest.given.IncludeNeeds, "include-needs", false,
+		"Also take the releases that the chosen ones need")
 	flags.BoolVar(&s.flagged.Redeploy, "redeploy", false, "Upgrade releases that have not changed")
 	flags.BoolVar(&s.flagged.Ownership.Prune, "prune", false,
 		"Remove releases that this manifest installed and no longer lists")

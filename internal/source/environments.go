@@ -1,4 +1,4 @@
-package main
+package source
 
 import (
 	"cmp"
@@ -10,13 +10,10 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 )
 
-// definedEnvironments returns the manifest's environments, and whether it has a meaning without one.
-func (f *manifestFlags) definedEnvironments() (names []string, standsAlone bool, _ error) {
-	settings := f.settings
-	settings.Environment, settings.NamesOnly, settings.OnLeftOut = "", true, func(string) {}
-	reported := f.leftOut
-	m, err := f.parse(settings)
-	f.leftOut = reported
+// Environments returns the manifest's environments, and whether it has a meaning without one.
+func (s Source) Environments() (names []string, standsAlone bool, _ error) {
+	s.Environment = ""
+	m, err := s.Read(Mode{NamesOnly: true, OnLeftOut: func(string) {}})
 	if unchosen, is := errors.AsType[*manifest.NoEnvironmentError](err); is {
 		return unchosen.Environments, false, nil
 	}
@@ -28,24 +25,24 @@ func (f *manifestFlags) definedEnvironments() (names []string, standsAlone bool,
 	}
 	names = slices.Sorted(maps.Keys(m.Environments))
 	// A helmfile's releases often read values that only its environments have. It names default if that is meant.
-	return names, !f.isHelmfile() || len(names) == 0, nil
+	return names, !s.IsHelmfile() || len(names) == 0, nil
 }
 
-// lacksEnvironment reports whether the manifest is sound, and does not have the chosen environment.
-func (f *manifestFlags) lacksEnvironment() bool {
-	names, _, err := f.definedEnvironments()
-	chosen := f.settings.Environment
-	return err == nil && chosen != "" && !slices.Contains(names, chosen) && (chosen != "default" || !f.isHelmfile())
+// LacksEnvironment reports whether the manifest is sound, and does not have the chosen environment.
+func (s Source) LacksEnvironment() bool {
+	names, _, err := s.Environments()
+	chosen := s.Environment
+	return err == nil && chosen != "" && !slices.Contains(names, chosen) && (chosen != "default" || !s.IsHelmfile())
 }
 
-// eachEnvironment visits the manifest in the environment of -e, or else as it
+// EachEnvironment visits the manifest in the environment of -e, or else as it
 // stands, if it has a meaning so, and in every environment. It reports each fault once.
-func (f *manifestFlags) eachEnvironment(visit func(label string, m *manifest.Manifest) error) error {
-	environments := []string{f.settings.Environment}
-	if f.settings.Environment == "" {
-		names, standsAlone, err := f.definedEnvironments()
+func (s Source) EachEnvironment(mode Mode, visit func(label string, m *manifest.Manifest) error) error {
+	environments := []string{s.Environment}
+	if s.Environment == "" {
+		names, standsAlone, err := s.Environments()
 		if err != nil {
-			_, all := f.parse(f.settings)
+			_, all := s.Read(mode)
 			return cmp.Or(all, err)
 		}
 		if environments = names; standsAlone {
@@ -55,12 +52,12 @@ func (f *manifestFlags) eachEnvironment(visit func(label string, m *manifest.Man
 	var errs []error
 	seen := map[string]bool{}
 	for _, environment := range environments {
-		settings, label := f.settings, f.label()
-		settings.Environment = environment
+		in, label := s, s.Label()
+		in.Environment = environment
 		if environment != "" {
 			label = "environment " + environment
 		}
-		m, err := f.parse(settings)
+		m, err := in.Read(mode)
 		if err == nil {
 			err = visit(label, m)
 		}
