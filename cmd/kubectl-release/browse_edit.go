@@ -49,7 +49,7 @@ func (d *draft) checkChart(ctx context.Context) (lack string, _ error) {
 	if d.Chart() != "" {
 		offline := render.Offline{Charts: charts.NewLoader(), Secrets: e.Cluster().Secrets}
 		if err := offline.Lock([]release.Spec{spec}); err != nil {
-			lack = spec.OneOff.Advise(err.Error())
+			lack = err.Error()
 		}
 		return lack, nil
 	}

@@ -6,18 +6,15 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/kubectlrelease/kubectl-release/internal/helmfile"
-	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/source"
 )
 
 // manifestFlags say which manifest to read, and which of its releases to take.
 type manifestFlags struct {
 	*app
-	// given holds all flags but -l and those of forHelmfile.
-	given       source.Source
-	selector    lastFlag
-	forHelmfile struct{ settings helmfile.Settings }
+	// given holds all flags but -l.
+	given    source.Source
+	selector lastFlag
 
 	// loaded is what was last loaded, or empty.
 	loaded source.Listing
@@ -31,10 +28,10 @@ func newManifestFlags(a *app, cmd *cobra.Command) *manifestFlags {
 	flags.StringVarP(&f.given.Environment, "environment", "e", "", "The manifest's environment to use")
 	flags.StringArrayVar(&f.given.Vars, "var", nil, "Set a variable, as NAME=VALUE; repeatable")
 	flags.StringArrayVar(&f.given.VarFiles, "var-file", nil, "Set variables from a YAML file; repeatable")
-	state := &f.forHelmfile.settings
-	flags.StringArrayVar(&state.StateSet, "state-values-set", nil, "Set a helmfile's state values; repeatable")
-	flags.StringArrayVar(&state.StateSetString, "state-values-set-string", nil, "Set a helmfile's state values as strings")
-	flags.StringArrayVar(&state.StateFiles, "state-values-file", nil, "Read a helmfile's state values from a YAML file")
+	state := &f.given.State
+	flags.StringArrayVar(&state.Set, "state-values-set", nil, "Set a helmfile's state values; repeatable")
+	flags.StringArrayVar(&state.SetString, "state-values-set-string", nil, "Set a helmfile's state values as strings")
+	flags.StringArrayVar(&state.Files, "state-values-file", nil, "Read a helmfile's state values from a YAML file")
 	completeFlag(cmd, "environment", f.environments)
 	return f
 }
@@ -54,9 +51,8 @@ func (f *manifestFlags) registerValues(flags *pflag.FlagSet) {
 
 // source returns what the flags say.
 func (f *manifestFlags) source() source.Source {
-	s, h := f.given, f.forHelmfile.settings
+	s := f.given
 	s.Selector, s.EarlierSelectors = f.selector.value, f.selector.dropped
-	s.State, s.NoPrograms = source.State{Files: h.StateFiles, Set: h.StateSet, SetString: h.StateSetString}, h.NoPrograms
 	s.Host = source.Host{
 		Command: f.name(), Stdin: f.piped, Warn: f.warnOnce, Secrets: &f.secrets,
 		Namespace: *f.kube.Namespace, Context: *f.kube.Context,
@@ -65,12 +61,6 @@ func (f *manifestFlags) source() source.Source {
 	}
 	return s
 }
-
-func (f *manifestFlags) parse(settings manifest.Settings) (*manifest.Manifest, error) {
-	return f.source().Read(source.Mode{NamesOnly: settings.NamesOnly})
-}
-
-func (f *manifestFlags) label() string { return f.source().Label() }
 
 // cluster returns the one that the command line and the last loaded manifest choose.
 func (f *manifestFlags) cluster() *kubeFlags { return f.kube.in(f.loaded.Context) }

@@ -9,6 +9,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/engine/planner"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
+	"github.com/kubectlrelease/kubectl-release/internal/source"
 )
 
 type upgradeOptions struct {
@@ -89,14 +90,14 @@ func (o *upgradeOptions) run(ctx context.Context, args []string) error {
 
 // manifestListing returns the manifest of this folder, if it lists a release of the chosen cluster.
 func (a *app) manifestListing(id release.ID) string {
-	here := &manifestFlags{app: a}
-	here.forHelmfile.settings.NoPrograms = true
-	m, err := here.parse(manifest.Settings{NamesOnly: true})
+	here := (&manifestFlags{app: a}).source()
+	here.NoPrograms = true
+	m, err := here.Read(source.Mode{NamesOnly: true})
 	if err != nil || m.Context != "" && m.Context != a.kube.contextName() {
 		return "" // It is not what the command is about.
 	}
 	if _, err := m.Find(id.String()); err != nil {
 		return ""
 	}
-	return here.label()
+	return here.Label()
 }

@@ -10,6 +10,3 @@ type OneOff struct {
 	// later one would undo what that changed.
 	EditOf int
 }
-
-// Advise returns advice as it is, since that is worded where it is made.
-func (*OneOff) Advise(advice string) string { return advice }

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -38,7 +39,7 @@ func (s Source) readHelmfile(mode Mode) (*manifest.Manifest, error) {
 	if slices.Contains(s.paths(), "-") {
 		settings.Stdin, _ = s.Stdin() // Read has reported its error.
 	}
-	h, err := helmfile.Load(s.paths(), settings)
+	h, err := helmfile.Load(s.helmfiles(), settings)
 	if err != nil {
 		return nil, &helmfileError{s.Secrets.Error(err), h.Environments}
 	}
@@ -52,6 +53,16 @@ func (s Source) readHelmfile(mode Mode) (*manifest.Manifest, error) {
 		m.Warnings = append(m.Warnings, s.Secrets.Message(warning))
 	}
 	return m, nil
+}
+
+// helmfiles is paths with each folder left whole, since helmfile has its own rule for which files count.
+func (s Source) helmfiles() (paths []string) {
+	for i, path := range s.Named() {
+		if slices.Index(s.Named(), path) == i {
+			paths = append(paths, cmp.Or(helmfile.Default(path), path))
+		}
+	}
+	return paths
 }
 
 // A helmfileError knows the environments that were found before it, of which another may be sound.
