@@ -56,6 +56,7 @@ func (b *builder) build() {
 	if b.Action.MakesRevision() {
 		b.planValues()
 		b.planComputed()
+		b.planNotes()
 		b.checkValues()
 		b.checkReferences()
 		b.checkKeys(nil, b.NewValues, b.Defaults.New)

@@ -27,6 +27,9 @@ func ChartChange(from, to *release.Revision) (c Chart) {
 		}
 		c.Name, c.To = to.Chart.Name, to.Chart.Version
 	}
+	if c.FromName == "" {
+		c.Step = chartStep(c.From, c.To)
+	}
 	if from != nil && to != nil && from.Helm != to.Helm {
 		c.FromHelm, c.ToHelm = from.Helm, to.Helm
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/kubectlrelease/kubectl-release/internal/plan/notes"
+
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
@@ -78,6 +80,7 @@ func newComparison(from, to *Snapshot) *comparison {
 	c.ID, c.Sensitive = c.to.ID, slices.Concat(c.from.Sensitive, c.to.Sensitive)
 	c.OldValues, c.NewValues, c.ValueSources = c.from.Values, c.to.Values, c.to.Sources
 	c.Defaults = Defaults{Old: c.from.Defaults, New: c.to.Defaults}
+	c.ChartNotes = func() notes.Sources { return c.to.ChartNotes }
 	c.pairObjects()
 	return c
 }
@@ -118,6 +121,7 @@ func (c *comparison) build(secrets *mask.Set) Release {
 	if c.action != Uninstall {
 		b.planValues()
 		b.planComputed()
+		b.planNotes()
 	}
 	for _, o := range c.Objects {
 		if changed, differs := b.comparedObject(o); differs {

@@ -3,6 +3,8 @@ package plan
 import (
 	"time"
 
+	"github.com/kubectlrelease/kubectl-release/internal/plan/notes"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
@@ -52,6 +54,8 @@ type Facts struct {
 	Switches []diff.Path
 	// Deprecated says that the chart of a new revision is marked so.
 	Deprecated bool
+	// ChartNotes is read only if the version changes. It is nil where no chart was loaded.
+	ChartNotes func() notes.Sources
 
 	OldValues, NewValues map[string]any
 	ValueSources         []release.ValueSource

@@ -5,6 +5,8 @@ package plan
 import (
 	"slices"
 
+	"github.com/kubectlrelease/kubectl-release/internal/plan/notes"
+
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
@@ -98,6 +100,8 @@ type Release struct {
 	Hooks    []Hook    `json:"hooks"`
 	Commands []Command `json:"commands,omitempty"`
 	Findings []Finding `json:"findings"`
+	// UpgradeNotes are what the chart's authors wrote about the versions that it crosses.
+	UpgradeNotes []notes.Note `json:"upgradeNotes,omitempty"`
 	// LeftOut lists the inputs that a comparison could not read.
 	LeftOut []string `json:"leftOut,omitempty"`
 	// Error is why its action is Unknown.
@@ -148,6 +152,8 @@ type Chart struct {
 	FromName string `json:"fromName,omitempty"`
 	From     string `json:"from,omitempty"`
 	To       string `json:"to,omitempty"`
+	// Step is set if it crosses a major version, or goes back.
+	Step Step `json:"step,omitempty"`
 	// FromHelm and ToHelm are set if it is rendered in another Helm's way than before.
 	FromHelm release.HelmVersion `json:"fromHelm,omitempty"`
 	ToHelm   release.HelmVersion `json:"toHelm,omitempty"`

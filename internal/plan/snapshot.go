@@ -3,6 +3,8 @@ package plan
 import (
 	"slices"
 
+	"github.com/kubectlrelease/kubectl-release/internal/plan/notes"
+
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
@@ -15,8 +17,9 @@ type Snapshot struct {
 	// Revision has no number if it is only rendered.
 	release.Revision
 	// Defaults are those of its chart.
-	Defaults map[string]any
-	Sources  []release.ValueSource
+	Defaults   map[string]any
+	ChartNotes notes.Sources
+	Sources    []release.ValueSource
 	// Sensitive are the values that are declared secret, and SensitiveFields such fields of plain objects.
 	Sensitive       []diff.Path
 	SensitiveFields map[release.Ref][]diff.Path

@@ -17,6 +17,7 @@ func (h *History) Snapshot(r *Revision, secrets *mask.Set) (*plan.Snapshot, erro
 		ID:              h.id,
 		Revision:        r.Revision,
 		Defaults:        withSubcharts(r.Record.Chart),
+		ChartNotes:      NotesOf(r.Record.Chart, ""),
 		Sensitive:       slices.Concat(sensitive, declared),
 		SensitiveFields: SensitiveByObject(r.Stamp.SensitiveFields, r.Members),
 	}, err

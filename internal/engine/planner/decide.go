@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/kubectlrelease/kubectl-release/internal/plan/notes"
+
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/target"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -198,6 +200,7 @@ func draftRevision(r *rendering, d draft) (_ draft, err error) {
 	}
 	d.Defaults = helm.DefaultsOf(stored, r.input.Chart)
 	d.Vocabulary = sync.OnceValue(func() *plan.Vocabulary { return helm.Vocabulary(r.input.Chart) })
+	d.ChartNotes = func() notes.Sources { return helm.NotesOf(r.input.Chart, r.goal.Chart.Path) }
 	d.rendering, d.inputs, d.generated = r, r.inputs(), r.generated()
 
 	stamp := r.stamp

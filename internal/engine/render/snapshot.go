@@ -54,6 +54,7 @@ func (o Offline) complete(s *plan.Snapshot, spec release.Spec) error {
 	s.Revision = r.Revision
 	s.Number, s.Helm = 0, in.Helm
 	s.Defaults = helm.DefaultsOf(nil, in.Chart).New
+	s.ChartNotes = helm.NotesOf(in.Chart, spec.Chart.Path)
 	s.Sources, s.Sensitive = a.Values.Sources, a.Values.Sensitive
 	s.SensitiveFields = helm.SensitiveByObject(a.SensitiveFields, s.Members)
 	if in.Volatile() {

@@ -1,0 +1,70 @@
+package notes
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+)
+
+// versions are those of the chart that a heading names.
+type versions struct {
+	// to are those that it is about. Without any, from is one that it is about leaving.
+	to   []*semver.Version
+	from *semver.Constraints
+}
+
+func (v versions) any() bool { return len(v.to) > 0 || v.from != nil }
+
+// crossed returns the version for which an upgrade needs the section, or nil.
+func (v versions) crossed(from, to *semver.Version) *semver.Version {
+	for _, version := range v.to {
+		if from.LessThan(version) && !to.LessThan(version) {
+			return version
+		}
+	}
+	if len(v.to) == 0 && v.from != nil && !v.from.Check(from) && v.from.Check(to) {
+		return to
+	}
+	return nil
+}
+
+var (
+	word = regexp.MustCompile(`→|[-=]>|>=|[\pL\d*][\pL\d.*+-]*`)
+	// versionWord takes a bare number only after a v.
+	versionWord = regexp.MustCompile(`^(?:v\d+|v?\d+(?:\.(?:\d+|x|\*)){1,2}(?:-[a-z][\w.]*)?)$`)
+	wildcards   = strings.NewReplacer(".x", "", ".*", "")
+
+	// Only after these is a version the chart's. After another word it is that of Kubernetes, or of the application.
+	leadsTo     = []string{"to", "→", "->", "=>"}
+	leadsOn     = []string{"", "and", "or", "in", "for", "of", "since", ">=", "changes", "upgrade", "upgrading", "migration"}
+	transparent = []string{"version", "versions", "release", "chart", "helm", "major", "a", "the"}
+)
+
+// versionsIn reads a heading such as "To 17.0.0", "From 7.x to 8.x" or "1.2.3 (2020-01-02)".
+func versionsIn(heading string) (named versions) {
+	var before string
+	words := word.FindAllString(strings.ToLower(heading), -1)
+	for i, text := range words {
+		text = strings.TrimRight(text, ".+")
+		if slices.Contains(transparent, text) {
+			continue
+		}
+		version, err := semver.NewVersion(wildcards.Replace(text))
+		isOrigin := before == "from" || slices.ContainsFunc(words[i+1:min(i+2, len(words))], func(next string) bool {
+			return slices.Contains(leadsTo, next)
+		})
+		switch {
+		case err != nil || !versionWord.MatchString(text):
+		case before != "from" && !slices.Contains(leadsTo, before) && !slices.Contains(leadsOn, before):
+			return named // What follows is about the same thing.
+		case isOrigin:
+			named.from, _ = semver.NewConstraint(">" + wildcards.Replace(text)) // It is a version.
+		default:
+			named.to = append(named.to, version)
+		}
+		before = text
+	}
+	return named
+}

@@ -1,0 +1,70 @@
+package plan
+
+import (
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+)
+
+// A Step is a change of version that deserves a second look.
+type Step string
+
+// The steps between versions.
+const (
+	Major     Step = "major"
+	Downgrade Step = "downgrade"
+)
+
+func stepBetween(from, to *semver.Version) Step {
+	switch {
+	case from == nil || to == nil:
+		return ""
+	case to.LessThan(from):
+		return Downgrade
+	case to.Major() > from.Major():
+		return Major
+	default:
+		return ""
+	}
+}
+
+// chartStep follows semantic versioning, as charts must: before 1.0.0, each minor version may break.
+func chartStep(fromVersion, toVersion string) Step {
+	from, _ := semver.NewVersion(fromVersion) // Without a version there is no step.
+	to, _ := semver.NewVersion(toVersion)
+	if from != nil && to != nil && from.Major()+to.Major() == 0 && to.Minor() > from.Minor() {
+		return Major
+	}
+	return stepBetween(from, to)
+}
+
+// ImageStep compares the tags of one image, which may have moved to another registry.
+func ImageStep(from, to string) Step {
+	fromName, fromVersion := imageVersion(from)
+	toName, toVersion := imageVersion(to)
+	if fromName != toName {
+		return ""
+	}
+	return stepBetween(fromVersion, toVersion)
+}
+
+// versionTag takes neither a date nor the start of a hash. What follows a dash is a variant, and no pre-release.
+var versionTag = regexp.MustCompile(`^v?(\d{1,3}(?:\.\d+){0,2})(?:[-_.+]|$)`)
+
+func imageVersion(image string) (name string, version *semver.Version) {
+	image, _, _ = strings.Cut(image, "@")
+	name, tag, _ := strings.Cut(path.Base(image), ":")
+	if found := versionTag.FindStringSubmatch(tag); found != nil {
+		version, _ = semver.NewVersion(found[1])
+	}
+	return name, version
+}
+
+// planNotes adds the authors' notes. They are the chart's own files, and hold nothing of the user's to mask.
+func (b *builder) planNotes() {
+	if c := b.Chart; b.ChartNotes != nil && c.FromName == "" && c.From != "" && c.From != c.To {
+		b.out.UpgradeNotes = b.ChartNotes().Between(c.From, c.To)
+	}
+}
