@@ -65,7 +65,9 @@ func (o *applyOptions) run(cmd *cobra.Command, names []string) error {
 
 // refusePlanningFlags reports what could have no effect on a saved plan.
 func refusePlanningFlags(cmd *cobra.Command, names []string) error {
-	applying := []string{"plan", "yes", "output", "full", "concurrency", "revert-on-failure", "dry-run", "max-bytes"}
+	applying := []string{
+		"plan", "yes", "output", "full", "brief", "concurrency", "revert-on-failure", "dry-run", "max-bytes",
+	}
 	cmd.LocalNonPersistentFlags().VisitAll(func(flag *pflag.Flag) {
 		if flag.Changed && !slices.Contains(applying, flag.Name) {
 			names = append(names, "--"+flag.Name)

@@ -43,7 +43,7 @@ func FuzzSavedPlan(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if err := (report.Printer{Out: io.Discard, Theme: &report.Theme{}, Full: true}).Plan(saved.Plan); err != nil {
+		if err := (report.Printer{Out: io.Discard, Theme: &report.Theme{}, Detail: report.Full}).Plan(saved.Plan); err != nil {
 			t.Error(err)
 		}
 		// What is written again is the same plan, with the same blockers.

@@ -100,6 +100,7 @@ type Release struct {
 	Hooks    []Hook    `json:"hooks"`
 	Commands []Command `json:"commands,omitempty"`
 	Findings []Finding `json:"findings"`
+	Impact   []Impact  `json:"impact,omitempty"` //TMP
 	// UpgradeNotes are what the chart's authors wrote about the versions that it crosses.
 	UpgradeNotes []notes.Note `json:"upgradeNotes,omitempty"`
 	// LeftOut lists the inputs that a comparison could not read.
@@ -153,7 +154,7 @@ type Chart struct {
 	From     string `json:"from,omitempty"`
 	To       string `json:"to,omitempty"`
 	// Step is set if it crosses a major version, or goes back.
-	Step Step `json:"step,omitempty"`
+	Step VersionStep `json:"step,omitempty"`
 	// FromHelm and ToHelm are set if it is rendered in another Helm's way than before.
 	FromHelm release.HelmVersion `json:"fromHelm,omitempty"`
 	ToHelm   release.HelmVersion `json:"toHelm,omitempty"`

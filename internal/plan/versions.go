@@ -8,16 +8,16 @@ import (
 	"github.com/Masterminds/semver/v3"
 )
 
-// A Step is a change of version that deserves a second look.
-type Step string
+// A VersionStep is a change of version that deserves a second look.
+type VersionStep string
 
 // The steps between versions.
 const (
-	Major     Step = "major"
-	Downgrade Step = "downgrade"
+	Major     VersionStep = "major"
+	Downgrade VersionStep = "downgrade"
 )
 
-func stepBetween(from, to *semver.Version) Step {
+func stepBetween(from, to *semver.Version) VersionStep {
 	switch {
 	case from == nil || to == nil:
 		return ""
@@ -31,7 +31,7 @@ func stepBetween(from, to *semver.Version) Step {
 }
 
 // chartStep follows semantic versioning, as charts must: before 1.0.0, each minor version may break.
-func chartStep(fromVersion, toVersion string) Step {
+func chartStep(fromVersion, toVersion string) VersionStep {
 	from, _ := semver.NewVersion(fromVersion) // Without a version there is no step.
 	to, _ := semver.NewVersion(toVersion)
 	if from != nil && to != nil && from.Major()+to.Major() == 0 && to.Minor() > from.Minor() {
@@ -41,7 +41,7 @@ func chartStep(fromVersion, toVersion string) Step {
 }
 
 // ImageStep compares the tags of one image, which may have moved to another registry.
-func ImageStep(from, to string) Step {
+func ImageStep(from, to string) VersionStep {
 	fromName, fromVersion := imageVersion(from)
 	toName, toVersion := imageVersion(to)
 	if fromName != toName {

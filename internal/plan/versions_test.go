@@ -11,7 +11,7 @@ func TestStepsOfCharts(t *testing.T) {
 	revision := func(version string) *release.Revision {
 		return &release.Revision{Chart: release.ChartVersion{Name: "app", Version: version}}
 	}
-	for versions, want := range map[[2]string]plan.Step{
+	for versions, want := range map[[2]string]plan.VersionStep{
 		{"1.9.0", "2.0.0"}: plan.Major, {"0.4.1", "0.5.0"}: plan.Major, {"0.9.0", "v1.0.0"}: plan.Major,
 		{"1.10.0", "1.9.0"}: plan.Downgrade, {"2.0.0", "2.0.0-rc.1"}: plan.Downgrade,
 		{"1.9.0", "1.10.0"}: "", {"0.4.1", "0.4.2"}: "", {"1.0.0+a", "1.0.0+b"}: "",
@@ -23,7 +23,7 @@ func TestStepsOfCharts(t *testing.T) {
 }
 
 func TestStepsOfImages(t *testing.T) {
-	for images, want := range map[[2]string]plan.Step{
+	for images, want := range map[[2]string]plan.VersionStep{
 		{"redis:7.2.8-alpine", "mirror:5000/library/redis:8-alpine@sha256:1"}: plan.Major,
 		{"app:v1.10.0", "app:v1.9.0"}:                                         plan.Downgrade,
 		{"app:1.9.1", "app:1.9.1-distroless"}:                                 "",

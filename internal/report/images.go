@@ -48,7 +48,8 @@ func Images(r *plan.Release) []Row {
 			note = "in " + Count(n, "object")
 		}
 		rows[i] = imageRow(m.from, m.to)
-		rows[i].Note = Faint.Of(note)
+		rows[i].Spans = append(rows[i].Spans, versionMark(plan.ImageStep(m.from, m.to))...)
+		rows[i].Note, rows[i].Object = Faint.Of(note), &users[m][0]
 	}
 	return rows
 }

@@ -15,15 +15,17 @@ import (
 const tableHeader = "\n| Release | Action | Chart | Revision | Objects | Findings |\n|---|---|---|---|---|---|\n"
 
 // Markdown writes a plan for a pull request's comment. To stay within maxBytes it
-// leaves out diffs, then notes and warnings, and says so. The summary, the errors
+// leaves out diffs, then notes, the digest and warnings, and says so. The summary, the errors
 // and the blockers always stay.
-func Markdown(p *plan.Plan, maxBytes int, full bool) string {
+func Markdown(p *plan.Plan, maxBytes int, detail Detail) string {
 	var table string
 	var diffs []block
 	shown := worthShowing(p)
 	for _, r := range shown {
 		table = cmp.Or(table, tableHeader) + tableRow(r)
-		diffs = appendDiff(diffs, r, full)
+		if detail != Brief {
+			diffs = appendDiff(diffs, r, detail)
+		}
 	}
 	summary := "### " + escape(noColor.Paint(Verdict(p)...)) + "\n" + table
 	for _, r := range p.Releases {
@@ -34,7 +36,7 @@ func Markdown(p *plan.Plan, maxBytes int, full bool) string {
 	for _, b := range findingBlocks(shown, plan.Blocker) {
 		summary += b.text
 	}
-	findings := slices.Concat(findingBlocks(shown, plan.Warning), findingBlocks(shown, plan.Note))
+	findings := slices.Concat(findingBlocks(shown, plan.Warning), digestBlocks(p), findingBlocks(shown, plan.Note))
 	return fill(summary, slices.Concat(findings, diffs, leftOutBlocks(p.LeftOut())), maxBytes)
 }
 
@@ -58,7 +60,7 @@ func fill(text string, blocks []block, maxBytes int) string {
 		}
 	}
 	var counts []string
-	for _, noun := range []string{string(plan.Warning), string(plan.Note), "diff"} {
+	for _, noun := range []string{string(plan.Warning), "digest", string(plan.Note), "diff"} {
 		if cut[noun] > 0 {
 			counts = append(counts, Count(cut[noun], noun))
 		}
@@ -75,13 +77,17 @@ func tableRow(r *plan.Release) string {
 	if r.Blocked {
 		action += ", **blocked**"
 	}
+	chart := escape(chartWords(r.Chart))
+	if r.Chart.Step != "" {
+		chart += ", **" + string(r.Chart.Step) + "**"
+	}
 	var findings []string
 	for _, severity := range []plan.Severity{plan.Blocker, plan.Warning} {
 		if n := r.Count(severity); n > 0 {
 			findings = append(findings, Count(n, string(severity)))
 		}
 	}
-	return fmt.Sprintf("| %s | %s | %s | %s | %d | %s |\n", escape(r.ID.String()), action, escape(chartWords(r.Chart)),
+	return fmt.Sprintf("| %s | %s | %s | %s | %d | %s |\n", escape(r.ID.String()), action, chart,
 		revisionWords(r), len(r.Objects), strings.Join(findings, ", "))
 }
 
@@ -90,7 +96,7 @@ func tableRow(r *plan.Release) string {
 func findingBlocks(releases []*plan.Release, severity plan.Severity) (blocks []block) {
 	for _, r := range releases {
 		for _, f := range r.Findings {
-			if f.Severity == severity {
+			if f.Severity == severity && !toldByImpact(r, f) {
 				message := Plain.Of(strings.ReplaceAll(f.Message, "\n", " ")).Text
 				text := fmt.Sprintf("\n- **%s** %s, %s: %s %s %[4]s\n",
 					severity, escape(r.ID.String()), f.Code, fence(message, 1), message)
@@ -99,6 +105,21 @@ func findingBlocks(releases []*plan.Release, severity plan.Severity) (blocks []b
 		}
 	}
 	return blocks
+}
+
+// digestBlocks has the overview, less the findings, which stand around it.
+func digestBlocks(p *plan.Plan) []block {
+	if !slices.ContainsFunc(worthShowing(p), func(r *plan.Release) bool { return len(meaning(r)) > 0 }) {
+		return nil
+	}
+	text := plainText(digests(p, meaning), Usual)
+	return []block{{"digest", fmt.Sprintf("\n%sdiff\n%s%[1]s\n", fence(text, 3), text)}}
+}
+
+func plainText(rows []Row, detail Detail) string {
+	var text strings.Builder
+	_ = Printer{Out: &text, Theme: &noColor, Detail: detail}.Rows(rows) // A builder takes any write.
+	return strings.TrimLeft(text.String(), "\n")
 }
 
 // leftOutBlocks folds the inputs that a comparison had to do without.
@@ -112,10 +133,8 @@ func leftOutBlocks(inputs []string) []block {
 	return []block{{string(plan.Note), text}}
 }
 
-func appendDiff(blocks []block, r *plan.Release, full bool) []block {
-	var body strings.Builder
-	_ = Printer{Out: &body, Theme: &noColor, Full: full}.Rows(changeSections(r)) // A builder takes any write.
-	text := strings.TrimLeft(body.String(), "\n")
+func appendDiff(blocks []block, r *plan.Release, detail Detail) []block {
+	text := plainText(changeSections(r), detail)
 	if text == "" {
 		return blocks
 	}

@@ -43,7 +43,7 @@ func TestMarkdown(t *testing.T) {
 `, "'", "`")
 	blocker := plan.Finding{Severity: plan.Blocker, Code: plan.CodeRejected, Message: "Ask @ops about `x`.\nNow."}
 	p := upgrading("new", blocker)
-	if d := cmp.Diff(want, report.Markdown(p, 65_000, false)); d != "" {
+	if d := cmp.Diff(want, report.Markdown(p, 65_000, report.Usual)); d != "" {
 		t.Errorf("(-want +got):\n%s", d)
 	}
 }
@@ -52,7 +52,7 @@ func TestValuesStayInsideTheirFence(t *testing.T) {
 	piece := rapid.SampledFrom([]string{"`", "```", "\n", "\r", " ", "~~~", "</details>", "a"})
 	fenced := regexp.MustCompile("(?s)\n(`{3,})diff\n(.*)\n(`{3,})\n\n</details>\n$")
 	rapid.Check(t, func(t *rapid.T) {
-		got := report.Markdown(upgrading(strings.Join(rapid.SliceOf(piece).Draw(t, "value"), "")), 65_000, true)
+		got := report.Markdown(upgrading(strings.Join(rapid.SliceOf(piece).Draw(t, "value"), "")), 65_000, report.Full)
 		parts := fenced.FindStringSubmatch(got)
 		if parts == nil || parts[1] != parts[3] || strings.Contains(parts[2], parts[1]) {
 			t.Fatalf("got:\n%s", got)
@@ -72,7 +72,7 @@ func TestMarkdownIsCutFromTheLeastImportant(t *testing.T) {
 		500:    "500 bytes: 1 warning, 1 note, 1 diff.",
 		1:      "1 warning, 1 note, 1 diff.",
 	} {
-		got := report.Markdown(p, maxBytes, false)
+		got := report.Markdown(p, maxBytes, report.Usual)
 		for _, part := range []string{"| shop/web |", "The server refuses.", want} {
 			if !strings.Contains(got, part) {
 				t.Errorf("within %d bytes, %q is missing:\n%s", maxBytes, part, got)

@@ -24,6 +24,7 @@ var objectGlyphs = map[plan.ObjectAction]Span{
 func ObjectLine(r *plan.Release, o plan.Object) Row {
 	glyph := objectGlyphs[o.Action]
 	row := Prose(glyph, Strong.Of(o.Kind+" "+o.NameIn(r.Namespace)), glyph.Role.Of("  "+string(o.Action)))
+	row.Object = &o.Ref
 	switch {
 	case o.Drift:
 		row.Note = Caution.Of("drift: it was deleted")
@@ -90,7 +91,9 @@ func HookLine(hook plan.Hook) Row {
 	if hook.Replaces {
 		spans = append(spans, Removed.Of("  replaces the live one"))
 	}
-	return Prose(Accent.Of("»"), spans...)
+	row := Prose(Accent.Of("»"), spans...)
+	row.Object = &release.Ref{Kind: hook.Kind, Name: hook.Name}
+	return row
 }
 
 func withFields(row Row, fields []plan.Field, isNew bool) Row {

@@ -98,10 +98,10 @@ func TestFullShowsWhatRepeatsAndLongLinesFold(t *testing.T) {
 		updated("Service a", labelled("v1", nil), labelled("v2", nil)),
 		updated("Service b", labelled("v1", tree{"json": "x"}), labelled("v2", tree{"json": long})),
 	}}}}
-	folded, full := printPlan(t, plain, p), printPlan(t, report.Printer{Theme: plain.Theme, Full: true}, p)
+	folded, full := printPlan(t, plain, p), printPlan(t, report.Printer{Theme: plain.Theme, Detail: report.Full}, p)
 	for _, part := range []string{"Service a", long} {
 		if strings.Contains(folded, part) || !strings.Contains(full, part) {
-			t.Errorf("%.20q should show with Full alone:\n%s\n%s", part, folded, full)
+			t.Errorf("%.20q should show with --full alone:\n%s\n%s", part, folded, full)
 		}
 	}
 }
@@ -138,18 +138,18 @@ func TestImages(t *testing.T) {
 		release plan.Release
 		want    string
 	}{
-		{"a tag", of(moves("Pod a", "corp/web:1", "corp/web:2")), "~ corp/web:1 → 2   # a\n"},
+		{"a tag", of(moves("Pod a", "corp/web:1", "corp/web:2")), "~ corp/web:1 → 2 (major)   # a\n"},
 		{
 			"a port is no tag", of(moves("Pod a", "corp:5000/web", "corp:5000/api")),
 			"~ corp:5000/web → corp:5000/api   # a\n",
 		},
 		{
 			"two kinds of one name", of(moves("Pod a", "web:1", "web:2"), moves("Job a", "web:1", "web:2")),
-			"~ web:1 → 2   # in 2 objects\n",
+			"~ web:1 → 2 (major)   # in 2 objects\n",
 		},
 		{"a new container", of(created), "+ web:1   # a\n"},
 		{"a removed container", of(updated("Pod a", running("web:1"), nil)), "- web:1   # a\n"},
-		{"a hook", plan.Release{Hooks: []plan.Hook{migrate}}, "~ db:1 → 2   # migrate\n"},
+		{"a hook", plan.Release{Hooks: []plan.Hook{migrate}}, "~ db:1 → 2 (major)   # migrate\n"},
 		{"a first install", plan.Release{Action: plan.Install, Objects: []plan.Object{created}}, ""},
 	}
 	for _, tt := range tests {

@@ -40,7 +40,7 @@ func Outlook(planned plan.Event) Row {
 func Headline(r *plan.Release) []Span {
 	spans := []Span{Strong.Of(r.ID.String()), actionGlyphs[r.Action].Role.Of("  " + actionWords(r))}
 	if chart := chartWords(r.Chart); chart != "" {
-		spans = append(spans, Plain.Of("  "+chart))
+		spans = append(append(spans, Plain.Of("  "+chart)), versionMark(r.Chart.Step)...)
 	}
 	if revision := revisionWords(r); revision != "" {
 		spans = append(spans, Faint.Of("  revision "+revision))
@@ -49,6 +49,24 @@ func Headline(r *plan.Release) []Span {
 		spans = append(spans, Faint.Of("  namespace "+transition(r.FromNamespace, r.Namespace)))
 	}
 	return spans
+}
+
+// ShortHeadline is Headline without the namespace, and without the name of a chart that stays the same.
+func ShortHeadline(r *plan.Release) []Span {
+	short := *r
+	if short.Chart.FromName == "" && short.Chart.To != "" {
+		short.Chart.Name = ""
+	}
+	spans := Headline(&short)
+	spans[0], spans[1] = Strong.Of(r.Name), Headline(r)[1]
+	return spans
+}
+
+func versionMark(step plan.VersionStep) []Span {
+	if step == "" {
+		return nil
+	}
+	return []Span{Caution.Of(" (" + string(step) + ")")}
 }
 
 func actionWords(r *plan.Release) string {
@@ -141,7 +159,7 @@ var severityGlyphs = map[plan.Severity]Span{
 func Findings(r *plan.Release, severities ...plan.Severity) []Row {
 	var rows []Row
 	for _, f := range r.Findings {
-		if !slices.Contains(severities, f.Severity) {
+		if !slices.Contains(severities, f.Severity) || toldByImpact(r, f) {
 			continue
 		}
 		glyph := severityGlyphs[f.Severity]
@@ -151,9 +169,15 @@ func Findings(r *plan.Release, severities ...plan.Severity) []Row {
 		}
 		lines := Paragraph(Plain, 0, f.Message)
 		lines[0] = Prose(glyph, glyph.Role.Of(label+": "), lines[0].Spans[0])
+		lines[0].Object = f.Object
 		rows = append(rows, lines...)
 	}
 	return rows
+}
+
+// toldByImpact reports whether a finding is one of many that the impact has in one line. An older saved plan has none.
+func toldByImpact(r *plan.Release, f plan.Finding) bool {
+	return f.Code == plan.CodeRestartsPods && f.Object != nil && len(r.Impact) > 0
 }
 
 const leftOutLead = "These inputs could not be read, which may hide or cause a difference"

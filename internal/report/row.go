@@ -9,6 +9,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
@@ -84,6 +86,9 @@ type Row struct {
 	// Value and Revision are what the row is about, if it is about either.
 	Value    *plan.Field
 	Revision int
+	// Release and Object are where the change behind the row is to be seen, if there is one.
+	Release *plan.Release
+	Object  *release.Ref
 
 	Children []Row
 	// Folded hides the children until they are asked for.

@@ -14,30 +14,36 @@ import (
 
 // A Printer writes rows as text.
 type Printer struct {
-	Out   io.Writer
-	Theme *Theme
-	// Full opens every fold.
-	Full bool
+	Out    io.Writer
+	Theme  *Theme
+	Detail Detail
 }
+
+// Detail is how much of a plan is printed.
+type Detail int
+
+// The degrees of detail.
+const (
+	Usual Detail = iota
+	// Brief is only the overview.
+	Brief
+	// Full opens every fold.
+	Full
+)
 
 // Plan prints a whole plan.
 func (p Printer) Plan(whole *plan.Plan) error {
 	var rows []Row
 	var folded bool
-	for _, r := range worthShowing(whole) {
-		rows = append(rows, Marked(Glyph(r), Headline(r)...))
-		if r.Error != "" {
-			rows = append(rows, section("Error", Paragraph(Plain, 0, r.Error))...)
-		}
-		changes := changeSections(r)
-		findings := section("Findings", Findings(r, plan.Blocker, plan.Warning, plan.Note))
-		rows = slices.Concat(rows, findings, changes, []Row{{}})
-		folded = folded || slices.ContainsFunc(changes, hasFold)
+	if p.Detail != Brief {
+		rows, folded = everything(whole)
+	} else if rows = Overview(whole); len(rows) > 0 {
+		rows = append(rows, Row{})
 	}
 	if leftOut := LeftOut(whole.LeftOut()); len(leftOut) > 0 {
 		rows = slices.Concat(rows, leftOut, []Row{{}})
 	}
-	if folded && !p.Full {
+	if folded && p.Detail != Full {
 		rows = append(rows, Line(Faint.Of("Add --full to print what is folded (⋯).")))
 	}
 	if err := p.Rows(rows); err != nil {
@@ -46,18 +52,34 @@ func (p Printer) Plan(whole *plan.Plan) error {
 	return p.Line(Verdict(whole)...)
 }
 
+// everything returns the rows of all releases, and whether they fold any change.
+func everything(whole *plan.Plan) (rows []Row, folded bool) {
+	for _, r := range worthShowing(whole) {
+		rows = append(rows, Marked(Glyph(r), Headline(r)...))
+		if r.Error != "" {
+			rows = append(rows, section("Error", Paragraph(Plain, 0, r.Error))...)
+		}
+		changes := slices.Concat(section("Impact", Impact(r, plan.Warning, plan.Note)), section("Images", Images(r)),
+			changeSections(r))
+		findings := section("Findings", Findings(r, plan.Blocker, plan.Warning, plan.Note))
+		rows = slices.Concat(rows, findings, changes, []Row{{}})
+		folded = folded || slices.ContainsFunc(changes, hasFold)
+	}
+	return rows, folded
+}
+
 // worthShowing returns the releases that have a change or a finding.
 func worthShowing(p *plan.Plan) (shown []*plan.Release) {
-	for _, r := range p.Releases {
-		if r.Action != plan.None || len(r.Findings) > 0 {
-			shown = append(shown, &r)
+	for i := range p.Releases {
+		if r := &p.Releases[i]; r.Action != plan.None || len(r.Findings) > 0 {
+			shown = append(shown, r)
 		}
 	}
 	return shown
 }
 
 func changeSections(r *plan.Release) []Row {
-	return slices.Concat(section("Images", Images(r)), section("Values", Values(r)),
+	return slices.Concat(section("Upgrade notes", UpgradeNotes(r)), section("Values", Values(r)),
 		section("Objects", Objects(r)), section("Hooks", Hooks(r)), section("Commands", Commands(r)))
 }
 
@@ -105,7 +127,7 @@ func (p Printer) Rows(rows []Row) error {
 
 func (p Printer) write(w *bufio.Writer, rows []Row) {
 	for _, row := range rows {
-		open := p.Full || !row.Folded
+		open := p.Detail == Full || !row.Folded
 		if !row.Gap || !open {
 			spans := append(row.Margin(), row.Spans...)
 			if !open {

@@ -97,7 +97,7 @@ func TestNoChangesTakeOneLine(t *testing.T) {
 }
 
 func TestFullOpensFolds(t *testing.T) {
-	got := printPlan(t, report.Printer{Theme: plain.Theme, Full: true}, shop())
+	got := printPlan(t, report.Printer{Theme: plain.Theme, Detail: report.Full}, shop())
 	if !strings.Contains(got, "type: NodePort") || strings.Contains(got, "--full") {
 		t.Errorf("got:\n%s", got)
 	}

@@ -25,8 +25,13 @@ type driver struct {
 	quit    bool
 }
 
+// start begins on the first release.
 func start(t rapid.TB, width, height int, plans ...*plan.Plan) *driver {
-	return startWith(t, width, height, &stubSource{plans: plans})
+	d := startWith(t, width, height, &stubSource{plans: plans})
+	if r, reviews := d.model.top().(*review); reviews && r.onOverview {
+		d.press("j")
+	}
+	return d
 }
 
 // startWith pushes a session's first screen onto the given ones.

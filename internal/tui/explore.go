@@ -48,10 +48,14 @@ func (r *review) findMatch(skip, step int) {
 		return
 	}
 	tabs := int(min(r.tabs(), historyTab)) // History is no part of the plan.
-	cursor, shown := r.cursor, r.tab
+	cursor, shown, onOverview := r.cursor, r.tab, r.onOverview
+	if onOverview { // It has nothing that the releases lack.
+		r.onOverview, r.tab, skip = false, summaryTab, 0
+	}
+	from := cursor*tabs + min(int(r.tab), tabs-1)
 	pages := len(r.releases) * tabs
 	for i := range pages {
-		at := (cursor*tabs + min(int(shown), tabs-1) + (skip+i)*step + pages) % pages
+		at := (from + (skip+i)*step + pages) % pages
 		r.cursor, r.tab = at/tabs, tab(at%tabs)
 		if details := r.details(); len(details.matches) > 0 {
 			r.inDetails = true
@@ -60,7 +64,7 @@ func (r *review) findMatch(skip, step int) {
 			return
 		}
 	}
-	r.cursor, r.tab = cursor, shown
+	r.cursor, r.tab, r.onOverview = cursor, shown, onOverview
 	r.pattern = nil
 	r.message = "Nothing in this plan matches."
 }

@@ -31,7 +31,7 @@ var (
 	keyBottom      = bind("end G", "go to the end", "end", "G")
 	keyEnter       = bind("→ l enter", "go to the details", "right", "l", "enter")
 	keyLeave       = bind("← h esc", "go back to the list", "left", "h", "esc")
-	keyFold        = bind("enter", "open or close the fold under the cursor", "enter")
+	keyFold        = bind("enter", "open or close a fold, or go to the change behind a line", "enter")
 	keyUnfoldAll   = bind("o", "open or close all folds", "o")
 	keyNextTab     = bind("tab", "show the next tab", "tab", "]")
 	keyPreviousTab = bind("shift+tab", "show the previous tab", "shift+tab", "[")

@@ -3,6 +3,7 @@ package tui
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -26,7 +27,9 @@ type pager struct {
 	changeStops, matchStops []int
 	// seek moves the cursor to the first match, or if negative to the last, once
 	// the lines are laid out.
-	seek          int
+	seek int
+	// wanted is a row to put at the top then, with the cursor on it.
+	wanted        *report.Row
 	width, height int
 	top, cursor   int
 	// hasCursor says whether keys move a cursor, or the page.
@@ -146,11 +149,29 @@ func (p *pager) update() {
 		p.jump(p.matchStops, p.seek > 0)
 		p.seek = 0
 	}
+	if p.wanted != nil && p.width > 0 {
+		p.cursor = slices.IndexFunc(p.lines, func(line pagerLine) bool { return line.row == p.wanted })
+		p.top, p.hasCursor, p.wanted = p.cursor, true, nil
+	}
 	p.cursor = max(min(p.cursor, len(p.lines)-1), 0)
 	if p.hasCursor {
 		p.top = max(min(p.top, p.cursor), p.cursor-p.height+1)
 	}
 	p.top = max(min(p.top, len(p.lines)-p.height), 0)
+}
+
+// goTo opens the first outermost row that matches, and moves to it. Without one it moves to the top.
+func (p *pager) goTo(matches func(*report.Row) bool) {
+	p.top, p.cursor = 0, 0
+	for i := range p.rows {
+		if row := &p.rows[i]; matches(row) {
+			if p.folded(row) {
+				p.flip(row)
+			}
+			p.wanted = row
+			return
+		}
+	}
 }
 
 // next goes to the next match, or without a search to the next change. It reports

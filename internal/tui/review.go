@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
+	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
 
 // review is the screen on which a plan is read and releases are chosen.
@@ -29,6 +30,10 @@ type review struct {
 	filter        string
 	// leftOut holds what the user has taken out, in this plan or an earlier one.
 	leftOut map[release.ID]bool
+
+	// overview is nil unless several releases change. While the cursor is on it, that of the releases is 0.
+	overview   *pager
+	onOverview bool
 
 	cursor, listTop int
 	tab             tab
@@ -64,6 +69,9 @@ func newReview(p *plan.Plan, unfolded bool) *review {
 	}
 	slices.SortStableFunc(r.all, func(a, b *plan.Release) int { return rank(a) - rank(b) })
 	r.setFilter("")
+	if len(p.Changed()) > 1 {
+		r.overview, r.onOverview = &pager{rows: report.Overview(p)}, true
+	}
 	return r
 }
 
@@ -100,11 +108,11 @@ func (r *review) resume(screens []Screen) {
 		return
 	}
 	r.leftOut = earlier.leftOut
-	if len(earlier.releases) == 0 {
+	if len(earlier.releases) == 0 || earlier.onOverview {
 		return
 	}
 	i := slices.IndexFunc(r.releases, func(rel *plan.Release) bool { return rel.ID == earlier.current().ID })
-	r.moveTo(i)
+	r.moveTo(max(i, 0))
 	// A release that has become blocked stays on the tab that says why.
 	if i >= 0 && earlier.inDetails && !r.current().Blocked {
 		r.tab, r.tabPicked = earlier.tab, earlier.tabPicked
@@ -116,7 +124,9 @@ func (r *review) resume(screens []Screen) {
 	}
 }
 
+// moveTo takes a position of the list.
 func (r *review) moveTo(index int) {
+	r.onOverview = index < 0 && r.hasOverview()
 	r.cursor = max(min(index, len(r.releases)-1), 0)
 	if len(r.releases) > 0 && !r.tabPicked {
 		r.tab = firstTab(r.current())
@@ -139,6 +149,9 @@ func (r *review) pickTab(t tab) {
 func (r *review) current() *plan.Release { return r.releases[r.cursor] }
 
 func (r *review) details() *pager {
+	if r.onOverview {
+		return r.overview
+	}
 	at := page{r.current().ID, r.tab, r.computed && r.tab == valuesTab}
 	p := r.pagers[at]
 	if p == nil {
@@ -179,6 +192,8 @@ func (r *review) press(m *model, pressed keyPress) tea.Cmd {
 	case pressed.is(keyReplan):
 		return m.push(r.session.Screen())
 	case len(r.releases) == 0:
+	case r.onOverview && r.pressOnOverview(pressed):
+	case pressed.is(keyFold) && r.follow():
 	case pressed.is(keyApply):
 		if approved := r.approved(); approved != nil {
 			r.message = "Nothing was applied." // It shows only if the question is declined.
@@ -218,11 +233,11 @@ func (r *review) navigate(pressed keyPress) {
 	case pressed.is(keyEnter):
 		r.inDetails = true
 	case pressed.is(keyUp):
-		r.moveTo(r.cursor - 1)
+		r.moveTo(r.position() - 1)
 	case pressed.is(keyDown):
-		r.moveTo(r.cursor + 1)
+		r.moveTo(r.position() + 1)
 	case pressed.is(keyTop):
-		r.moveTo(0)
+		r.moveTo(-1)
 	case pressed.is(keyBottom):
 		r.moveTo(len(r.releases))
 	default:

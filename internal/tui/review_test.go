@@ -121,5 +121,6 @@ func TestListFollowsTheCursor(t *testing.T) {
 	for i := range 60 {
 		p.Releases = append(p.Releases, releaseOf(fmt.Sprint("app", i), plan.Upgrade))
 	}
-	start(t, 80, 24, p).press("G").shows("▸[x] ~ app59").shows("60 of 60").press("g").shows("▸[x] ~ app0")
+	start(t, 80, 24, p).press("G").shows("▸[x] ~ app59").shows("60 of 60").
+		press("g").shows("▸Overview").press("j").shows("▸[x] ~ app0")
 }

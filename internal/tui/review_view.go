@@ -22,7 +22,7 @@ func (r *review) view(c canvas) frame {
 	switch {
 	case len(r.releases) == 0, c.width < minTwoPanes && !r.inDetails:
 		f.body = r.listPane(c, c.width)
-	case c.width < minTwoPanes, c.width < minTwoPanesSplit && r.split && r.inDetails:
+	case c.width < minTwoPanes, c.width < minTwoPanesSplit && (r.split || r.onOverview) && r.inDetails:
 		f.body = r.detailPane(c, c.width)
 	default:
 		listWidth := r.listWidth(c.width)
@@ -56,17 +56,20 @@ func (r *review) listWidth(total int) int {
 }
 
 func (r *review) listPane(c canvas, width int) []string {
-	height := c.height - 2
+	var lines []string
+	if r.hasOverview() {
+		lines = append(lines, c.line(width-2, r.overviewEntry()...))
+	}
+	height := c.height - 2 - len(lines)
 	r.listTop = max(min(r.listTop, r.cursor, len(r.releases)-height), r.cursor-height+1, 0)
 	title := []report.Span{report.Strong.Of("Releases")}
 	if r.filter != "" {
 		title = []report.Span{report.Strong.Of("Filter "), report.Accent.Of(r.filter)}
 	}
-	var lines []string
 	for i := r.listTop; i < min(r.listTop+height, len(r.releases)); i++ {
 		right := []report.Span{badge(r.releases[i]), space(1)}
 		room := width - 2 - widthOf(right)
-		entry := r.entry(r.releases[i], i == r.cursor)
+		entry := r.entry(r.releases[i], i == r.position())
 		name := &entry[len(entry)-1]
 		name.Text = cutMiddle(name.Text, room-widthOf(entry[:len(entry)-1]))
 		lines = append(lines, c.line(room, entry...)+c.theme.Paint(right...))
@@ -123,14 +126,17 @@ func hasDrift(r *plan.Release) bool {
 }
 
 func (r *review) detailPane(c canvas, width int) []string {
+	if r.onOverview {
+		return r.overviewPane(c, width)
+	}
 	details := r.details()
 	inner := width - 2
 	bar := tabBar(tabLabels(r.current(), r.computed)[:r.tabs()], int(r.tab), inner)
 	lines := []string{c.line(inner, bar...), c.line(inner)}
 	lines = append(lines, details.view(c, inner, c.height-4, r.inDetails)...)
 	title := report.Headline(r.current())
-	if widthOf(title[:2]) > width-4 { // The action matters more than the namespace.
-		title[0] = report.Strong.Of(r.current().Name)
+	if widthOf(title) > width-4 { // The action and the version matter more than names.
+		title = report.ShortHeadline(r.current())
 	}
 	return c.box(width, r.inDetails, title, lines, details.position())
 }
@@ -143,7 +149,16 @@ func (r *review) hints() []hint {
 	search := keySearch.hint("search")
 	split := keySplit.hint("split")
 	view := keyNextTab.hint("view")
+	follow := keyFold.hint("go to the change")
 	switch {
+	case r.onOverview && r.inDetails:
+		return []hint{list, follow, search}
+	case r.onOverview && r.plan.IsComparison():
+		return []hint{keyDown.hint("releases"), read, search}
+	case r.onOverview:
+		return []hint{keyDown.hint("releases"), apply, read, search}
+	case r.inDetails && r.tab == summaryTab && r.pattern == nil && !r.plan.IsComparison():
+		return []hint{list, follow, search, apply, view}
 	case r.plan.IsComparison() && !r.inDetails:
 		return []hint{read, view, search, split, keyComputed.hint("computed")}
 	case r.plan.IsComparison() && r.pattern == nil:

@@ -22,7 +22,7 @@ const (
 // firstTab returns the tab that says most about a release.
 func firstTab(r *plan.Release) tab {
 	switch {
-	case r.Blocked, r.Error != "":
+	case r.Blocked, r.Error != "", r.Chart.Step != "", len(r.UpgradeNotes) > 0:
 	case len(r.Values) > 0:
 		return valuesTab
 	case r.Action == plan.Repair:
@@ -104,10 +104,10 @@ func summary(r *plan.Release) []report.Row {
 		hooks = append(hooks, report.HookLine(hook))
 		hooks = append(hooks, report.Casualties(r, hook.String(), hook.AlsoDeletes)...)
 	}
-	// The pane's title may be cut short, so the headline stands here in full.
-	return sections([]report.Row{headline(r)}, report.Paragraph(report.Danger, 0, r.Error),
-		report.Findings(r, plan.Blocker), report.Images(r), report.Findings(r, plan.Warning),
-		objects, hooks, report.Commands(r), report.Findings(r, plan.Note), report.LeftOut(r.LeftOut))
+	return orElse(sections(report.Paragraph(report.Danger, 0, r.Error),
+		report.Findings(r, plan.Blocker, plan.Warning), report.Impact(r, plan.Warning), report.Images(r),
+		report.Impact(r, plan.Note), report.UpgradeNotes(r), objects, hooks, report.Commands(r),
+		report.Findings(r, plan.Note), report.LeftOut(r.LeftOut)), "No object changes.")
 }
 
 func headline(r *plan.Release) report.Row {
