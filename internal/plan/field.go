@@ -19,6 +19,8 @@ type Field struct {
 	Manager   string `json:"manager,omitempty"`
 	Generated bool   `json:"generated,omitempty"`
 	Sensitive bool   `json:"sensitive,omitempty"`
+	// List is the list without a key in which the field lies, if a view may show it.
+	List *List `json:"-"`
 }
 
 type fieldJSON struct {

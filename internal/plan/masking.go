@@ -64,6 +64,7 @@ func (b *builder) objectFields(o *ObjectFacts) []Field {
 		}
 	}
 	add(o.Changes)
+	b.attachLists(o, fields, rules)
 	return fields
 }
 
