@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,29 +18,65 @@ const (
 	maxOpenLine = 2000
 )
 
-// fieldRows shows a field's old and new value as a diff of lines.
-func fieldRows(f plan.Field, note Span) []Row {
+// fieldRows shows a field as a whole.
+func fieldRows(f plan.Field, note Span) []Row { return partRows(wholePart(&f), note) }
+
+// partRows shows one part in whichever way reads best.
+func partRows(p part, note Span) []Row {
+	if p.moves != nil {
+		return annotate(moveRows(p), p, note)
+	}
+	rows := lineRows(p)
+	if structured := documentRows(p, rows); structured != nil {
+		rows = structured
+		rows[0].Note = joinNotes(rows[0].Note, note)
+		note = Span{}
+	}
+	return annotate(rows, p, note)
+}
+
+// lineRows shows an old and a new value as a diff of lines.
+func lineRows(p part) []Row {
 	label := "-"
-	if last := f.Path[len(f.Path)-1]; !last.IsItem {
-		label = stepLabel(last)
+	if n := len(p.Path); n > 0 && !p.Path[n-1].IsItem {
+		label = stepLabel(p.Path[n-1])
 	}
+	flow := p.refined && p.Op != diff.OpChange
 	var from, to []string
-	if f.Op != diff.OpAdd {
-		from = yamlLines(label, f.From)
+	if p.Op != diff.OpAdd {
+		from = yamlLines(label, p.From, flow)
 	}
-	if f.Op != diff.OpRemove {
-		to = yamlLines(label, f.To)
+	if p.Op != diff.OpRemove {
+		to = yamlLines(label, p.To, flow)
 	}
-	rows := editRows(diff.Lines(from, to))
 	if slices.Equal(from, to) { // What differs is masked.
-		rows = append(markedRows(Removed, from), markedRows(Added, to)...)
+		return append(markedRows(Removed, from), markedRows(Added, to)...)
 	}
-	noted := slices.IndexFunc(rows, func(r Row) bool { return r.Mark.Role == Added })
-	rows[max(noted, 0)].Note = note
+	return editRows(diff.Lines(from, to))
+}
+
+// annotate ties rows to their field, and puts the notes on the first new line.
+func annotate(rows []Row, p part, note Span) []Row {
+	noted := &rows[max(0, slices.IndexFunc(rows, func(r Row) bool { return r.Mark.Role == Added }))]
+	noted.Note = joinNotes(noted.Note, joinNotes(Faint.Of(p.remark), note))
 	for i := range rows {
-		rows[i].Value = &f
+		rows[i].Value = p.field
 	}
 	return rows
+}
+
+// joinNotes keeps the role of the second note, which may be a caution.
+func joinNotes(first, second Span) Span {
+	switch {
+	case second.Text == "":
+		if first.Text == "" {
+			return Span{}
+		}
+		return first
+	case first.Text == "":
+		return second
+	}
+	return Span{second.Role, first.Text + "; " + second.Text}
 }
 
 // treeRows shows fields below the keys that lead to them, as in a values file.
@@ -47,16 +84,20 @@ func fieldRows(f plan.Field, note Span) []Row {
 func treeRows(fields []plan.Field, parents Role, note func(plan.Field) Span) []Row {
 	var rows []Row
 	var shown diff.Path
-	for _, f := range fields {
-		parent := f.Path[:len(f.Path)-1]
+	for _, p := range partsOf(fields) {
+		parent := p.parent()
 		for depth, step := range parent {
 			if depth < len(shown) && shown[:depth+1].Is(parent[:depth+1]) {
 				continue
 			}
-			rows = append(rows, diffRow(parents, 2*depth, stepLabel(step)))
+			row := diffRow(parents, 2*depth, stepLabel(step))
+			if p.hint != "" && depth == p.hintDepth {
+				row.Note = Faint.Of(p.hint)
+			}
+			rows = append(rows, row)
 		}
 		shown = parent
-		rows = append(rows, Indented(2*len(parent), fieldRows(f, note(f)))...)
+		rows = append(rows, Indented(2*len(parent), partRows(p, note(*p.field)))...)
 	}
 	return rows
 }
@@ -72,43 +113,57 @@ func stepLabel(step diff.Step) string {
 	}
 }
 
-// pathRows shows fields below one line with their parent's path, since objects
+// pathRows shows parts below one line with their parent's path, since objects
 // nest too deeply for a narrow screen.
-func pathRows(fields []plan.Field) []Row {
+func pathRows(parts []part, note func(plan.Field) Span) []Row {
 	var rows []Row
-	var shown string
-	for _, f := range fields {
-		parent := f.Path[:len(f.Path)-1].String()
+	var shown, hinted string
+	for _, p := range parts {
+		parent := p.parentText()
 		var indent int
 		if parent != "" {
 			indent = 2
 			if parent != shown {
-				rows = append(rows, Line(Faint.Of(strings.ReplaceAll(parent, `\.`, ".")+":")))
+				head := Line(Faint.Of(parent + ":"))
+				if p.hint != "" && (p.hint != hinted || !strings.HasPrefix(parent, shown)) {
+					head.Note = Faint.Of(p.hint)
+				}
+				rows = append(rows, head)
 			}
 		}
-		shown = parent
-		rows = append(rows, Indented(indent, foldLongLines(f, fieldRows(f, fieldNote(f))))...)
+		shown, hinted = parent, p.hint
+		rows = append(rows, Indented(indent, foldLongLines(p, partRows(p, note(*p.field)), note(*p.field)))...)
 	}
 	return rows
 }
 
 var opMarks = map[diff.Op]Span{diff.OpAdd: {Added, "+"}, diff.OpRemove: {Removed, "-"}, diff.OpChange: {Changed, "~"}}
 
-func foldLongLines(f plan.Field, rows []Row) []Row {
-	var longest int
+func longestLine(rows []Row) (bytes int) {
 	for _, row := range rows {
-		longest = max(longest, len(noColor.Paint(row.Spans...)))
+		bytes = max(bytes, len(noColor.Paint(row.Spans...)))
 	}
+	return bytes
+}
+
+func foldLongLines(p part, rows []Row, note Span) []Row {
+	longest := longestLine(rows)
 	if longest <= maxOpenLine {
 		return rows
 	}
-	mark := opMarks[f.Op]
-	label := []Span{
-		mark.Role.Of(stepLabel(f.Path[len(f.Path)-1])),
-		Faint.Sprintf("  ⋯ %s of up to %d kB", Count(len(rows), "line"), longest/1000),
-	}
-	return []Row{{Mark: mark, Spans: label, Prose: true, Note: fieldNote(f), Children: rows, Folded: true, Gap: true}}
+	folded := foldPart(p, fmt.Sprintf("%s of up to %d kB", Count(len(rows), "line"), longest/1000), rows)
+	folded.Note = note
+	return []Row{folded}
 }
+
+// foldPart returns a row with a part's key, which stands in for its rows.
+func foldPart(p part, summary string, rows []Row) Row {
+	mark := opMarks[p.Op]
+	label := []Span{mark.Role.Of(p.label()), Faint.Of("  ⋯ " + summary)}
+	return Row{Mark: mark, Spans: label, Prose: true, Children: rows, Folded: true, Gap: true}
+}
+
+func noNote(plan.Field) Span { return Span{} }
 
 func fieldNote(f plan.Field) Span {
 	switch {

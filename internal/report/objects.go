@@ -107,7 +107,8 @@ func withFields(row Row, fields []plan.Field, isNew bool) Row {
 				intended = append(intended, f)
 			}
 		}
-		row.Children = append(pathRows(intended), pathRows(drifted)...)
+		row.Children = slices.Concat(
+			pathRows(partsOf(joinLists(intended)), fieldNote), pathRows(partsOf(drifted), fieldNote))
 	}
 	Indented(2, row.Children)
 	return row

@@ -14,7 +14,7 @@ func Values(r *plan.Release) []Row {
 			Mark:     Changed.Of("~"),
 			Spans:    []Span{Strong.Of(Count(len(defaults), "changed default") + " of the chart")},
 			Folded:   true,
-			Children: Indented(2, treeRows(defaults, Plain, func(plan.Field) Span { return Span{} })),
+			Children: Indented(2, treeRows(defaults, Plain, noNote)),
 		})
 	}
 	return rows
