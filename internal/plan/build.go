@@ -58,7 +58,8 @@ func (b *builder) build() {
 		b.planComputed()
 		b.checkValues()
 		b.checkReferences()
-		b.checkKeys(nil, b.NewValues, b.Defaults.New)
+		b.checkKeys()
+		b.checkDeadValues()
 	}
 	if len(b.ValueSources) > 0 { // Even where it is already deployed so.
 		b.checkHelmfileSyntax()

@@ -53,6 +53,7 @@ type Facts struct {
 	// Vocabulary is read only for a key that the defaults lack. It is nil where the
 	// values are not the manifest's, as in a revert.
 	Vocabulary func() *Vocabulary
+	DeadValues DeadValues
 	// Sensitive are the paths of values declared secret, now or before.
 	Sensitive []diff.Path
 

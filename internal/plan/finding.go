@@ -64,6 +64,7 @@ const (
 	CodeChangesHands      Code = "changes-hands"
 	CodeKeepsClaims       Code = "keeps-claims"
 	CodeUnknownValue      Code = "unknown-value"
+	CodeDeadValue         Code = "dead-value"
 	CodeUnknownDefaults   Code = "unknown-defaults"
 	CodeDeletesDependents Code = "deletes-dependents"
 	CodeNotUndone         Code = "not-undone"
@@ -86,7 +87,7 @@ var Codes = []Code{
 	CodeDuplicateObject, CodeUnknownKind, CodeUnverified, CodeCRDOutdated, CodeRemovedAPI,
 	CodeTooLarge, CodeDataLoss, CodePending, CodeUnfinished, CodeRestartsPods, CodeResetsReplicas,
 	CodeRotatesSecret, CodeDrift, CodeDeferred, CodeRecordOnly, CodeNewerVersion, CodeClientSideApply,
-	CodeOrphaned, CodeAmbiguousValue, CodeIrreversible, CodeUnknownValue, CodeUnknownDefaults,
+	CodeOrphaned, CodeAmbiguousValue, CodeIrreversible, CodeUnknownValue, CodeDeadValue, CodeUnknownDefaults,
 	CodeNotInstalled, CodeChangesHands, CodeKeepsClaims, CodeDeletesDependents, CodeNotUndone,
 	CodeIgnoredChange, CodePodRefused, CodeMissingReference, CodeOverQuota, CodeServiceConflict,
 	CodeBeingDeleted, CodeServerWarning, CodeDeprecatedChart, CodeNoTests, CodeHasManifest, CodeNotPrepared,

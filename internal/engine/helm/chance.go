@@ -13,6 +13,8 @@ import (
 type draw struct {
 	seed int
 	now  time.Time
+	// hosts says that it decides the addresses of hosts too.
+	hosts bool
 }
 
 // elsewhere is a time zone that no release was rendered in.

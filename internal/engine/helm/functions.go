@@ -14,6 +14,9 @@ func (in Input) functions() template.FuncMap {
 	}
 	if in.DNS {
 		functions["getHostByName"] = lowestAddress
+		if in.draw != nil && in.draw.hosts {
+			functions["getHostByName"] = in.draw.token
+		}
 	}
 	return functions
 }

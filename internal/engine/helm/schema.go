@@ -54,17 +54,22 @@ func violations(c *Chart, values map[string]any) error {
 	return errors.Join(errs...)
 }
 
-func validate(c *Chart, values map[string]any) error {
-	const root = "file:///values.schema.json"
+const schemaRoot = "file:///values.schema.json"
+
+func compileSchema(c *Chart) (*jsonschema.Schema, error) {
 	files := slices.Concat(c.Files, []*chart.File{{Name: "values.schema.json", Data: c.Schema}})
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(schemaLoader(files))
-	schema, err := compiler.Compile(root)
+	return compiler.Compile(schemaRoot)
+}
+
+func validate(c *Chart, values map[string]any) error {
+	schema, err := compileSchema(c)
 	if err != nil {
 		return fmt.Errorf("its schema cannot be used: %w\nTo go on without it, set skipSchemaValidation: true", err)
 	}
 	if err := schema.Validate(values); err != nil {
-		message := strings.TrimPrefix(err.Error(), "jsonschema validation failed with '"+root+"#'\n")
+		message := strings.TrimPrefix(err.Error(), "jsonschema validation failed with '"+schemaRoot+"#'\n")
 		return errors.New(respeltNumber.ReplaceAllString(message, "$1: want"))
 	}
 	return nil

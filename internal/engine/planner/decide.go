@@ -191,6 +191,7 @@ func draftRevision(r *rendering, d draft) (_ draft, err error) {
 	d.Defaults = helm.DefaultsOf(stored, r.input.Chart)
 	d.Vocabulary = sync.OnceValue(func() *plan.Vocabulary { return helm.Vocabulary(r.input.Chart) })
 	d.rendering, d.inputs, d.generated = r, r.inputs(), r.generated()
+	d.DeadValues = r.deadValues(d)
 
 	stamp := r.stamp
 	stamp.Commit, stamp.Pinned = r.request.commit(), r.pinnedToStamp()

@@ -18,6 +18,14 @@ import (
 func (o Offline) Values(
 	ctx context.Context, spec release.Spec, connect func() (*target.Cluster, error),
 ) ([]plan.Field, error) {
+	fields, _, err := o.values(ctx, spec, connect)
+	return fields, err
+}
+
+// values also returns the source that they were read from.
+func (o Offline) values(
+	ctx context.Context, spec release.Spec, connect func() (*target.Cluster, error),
+) ([]plan.Field, Source, error) {
 	reach := sync.OnceValues(func() (*target.Cluster, error) {
 		c, err := connect()
 		if err != nil {
@@ -39,22 +47,22 @@ func (o Offline) Values(
 	if spec.ReuseValues {
 		c, err := reach()
 		if err != nil {
-			return nil, err
+			return nil, source, err
 		}
 		if source.Deployed, sensitive, err = c.Deployed(ctx, spec.ID); err != nil {
-			return nil, err
+			return nil, source, err
 		}
 	}
 	values, err := source.readValues()
 	if err != nil {
-		return nil, o.Secrets.Error(err)
+		return nil, source, o.Secrets.Error(err)
 	}
 	// Only a render shows which values land in a Secret.
 	if err := o.render(source, &Rendered{}); err != nil && !o.Secrets.Reveal {
-		return nil, fmt.Errorf("%s: %w\nWithout a render it is not known which values are secret; "+
+		return nil, source, fmt.Errorf("%s: %w\nWithout a render it is not known which values are secret; "+
 			"--show-secrets prints them all", spec.ID, o.Secrets.Error(err))
 	}
 	rules := mask.Rules{Declared: slices.Concat(sensitive, values.Sensitive, o.Secrets.AddLanded(values.Tree))}
 	o.Secrets.AddValues(values.Tree, values.Sensitive)
-	return plan.ValueFields(nil, values.Tree, values.Sources, o.Secrets, rules), nil
+	return plan.ValueFields(nil, values.Tree, values.Sources, o.Secrets, rules), source, nil
 }

@@ -1,0 +1,77 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/unused"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+)
+
+// DeadValues are those that had an effect with the deployed chart, and have none with the new one.
+type DeadValues struct {
+	Keys []diff.Path
+	// Unchecked counts the keys that the bound on renders left untried.
+	Unchecked int
+}
+
+func (b *builder) checkDeadValues() {
+	for _, key := range b.DeadValues.Keys {
+		b.report(Warning, CodeDeadValue, nil, "%s: %s had an effect with the deployed chart, and has none with this one. %s",
+			sourceOf(key, b.ValueSources).Place, key, b.adviceOn(key))
+	}
+	if n := b.DeadValues.Unchecked; n > 0 {
+		b.report(Note, CodeDeadValue, nil,
+			"Whether they still have an effect was not tried for %d of the values. values --unused tries them all.", n)
+	}
+}
+
+// adviceOn says what to do about a key that the new chart ignores.
+func (b *builder) adviceOn(key diff.Path) string {
+	successor := unused.Successor(key, b.Defaults.Old, b.Defaults.New)
+	// All of a subchart looks new if its old defaults were not stored.
+	if successor == nil || slices.Contains(b.Defaults.Unknown, successor[0].Field) {
+		return "See the chart's upgrade notes."
+	}
+	return "Its place may have been taken by " + successor.String() + "."
+}
+
+// UnusedValues are the values of a release that have no effect on its chart.
+type UnusedValues struct {
+	// Tried counts all of the keys.
+	Tried  int           `json:"tried"`
+	Unused []UnusedValue `json:"unused"`
+	// LooksUp says that the chart asked the cluster for objects, and was told of none.
+	LooksUp bool `json:"looksUp"`
+}
+
+// An UnusedValue has no effect while the others stay as they are.
+type UnusedValue struct {
+	Path   diff.Path `json:"path"`
+	Source string    `json:"source"`
+	// Needs are switches that are off, and with which it has one.
+	Needs []diff.Path `json:"needs,omitempty"`
+	// Named says that a template spells it out, so that something else may put it to use.
+	Named bool `json:"named"`
+}
+
+// NewUnusedValues gives each key its source. A key may itself be a secret.
+func NewUnusedValues(keys []unused.Key, values *release.Values, secrets *mask.Set) *UnusedValues {
+	masked := func(path diff.Path) diff.Path {
+		path = slices.Clone(path)
+		for i := range path {
+			path[i].Field = secrets.Name(path[i].Field)
+		}
+		return path
+	}
+	u := &UnusedValues{Tried: len(unused.Keys(values.Tree)), Unused: []UnusedValue{}}
+	for _, key := range keys {
+		value := UnusedValue{Path: masked(key.Path), Source: sourceOf(key.Path, values.Sources).Place, Named: key.Named}
+		for _, need := range key.Needs {
+			value.Needs = append(value.Needs, masked(need))
+		}
+		u.Unused = append(u.Unused, value)
+	}
+	return u
+}
