@@ -169,7 +169,8 @@ func TextOf(root *Chart) unused.Text {
 		scope := scopeOf(c)
 		for _, dependency := range c.Metadata.Dependencies {
 			for condition := range strings.SplitSeq(dependency.Condition, ",") {
-				conditions = append(conditions, slices.Concat(scope, diff.Fields(strings.Split(strings.TrimSpace(condition), ".")...)))
+				fields := strings.Split(strings.TrimSpace(condition), ".")
+				conditions = append(conditions, slices.Concat(scope, diff.Fields(fields...)))
 			}
 			for _, tag := range dependency.Tags {
 				conditions = append(conditions, diff.Fields("tags", tag))

@@ -48,7 +48,7 @@ func (u Upgrade) Stopped(suspects []diff.Path) (stopped []diff.Path, unchecked i
 	suspects = slices.DeleteFunc(slices.Clone(suspects), func(key diff.Path) bool {
 		return diff.AnyContains(u.New.SwitchedOff, key)
 	})
-	// What the old chart spelt out, and the new does not, is the likeliest. Whole subtrees are no answer for it.
+	// What the old chart spelt out, and the new does not, is the likeliest, and goes first.
 	likely := slices.DeleteFunc(slices.Clone(suspects), func(key diff.Path) bool { return !u.Old.Text.Names(key) })
 	others := s.notShown(slices.DeleteFunc(suspects, u.Old.Text.Names), markSplits)
 	if len(likely)+len(others) == 0 || !s.old.here.renders() {

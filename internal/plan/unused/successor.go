@@ -43,18 +43,20 @@ func likeness(key diff.Path, was any, other diff.Path, is any) int {
 	a, b := wordsOf(key), wordsOf(other)
 	gone, added := missing(a, b), missing(b, a)
 	sameEnd := len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1]
-	// As from logLevel to log.level, or from port to service.port. Beside enabled, a word more is another switch.
+	parent, otherParent := key[:len(key)-1], other[:len(other)-1]
+	// As from port to service.port. But a switch of something else is another switch.
 	moved := sameEnd && (gone == 0 || added == 0) && gone+added <= 2 &&
-		(!isSwitch(a[len(a)-1], 0) || min(len(a), len(b)) > 1 && key[:len(key)-1].LastField() == other[:len(other)-1].LastField())
-	sameDefault := isTelling(was) && (diff.Equal(was, is) || sameKeys(was, is)) &&
-		(sameEnd || key[:len(key)-1].Is(other[:len(other)-1]))
+		(!isSwitch(key.LastField(), 0) || len(parent) > 0 && parent.LastField() == otherParent.LastField())
+	// As from replicas to replicaCount.
+	respelt := parent.Is(otherParent) && gone+added == 1 && was != nil && diff.Equal(was, is)
+	sameDefault := isTelling(was) && (diff.Equal(was, is) || sameKeys(was, is)) && (sameEnd || parent.Is(otherParent))
 	const ceiling = 100
 	switch {
 	case sameEnd && gone+added == 0, moved && sameDefault:
 		return 3*ceiling - gone - added
 	case sameDefault:
 		return 2*ceiling - gone - added
-	case moved:
+	case moved, respelt:
 		return ceiling - gone - added
 	default:
 		return 0
