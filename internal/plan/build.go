@@ -59,7 +59,8 @@ func (b *builder) build() {
 		b.planNotes()
 		b.checkValues()
 		b.checkReferences()
-		b.checkKeys(nil, b.NewValues, b.Defaults.New)
+		b.checkKeys()
+		b.checkDeadValues()
 	}
 	if len(b.ValueSources) > 0 { // Even where it is already deployed so.
 		b.checkHelmfileSyntax()

@@ -56,18 +56,23 @@ func (in Input) violations(c *Chart, values map[string]any) error {
 	return errors.Join(errs...)
 }
 
-func (in Input) validate(c *Chart, values map[string]any) error {
-	const root = "file:///values.schema.json"
+const schemaRoot = "file:///values.schema.json"
+
+func compileSchema(c *Chart) (*jsonschema.Schema, error) {
 	files := slices.Concat(c.Files, []*chart.File{{Name: "values.schema.json", Data: c.Schema}})
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(schemaLoader(files))
-	schema, err := compiler.Compile(root)
+	return compiler.Compile(schemaRoot)
+}
+
+func (in Input) validate(c *Chart, values map[string]any) error {
+	schema, err := compileSchema(c)
 	if err != nil {
 		return fmt.Errorf("its schema cannot be used: %w\nTo go on without it, %s", err,
 			in.OneOff.HowTo(release.SetSkipSchema))
 	}
 	if err := schema.Validate(values); err != nil {
-		message := strings.TrimPrefix(err.Error(), "jsonschema validation failed with '"+root+"#'\n")
+		message := strings.TrimPrefix(err.Error(), "jsonschema validation failed with '"+schemaRoot+"#'\n")
 		return errors.New(respeltNumber.ReplaceAllString(message, "$1: want"))
 	}
 	return nil

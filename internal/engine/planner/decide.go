@@ -202,6 +202,7 @@ func draftRevision(r *rendering, d draft) (_ draft, err error) {
 	d.Vocabulary = sync.OnceValue(func() *plan.Vocabulary { return helm.Vocabulary(r.input.Chart) })
 	d.ChartNotes = func() notes.Sources { return helm.NotesOf(r.input.Chart, r.goal.Chart.Path) }
 	d.rendering, d.inputs, d.generated = r, r.inputs(), r.generated()
+	d.DeadValues = r.deadValues(d)
 
 	stamp := r.stamp
 	stamp.Commit, stamp.Pinned = r.request.commit(), r.pinnedToStamp()
