@@ -100,7 +100,6 @@ type Release struct {
 	Hooks    []Hook    `json:"hooks"`
 	Commands []Command `json:"commands,omitempty"`
 	Findings []Finding `json:"findings"`
-	Impact   []Impact  `json:"impact,omitempty"` //TMP
 	// UpgradeNotes are what the chart's authors wrote about the versions that it crosses.
 	UpgradeNotes []notes.Note `json:"upgradeNotes,omitempty"`
 	// LeftOut lists the inputs that a comparison could not read.
