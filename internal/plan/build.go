@@ -79,6 +79,7 @@ func (b *builder) build() {
 	b.checkLasting()
 	b.checkRecord()
 	b.reportUnverified()
+	b.planImpact()
 
 	slices.SortStableFunc(b.out.Findings, func(x, y Finding) int {
 		return slices.Index(severities, x.Severity) - slices.Index(severities, y.Severity)

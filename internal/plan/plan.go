@@ -98,6 +98,8 @@ type Release struct {
 	Hooks    []Hook    `json:"hooks"`
 	Commands []Command `json:"commands,omitempty"`
 	Findings []Finding `json:"findings"`
+	// Impact says what the changes mean, most serious first.
+	Impact []Impact `json:"impact,omitempty"`
 	// LeftOut lists the inputs that a comparison could not read.
 	LeftOut []string `json:"leftOut,omitempty"`
 	// Error is why its action is Unknown.

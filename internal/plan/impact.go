@@ -1,0 +1,130 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/impact"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+)
+
+// An Impact is one line of what a release's changes mean. It never blocks.
+type Impact struct {
+	Topic impact.Topic `json:"topic"`
+	// Severity is Warning for what is gained, widened or lost for good, and else Note.
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	// Object and Path lead to the change behind it, or to the first if there are several.
+	Object *release.Ref `json:"object,omitempty"`
+	Path   diff.Path    `json:"path,omitempty"`
+}
+
+// planImpact goes by what was planned for each object, so it comes after that.
+func (b *builder) planImpact() {
+	if len(b.out.Objects)+len(b.out.Hooks)+len(b.PodsToRestart) == 0 {
+		return
+	}
+	actions := map[int]ObjectAction{}
+	for _, planned := range b.out.Objects {
+		actions[planned.Index] = planned.Action
+	}
+	r := impact.Release{Namespace: b.Namespace, Install: b.Action == Install}
+	for i, o := range b.Objects {
+		object := impact.Object{Ref: o.Ref, Before: o.Live, After: o.Live}
+		switch action := actions[i]; {
+		case action == Delete:
+			object.After = nil
+		case action == Create, action == Recreate, action != "" && action != Keep && len(o.Changes) > 0:
+			object.After, object.NewTemplate, object.Replaced = o.outcome(), o.changesTemplate(), action == Recreate
+		}
+		object.Replaced = object.Replaced || entry{ObjectFacts: o, of: b.Facts}.restarted()
+		r.Objects = append(r.Objects, o.concealed(object, b.secrets))
+	}
+	for _, hook := range b.Hooks {
+		object := impact.Object{Ref: hook.Ref, After: hook.Desired, Hook: true}
+		switch {
+		case hook.Write.HeldBack():
+			continue
+		case hook.Live != nil: // A CRD, which is updated and stays.
+			object = impact.Object{Ref: hook.Ref, Before: hook.Live, After: hook.outcome()}
+		case b.ranBefore(hook):
+			object.Before = hook.Stored
+		}
+		r.Objects = append(r.Objects, hook.concealed(object, b.secrets))
+	}
+	b.out.Impact = impactOf(r, b.secrets)
+}
+
+// ranBefore reports whether the deployed version of a hook has had an occasion to run. What that
+// one could do is no news.
+func (b *builder) ranBefore(hook *ObjectFacts) bool {
+	events := release.Text(hook.Stored, "metadata", "annotations", release.HookAnnotation)
+	return b.Action != Install && (strings.Contains(events, "install") || strings.Contains(events, "test") ||
+		strings.Contains(events, "upgrade") && b.Head.Revision > 1)
+}
+
+// impact returns what going from the one snapshot to the other would mean. Any hook but a test may run.
+func (c *comparison) impact(secrets *mask.Set) []Impact {
+	r := impact.Release{Namespace: c.Namespace, FormerNamespace: c.from.Namespace, Install: c.action == Install}
+	for _, o := range c.Objects {
+		object := impact.Object{Ref: o.Ref, Before: o.Stored, After: o.Desired, NewTemplate: o.changesTemplate()}
+		if o.Desired != nil && o.Stored != nil && len(o.Changes) == 0 {
+			object.After = o.Stored // They may differ by chance.
+		}
+		latest := o.Desired
+		if latest == nil {
+			latest = o.Stored
+		}
+		object.Hook = release.IsHook(latest)
+		if !strings.HasPrefix(release.Text(latest, "metadata", "annotations", release.HookAnnotation), "test") {
+			r.Objects = append(r.Objects, o.concealed(object, secrets))
+		}
+	}
+	return impactOf(r, secrets)
+}
+
+func impactOf(r impact.Release, secrets *mask.Set) []Impact {
+	var all []Impact
+	for _, item := range impact.Of(r, secrets) {
+		severity := Note
+		if item.Warning {
+			severity = Warning
+		}
+		all = append(all, Impact{item.Topic, severity, item.Message, item.Object, item.Path})
+	}
+	return all
+}
+
+// concealed hides the fields that are secret by their place, which no search of a message would find,
+// and those that differ between renders, so that the same world gives the same plan.
+func (o *ObjectFacts) concealed(object impact.Object, secrets *mask.Set) impact.Object {
+	if len(o.Sensitive)+len(o.Generated) == 0 || o.Is("", "Secret", "ConfigMap") {
+		return object
+	}
+	hide := func(tree, other map[string]any, label string) map[string]any {
+		if tree == nil {
+			return nil
+		}
+		hidden, _ := diff.Rewrite(nil, tree, func(path diff.Path, scalar any) any {
+			_, isBool := scalar.(bool)
+			switch {
+			case scalar == nil || isBool || len(path) == 2 && path[0].Field == "metadata":
+				return scalar // Names tie objects together, and a switch is what a rule is there to tell.
+			case slices.ContainsFunc(o.Generated, func(g diff.Change) bool { return g.Path.Is(path) }) &&
+				path.LastField() != "name":
+				return GeneratedText
+			case secrets.Reveal || !diff.AnyContains(o.Sensitive, path):
+				return scalar
+			}
+			if counterpart, has := path.In(other); has && !diff.Equal(scalar, counterpart) {
+				return label
+			}
+			return mask.Hidden
+		}).(map[string]any)
+		return hidden
+	}
+	object.Before, object.After = hide(object.Before, object.After, mask.Old), hide(object.After, object.Before, mask.New)
+	return object
+}

@@ -1,0 +1,143 @@
+package impact
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// A power is something that a pod or a container may do.
+type power struct {
+	fact
+	// byDefault marks what every pod has unless it is hardened.
+	byDefault bool
+	// within is a greater power, beside which this one goes without saying.
+	within string
+}
+
+type powers []power
+
+func (p *powers) asked(holds bool, text string, field node) {
+	if holds {
+		*p = append(*p, power{fact: fact{text, field.path}})
+	}
+}
+
+func (p *powers) left(holds bool, text string, field node, within string) {
+	if holds {
+		*p = append(*p, power{fact{text, field.path}, true, within})
+	}
+}
+
+const (
+	root        = "root"
+	mayBeRoot   = "root if the image asks"
+	unconfined  = "seccomp Unconfined"
+	apiToken    = "a mounted API token"
+	defaultCaps = "the default capabilities"
+)
+
+// defaultCapabilities are those that containerd gives a container.
+var defaultCapabilities = strings.Fields("AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER FSETID KILL MKNOD NET_BIND_SERVICE " +
+	"NET_RAW SETFCAP SETGID SETPCAP SETUID SYS_CHROOT")
+
+// podPowers returns what all containers of a pod share. account is its ServiceAccount, if the release has that.
+func (a *analysis) podPowers(spec, account node) (p powers) {
+	for _, shared := range [][2]string{
+		{"hostNetwork", "the host's network"}, {"hostPID", "the host's processes"}, {"hostIPC", "the host's IPC"},
+		{"shareProcessNamespace", "a shared process namespace"},
+	} {
+		p.asked(spec.at(shared[0]).isTrue(), shared[1], spec.at(shared[0]))
+	}
+	for _, sysctl := range spec.at("securityContext", "sysctls").items() {
+		p.asked(true, "sysctl "+a.quote(sysctl.at("name").text()), sysctl)
+	}
+	own := spec.at("automountServiceAccountToken")
+	p.left(!own.or(account.at("automountServiceAccountToken")).isFalse(), apiToken, own, "")
+	for _, volume := range spec.at("volumes").items() {
+		for _, source := range volume.at("projected", "sources").items() {
+			token := source.at("serviceAccountToken")
+			audience := token.at("audience").text()
+			p.left(token.exists() && audience == "", apiToken, volume, "")
+			p.asked(audience != "", "a token for "+a.quote(audience), volume)
+		}
+	}
+	return p
+}
+
+// containerPowers takes the pod's volumes on the host by their names.
+func (a *analysis) containerPowers(container, pod node, hostPaths map[string]node) (p powers) {
+	own := func(fields ...string) node { return container.at("securityContext").at(fields...) }
+	set := func(fields ...string) node { return own(fields...).or(pod.at("securityContext").at(fields...)) }
+
+	p.asked(own("privileged").isTrue(), "privileged mode", own("privileged"))
+	hostProcess := set("windowsOptions", "hostProcess")
+	p.asked(hostProcess.isTrue(), "a Windows host process", hostProcess)
+	for _, mount := range container.at("volumeMounts").items() {
+		if volume, onHost := hostPaths[mount.at("name").text()]; onHost {
+			p = append(p, a.hostPath(volume, mount)...)
+		}
+	}
+
+	user, nonRoot := set("runAsUser"), set("runAsNonRoot")
+	p.asked(user.text() == "0", root, user)
+	p.left(user.text() == "0" || !user.exists() && !nonRoot.isTrue(), mayBeRoot, container, root)
+	p.asked(set("runAsGroup").text() == "0", "group root", set("runAsGroup"))
+	escalation := own("allowPrivilegeEscalation")
+	p.left(!escalation.isFalse(), "privilege escalation", escalation, "privileged mode")
+	p = append(p, a.capabilities(own("capabilities"))...)
+
+	seccomp := set("seccompProfile", "type")
+	p.asked(seccomp.text() == "Unconfined", unconfined, seccomp)
+	p.left(cmp.Or(seccomp.text(), "Unconfined") == "Unconfined", "running without seccomp", seccomp, unconfined)
+	appArmor, seLinux := set("appArmorProfile", "type"), set("seLinuxOptions", "type")
+	p.asked(appArmor.text() == "Unconfined", "AppArmor Unconfined", appArmor)
+	p.asked(seLinux.text() != "", "SELinux type "+a.quote(seLinux.text()), seLinux)
+	p.asked(own("procMount").text() == "Unmasked", "an unmasked /proc", own("procMount"))
+	readOnly := own("readOnlyRootFilesystem")
+	p.left(!readOnly.isTrue(), "a writable root file system", readOnly, "")
+	return p
+}
+
+func (a *analysis) hostPath(volume, mount node) powers {
+	name := "host path " + a.quote(volume.at("hostPath", "path").text())
+	reading := power{fact: fact{name + " (read-only)", volume.path}, within: name}
+	if mount.at("readOnly").isTrue() {
+		return powers{reading}
+	}
+	return powers{{fact: fact{name, volume.path}}, reading}
+}
+
+func (a *analysis) capabilities(field node) (p powers) {
+	plain := func(name string) string { return strings.TrimPrefix(strings.ToUpper(name), "CAP_") }
+	for _, name := range field.at("add").texts() {
+		p.asked(true, "capability "+plain(a.quote(name)), field.at("add"))
+	}
+	var dropped []string
+	for _, name := range field.at("drop").texts() {
+		dropped = append(dropped, plain(name))
+	}
+	if slices.Contains(dropped, "ALL") {
+		return p
+	}
+	p.left(true, defaultCaps, field, "")
+	for _, name := range defaultCapabilities {
+		p.left(!slices.Contains(dropped, name), "capability "+name, field, defaultCaps)
+	}
+	return p
+}
+
+// beyond returns the powers that others lack, less those that go without saying.
+func (p powers) beyond(others map[string]bool) powers {
+	rest := slices.DeleteFunc(slices.Clone(p), func(one power) bool { return others[one.text] })
+	has := rest.set()
+	return slices.DeleteFunc(rest, func(one power) bool { return has[one.within] })
+}
+
+func (p powers) set() map[string]bool {
+	has := make(map[string]bool, len(p))
+	for _, one := range p {
+		has[one.text] = true
+	}
+	return has
+}

@@ -1,0 +1,174 @@
+package impact
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// privileges reports what the pods of each workload may do afterwards and not before, and the reverse.
+func (a *analysis) privileges() {
+	accounts := [2]map[string]node{{}, {}}
+	for _, p := range a.pairs {
+		for _, s := range sides {
+			if v := p.on[s]; v.exists() && p.Is("", "ServiceAccount") {
+				accounts[s][qualified(v.namespace, v.name)] = v.node
+			}
+		}
+	}
+	for _, p := range a.pairs {
+		spec := p.podSpec(after)
+		if !spec.exists() && (!p.updated() || !p.podSpec(before).exists()) {
+			continue
+		}
+		var held [2][]holding
+		for _, s := range sides {
+			held[s] = a.holdings(p, s, accounts[s][p.account(s)])
+		}
+		a.reportPowers(p, after, held)
+		if p.updated() {
+			a.reportPowers(p, before, held)
+		}
+		a.checkAccount(p, accounts[after])
+	}
+	for _, namespace := range a.members("", "Namespace") {
+		a.checkPodSecurity(namespace)
+	}
+}
+
+// podSpec also returns the spec of an operator's resource that borrows a pod's fields, as a Prometheus does.
+func (p *pair) podSpec(s side) node {
+	if template := p.template(s); template.exists() {
+		return template.at("spec")
+	}
+	borrows := func(spec node) bool {
+		return slices.ContainsFunc([]string{"securityContext", "hostNetwork", "hostPID", "containers", "volumes"},
+			func(field string) bool { return spec.fields()[field] != nil })
+	}
+	if was, is := p.at("spec"); strings.Contains(p.Group(), ".") && (borrows(was) || borrows(is)) {
+		return p.on[s].at("spec")
+	}
+	return node{}
+}
+
+func (p *pair) account(s side) string {
+	spec := p.podSpec(s)
+	name := cmp.Or(spec.at("serviceAccountName").text(), spec.at("serviceAccount").text(), "default")
+	return qualified(p.on[s].namespace, name)
+}
+
+// A holding is the powers of one container, or with no name those of the pod.
+type holding struct {
+	container string
+	powers    powers
+}
+
+func (a *analysis) holdings(p *pair, s side, account node) []holding {
+	spec := p.podSpec(s)
+	if !spec.exists() {
+		return nil
+	}
+	pod := a.podPowers(spec, account)
+	hostPaths := map[string]node{}
+	for _, volume := range spec.at("volumes").items() {
+		if volume.at("hostPath").exists() {
+			hostPaths[volume.at("name").text()] = volume
+		}
+	}
+	if !p.template(s).exists() { // The operator adds containers, which may mount any volume.
+		pod = append(pod, a.containerPowers(node{path: spec.path}, spec, nil)...)
+		for _, name := range slices.Sorted(maps.Keys(hostPaths)) {
+			pod = append(pod, a.hostPath(hostPaths[name], node{})...)
+		}
+	}
+	all := []holding{{powers: pod}}
+	for _, container := range containersOf(spec) {
+		all = append(all, holding{container.at("name").text(), a.containerPowers(container, spec, hostPaths)})
+	}
+	return all
+}
+
+// reportPowers tells of the powers that a workload has on one side alone.
+func (a *analysis) reportPowers(p *pair, s side, held [2][]holding) {
+	here, there := map[string]bool{}, map[string]map[string]bool{}
+	for _, h := range held[s] {
+		here[h.container] = true
+	}
+	// A container without a namesake is set against all such of the other side, so a new name is no change.
+	unmatched := map[string]bool{}
+	for _, h := range held[1-s] {
+		if there[h.container] = h.powers.set(); !here[h.container] || s == before {
+			maps.Copy(unmatched, there[h.container])
+		}
+	}
+	var changed powers
+	var containers []string
+	for _, h := range held[s] {
+		others, matched := there[h.container]
+		if !matched {
+			others = unmatched
+		}
+		rest := slices.DeleteFunc(h.powers.beyond(others), func(one power) bool { return a.commonplace(p, one) })
+		if len(rest) > 0 {
+			changed, containers = append(changed, rest...), append(containers, h.container)
+		}
+	}
+	if changed = changed.beyond(nil); len(changed) == 0 {
+		return
+	}
+	c := claim{Privileges, minor, "gives up", ""}
+	if s == after {
+		c.weight, c.verb = gain, "gains"
+		if slices.ContainsFunc(changed, func(one power) bool { return !one.byDefault }) {
+			c.weight = grave
+		}
+	}
+	var facts []fact
+	for _, one := range changed {
+		facts = append(facts, one.fact)
+	}
+	c.rest = and(unique(textsOf(facts)))
+	if len(containers) == 1 && containers[0] != "" && len(held[s]) > 2 {
+		c.rest += ", in container " + containers[0]
+	}
+	a.say(c, p, changed[0].path)
+}
+
+// commonplace reports whether a power of a new workload is left out. Of an operator's pods, the defaults are not known.
+func (a *analysis) commonplace(p *pair, one power) bool {
+	return one.byDefault && p.created() && (a.Install && one.text != mayBeRoot || !p.template(after).exists())
+}
+
+// checkAccount reports pods that come by the rights of another ServiceAccount.
+func (a *analysis) checkAccount(p *pair, own map[string]node) {
+	was, is := p.account(before), p.account(after)
+	c, path := claim{Rights, gain, "runs", "as ServiceAccount " + is}, p.podSpec(after).at("serviceAccountName").path
+	switch account, owned := own[is]; {
+	case p.updated() && was != is:
+		c.rest += ", and no longer as " + was
+	case p.created() && !owned && is != qualified(p.on[after].namespace, "default"):
+		c.rest += ", which is not the release's"
+	case p.created() && !a.Install && account.exists():
+	default:
+		return
+	}
+	a.say(c, p, path)
+}
+
+// checkPodSecurity reports a change to the level that a namespace enforces.
+func (a *analysis) checkPodSecurity(namespace *pair) {
+	was, is := namespace.at("metadata", "labels", "pod-security.kubernetes.io/enforce")
+	strictness := func(level node) int { return slices.Index([]string{"baseline", "restricted"}, level.text()) }
+	if namespace.After == nil || was.text() == is.text() {
+		return
+	}
+	c := claim{Privileges, minor, "enforces", "Pod Security level " + a.quote(cmp.Or(is.text(), "none"))}
+	if strictness(is) < strictness(was) || is.text() == "privileged" {
+		c.weight = grave
+	}
+	if was.exists() {
+		c.rest += " in place of " + a.quote(was.text())
+	}
+	a.say(c, namespace, is.path)
+}

@@ -1,0 +1,151 @@
+package impact
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// webhooks reports the requests that admission webhooks come to see, or see no longer.
+func (a *analysis) webhooks() {
+	const suffix = "WebhookConfiguration"
+	for _, p := range a.members("admissionregistration.k8s.io", "Mutating"+suffix, "Validating"+suffix) {
+		if !p.differs("webhooks") {
+			continue
+		}
+		who := subject{strings.TrimSuffix(p.Kind, suffix) + " webhook", p.latest().name}
+		if p.deleted() {
+			a.sayOf(who, claim{Exposure, notable, "goes", "away"}, p, nil)
+			continue
+		}
+		a.compareWebhooks(p, who)
+	}
+}
+
+func (a *analysis) compareWebhooks(p *pair, who subject) {
+	was, is := p.at("webhooks")
+	former, seen := map[string]node{}, [2]grants{{}, {}}
+	for s, list := range [2]node{was, is} {
+		for _, hook := range list.items() {
+			if !a.intercepted(seen[s], hook, p) {
+				a.tooLarge(Exposure, p)
+				return
+			}
+		}
+	}
+	spell := a.spell
+	added := seen[after].beyond(seen[before])
+	if a.Install && !slices.ContainsFunc(added, grant.dangerous) {
+		spell = a.resourcesOf
+	}
+	if added != nil {
+		a.sayOf(who, claim{Exposure, grave, "now intercepts", spell(added)}, p, is.path)
+	}
+	if gone := seen[before].beyond(seen[after]); gone != nil {
+		a.sayOf(who, claim{Exposure, minor, "no longer intercepts", a.resourcesOf(gone)}, p, is.path)
+	}
+	for _, hook := range was.items() {
+		former[hook.at("name").text()] = hook
+	}
+	for _, hook := range is.items() {
+		name := hook.at("name").text()
+		if old, stays := former[name]; stays {
+			a.compareWebhook(p, subject{who.kind, name}, old, hook)
+		} else if p.updated() && added == nil { // It may see the same requests in more namespaces.
+			a.sayOf(who, claim{Exposure, gain, "gains", "the entry " + a.quote(name)}, p, hook.path)
+		}
+	}
+}
+
+// resourcesOf names what some grants are on, and only counts them if they are many.
+func (a *analysis) resourcesOf(all []grant) string {
+	if text := a.spell(all); len(text) <= short {
+		return text
+	}
+	return "requests for " + a.someResources(all)
+}
+
+// intercepted adds a webhook's rules, which have the form of a role's.
+func (a *analysis) intercepted(to grants, hook node, p *pair) (affordable bool) {
+	for _, item := range hook.at("rules").items() {
+		r := rule{groups: item.at("apiGroups").texts()}
+		for _, operation := range item.at("operations").texts() {
+			r.verbs = append(r.verbs, strings.ToLower(operation))
+		}
+		for _, resource := range item.at("resources").texts() {
+			r.resources = append(r.resources, resource)
+			if resource == "*/*" { // Here a bare * leaves out subresources, so it does not imply this.
+				r.resources[len(r.resources)-1] = "*"
+				to[grant{verb: "*", url: "every subresource"}] = p
+			}
+		}
+		if scope := item.at("scope").text(); scope != "" && scope != "*" {
+			r.names = []string{strings.ToLower(scope)}
+		}
+		if !a.add(to, r, p) {
+			return false
+		}
+	}
+	return true
+}
+
+func (a *analysis) compareWebhook(p *pair, who subject, was, is node) {
+	from, to := conditions(was), conditions(is)
+	if gone := beyond(from, to); gone != nil {
+		a.sayOf(who, claim{Exposure, gain, "is", "no longer limited to " + a.list(textsOf(gone))}, p, gone[0].path)
+	}
+	if added := beyond(to, from); added != nil {
+		a.sayOf(who, claim{Exposure, minor, "is", "now limited to " + a.list(textsOf(added))}, p, added[0].path)
+	}
+	ignores := func(hook node) bool { return hook.at("failurePolicy").text() == "Ignore" }
+	switch path := is.at("failurePolicy").path; {
+	case ignores(was) && !ignores(is):
+		a.sayOf(who, claim{Exposure, gain, "now blocks", "requests when down (failurePolicy: Fail)"}, p, path)
+	case ignores(is) && !ignores(was):
+		a.sayOf(who, claim{Exposure, gain, "now lets", "requests pass when down (failurePolicy: Ignore)"}, p, path)
+	}
+	config := is.at("clientConfig")
+	if endpoint := endpointOf(config, p.on[after]); endpoint != endpointOf(was.at("clientConfig"), p.on[before]) {
+		a.sayOf(who, claim{Exposure, gain, "now sends", "requests to " + a.quote(endpoint)}, p, config.path)
+	}
+}
+
+// conditions returns all that must hold for a webhook to be called, besides its rules.
+func conditions(hook node) (facts []fact) {
+	for _, of := range []string{"namespace", "object"} {
+		field := hook.at(of + "Selector")
+		for _, r := range selectorOf(field) {
+			facts = append(facts, fact{of + "s with " + r.String(), field.path})
+		}
+	}
+	for _, condition := range hook.at("matchConditions").items() {
+		facts = append(facts, fact{"requests where " + condition.at("expression").text(), condition.path})
+	}
+	return facts
+}
+
+func endpointOf(config node, in version) string {
+	if service := config.at("service"); service.exists() {
+		return "Service " + qualified(in.local(service.at("namespace").text()), service.at("name").text())
+	}
+	return cmp.Or(config.at("url").text(), "the API server")
+}
+
+// apiServices reports the APIs that the API server hands to a Service.
+func (a *analysis) apiServices() {
+	for _, p := range a.members("apiregistration.k8s.io", "APIService") {
+		was, is := p.at("spec")
+		endpoint, unverified := endpointOf(is, p.on[after]), is.at("insecureSkipTLSVerify").isTrue()
+		switch {
+		case p.deleted():
+			a.say(claim{Exposure, notable, "goes", "away"}, p, nil)
+		case p.After == nil:
+		case p.created() || endpoint != endpointOf(was, p.on[before]) || unverified && !was.at("insecureSkipTLSVerify").isTrue():
+			words := "requests to " + a.quote(endpoint)
+			if unverified {
+				words += ", without verifying TLS"
+			}
+			a.say(claim{Exposure, grave, "now sends", words}, p, is.path)
+		}
+	}
+}
