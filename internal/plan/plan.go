@@ -102,6 +102,8 @@ type Release struct {
 	Findings []Finding `json:"findings"`
 	// UpgradeNotes are what the chart's authors wrote about the versions that it crosses.
 	UpgradeNotes []notes.Note `json:"upgradeNotes,omitempty"`
+	// Impact says what the changes mean, most serious first.
+	Impact []Impact `json:"impact,omitempty"`
 	// LeftOut lists the inputs that a comparison could not read.
 	LeftOut []string `json:"leftOut,omitempty"`
 	// Error is why its action is Unknown.
