@@ -112,8 +112,9 @@ func (o *ObjectFacts) concealed(object impact.Object, secrets *mask.Set) impact.
 			switch {
 			case scalar == nil || isBool || len(path) == 2 && path[0].Field == "metadata":
 				return scalar // Names tie objects together, and a switch is what a rule is there to tell.
-			case slices.ContainsFunc(o.Generated, func(g diff.Change) bool { return g.Path.Is(path) }) &&
-				path.LastField() != "name":
+			case path.LastField() != "name" && slices.ContainsFunc(o.Generated, func(g diff.Change) bool {
+				return g.Path.Contains(path) && differsAt(g, path[len(g.Path):])
+			}):
 				return GeneratedText
 			case secrets.Reveal || !diff.AnyContains(o.Sensitive, path):
 				return scalar
@@ -127,4 +128,11 @@ func (o *ObjectFacts) concealed(object impact.Object, secrets *mask.Set) impact.
 	}
 	object.Before, object.After = hide(object.Before, object.After, mask.Old), hide(object.After, object.Before, mask.New)
 	return object
+}
+
+// differsAt reports whether the sides of a change differ at a path below it.
+func differsAt(change diff.Change, below diff.Path) bool {
+	from, _ := below.In(change.From)
+	to, _ := below.In(change.To)
+	return !diff.Equal(from, to)
 }

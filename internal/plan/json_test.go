@@ -52,7 +52,10 @@ func TestPlanAsJSON(t *testing.T) {
 			"fields": [{"path": "spec.replicas", "op": "change", "from": 5, "to": 3, "drift": true, "manager": "kubectl"}]}],
 		"hooks": [{"kind": "Job", "name": "migrate", "event": "pre-upgrade"}],
 		"findings": [{"code": "unfinished", "severity": "note",
-			"message": "Revision 7 failed. What it left behind is part of this plan."}]
+			"message": "Revision 7 failed. What it left behind is part of this plan."}],
+		"impact": [{"topic": "replicas", "severity": "note", "message": "Deployment web goes from 5 replicas to 3.",
+			"object": {"apiVersion": "apps/v1", "kind": "Deployment", "namespace": "shop", "name": "web"},
+			"path": "spec.replicas"}]
 	}]}`)
 }
 

@@ -19,7 +19,8 @@ func (p *Plan) Whole() bool {
 		}
 		if r.Blocked != (r.Count(Blocker) > 0) ||
 			slices.ContainsFunc(fields, func(f Field) bool { return len(f.Path) == 0 }) ||
-			slices.ContainsFunc(r.Findings, func(f Finding) bool { return strings.TrimSpace(f.Message) == "" }) {
+			slices.ContainsFunc(r.Findings, func(f Finding) bool { return strings.TrimSpace(f.Message) == "" }) ||
+			slices.ContainsFunc(r.Impact, func(i Impact) bool { return strings.TrimSpace(i.Message) == "" }) {
 			return false
 		}
 	}

@@ -13,13 +13,18 @@ type grant struct {
 	// name is empty for every object.
 	name string
 	url  string
+	// admission marks a webhook's, in which a bare * leaves out subresources.
+	admission bool
 }
 
 // grants is what some rules allow, however they are ordered or split. Each leads to the object it is from.
 type grants map[grant]*pair
 
 // A rule is the lists whose product it grants.
-type rule struct{ verbs, groups, resources, names, urls []string }
+type rule struct {
+	verbs, groups, resources, names, urls []string
+	admission                             bool
+}
 
 // add expands a rule, unless that would cost too much.
 func (a *analysis) add(to grants, r rule, from *pair) (affordable bool) {
@@ -39,7 +44,7 @@ func (a *analysis) add(to grants, r rule, from *pair) (affordable bool) {
 		for _, group := range r.groups {
 			for _, resource := range r.resources {
 				for _, name := range r.names {
-					to[grant{verb: verb, group: group, resource: resource, name: name}] = from
+					to[grant{verb: verb, group: group, resource: resource, name: name, admission: r.admission}] = from
 				}
 			}
 		}
@@ -50,9 +55,19 @@ func (a *analysis) add(to grants, r rule, from *pair) (affordable bool) {
 // wider returns the grants that allow all that g does, g among them.
 func (g grant) wider() []grant {
 	var all []grant
-	resources := []string{g.resource, "*"}
-	if _, sub, is := strings.Cut(g.resource, "/"); is {
+	resources := []string{g.resource}
+	parent, sub, isSub := strings.Cut(g.resource, "/")
+	if isSub {
 		resources = append(resources, "*/"+sub)
+	}
+	if !isSub || !g.admission {
+		resources = append(resources, "*")
+	}
+	if g.admission {
+		resources = append(resources, "*/*")
+	}
+	if g.admission && isSub {
+		resources = append(resources, parent+"/*")
 	}
 	for _, verb := range []string{g.verb, "*"} {
 		if g.url != "" {
@@ -65,7 +80,9 @@ func (g grant) wider() []grant {
 		}
 		for _, group := range []string{g.group, "*"} {
 			for _, resource := range resources {
-				all = append(all, grant{verb, group, resource, g.name, ""}, grant{verb, group, resource, "", ""})
+				for _, name := range []string{g.name, ""} {
+					all = append(all, grant{verb, group, resource, name, "", g.admission})
+				}
 			}
 		}
 	}
@@ -137,7 +154,7 @@ func (a *analysis) spell(all []grant) string {
 }
 
 // short is the length up to which grants are spelled out, where they need not be.
-const short = 60
+const short = 80
 
 // sketch is spell if that is short, and otherwise only tells reading from writing.
 func (a *analysis) sketch(all []grant) string {
@@ -162,15 +179,24 @@ func (a *analysis) sketch(all []grant) string {
 	return strings.Join(clauses, "; ")
 }
 
-// someResources names a few resources, and counts more.
+// telling are the resources to name first: who writes them can run code, or change who may.
+var telling = strings.Fields("clusterrolebindings clusterroles rolebindings roles mutatingwebhookconfigurations " +
+	"validatingwebhookconfigurations customresourcedefinitions pods deployments daemonsets statefulsets jobs")
+
+// someResources names a few resources, and counts the rest.
 func (a *analysis) someResources(all []grant) string {
-	var names []string
+	var first, rest []string
 	for _, g := range all {
-		names = append(names, g.url+g.resource)
+		if slices.Contains(telling, g.resource) {
+			first = append(first, g.resource)
+		} else {
+			rest = append(rest, g.url+g.resource)
+		}
 	}
 	const few = 2
-	if names = unique(names); len(names) > few {
-		return fmt.Sprintf("%d resources", len(names))
+	names := unique(append(first, rest...))
+	if len(names) > few+1 {
+		return fmt.Sprintf("%s and %d more", a.list(names[:few]), len(names)-few)
 	}
 	return a.list(names)
 }
@@ -180,7 +206,10 @@ func (a *analysis) spellTargets(targets []target) string {
 	for _, inGroup := range groupBy(targets, func(t target) string { return t.group }) {
 		var resources []string
 		for _, same := range groupBy(inGroup, func(t target) string { return t.url + t.resource }) {
-			resource := a.quote(same[0].url + same[0].resource)
+			resource := a.quote(same[0].resource)
+			if same[0].url != "" {
+				resource = "URL " + a.quote(same[0].url)
+			}
 			if same[0].name != "" {
 				var names []string
 				for _, t := range same {
@@ -193,12 +222,14 @@ func (a *analysis) spellTargets(targets []target) string {
 		switch group := a.quote(inGroup[0].group); {
 		case group == "*" && resources[0] == "*" && len(resources) == 1:
 			parts = append(parts, "everything (*.*)")
-		case group == "" && resources[0] == "*" && len(resources) == 1:
-			parts = append(parts, "all core resources (*)")
 		case group == "":
+			if resources[0] == "*" {
+				resources[0] = "all core resources (*)"
+			}
 			parts = append(parts, resources...)
-		case len(resources) == 1 && !strings.ContainsAny(resources[0], "/["):
-			parts = append(parts, resources[0]+"."+group)
+		case len(resources) == 1: // As kubectl takes it: deployments.apps/scale.
+			end := strings.IndexAny(resources[0]+"/", "/[")
+			parts = append(parts, resources[0][:end]+"."+group+resources[0][end:])
 		default:
 			parts = append(parts, "{"+strings.Join(resources, ",")+"}."+group)
 		}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
@@ -96,9 +97,9 @@ type analysis struct {
 	budget  int
 }
 
-// maxSteps bounds the work on lists that multiply, such as a rule's verbs and resources. The largest
-// public charts take a few thousand steps.
-const maxSteps = 500_000
+// maxSteps bounds the work on lists that multiply, such as a rule's verbs and resources. It is far
+// above what public charts take.
+const maxSteps = 200_000
 
 // afford takes the product of some lengths from the budget, if that much is left.
 func (a *analysis) afford(lengths ...int) bool {
@@ -168,10 +169,15 @@ func (a *analysis) item(l *line) Item {
 	message := l.rest
 	if l.verb != "" {
 		subjects := unique(l.subjects)
-		message = a.naming(subjects, l.weight < gain) + " " + conjugate(l.verb, len(subjects)) + " " + l.rest
+		message = a.naming(subjects, l.weight < gain) + " " + conjugate(l.verb, len(subjects))
+		if !strings.HasPrefix(l.rest, ":") {
+			message += " "
+		}
+		message += l.rest
 	}
-	message = strings.Join(strings.Fields(a.secrets.Name(message)), " ")
-	item := Item{Topic: l.topic, Warning: l.weight >= gain, Message: strings.Replace(message, " :", ":", 1) + "."}
+	breaks := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+	message = strings.Join(strings.FieldsFunc(a.secrets.Name(message), breaks), " ")
+	item := Item{Topic: l.topic, Warning: l.weight >= gain, Message: message + "."}
 	if l.object != nil {
 		item.Object = new(*l.object)
 		item.Object.Name = a.secrets.Name(l.object.Name)

@@ -53,12 +53,12 @@ func selectorOf(n node) selector {
 }
 
 func (r requirement) String() string {
-	switch {
-	case r.operator == "Exists":
+	switch r.operator {
+	case "Exists":
 		return r.key
-	case r.operator == "DoesNotExist":
+	case "DoesNotExist":
 		return "!" + r.key
-	case r.operator == "In":
+	case "In":
 		return r.key + "=" + strings.Join(r.values, "|")
 	default:
 		return r.key + "!=" + strings.Join(r.values, "|")
@@ -96,7 +96,7 @@ type podIndex struct {
 type label struct{ namespace, key, value string }
 
 func indexPods(pairs []*pair, s side) *podIndex {
-	index := &podIndex{labels: map[*pair]map[string]any{}, ports: map[*pair]map[string]int{}, with: map[label][]*pair{}}
+	index := &podIndex{map[*pair]map[string]any{}, map[*pair]map[string]int{}, map[label][]*pair{}}
 	for _, p := range pairs {
 		template := p.template(s)
 		if p.Hook || !template.exists() {

@@ -58,7 +58,11 @@ func (a *analysis) networkPolicies() {
 		switch was, is := policies[p][before], policies[p][after]; {
 		case p.created() && alike[before][is.essence(p)], p.deleted() && alike[after][was.essence(p)]:
 		case p.created() && a.Install:
-			a.say(claim{Exposure, minor, "limits", "the pods' traffic"}, p, nil)
+			for d, way := range directions {
+				if is.restricts(d) {
+					a.say(claim{Exposure, minor, "limits", way.field}, p, nil)
+				}
+			}
 		case p.deleted():
 			a.deletedPolicy(p, was)
 		default:
@@ -70,6 +74,11 @@ func (a *analysis) networkPolicies() {
 			}
 		}
 	}
+}
+
+// restricts reports whether the policy, taken alone, stops any traffic in a direction.
+func (p policy) restricts(d int) bool {
+	return p.limits[d] && len(flowsBeyond([]flow{{peer: anywhere, port: anyPort}}, p.flows[d])) > 0
 }
 
 func (p policy) essence(of *pair) string {
@@ -175,29 +184,28 @@ func flowsBeyond(flows, others []flow) []flow {
 // so that a further one can only let more through.
 func (a *analysis) compareFlows(p *pair, d int, was, is policy, limited bool) {
 	way, path := directions[d], diff.Fields("spec", directions[d].field)
-	say := func(w weight, verb string, flows []flow) {
+	say := func(w weight, verb, what string, flows []flow) {
 		if len(flows) > 0 {
-			a.say(claim{Exposure, w, verb, way.field + " " + a.spellFlows(way, flows)}, p, path)
+			a.say(claim{Exposure, w, verb, what + " " + a.spellFlows(way, flows)}, p, path)
 		}
 	}
-	open := flowsBeyond([]flow{{peer: anywhere, port: anyPort}}, is.flows[d])
 	switch {
 	case was.limits[d] && !is.limits[d]:
-		if len(flowsBeyond([]flow{{peer: anywhere, port: anyPort}}, was.flows[d])) > 0 {
+		if was.restricts(d) {
 			a.say(claim{Exposure, gain, "no longer limits", way.field}, p, diff.Fields("spec"))
 		}
 	case !is.limits[d]:
 	case was.limits[d]:
-		say(gain, "now allows", flowsBeyond(is.flows[d], was.flows[d]))
-		say(minor, "no longer allows", flowsBeyond(was.flows[d], is.flows[d]))
+		say(gain, "now allows", way.field, flowsBeyond(is.flows[d], was.flows[d]))
+		say(minor, "no longer allows", way.field, flowsBeyond(was.flows[d], is.flows[d]))
 	case len(is.flows[d]) == 0:
 		a.say(claim{Exposure, notable, "now denies", "all " + way.field + " that no other policy allows"}, p, nil)
-	case len(open) == 0: // It undoes any other policy on its pods, such as a namespace's default.
+	case !is.restricts(d): // It undoes any other policy on its pods, such as a namespace's default.
 		a.say(claim{Exposure, gain, "now allows", "all " + way.field}, p, path)
 	case limited:
-		say(gain, "now allows", is.flows[d])
+		say(gain, "now allows", way.field, is.flows[d])
 	default:
-		say(minor, "now allows only", is.flows[d])
+		say(minor, "now allows", way.field+" only", is.flows[d])
 	}
 }
 
@@ -227,18 +235,17 @@ func (a *analysis) spellFlows(way direction, flows []flow) string {
 }
 
 func (a *analysis) deletedPolicy(p *pair, was policy) {
-	switch stays := slices.ContainsFunc(was.covers, (*pair).updated); {
-	case stays:
-		a.say(claim{Exposure, gain, "no longer limits", "the traffic of " + a.naming(reselected(was.covers, nil), true)}, p, nil)
-	case was.covers == nil || was.selector == nil:
-		a.say(claim{Exposure, gain, "no longer limits", "pods with " + a.quote(brief(was.selector))}, p, nil)
+	switch freed := reselected(was.covers, nil); {
+	case was.selector == nil:
+		a.say(claim{Exposure, gain, "no longer limits", "any pod of the namespace"}, p, nil)
+	case freed != nil:
+		a.say(claim{Exposure, gain, "no longer limits", "the traffic of " + a.naming(freed, false)}, p, nil)
+	case was.covers == nil:
+		a.say(claim{Exposure, gain, "goes", "away, having selected none of the release's pods"}, p, nil)
 	default:
 		a.say(claim{Exposure, minor, "goes", "away with the pods"}, p, nil)
 	}
 }
-
-// brief spells a selector without the prefix that nearly all labels have.
-func brief(s selector) string { return strings.ReplaceAll(s.String(), "app.kubernetes.io/", "") }
 
 // compareCover reports a policy that stays, and applies to other pods.
 func (a *analysis) compareCover(p *pair, was, is policy) {
@@ -252,6 +259,6 @@ func (a *analysis) compareCover(p *pair, was, is policy) {
 	}
 	if freed == nil && caught == nil && was.selector.String() != is.selector.String() &&
 		(is.covers == nil || was.selector == nil || is.selector == nil) {
-		a.say(claim{Exposure, gain, "now applies", "to pods with " + a.quote(brief(is.selector))}, p, path)
+		a.say(claim{Exposure, gain, "now applies", "to pods with " + a.quote(is.selector.String())}, p, path)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// A power is something that a pod or a container may do.
+// A power is something that a pod or a container may do. Its text follows "may".
 type power struct {
 	fact
 	// byDefault marks what every pod has unless it is hardened.
@@ -30,11 +30,19 @@ func (p *powers) left(holds bool, text string, field node, within string) {
 }
 
 const (
-	root        = "root"
-	mayBeRoot   = "root if the image asks"
-	unconfined  = "seccomp Unconfined"
-	apiToken    = "a mounted API token"
-	defaultCaps = "the default capabilities"
+	root        = "run as root"
+	mayBeRoot   = "run as root if the image does"
+	unconfined  = "run with seccomp Unconfined"
+	apiToken    = "read a mounted API token"
+	defaultCaps = "use the default capabilities"
+	privileged  = "run privileged"
+)
+
+// These start the powers of which there may be many, and are said once for all.
+const (
+	readsHostPath  = "read host path"
+	writesHostPath = "write to host path"
+	hasCapability  = "use capability"
 )
 
 // defaultCapabilities are those that containerd gives a container.
@@ -44,13 +52,13 @@ var defaultCapabilities = strings.Fields("AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER 
 // podPowers returns what all containers of a pod share. account is its ServiceAccount, if the release has that.
 func (a *analysis) podPowers(spec, account node) (p powers) {
 	for _, shared := range [][2]string{
-		{"hostNetwork", "the host's network"}, {"hostPID", "the host's processes"}, {"hostIPC", "the host's IPC"},
-		{"shareProcessNamespace", "a shared process namespace"},
+		{"hostNetwork", "use the host's network"}, {"hostPID", "see the host's processes"}, {"hostIPC", "use the host's IPC"},
+		{"shareProcessNamespace", "share processes between containers"},
 	} {
 		p.asked(spec.at(shared[0]).isTrue(), shared[1], spec.at(shared[0]))
 	}
 	for _, sysctl := range spec.at("securityContext", "sysctls").items() {
-		p.asked(true, "sysctl "+a.quote(sysctl.at("name").text()), sysctl)
+		p.asked(true, "set sysctl "+a.quote(sysctl.at("name").text()), sysctl)
 	}
 	own := spec.at("automountServiceAccountToken")
 	p.left(!own.or(account.at("automountServiceAccountToken")).isFalse(), apiToken, own, "")
@@ -59,7 +67,7 @@ func (a *analysis) podPowers(spec, account node) (p powers) {
 			token := source.at("serviceAccountToken")
 			audience := token.at("audience").text()
 			p.left(token.exists() && audience == "", apiToken, volume, "")
-			p.asked(audience != "", "a token for "+a.quote(audience), volume)
+			p.asked(audience != "", "read a token for "+a.quote(audience), volume)
 		}
 	}
 	return p
@@ -70,9 +78,9 @@ func (a *analysis) containerPowers(container, pod node, hostPaths map[string]nod
 	own := func(fields ...string) node { return container.at("securityContext").at(fields...) }
 	set := func(fields ...string) node { return own(fields...).or(pod.at("securityContext").at(fields...)) }
 
-	p.asked(own("privileged").isTrue(), "privileged mode", own("privileged"))
+	p.asked(own("privileged").isTrue(), privileged, own("privileged"))
 	hostProcess := set("windowsOptions", "hostProcess")
-	p.asked(hostProcess.isTrue(), "a Windows host process", hostProcess)
+	p.asked(hostProcess.isTrue(), "run as a Windows host process", hostProcess)
 	for _, mount := range container.at("volumeMounts").items() {
 		if volume, onHost := hostPaths[mount.at("name").text()]; onHost {
 			p = append(p, a.hostPath(volume, mount)...)
@@ -82,36 +90,36 @@ func (a *analysis) containerPowers(container, pod node, hostPaths map[string]nod
 	user, nonRoot := set("runAsUser"), set("runAsNonRoot")
 	p.asked(user.text() == "0", root, user)
 	p.left(user.text() == "0" || !user.exists() && !nonRoot.isTrue(), mayBeRoot, container, root)
-	p.asked(set("runAsGroup").text() == "0", "group root", set("runAsGroup"))
+	p.asked(set("runAsGroup").text() == "0", "run in group root", set("runAsGroup"))
 	escalation := own("allowPrivilegeEscalation")
-	p.left(!escalation.isFalse(), "privilege escalation", escalation, "privileged mode")
+	p.left(!escalation.isFalse(), "escalate privileges", escalation, privileged)
 	p = append(p, a.capabilities(own("capabilities"))...)
 
 	seccomp := set("seccompProfile", "type")
 	p.asked(seccomp.text() == "Unconfined", unconfined, seccomp)
-	p.left(cmp.Or(seccomp.text(), "Unconfined") == "Unconfined", "running without seccomp", seccomp, unconfined)
+	p.left(cmp.Or(seccomp.text(), "Unconfined") == "Unconfined", "run without seccomp", seccomp, unconfined)
 	appArmor, seLinux := set("appArmorProfile", "type"), set("seLinuxOptions", "type")
-	p.asked(appArmor.text() == "Unconfined", "AppArmor Unconfined", appArmor)
-	p.asked(seLinux.text() != "", "SELinux type "+a.quote(seLinux.text()), seLinux)
-	p.asked(own("procMount").text() == "Unmasked", "an unmasked /proc", own("procMount"))
+	p.asked(appArmor.text() == "Unconfined", "run with AppArmor Unconfined", appArmor)
+	p.asked(seLinux.text() != "", "run as SELinux type "+a.quote(seLinux.text()), seLinux)
+	p.asked(own("procMount").text() == "Unmasked", "see an unmasked /proc", own("procMount"))
 	readOnly := own("readOnlyRootFilesystem")
-	p.left(!readOnly.isTrue(), "a writable root file system", readOnly, "")
+	p.left(!readOnly.isTrue(), "write to the root file system", readOnly, "")
 	return p
 }
 
 func (a *analysis) hostPath(volume, mount node) powers {
-	name := "host path " + a.quote(volume.at("hostPath", "path").text())
-	reading := power{fact: fact{name + " (read-only)", volume.path}, within: name}
+	path := " " + a.quote(volume.at("hostPath", "path").text())
+	reading := power{fact: fact{readsHostPath + path, volume.path}, within: writesHostPath + path}
 	if mount.at("readOnly").isTrue() {
 		return powers{reading}
 	}
-	return powers{{fact: fact{name, volume.path}}, reading}
+	return powers{{fact: fact{writesHostPath + path, volume.path}}, reading}
 }
 
 func (a *analysis) capabilities(field node) (p powers) {
 	plain := func(name string) string { return strings.TrimPrefix(strings.ToUpper(name), "CAP_") }
 	for _, name := range field.at("add").texts() {
-		p.asked(true, "capability "+plain(a.quote(name)), field.at("add"))
+		p.asked(true, hasCapability+" "+plain(a.quote(name)), field.at("add"))
 	}
 	var dropped []string
 	for _, name := range field.at("drop").texts() {
@@ -122,7 +130,7 @@ func (a *analysis) capabilities(field node) (p powers) {
 	}
 	p.left(true, defaultCaps, field, "")
 	for _, name := range defaultCapabilities {
-		p.left(!slices.Contains(dropped, name), "capability "+name, field, defaultCaps)
+		p.left(!slices.Contains(dropped, name), hasCapability+" "+name, field, defaultCaps)
 	}
 	return p
 }
@@ -140,4 +148,31 @@ func (p powers) set() map[string]bool {
 		has[one.text] = true
 	}
 	return has
+}
+
+func (p powers) String() string {
+	var texts []string
+	for _, one := range p {
+		texts = append(texts, one.text)
+	}
+	lead := func(text string) string {
+		for _, start := range []string{readsHostPath, writesHostPath, hasCapability} {
+			if strings.HasPrefix(text, start) {
+				return start
+			}
+		}
+		return text
+	}
+	var parts []string
+	for _, same := range groupBy(unique(texts), lead) {
+		start := lead(same[0])
+		for i := range same {
+			same[i] = strings.TrimPrefix(same[i], start)
+		}
+		parts = append(parts, plural(start, len(same))+strings.Join(same, ","))
+	}
+	if len(parts) < len(unique(texts)) {
+		return strings.Join(parts, "; ")
+	}
+	return and(parts)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -30,7 +31,7 @@ func (a *analysis) privileges() {
 		if p.updated() {
 			a.reportPowers(p, before, held)
 		}
-		a.checkAccount(p, accounts[after])
+		a.checkAccount(p, accounts)
 	}
 	for _, namespace := range a.members("", "Namespace") {
 		a.checkPodSecurity(namespace)
@@ -83,8 +84,9 @@ func (a *analysis) holdings(p *pair, s side, account node) []holding {
 		}
 	}
 	all := []holding{{powers: pod}}
-	for _, container := range containersOf(spec) {
-		all = append(all, holding{container.at("name").text(), a.containerPowers(container, spec, hostPaths)})
+	for i, container := range containersOf(spec) {
+		name := cmp.Or(container.at("name").text(), strconv.Itoa(i))
+		all = append(all, holding{name, a.containerPowers(container, spec, hostPaths)})
 	}
 	return all
 }
@@ -117,39 +119,34 @@ func (a *analysis) reportPowers(p *pair, s side, held [2][]holding) {
 	if changed = changed.beyond(nil); len(changed) == 0 {
 		return
 	}
-	c := claim{Privileges, minor, "gives up", ""}
+	c := claim{Privileges, minor, "may no longer", changed.String()}
 	if s == after {
-		c.weight, c.verb = gain, "gains"
+		c.weight, c.verb = gain, "may now"
 		if slices.ContainsFunc(changed, func(one power) bool { return !one.byDefault }) {
 			c.weight = grave
 		}
 	}
-	var facts []fact
-	for _, one := range changed {
-		facts = append(facts, one.fact)
-	}
-	c.rest = and(unique(textsOf(facts)))
-	if len(containers) == 1 && containers[0] != "" && len(held[s]) > 2 {
-		c.rest += ", in container " + containers[0]
+	if containers[0] != "" && len(containers) < len(held[s])-1 {
+		c.rest += " (" + plural("container", len(containers)) + " " + strings.Join(containers, ", ") + ")"
 	}
 	a.say(c, p, changed[0].path)
 }
 
-// commonplace reports whether a power of a new workload is left out. Of an operator's pods, the defaults are not known.
+// commonplace reports whether a power of a new workload is left out. An operator's defaults are not known.
 func (a *analysis) commonplace(p *pair, one power) bool {
 	return one.byDefault && p.created() && (a.Install && one.text != mayBeRoot || !p.template(after).exists())
 }
 
 // checkAccount reports pods that come by the rights of another ServiceAccount.
-func (a *analysis) checkAccount(p *pair, own map[string]node) {
+func (a *analysis) checkAccount(p *pair, accounts [2]map[string]node) {
 	was, is := p.account(before), p.account(after)
 	c, path := claim{Rights, gain, "runs", "as ServiceAccount " + is}, p.podSpec(after).at("serviceAccountName").path
-	switch account, owned := own[is]; {
+	switch owned := accounts[after][is].exists(); {
 	case p.updated() && was != is:
 		c.rest += ", and no longer as " + was
 	case p.created() && !owned && is != qualified(p.on[after].namespace, "default"):
 		c.rest += ", which is not the release's"
-	case p.created() && !a.Install && account.exists():
+	case p.created() && accounts[before][is].exists(): // A new account's rights have their own lines.
 	default:
 		return
 	}

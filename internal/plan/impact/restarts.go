@@ -73,11 +73,11 @@ func whyDown(p *pair) string {
 	case p.Kind == "StatefulSet" && replicas == 1:
 		return "a single replica"
 	case p.Kind == "DaemonSet" && rolling.at("maxUnavailable").text() == "100%":
-		return "maxUnavailable allows every pod"
+		return "maxUnavailable covers every pod"
 	case p.Kind != "Deployment":
 		return ""
 	case scaled(rolling.at("maxUnavailable"), "25%", false) >= replicas:
-		return "maxUnavailable allows every pod"
+		return "maxUnavailable covers every pod"
 	case replicas == 1 && scaled(rolling.at("maxSurge"), "25%", true) == 0:
 		return "a single replica, and no surge"
 	default:

@@ -109,13 +109,16 @@ func (c *rightsCheck) compare(h holder) {
 				others = append(others, c.grantsOf(wider, 1-s))
 			}
 		}
+		if s == after && h.scope != unscoped && h.scope != everywhere { // That has its own line.
+			others = append(others, c.grantsOf(holder{h.subject, everywhere, h.hook}, after))
+		}
 		c.report(h, s, held, held.beyond(others...), only[s])
 	}
 }
 
 // opaqueBinding reports a binding that comes or goes, to a role whose rules are not the release's.
 func (c *rightsCheck) opaqueBinding(h holder, b binding, s side) {
-	if b.by.Kind == "ClusterRole" && b.by.on[s].name == h.name && h.kind == b.by.subject().kind {
+	if h.subject == b.by.subject() {
 		return // It only stands for its holders.
 	}
 	role := b.role.kind + " " + b.role.name + " " + c.scope(h)
@@ -149,7 +152,8 @@ func (c *rightsCheck) report(h holder, s side, held grants, changed []grant, bin
 	}
 	if s == before {
 		// No cluster has served that group since 1.22, and charts are still shedding it.
-		say(minor, "loses", slices.DeleteFunc(changed, func(g grant) bool { return g.group == "extensions" }), c.sketch)
+		changed = slices.DeleteFunc(changed, func(g grant) bool { return g.group == "extensions" })
+		say(minor, "loses", changed, func(lost []grant) string { return c.sketch(lost) + c.keptByName(h, lost) })
 		return
 	}
 	var dangerous, newlyBound, others []grant
@@ -172,6 +176,19 @@ func (c *rightsCheck) report(h holder, s side, held grants, changed []grant, bin
 	}
 }
 
+// keptByName qualifies a loss, if it only narrows a grant to some names.
+func (c *rightsCheck) keptByName(h holder, lost []grant) string {
+	unnamed := map[grant]bool{}
+	for g := range c.grantsOf(h, after) {
+		g.name = ""
+		unnamed[g] = true
+	}
+	if slices.ContainsFunc(lost, func(g grant) bool { return unnamed[g] }) {
+		return ", except for some by name"
+	}
+	return ""
+}
+
 func (c *rightsCheck) scope(h holder) string {
 	var words string
 	switch h.scope {
@@ -180,9 +197,9 @@ func (c *rightsCheck) scope(h holder) string {
 	case everywhere:
 		words = "cluster-wide"
 	case "":
-		words = "in " + c.Namespace
+		words = "in namespace " + c.Namespace
 	default:
-		words = "in " + h.scope
+		words = "in namespace " + h.scope
 	}
 	if h.hook {
 		words += ", for hooks"

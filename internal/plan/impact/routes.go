@@ -87,9 +87,14 @@ func (a *analysis) compareRoutes(p *pair, read func(version) ([]route, bool)) {
 	}
 	for _, same := range groupBy(found, func(f finding) claim { return f.claim }) {
 		var texts []string
+		among := map[string]bool{}
 		for _, f := range same {
-			texts = append(texts, f.text)
+			texts, among[f.text] = append(texts, f.text), true
 		}
+		texts = slices.DeleteFunc(texts, func(text string) bool { // A whole host says it all.
+			host, _, hasPath := strings.Cut(text, "/")
+			return hasPath && among[host]
+		})
 		c := same[0].claim
 		c.rest = a.list(unique(texts)) + c.rest
 		a.say(c, p, same[0].path)
@@ -177,7 +182,8 @@ func addresses(gateway version) (facts []fact) {
 // admitted returns the listeners that routes of other namespaces may join.
 func admitted(gateway version) (facts []fact) {
 	for _, listener := range gateway.at("spec", "listeners").items() {
-		switch name, from := listener.at("name").text(), listener.at("allowedRoutes", "namespaces"); from.at("from").text() {
+		name, from := listener.at("name").text(), listener.at("allowedRoutes", "namespaces")
+		switch from.at("from").text() {
 		case "All":
 			facts = append(facts, fact{name + " (all)", from.path})
 		case "Selector":
@@ -190,7 +196,8 @@ func admitted(gateway version) (facts []fact) {
 func parents(v version) (facts []fact) {
 	for _, parent := range v.at("spec", "parentRefs").items() {
 		name := qualified(v.local(parent.at("namespace").text()), parent.at("name").text())
-		facts = append(facts, fact{backendName(node{value: name}, parent.at("sectionName").or(parent.at("port"))), parent.path})
+		section := parent.at("sectionName").or(parent.at("port"))
+		facts = append(facts, fact{backendName(node{value: name}, section), parent.path})
 	}
 	return facts
 }

@@ -152,6 +152,9 @@ func (a *analysis) serviceTargets(p *pair) {
 		if by := selectorOfLabels(p.on[s].at("spec", "selector")); by != nil {
 			var known bool
 			if behind[s], known = a.selected(s, p.on[s].namespace, by); !known {
+				if p.differs("spec") {
+					a.tooLarge(Exposure, p)
+				}
 				return
 			}
 		}
@@ -194,29 +197,4 @@ func (a *analysis) targetPort(port node, s side, behind []*pair) int {
 		return number
 	}
 	return a.pods[s].ports[behind[0]][target.text()]
-}
-
-// podPorts reports the ports that pods take on their nodes, and those that they newly declare.
-func (a *analysis) podPorts() {
-	for _, p := range a.pairs {
-		var onHost, declared [2][]fact
-		for _, s := range sides {
-			spec := p.podSpec(s)
-			for _, container := range containersOf(spec) {
-				for _, port := range container.at("ports").items() {
-					number, list := port.at("containerPort"), &declared[s]
-					if port.at("hostPort").number(0) > 0 {
-						number, list = port.at("hostPort"), &onHost[s]
-					} else if spec.at("hostNetwork").isTrue() {
-						list = &onHost[s]
-					}
-					*list = append(*list, fact{portName(number, port.at("protocol")), port.path})
-				}
-			}
-		}
-		a.compareFacts(p, onHost[before], onHost[after], grave, "opens", "closes", "host port")
-		if added := beyond(declared[after], slices.Concat(declared[before], onHost[before])); added != nil && p.updated() {
-			a.say(claim{Exposure, minor, "declares", "new " + a.counted("container port", added)}, p, added[0].path)
-		}
-	}
 }

@@ -68,16 +68,9 @@ func (a *analysis) resourcesOf(all []grant) string {
 // intercepted adds a webhook's rules, which have the form of a role's.
 func (a *analysis) intercepted(to grants, hook node, p *pair) (affordable bool) {
 	for _, item := range hook.at("rules").items() {
-		r := rule{groups: item.at("apiGroups").texts()}
+		r := rule{groups: item.at("apiGroups").texts(), resources: item.at("resources").texts(), admission: true}
 		for _, operation := range item.at("operations").texts() {
 			r.verbs = append(r.verbs, strings.ToLower(operation))
-		}
-		for _, resource := range item.at("resources").texts() {
-			r.resources = append(r.resources, resource)
-			if resource == "*/*" { // Here a bare * leaves out subresources, so it does not imply this.
-				r.resources[len(r.resources)-1] = "*"
-				to[grant{verb: "*", url: "every subresource"}] = p
-			}
 		}
 		if scope := item.at("scope").text(); scope != "" && scope != "*" {
 			r.names = []string{strings.ToLower(scope)}
@@ -136,11 +129,11 @@ func (a *analysis) apiServices() {
 	for _, p := range a.members("apiregistration.k8s.io", "APIService") {
 		was, is := p.at("spec")
 		endpoint, unverified := endpointOf(is, p.on[after]), is.at("insecureSkipTLSVerify").isTrue()
+		weaker := unverified && !was.at("insecureSkipTLSVerify").isTrue()
 		switch {
 		case p.deleted():
 			a.say(claim{Exposure, notable, "goes", "away"}, p, nil)
-		case p.After == nil:
-		case p.created() || endpoint != endpointOf(was, p.on[before]) || unverified && !was.at("insecureSkipTLSVerify").isTrue():
+		case p.created(), weaker, endpoint != endpointOf(was, p.on[before]):
 			words := "requests to " + a.quote(endpoint)
 			if unverified {
 				words += ", without verifying TLS"

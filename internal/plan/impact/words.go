@@ -58,7 +58,7 @@ func plural(noun string, n int) string {
 		return noun
 	case strings.HasSuffix(noun, "s"):
 		return noun + "es"
-	case strings.HasSuffix(noun, "cy"):
+	case strings.HasSuffix(noun, "cy"), strings.HasSuffix(noun, "ty"):
 		return strings.TrimSuffix(noun, "y") + "ies"
 	default:
 		return noun + "s"

@@ -1,0 +1,28 @@
+package impact
+
+import "slices"
+
+// podPorts reports the ports that pods take on their nodes, and those that they newly declare.
+func (a *analysis) podPorts() {
+	for _, p := range a.pairs {
+		var onHost, declared [2][]fact
+		for _, s := range sides {
+			spec := p.podSpec(s)
+			for _, container := range containersOf(spec) {
+				for _, port := range container.at("ports").items() {
+					number, list := port.at("containerPort"), &declared[s]
+					if port.at("hostPort").number(0) > 0 {
+						number, list = port.at("hostPort"), &onHost[s]
+					} else if spec.at("hostNetwork").isTrue() {
+						list = &onHost[s]
+					}
+					*list = append(*list, fact{portName(number, port.at("protocol")), port.path})
+				}
+			}
+		}
+		a.compareFacts(p, onHost[before], onHost[after], grave, "opens", "closes", "host port")
+		if added := beyond(declared[after], slices.Concat(declared[before], onHost[before])); added != nil && p.updated() {
+			a.say(claim{Exposure, minor, "declares", "new " + a.counted("container port", added)}, p, added[0].path)
+		}
+	}
+}
