@@ -105,11 +105,16 @@ func (c *content) addEntry(m *values.Merged, entry *yaml.Node, secret bool, helm
 	documents, err := source.parse(func(name string, content []byte) ([]*yaml.Node, error) {
 		return values.Parse(name, content, helm)
 	})
-	if err != nil {
-		return hiding(err, secret)
-	}
-	if helm != release.Helm4 || strings.Contains(source.content, "ref+") { // Those read no further.
-		documents = documents[:min(len(documents), 1)]
+	err = hiding(err, secret)
+	readsOne := helm != release.Helm4 || strings.Contains(source.content, "ref+")
+	switch {
+	case readsOne && len(documents) > 1:
+		at := yamlfile.Position{File: source.file, Line: documents[1].Line}
+		m.Unread, documents = append(m.Unread, at.String()+": a second document begins"), documents[:1]
+	case readsOne && len(documents) == 1 && err != nil:
+		m.Unread = append(m.Unread, err.Error())
+	case err != nil:
+		return err
 	}
 	for i, document := range documents {
 		if secret && document.Kind == yaml.MappingNode { // It is there if the file could not be decrypted.

@@ -210,6 +210,7 @@ func parseCall(t *testing.T, call helmCall) (id string, w wanted) {
 	}
 	if w.Chart = flags.Arg(2); exists(absolute(call.Dir, w.Chart)) && !strings.Contains(w.Chart, "/.cache/") {
 		w.Chart, w.Version = absolute(call.Dir, w.Chart), ""
+		delete(w.Flags, "insecure-skip-tls-verify")
 	}
 	tree, err := restoreFiles(t, call, values).MergeValues(getter.Providers{})
 	must(t, err)

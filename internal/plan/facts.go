@@ -55,6 +55,7 @@ type Facts struct {
 
 	OldValues, NewValues map[string]any
 	ValueSources         []release.ValueSource
+	UnreadValues         []string
 	Defaults             Defaults
 	// Vocabulary is read only for a key that the defaults lack. It is nil where the
 	// values are not the manifest's, as in a revert.

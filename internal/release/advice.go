@@ -15,6 +15,7 @@ var (
 	SetSkipCRDs         = Setting{"crds: skip", "--skip-crds"}
 	SetHelm4            = Setting{"helm: 4", "--helm 4"}
 	SetDevel            = Setting{"devel: true", "--devel"}
+	SetVersion          = Setting{"the manifest", "--version"}
 	SetPostRenderer     = Setting{"postRenderer", "--post-renderer"}
 	SetRepository       = Setting{"its address under repositories", "its address with --repo"}
 )

@@ -122,6 +122,8 @@ type Values struct {
 	Sources []ValueSource
 	// Sensitive are the paths that are declared secret.
 	Sensitive []diff.Path
+	// Unread names the parts of files that Helm would silently pass over.
+	Unread []string
 }
 
 // A ValueSource says where the value at a path was set.

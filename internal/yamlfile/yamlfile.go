@@ -85,7 +85,7 @@ func ReadAll(name string, r io.Reader) ([]byte, error) {
 }
 
 // Parse returns the root of each document that is not empty, with aliases
-// resolved. Merge keys are left to Pairs and HelmPairs.
+// resolved. Merge keys are left to Pairs and HelmPairs. Beside a fault of syntax, it returns those before it.
 func Parse(name string, data []byte) ([]*yaml.Node, error) {
 	var documents []*yaml.Node
 	resolver := resolver{file: name}
@@ -94,7 +94,7 @@ func Parse(name string, data []byte) ([]*yaml.Node, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return documents, nil
 		} else if err != nil {
-			return nil, syntaxError(name, data, err)
+			return documents, syntaxError(name, data, err)
 		}
 		root, err := resolver.resolve(document.Content[0], 0)
 		if err != nil {
@@ -136,7 +136,7 @@ var commonMistakes = []struct{ text, symptom, cause string }{
 	{`(?m)^ *\t`, `tab|cannot start any token`, "this line is indented with a tab; use spaces"},
 	{"(?m)^```", `cannot start any token`, "this line is a markdown fence; remove it"},
 	{`(?m)^ +[^\s#]`, `expected <document start>`,
-		"the first key is indented and a later one is not, so Helm drops the rest unasked; remove this line's indent"},
+		"the first key is indented and a later one is not, which ends the document; remove this line's indent"},
 	{`:\x{a0}`, `mapping values|expected ':'|expected key`, "a no-break space follows the colon; type a plain one"},
 	{`[\[{][^\n"']*\$\{var\.`, `expected ','`, `inside [ ] or { }, write a variable in quotes: "${var.NAME}"`},
 }

@@ -101,8 +101,8 @@ func (l *Loader) Load(request Request) (Loaded, error) {
 	case metadata.Type == "library":
 		return loaded, fmt.Errorf("chart %s is a library chart, which cannot be installed", metadata.Name)
 	case request.Version != "" && !request.namesTag() && !request.fits(metadata.Version):
-		return loaded, fmt.Errorf("chart %s is version %s, and %s is asked for",
-			metadata.Name, metadata.Version, request.Version)
+		return loaded, fmt.Errorf("chart %s is version %s, and %s asks for %s",
+			metadata.Name, metadata.Version, request.OneOff.Spell(release.SetVersion), request.Version)
 	}
 	if err := action.CheckDependencies(loaded.Chart, metadata.Dependencies); err != nil {
 		return loaded, fmt.Errorf("chart %s lacks dependencies (%w); run helm dependency build, or %s",

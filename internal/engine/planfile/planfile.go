@@ -23,10 +23,11 @@ import (
 // A saved plan is this line with a version, and then gzipped JSON, whose checksum
 // shows a file that was cut short.
 const (
-	header = "kubectl-release saved plan, version %d\n"
-	// formatVersion 2 is version 1 with commands, which a reader of that would silently leave out.
-	formatVersion = 2
-	maxSize       = 1 << 30
+	header        = "kubectl-release saved plan, version %d\n"
+	formatVersion = 1
+	// withCommands ends that line, so that a plugin which would leave them out refuses the file.
+	withCommands = ", with commands"
+	maxSize      = 1 << 30
 )
 
 // A File is a saved plan. It holds secrets.
@@ -42,11 +43,11 @@ type File struct {
 
 // Write writes a file that only the user can read.
 func (f *File) Write(path string) error {
-	version := 1
+	line := fmt.Sprintf(header, formatVersion)
 	if slices.ContainsFunc(f.Work, func(w *apply.Work) bool { return len(w.Commands) > 0 }) {
-		version = formatVersion
+		line = strings.TrimSpace(line) + withCommands + "\n"
 	}
-	content := bytes.NewBufferString(fmt.Sprintf(header, version))
+	content := bytes.NewBufferString(line)
 	packer := gzip.NewWriter(content)
 	if err := errors.Join(json.NewEncoder(packer).Encode(f.encode()), packer.Close()); err != nil {
 		return err
@@ -68,7 +69,7 @@ func Is(content []byte) bool {
 func Parse(path string, content []byte) (*File, error) {
 	line, packed, _ := bytes.Cut(content, []byte("\n"))
 	var format int
-	if _, err := fmt.Sscanf(string(line)+"\n", header, &format); err != nil {
+	if _, err := fmt.Sscanf(strings.TrimSuffix(string(line), withCommands)+"\n", header, &format); err != nil {
 		return nil, fmt.Errorf("%s is not a saved plan; write one with plan --out", path)
 	}
 	if format > formatVersion {

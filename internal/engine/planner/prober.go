@@ -35,7 +35,7 @@ func (r *rendering) probing(in helm.Input) *rendering {
 }
 
 // Reproduces implements render.Prober. A record says neither how numbers were given, nor
-// whether the post-renderer and the patches are new.
+// whether the post-renderer, the patches and the common labels are new.
 func (r *rendering) Reproduces(in helm.Input, deployed *helm.Revision) bool {
 	in.Helm = deployed.Helm
 	for _, in.Values = range []map[string]any{deployed.Values, deployed.ValuesAsSet()} {
@@ -43,10 +43,10 @@ func (r *rendering) Reproduces(in helm.Input, deployed *helm.Revision) bool {
 			return true
 		}
 	}
-	if in.Rewrite == nil {
+	if in.Rewrite == nil && len(in.Labels)+len(in.Annotations) == 0 {
 		return false
 	}
-	in.Rewrite = nil
+	in.Rewrite, in.Labels, in.Annotations = nil, nil, nil
 	return r.Reproduces(in, deployed)
 }
 

@@ -88,6 +88,7 @@ func (r *rendering) prepare(ctx context.Context, d draft) (draft, error) {
 
 	d = d.aimedAt(base, &release.Revision{Chart: helm.VersionOf(a.Input.Chart), Helm: a.Input.Helm, Values: a.Values.Tree})
 	d.Policy.Helm = a.Input.Helm
+	d.UnreadValues = a.Values.Unread
 	d.ValueSources, d.NewerVersion = a.Values.Sources, a.NewerVersion
 	if r.found, d.Switches = a.Found, a.Switches; a.Found != nil {
 		d.ChartFoundAt = a.Found.Place()
