@@ -80,6 +80,7 @@ func (o *browseOptions) run(ctx context.Context, _ []string) error {
 	// What was done stays in the scrollback. A failure has been seen, and is not the command's.
 	outcome := browser.Outcome()
 	_ = o.stdout().Rows(report.Outcome(outcome))
+	o.warnOfUnwritten(browser.Unwritten())
 	err = errors.Join(err, e.CleanUp(ctx, func(event plan.Event) { _ = o.stderr().Rows(report.Event(event)) }))
 	cutShort := func(e plan.Event) bool { return !e.Stage.Final() || e.Stage == plan.Interrupted }
 	switch {

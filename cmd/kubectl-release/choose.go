@@ -73,6 +73,7 @@ func (f *manifestFlags) describe(request *planner.Request) string {
 // fromManifest makes the manifest's chosen releases the goals.
 func (s *session) fromManifest(names []string) goalSource {
 	f, prepared := s.manifest, false
+	s.plansManifest = true
 	return func(ctx context.Context, request *planner.Request) (_ string, err error) {
 		if !prepared { // Planning again must not write, nor print over the terminal UI.
 			if err := f.prepare(ctx, names); err != nil {

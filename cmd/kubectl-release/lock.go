@@ -6,50 +6,49 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
-	"github.com/kubectlrelease/kubectl-release/internal/engine/render"
-	"github.com/kubectlrelease/kubectl-release/internal/manifest"
+	"github.com/kubectlrelease/kubectl-release/internal/bump"
 	"github.com/kubectlrelease/kubectl-release/internal/source"
 )
 
 type lockOptions struct {
 	*manifestFlags
+	request bump.LockRequest
 }
 
 func newLockCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "lock",
+		Use:   "lock [NAME...]",
 		Short: "Pin the version and digest of every remote chart",
 		Long: `Write ` + source.LockFile + ` beside the manifest, with the version and digest of each
 remote chart of every environment. From then on that file decides. Charts that it
-already pins stay as they are, unless --latest.`,
-		Example:           a.examples("lock", "lock --latest"),
-		Args:              cobra.NoArgs,
-		ValidArgsFunction: cobra.NoFileCompletions,
+already pins stay as they are, unless --latest or --deployed. With names, the
+charts of other releases stay in any case.
+
+A first lock takes the newest version within each range, and warns if another is
+deployed.`,
+		Example: a.examples(
+			"# Pin the versions that are running", "lock --deployed",
+			"# Move one chart to the newest version within its range", "lock web --latest",
+		),
 	}
-	o := &lockOptions{newManifestFlags(a, cmd)}
-	cmd.Flags().BoolVar(&o.given.Latest, "latest", false, "Move to the newest chart version within each range")
+	o := &lockOptions{manifestFlags: newManifestFlags(a, cmd)}
+	flags := cmd.Flags()
+	flags.BoolVar(&o.request.Latest, "latest", false, "Move to the newest chart version within each range")
+	flags.BoolVar(&o.request.Deployed, "deployed", false, "Pin the deployed version, where it is within the range")
+	cmd.ValidArgsFunction = candidates(o.listedReleases).complete
 	cmd.RunE = runs(o.run)
 	return cmd
 }
 
-func (o *lockOptions) run(context.Context, []string) (err error) {
-	if o.given.Environment != "" {
+func (o *lockOptions) run(ctx context.Context, names []string) error {
+	switch {
+	case o.given.Environment != "":
 		return errors.New("one lock file serves every environment; leave out -e")
+	case o.request.Latest && o.request.Deployed:
+		return errors.New("--latest and --deployed exclude each other")
 	}
-	mode := source.Mode{OnLeftOut: func(string) {}} // Most variables have no bearing on a chart's version.
-	loader := charts.NewLoader()
-	loader.Latest = o.given.Latest
-	if loader.Lock, err = charts.UpdateLock(o.source().LockPath(), !o.given.Latest); err != nil {
-		return err
-	}
-	offline := render.Offline{Charts: loader, Secrets: &o.secrets}
-	if err := o.source().EachEnvironment(mode, func(_ string, m *manifest.Manifest) error {
-		return offline.Lock(manifest.Specs(m.Releases))
-	}); err != nil {
-		return err
-	}
-	entries, err := loader.Lock.Save()
+	o.request.Names = names
+	entries, err := o.site().Lock(ctx, o.request)
 	if err != nil {
 		return err
 	}

@@ -79,7 +79,8 @@ Then run "plan" to review what would change, and approve it there.`,
 			newTemplateCommand(a), newValuesCommand(a),
 		}},
 		{"Work on the manifest:", []*cobra.Command{
-			newInitCommand(a), newExportCommand(a), newValidateCommand(a), newLockCommand(a), newSchemaCommand(a),
+			newInitCommand(a), newExportCommand(a), newValidateCommand(a),
+			newOutdatedCommand(a), newBumpCommand(a), newLockCommand(a), newSchemaCommand(a),
 		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -20,6 +20,8 @@ type session struct {
 	*planPrinter
 	// manifest is nil if the command reads none.
 	manifest *manifestFlags
+	// plansManifest says that its releases are the goals.
+	plansManifest bool
 	// saved is the plan to apply, in place of the goals.
 	saved *planfile.File
 

@@ -36,6 +36,7 @@ func (s *session) runUI(ctx context.Context, request planner.Request, goals goal
 		_ = s.stdout().Line(report.Verdict(result.Plan)...)
 	}
 	s.noteDeferred(result.Last)
+	s.warnOfUnwritten(result.Unwritten)
 	if err := cmp.Or(err, result.Err); err != nil && !interrupted {
 		return err
 	}
@@ -81,12 +82,17 @@ func (s *session) runs(goals goalSource, latest *atomic.Pointer[planner.Request]
 		latest.Store(&fresh)
 		return fresh, nil
 	}
+	var other tui.Versions
+	if s.plansManifest {
+		other = triedVersions{s, request}
+	}
 	return tui.Source{
 		Start: func() tui.Run {
 			return s.engine.NewRun(engine.RunOptions{Request: request, RevertOnFailure: s.revertOnFailure})
 		},
 		Revert:   func(id release.ID, to int) tui.Run { return s.newRun(nil, latest.Load().Reverting(id, to)) },
 		History:  s.engine.History,
+		Versions: other,
 		Unfolded: s.full,
 	}
 }

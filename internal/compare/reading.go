@@ -99,7 +99,7 @@ func (r Request) render(side *reading, other []*plan.Snapshot) (err error) {
 	offline := r.Offline
 	offline.Charts, err = side.source.Charts()
 	if err == nil && side.checkout != nil { // It may fetch subcharts that its lock never had to list. This is not saved.
-		offline.Charts.Lock, err = charts.UpdateLock(side.source.LockPath(), true)
+		offline.Charts.Lock = charts.LearningLock(side.source.LockPath(), offline.Charts.Lock.Entries())
 	}
 	if err != nil {
 		return err

@@ -17,7 +17,6 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/program"
 	"github.com/kubectlrelease/kubectl-release/internal/sops"
-	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
 // placeholder stands in for what was left out.
@@ -142,7 +141,11 @@ func (e *evaluator) run(call program.Call) (string, error) {
 
 // readValues returns the text of a file of values: decrypted if it is secret, and rendered if it is a template.
 func (e *evaluator) readValues(path string, secret bool, stateDir string, data func() any) (source text, err error) {
-	content, err := yamlfile.ReadFile(path)
+	files := e.settings.Files
+	if secret {
+		files = nil
+	}
+	content, err := files.ReadFile(path)
 	source = text{file: path, content: string(content)}
 	if err == nil && secret && sopsMark.Match(content) {
 		source.content, err = e.texts.get(path, func() (string, error) { return e.decrypt(source) })

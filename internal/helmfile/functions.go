@@ -118,7 +118,7 @@ func (f folder) exec(env map[string]any, name string, args []any, input ...strin
 }
 
 func (f folder) readFile(path string) (string, error) {
-	content, err := yamlfile.ReadFile(fromDir(f.dir, path))
+	content, err := f.settings.Files.ReadFile(fromDir(f.dir, path))
 	return string(content), err
 }
 

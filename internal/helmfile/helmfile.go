@@ -39,6 +39,8 @@ type Settings struct {
 	StateFiles, StateSet, StateSetString []string
 	// Stdin is the content of the file "-".
 	Stdin []byte
+	// Files reads the helmfiles, and the files that their templates draw on, unless those are secret.
+	Files yamlfile.Reader
 
 	// NoPrograms keeps templates, sops and vals from running anything. What needs them is an error.
 	NoPrograms bool
@@ -52,6 +54,8 @@ type Settings struct {
 type Helmfile struct {
 	// Releases come after those that they need.
 	Releases []*Release
+	// Everywhere has those of all contexts. It is set even if they cannot be part of one run.
+	Everywhere []*Release
 	// Context is the one that the selected releases name, if any.
 	Context string
 	// Environment is the chosen one, or "" for the default one. Environments are all that the files define.
@@ -69,6 +73,7 @@ type Release struct {
 	Enabled, Selected bool
 	// Requires are the releases that its own needs lead to.
 	Requires []release.ID
+	Pin      release.Pin
 
 	at, contextAt yamlfile.Position
 	context       string
@@ -77,10 +82,15 @@ type Release struct {
 	file int
 }
 
+// Environment returns the one that is meant, given that of the command line.
+func Environment(named string) string {
+	return cmp.Or(named, os.Getenv("HELMFILE_ENVIRONMENT"), defaultEnvironment)
+}
+
 // Load reads helmfiles, of which each may be a folder of them. Beside an error it returns
 // the environments that were found until then.
 func Load(paths []string, settings Settings) (*Helmfile, error) {
-	settings.Environment = cmp.Or(settings.Environment, os.Getenv("HELMFILE_ENVIRONMENT"), defaultEnvironment)
+	settings.Environment = Environment(settings.Environment)
 	settings.Namespace = cmp.Or(settings.Namespace, os.Getenv("HELMFILE_NAMESPACE"))
 	l := newLoader(settings, newEvaluator(settings))
 	l.withStandIns = sync.OnceValue(func() []*Release {
@@ -96,6 +106,7 @@ func Load(paths []string, settings Settings) (*Helmfile, error) {
 	if err = cmp.Or(l.checkEnvironment(paths[0], h.Environments, err), err); err != nil {
 		return h, err
 	}
+	h.Everywhere = slices.Clone(releases)
 	if len(releases) == 0 {
 		h.Warnings = append(h.Warnings, paths[0]+" has no releases in environment "+settings.Environment)
 	}

@@ -69,6 +69,8 @@ func (d *definition) release(selectors []selector) (_ *Release, err error) {
 	defaultNamespace := d.defaultNamespace(r.context)
 	r.ID = release.ID{Name: d.Name, Namespace: cmp.Or(d.releaseKeys.Namespace, defaultNamespace)}
 	r.Absent, r.Options = d.Installed != nil && !*d.Installed, release.DefaultOptions()
+	r.Pin = release.Pin{Release: r.ID, Chart: d.Chart, Text: d.Version}
+	r.Pin.At, r.Pin.NamedAt = d.where("version").String(), r.at.String()
 	r.Selected = selects(selectors, d.allLabels())
 	for i := range d.Needs {
 		r.needs = append(r.needs, need{parseNeed(d.Needs[i].Value, r.ID, defaultNamespace), d.at(&d.Needs[i])})
@@ -98,7 +100,14 @@ func (d *definition) complete(r *Release, locked *lock) error {
 	c := &content{definition: d, id: r.ID, file: r.file, arguments: arguments}
 	r.Content = c
 	if !r.Absent {
-		c.fault = errors.Join(refusals[releaseKeys](d.loader, d.node), d.setChart(&r.Spec, c, locked), d.setPatches(&r.Spec))
+		refused, chartFault := refusals[releaseKeys](d.loader, d.node), d.setChart(&r.Spec, c, locked)
+		c.fault = errors.Join(refused, chartFault, d.setPatches(&r.Spec))
+		if chartFault != nil {
+			r.Pin.Fault = chartFault.Error()
+		}
+		if _, declared := d.repository(release.Located(d.Chart, false).RepositoryName); declared && locked != nil {
+			r.Pin.HeldBy = locked.path
+		}
 	}
 	return nil
 }

@@ -74,7 +74,7 @@ func (l *loader) loadState(path string, within scope) (*state, error) {
 func (l *loader) readState(path string) (string, error) {
 	content, err := l.Stdin, error(nil)
 	if path != "-" {
-		content, err = yamlfile.ReadFile(path)
+		content, err = l.Settings.Files.ReadFile(path)
 	}
 	if err != nil {
 		return "", err

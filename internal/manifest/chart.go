@@ -17,6 +17,20 @@ func exists[P ~string](path P) bool {
 	return err == nil
 }
 
+// Pin returns what is written of the version of the release's chart.
+func (r *Release) Pin() release.Pin {
+	if r.imported != nil {
+		return r.imported.Pin
+	}
+	pin := release.Pin{
+		Release: r.ID(), Chart: r.Chart, Text: r.Version, At: r.At("version").String(), NamedAt: r.At("name").String(),
+	}
+	if r.fault != nil && (r.Chart == "" || r.Version == "" && r.has("version")) {
+		pin.Fault = r.fault.Error()
+	}
+	return pin
+}
+
 // repositories returns the declared ones as the engine takes them.
 func (d *decoder) repositories(declared []Repository) []release.Repository {
 	repositories := make([]release.Repository, len(declared))

@@ -19,7 +19,7 @@ func (d *decoder) writtenVars(parts []part) map[string]part {
 		sets = append(append(sets, d.readVarFiles(p)...), p.child("vars"))
 	}
 	for _, file := range d.settings.VarFiles {
-		documents, err := varFile(file)
+		documents, err := d.varFile(file)
 		d.add(err)
 		sets = append(sets, documents...)
 	}

@@ -14,6 +14,7 @@ type Import struct {
 	Enabled, Selected bool
 	// Requires are those of its Needs that it cannot do without. The others only come first.
 	Requires []release.ID
+	Pin      release.Pin
 }
 
 // Of returns a manifest of releases that have been read, ordered and selected elsewhere, so that

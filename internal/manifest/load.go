@@ -33,6 +33,8 @@ type Settings struct {
 	OnLeftOut func(what string)
 	// Comparing gives each such reference a placeholder of its own, and a name that has no line in it.
 	Comparing bool
+	// Files reads the files that variables come from.
+	Files yamlfile.Reader
 }
 
 // A Source is one file of a manifest. Relative paths in it start from its folder.

@@ -17,7 +17,8 @@ import (
 // A resolver turns values and variables into what they stand for.
 type resolver struct {
 	release.Reader
-	vars Vars
+	vars  Vars
+	files yamlfile.Reader
 	// comparing is that of Settings.
 	comparing bool
 	// secret says that whatever is resolved is used as a secret.
@@ -75,7 +76,7 @@ func (r resolver) read(ref *Reference) (string, error) {
 		}
 		return "", unsetError(ref.Env)
 	case ref.File != "":
-		content, err := yamlfile.ReadFile(string(ref.File))
+		content, err := r.files.ReadFile(string(ref.File))
 		return string(content), err
 	case ref.Sops != "":
 		text, found, err := sops.Value(string(ref.Sops), ref.Key)

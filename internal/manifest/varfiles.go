@@ -31,7 +31,7 @@ func (d *decoder) readVarFiles(p part) (documents []part) {
 		if file.Path == "" {
 			continue
 		}
-		found, err := varFile(string(file.Path))
+		found, err := d.varFile(string(file.Path))
 		documents = append(documents, found...)
 		if !errors.Is(err, fs.ErrNotExist) {
 			d.add(err)
@@ -42,8 +42,12 @@ func (d *decoder) readVarFiles(p part) (documents []part) {
 	return documents
 }
 
-func varFile(path string) (documents []part, _ error) {
-	nodes, err := yamlfile.Read(path)
+func (d *decoder) varFile(path string) (documents []part, _ error) {
+	content, err := d.settings.Files.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	nodes, err := yamlfile.Parse(path, content)
 	for _, node := range nodes {
 		documents = append(documents, part{path, node})
 	}

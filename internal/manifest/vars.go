@@ -170,7 +170,7 @@ func (d *decoder) attempt(decode func()) (cause error) {
 }
 
 func (d *decoder) resolver(from release.Reader) resolver {
-	return resolver{Reader: from, vars: d.vars, comparing: d.settings.Comparing}
+	return resolver{Reader: from, vars: d.vars, files: d.settings.Files, comparing: d.settings.Comparing}
 }
 
 // expand replaces the variables in a scalar of the manifest's own structure.

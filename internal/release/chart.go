@@ -36,6 +36,19 @@ func (s ChartSource) Given() bool { return s.Path != "" || s.Remote() }
 // Remote reports whether the chart is not on this machine.
 func (s ChartSource) Remote() bool { return s.URL != "" || s.Name != "" }
 
+// A Pin is what a release's files say of the version of its chart.
+type Pin struct {
+	Release ID
+	// Chart and Text are the chart and its version or range, with variables and templates filled in.
+	Chart, Text string
+	// At is the line of the version, or of the release if it has none of its own. NamedAt is that of its name.
+	At, NamedAt string
+	// HeldBy is the lock file of helmfile that decides the version, if there is one.
+	HeldBy string
+	// Fault says why the chart or its version is not known.
+	Fault string
+}
+
 // A Repository is a place that holds charts.
 type Repository struct {
 	Name                  string `yaml:"name" doc:"The repo in chart: repo/name."`

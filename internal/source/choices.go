@@ -9,6 +9,15 @@ import (
 // EachChoice is EachEnvironment for the chosen releases. A choice may be of only some
 // environments' own releases. It is wrong if it is of none's.
 func (s Source) EachChoice(mode Mode, names []string, visit func(label string, chosen []manifest.Release) error) error {
+	return s.EachChoiceIn(mode, names, func(_ *manifest.Manifest, label string, chosen []manifest.Release) error {
+		return visit(label, chosen)
+	})
+}
+
+// EachChoiceIn is EachChoice for a caller that needs the rest of the manifest too.
+func (s Source) EachChoiceIn(
+	mode Mode, names []string, visit func(m *manifest.Manifest, label string, chosen []manifest.Release) error,
+) error {
 	var unmatched error
 	var matched bool
 	err := s.EachEnvironment(mode, func(label string, m *manifest.Manifest) error {
@@ -20,7 +29,7 @@ func (s Source) EachChoice(mode Mode, names []string, visit func(label string, c
 		} else {
 			return err
 		}
-		return visit(label, releases)
+		return visit(m, label, releases)
 	})
 	if err == nil && !matched {
 		return unmatched

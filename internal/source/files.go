@@ -13,7 +13,6 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/engine/planfile"
 	"github.com/kubectlrelease/kubectl-release/internal/helmfile"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
-	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
 // yamlName matches the names of YAML files that are not hidden, as .sops.yaml is.
@@ -105,7 +104,7 @@ func (s Source) readFile(path string) (manifest.Source, error) {
 		content, err := s.Stdin()
 		return manifest.Source{Name: "stdin", Content: content}, err
 	}
-	content, err := yamlfile.ReadFile(path)
+	content, err := s.Reader.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return manifest.Source{}, fmt.Errorf("there is no %s; write one with %s init, or name another with -f",
 			path, s.Command)

@@ -23,15 +23,16 @@ func (s Source) checkNothingForHelmfile() error {
 	}
 }
 
-// readHelmfile reads the files as helmfiles, with as much of a mode as they have.
-func (s Source) readHelmfile(mode Mode) (*manifest.Manifest, error) {
+// loadHelmfile reads the files as helmfiles, with as much of a mode as they have.
+func (s Source) loadHelmfile(mode Mode) (*helmfile.Helmfile, error) {
 	if len(s.Vars)+len(s.VarFiles) > 0 {
-		return nil, errors.New("a helmfile has no variables; use --state-values-set and --state-values-file")
+		return &helmfile.Helmfile{}, errors.New("a helmfile has no variables; use --state-values-set and --state-values-file")
 	}
 	settings := helmfile.Settings{
 		Environment: s.Environment, Namespace: s.Namespace, Context: s.Context, DefaultNamespace: s.DefaultNamespace,
 		StateFiles: s.State.Files, StateSet: s.State.Set, StateSetString: s.State.SetString,
 		NoPrograms: s.NoPrograms, OnSecret: s.Secrets.Add, OnLeftOut: mode.OnLeftOut, CurrentContext: s.CurrentContext(),
+		Files: s.Reader,
 	}
 	if s.Selector != "" {
 		settings.Selectors = append(slices.Clip(s.EarlierSelectors), s.Selector)
@@ -41,11 +42,19 @@ func (s Source) readHelmfile(mode Mode) (*manifest.Manifest, error) {
 	}
 	h, err := helmfile.Load(s.helmfiles(), settings)
 	if err != nil {
-		return nil, &helmfileError{s.Secrets.Error(err), h.Environments}
+		return h, &helmfileError{s.Secrets.Error(err), h.Environments}
+	}
+	return h, nil
+}
+
+func (s Source) readHelmfile(mode Mode) (*manifest.Manifest, error) {
+	h, err := s.loadHelmfile(mode)
+	if err != nil {
+		return nil, err
 	}
 	imports := make([]manifest.Import, len(h.Releases))
 	for i, r := range h.Releases {
-		imports[i] = manifest.Import{Spec: r.Spec, Enabled: r.Enabled, Selected: r.Selected, Requires: r.Requires}
+		imports[i] = manifest.Import{Spec: r.Spec, Enabled: r.Enabled, Selected: r.Selected, Requires: r.Requires, Pin: r.Pin}
 	}
 	m := manifest.Of(imports, h.Environments)
 	m.Environment, m.Context = h.Environment, h.Context

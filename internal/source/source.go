@@ -12,6 +12,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
+	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
 // The names of a manifest that nothing else names, and of the lock file beside it.
@@ -35,6 +36,8 @@ type Source struct {
 	NoPrograms bool
 	// Latest moves to the newest chart version within each range.
 	Latest bool
+	// Reader, if set, reads the files that may give a release its version.
+	Reader yamlfile.Reader
 
 	Choice
 	Host
@@ -89,6 +92,7 @@ func (s Source) Read(mode Mode) (*manifest.Manifest, error) {
 	return manifest.Parse(files, manifest.Settings{
 		Environment: s.Environment, Vars: s.Vars, VarFiles: s.VarFiles, DefaultNamespace: s.DefaultNamespace,
 		NamesOnly: mode.NamesOnly, Isolate: mode.Isolate, Comparing: mode.Comparing, OnLeftOut: mode.OnLeftOut,
+		Files: s.Reader,
 	})
 }
 

@@ -47,6 +47,7 @@ func newConfirm(m *model, r *review, releases []plan.Release) *confirm {
 		listed = append(listed, headline(rel))
 		listed = append(listed, report.Indented(2, report.Commands(rel))...)
 		dangers = append(dangers, report.Findings(rel, plan.Blocker)...)
+		dangers = append(dangers, r.leftBehind(rel.ID)...)
 		warnings = append(warnings, report.Findings(rel, plan.Warning)...)
 		for _, gap := range r.unchosenNeeds(rel) {
 			dangers = append(dangers, report.Prose(report.Caution.Of("⚠"), report.Plain.Of(gap)))

@@ -35,6 +35,10 @@ func (r *review) explore(m *model, pressed keyPress) tea.Cmd {
 		return r.trace(m)
 	case pressed.is(keyEdit):
 		return r.edit(m)
+	case pressed.is(keyVersions):
+		return r.listVersions(m)
+	case pressed.is(keyWrite):
+		return r.offerWrite(m)
 	default:
 		r.navigate(pressed)
 	}

@@ -49,6 +49,8 @@ var (
 	keySplit       = bind("s", "show diffs side by side, or unified", "s")
 	keyTrace       = bind("t", "trace the value under the cursor to the objects", "t")
 	keyEdit        = bind("e", "edit that value's file, and plan again", "e")
+	keyVersions    = bind("v", "list the chart's newer versions, and plan one", "v")
+	keyWrite       = bind("w", "write that version into the files, after a question", "w")
 	keyYes         = bind("y", "go on", "y")
 	keyBack        = bind("esc", "go back", "esc")
 	keyHelp        = bind("?", "show this help", "?")
@@ -62,14 +64,14 @@ var (
 // reviewKeys are the bindings of the review screen, in the order of its help.
 var reviewKeys = []binding{
 	keyChoose, keyChooseAll, keyApply, keyRevert, keyReplan, keyNextTab, keyPreviousTab,
-	keySearch, keyNext, keyPrevious, keyFilter, keyComputed, keySplit, keyTrace, keyEdit,
+	keySearch, keyNext, keyPrevious, keyFilter, keyComputed, keySplit, keyTrace, keyEdit, keyVersions, keyWrite,
 	keyUp, keyDown, keyEnter, keyLeave, keyPageUp, keyPageDown, keyTop, keyBottom,
 	keyFold, keyUnfoldAll, keyHelp, keyQuit,
 }
 
 // planningKeys are those of the review that need a plan, and readingKeys the rest, which a comparison has too.
 var (
-	planningKeys = []binding{keyChoose, keyChooseAll, keyApply, keyRevert, keyReplan, keyTrace, keyEdit}
+	planningKeys = []binding{keyChoose, keyChooseAll, keyApply, keyRevert, keyReplan, keyTrace, keyEdit, keyVersions, keyWrite}
 	readingKeys  = slices.DeleteFunc(slices.Clone(reviewKeys), func(b binding) bool {
 		return slices.ContainsFunc(planningKeys, func(other binding) bool { return other.help == b.help })
 	})

@@ -17,7 +17,7 @@ func (r *review) view(c canvas) frame {
 	if r.message != "" {
 		f.message = []report.Span{report.Caution.Of(r.message)}
 	}
-	banner := r.banner(c)
+	banner := append(r.banner(c), r.trialBanner(c)...)
 	c.height -= len(banner)
 	switch {
 	case len(r.releases) == 0, c.width < minTwoPanes && !r.inDetails:
@@ -151,7 +151,7 @@ func (r *review) hints() []hint {
 	case !r.inDetails && r.aside:
 		return []hint{keyApply.hint("apply"), backHint, view, read}
 	case !r.inDetails:
-		return []hint{keyChoose.hint("select"), apply, keyRevert.hint("revert"), view, read, search}
+		return []hint{keyChoose.hint("select"), apply, keyRevert.hint("revert"), view, read, search, keyVersions.hint("versions")}
 	case r.pattern != nil:
 		return []hint{
 			keyNext.hint("next match"), keyPrevious.hint("previous"), keyBack.hint("end the search"), view,

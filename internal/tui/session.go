@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -9,6 +10,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
+	"github.com/kubectlrelease/kubectl-release/internal/versions"
 )
 
 // A Run is a first plan, the rounds for what it deferred, and its undo.
@@ -32,6 +34,8 @@ type Source struct {
 	// Revert returns a run that goes back to a revision, or for 0 to the last good one.
 	Revert  func(id release.ID, to int) Run
 	History func(ctx context.Context, id release.ID) ([]plan.Record, error)
+	// Versions is nil unless the plan is of a manifest.
+	Versions Versions
 	// Unfolded opens every fold from the start.
 	Unfolded bool
 }
@@ -47,6 +51,8 @@ type Result struct {
 	Wrote bool
 	// Last is the result of the run that applied last.
 	Last plan.Result
+	// Unwritten are the versions that were applied, and that the files do not give.
+	Unwritten []versions.Trial
 	// Err is why the first plan could not be made.
 	Err error
 }
@@ -62,14 +68,22 @@ type Session struct {
 	applied  []Run
 	ledger   plan.Ledger
 	result   Result
+	// trials are the versions of the last plan that the files do not give, and unwritten those of any apply.
+	trials, unwritten []versions.Trial
 }
 
 // NewSession returns a session that has planned nothing yet.
 func NewSession(source Source) *Session { return &Session{source: source} }
 
 // Screen returns the screen that plans a new run of what the command asked for.
-func (s *Session) Screen() Screen {
-	run := s.source.Start()
+func (s *Session) Screen() Screen { return s.screenWith(s.trials) }
+
+func (s *Session) screenWith(trials []versions.Trial) Screen {
+	start := s.source.Start
+	if len(trials) > 0 {
+		start = func() Run { return s.source.Versions.Try(trials) }
+	}
+	run := start()
 	return s.newPlanning(run.Plan, func(m *model, p *plan.Plan, err error) tea.Cmd {
 		if s.result.Plan == nil {
 			s.base = len(m.stack)
@@ -80,6 +94,7 @@ func (s *Session) Screen() Screen {
 		if err != nil {
 			return showPlanError(m, err)
 		}
+		s.trials = trials
 		r := s.newReview(run, p)
 		r.resume(m.stack[s.base:])
 		return s.showMain(m, r)
@@ -90,6 +105,11 @@ func (s *Session) Screen() Screen {
 func (s *Session) Result() Result {
 	result := s.result
 	result.Outcome = s.ledger.Outcome()
+	for _, trial := range s.unwritten {
+		if slices.Contains(result.Outcome.In(plan.Applied), trial.ID) {
+			result.Unwritten = append(result.Unwritten, trial)
+		}
+	}
 	for _, run := range s.applied {
 		result.Last = run.Result()
 		result.Wrote = result.Wrote || result.Last.Outcome.Wrote()
@@ -138,6 +158,7 @@ func (s *Session) planAside(m *model, run Run, makePlan planFunc, undoReason str
 
 func (s *Session) apply(m *model, r *review, approval plan.Approval) tea.Cmd {
 	s.applied = append(s.applied, r.run)
+	s.noteApplied(r, approval.Releases)
 	screen := newProgress(r, approval.Releases)
 	s.replace(m, screen)
 	show := relay(m, func(event plan.Event) { screen.observe(event, m.now) })

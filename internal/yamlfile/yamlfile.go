@@ -68,6 +68,17 @@ func ReadFile(path string) ([]byte, error) {
 	return ReadAll(path, file)
 }
 
+// A Reader takes the place of ReadFile, to tell which files are read or to try other contents.
+type Reader func(path string) ([]byte, error)
+
+// ReadFile calls the reader, or without one reads the file.
+func (r Reader) ReadFile(path string) ([]byte, error) {
+	if r == nil {
+		return ReadFile(path)
+	}
+	return r(path)
+}
+
 // ReadAll reads a file's content, up to the limit.
 func ReadAll(name string, r io.Reader) ([]byte, error) {
 	whole := Position{File: name}

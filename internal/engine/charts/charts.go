@@ -32,13 +32,23 @@ type Loader struct {
 
 	settings *cli.EnvSettings
 	cache    cache
-	indexes  memo[*index]
-	archives memo[archive]
+	indexes  *memo[*index]
+	archives *memo[archive]
 }
 
 // NewLoader returns a loader that shares Helm's repositories, logins and plugins.
 func NewLoader() *Loader {
-	return &Loader{settings: cli.New(), cache: cache{helmpath.CachePath("kubectl-release")}}
+	return &Loader{
+		settings: cli.New(), cache: cache{helmpath.CachePath("kubectl-release")},
+		indexes: &memo[*index]{}, archives: &memo[archive]{},
+	}
+}
+
+// With returns a loader that obeys another lock, and shares what this one has read.
+func (l *Loader) With(lock *Lock) *Loader {
+	other := *l
+	other.Lock = lock
+	return &other
 }
 
 // CacheIn keeps archives below another folder than Helm's cache.
@@ -200,7 +210,7 @@ func (l *Loader) obtain(request Request, locked LockEntry) (found archive, newer
 		request.Deployed = nil
 	}
 	digest := locked.Digest
-	if digest != "" {
+	if locked.Version != "" {
 		request.Version = locked.Version
 	} else if !l.Latest && l.Lock == nil { // A lock must hold what others will be served.
 		digest = l.cache.pinned(request)

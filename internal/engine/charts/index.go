@@ -29,6 +29,22 @@ type publication struct {
 	Version string
 	Digest  string
 	URLs    []string
+
+	AppVersion          remark `yaml:"appVersion"`
+	Created, Deprecated remark
+}
+
+// A remark is a field that is only shown, so that no form of it keeps a chart from loading.
+type remark string
+
+func (r *remark) UnmarshalYAML(node *yaml.Node) error {
+	*r = remark(node.Value)
+	return nil
+}
+
+func (r *remark) UnmarshalJSON(text []byte) error {
+	_ = yaml.Unmarshal(text, r) // It stays empty.
+	return nil
 }
 
 func newIndex(text []byte) *index {

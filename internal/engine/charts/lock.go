@@ -10,13 +10,12 @@ import (
 	"sync"
 
 	"sigs.k8s.io/yaml"
-
-	"github.com/kubectlrelease/kubectl-release/internal/atomicfile"
 )
 
 const lockVersion = 1
 
-var errDamaged = errors.New("is damaged")
+// ErrDamagedLock reports a lock file that can only be written anew.
+var ErrDamagedLock = errors.New("is damaged")
 
 // A Lock holds the version and the digest of each remote chart.
 type Lock struct {
@@ -35,6 +34,23 @@ type LockEntry struct {
 	Devel   bool   `json:"devel,omitempty"`
 	Version string `json:"version"`
 	Digest  string `json:"digest"`
+}
+
+// A LockKey is what an entry is found by. Releases with the same one share their version.
+type LockKey struct {
+	Chart, Range string
+	Devel        bool
+}
+
+// Key returns that of the entry.
+func (e LockEntry) Key() LockKey { return LockKey{e.Chart, e.Range, e.Devel} }
+
+// LockKey returns that of the request's entry.
+func (r Request) LockKey() LockKey { return LockKey{r.identity(), r.Version, r.Devel} }
+
+// At returns an entry that asks for a version, whatever its digest.
+func (k LockKey) At(version string) LockEntry {
+	return LockEntry{Chart: k.Chart, Range: k.Range, Devel: k.Devel, Version: version}
 }
 
 type lockFile struct {
@@ -57,23 +73,42 @@ func ReadLock(path string) (*Lock, error) {
 	case file.FormatVersion > lockVersion:
 		return nil, fmt.Errorf("%s was written by a newer version of this plugin; upgrade the plugin", path)
 	case err != nil, file.FormatVersion == 0, slices.ContainsFunc(file.Charts, incomplete):
-		return nil, fmt.Errorf("%s %w, perhaps by a merge; restore it, or write it anew with lock --latest", path, errDamaged)
+		return nil, fmt.Errorf("%s %w, perhaps by a merge; restore it, or write it anew with lock --latest",
+			path, ErrDamagedLock)
 	}
 	return &Lock{path: path, entries: file.Charts}, nil
 }
 
-// UpdateLock returns a lock that learns from each chart that is loaded with it,
-// until Save. With keep, the file's entries still decide.
-func UpdateLock(path string, keep bool) (*Lock, error) {
-	updated := &Lock{path: path, updating: true}
-	old, err := ReadLock(path)
-	if !keep && errors.Is(err, errDamaged) {
-		return updated, nil
+// LearningLock returns a lock that learns from each chart that is loaded with it. The entries
+// decide, and of two with one key the first.
+func LearningLock(path string, entries []LockEntry) *Lock {
+	return &Lock{path: path, entries: entries, updating: true}
+}
+
+// Entries returns those that decide. No lock has none.
+func (l *Lock) Entries() []LockEntry {
+	if l == nil {
+		return nil
 	}
-	if keep && old != nil {
-		updated.entries = old.entries
+	return slices.Clone(l.entries)
+}
+
+// Find returns the entry with a key.
+func (l *Lock) Find(key LockKey) (_ LockEntry, found bool) {
+	for _, e := range l.Entries() {
+		if e.Key() == key {
+			return e, true
+		}
 	}
-	return updated, err
+	return LockEntry{}, false
+}
+
+// Admitting returns the lock with one more entry, which counts if it has none with that key.
+func (l *Lock) Admitting(entry LockEntry) *Lock {
+	if l == nil {
+		return nil
+	}
+	return &Lock{path: l.path, entries: append(l.Entries(), entry), updating: l.updating}
 }
 
 // entry returns what the lock says of a chart: nothing, if there is no lock.
@@ -81,13 +116,8 @@ func (l *Lock) entry(request Request) (LockEntry, error) {
 	if l == nil {
 		return LockEntry{}, nil
 	}
-	for _, e := range l.entries {
-		if e.Chart == request.identity() && e.Range == request.Version && e.Devel == request.Devel {
-			return e, nil
-		}
-	}
-	if l.updating {
-		return LockEntry{}, nil
+	if e, found := l.Find(request.LockKey()); found || l.updating {
+		return e, nil
 	}
 	return LockEntry{}, fmt.Errorf("%s has no entry for %s %s; run the lock command",
 		l.path, request.identity(), cmp.Or(request.Version, "(any version)"))
@@ -99,19 +129,27 @@ func (l *Lock) note(request Request, version, digest string) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.used = append(l.used, LockEntry{
-		Chart: request.identity(), Range: request.Version, Devel: request.Devel, Version: version, Digest: digest,
-	})
+	entry := request.LockKey().At(version)
+	entry.Digest = digest
+	l.used = append(l.used, entry)
 }
 
-// Save writes the entries that were used, and returns them.
-func (l *Lock) Save() ([]LockEntry, error) {
-	slices.SortFunc(l.used, func(a, b LockEntry) int { return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
-	entries := append([]LockEntry{}, slices.Compact(l.used)...)
-	content, err := yaml.Marshal(lockFile{FormatVersion: lockVersion, Charts: entries})
-	if err != nil {
-		return nil, err
-	}
-	header := []byte("# Written by kubectl release lock. Commit it with the manifest.\n")
-	return entries, atomicfile.Write(l.path, append(header, content...), 0o644)
+// Used returns the entries of the charts that were loaded.
+func (l *Lock) Used() []LockEntry {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return SortEntries(l.used)
+}
+
+// SortEntries returns entries in the order of the file, each once.
+func SortEntries(entries []LockEntry) []LockEntry {
+	sorted := append([]LockEntry{}, entries...)
+	slices.SortFunc(sorted, func(a, b LockEntry) int { return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
+	return slices.Compact(sorted)
+}
+
+// FormatLock returns the content of a lock file.
+func FormatLock(entries []LockEntry) ([]byte, error) {
+	content, err := yaml.Marshal(lockFile{FormatVersion: lockVersion, Charts: SortEntries(entries)})
+	return append([]byte("# Written by kubectl release lock. Commit it with the manifest.\n"), content...), err
 }

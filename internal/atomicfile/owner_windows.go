@@ -1,0 +1,7 @@
+package atomicfile
+
+import "io/fs"
+
+func hasOtherNames(fs.FileInfo) bool { return false }
+
+func keepOwner(string, fs.FileInfo) {}

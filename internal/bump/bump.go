@@ -1,0 +1,276 @@
+package bump
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/kubectlrelease/kubectl-release/internal/atomicfile"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
+	"github.com/kubectlrelease/kubectl-release/internal/manifest"
+	"github.com/kubectlrelease/kubectl-release/internal/parallel"
+	"github.com/kubectlrelease/kubectl-release/internal/pins"
+	"github.com/kubectlrelease/kubectl-release/internal/source"
+	"github.com/kubectlrelease/kubectl-release/internal/versions"
+)
+
+// A Request says which releases to bump, and how far.
+type Request struct {
+	Names []string
+	Target
+	// AnyEnvironment lets a release change wherever it has its version from the same place. Otherwise it
+	// does so only in the environments that are built on the chosen one.
+	AnyEnvironment bool
+}
+
+// A Proposal is a bump that has been proved, and not yet written.
+type Proposal struct {
+	Changes []versions.Change
+
+	draft *pins.Draft
+	lock  []atomicfile.Edit
+}
+
+// Write writes all of the changes, or none.
+func (p *Proposal) Write() error { return p.draft.Write(p.lock...) }
+
+// A bumper works out one proposal.
+type bumper struct {
+	*Site
+	Request
+	*pins.Survey
+	lock *charts.Lock
+	// readings has the files in each environment that releases were chosen from.
+	readings map[string]*manifest.Manifest
+	moves    []*move
+}
+
+// Propose works out a bump. What cannot be done for one release does not keep the others back.
+func (s *Site) Propose(ctx context.Context, request Request) (_ *Proposal, err error) {
+	b := &bumper{Site: s, Request: request, readings: map[string]*manifest.Manifest{}}
+	lockContent, _ := os.ReadFile(s.source.LockPath()) // ReadLock reports what is wrong.
+	if b.lock, err = charts.ReadLock(s.source.LockPath()); err != nil {
+		return nil, err
+	}
+	if b.Survey, err = pins.Read(s.source); err != nil {
+		return nil, err
+	}
+	chosen, err := b.choose()
+	if err != nil {
+		return nil, err
+	}
+	if b.moves, err = parallel.Map(chosen, func(i int) (*move, error) {
+		p := &b.Pins[i]
+		m := &move{pin: i, want: s.want(ctx, b.readings[p.Environment].Context, p.Pin, p.Spec, b.lock)}
+		m.err = m.decide(request.Target, b.lock != nil)
+		return m, ctx.Err()
+	}); err != nil {
+		return nil, err
+	}
+	draft, entries, err := b.settle(ctx)
+	if err != nil {
+		return nil, s.source.Secrets.Error(err)
+	}
+	proposal := &Proposal{Changes: b.changes(draft), draft: draft}
+	if !slices.Equal(entries, charts.SortEntries(b.lock.Entries())) {
+		proposal.lock = []atomicfile.Edit{{Path: s.source.LockPath(), Old: lockContent}}
+		proposal.lock[0].New, err = formatLike(lockContent, entries)
+	}
+	return proposal, err
+}
+
+// choose returns the pins that are meant: those of the chosen environment, or of all if the files need one
+// and none is chosen.
+func (b *bumper) choose() (chosen []int, _ error) {
+	environments := []string{b.Chosen}
+	if !slices.Contains(b.Environments, b.Chosen) {
+		environments = b.Environments
+	}
+	var unmatched error
+	for _, environment := range environments {
+		m, err := b.Source(environment).Read(source.ForVersions)
+		if err != nil {
+			return nil, err
+		}
+		b.readings[environment] = m
+		releases, err := m.Select(b.Names, b.source.Selector)
+		if unmatched = cmp.Or(unmatched, err); err != nil && len(environments) > 1 {
+			releases, err = m.Matching(b.Names, b.source.Selector)
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range releases {
+			i := slices.IndexFunc(b.Pins, func(p source.Pinned) bool { return p.Environment == environment && p.Pin == r.Pin() })
+			if i < 0 && len(b.Names) > 0 && len(environments) == 1 {
+				return nil, fmt.Errorf("%s has no chart, or is to be absent", r.Name)
+			}
+			if i >= 0 && (len(b.Names) > 0 || r.Source.Name != "" || r.Pin().Fault != "" || isOCI(r.Source.URL)) {
+				chosen = append(chosen, i)
+			}
+		}
+	}
+	for _, name := range b.Names {
+		if !slices.ContainsFunc(chosen, func(i int) bool {
+			return b.Pins[i].Release.Name == name || b.Pins[i].Release.String() == name
+		}) && unmatched != nil {
+			return nil, unmatched
+		}
+	}
+	if chosen == nil {
+		return nil, unmatched
+	}
+	return chosen, nil
+}
+
+func isOCI(address string) bool { return strings.HasPrefix(address, "oci://") }
+
+// mayFollow reports whether a pin is the same release's in an environment that is built on the leader's.
+func (b *bumper) mayFollow(leader, other int) bool {
+	base := b.Pins[leader].Environment
+	var extends func(name string) bool
+	extends = func(name string) bool {
+		return name == base || slices.ContainsFunc(b.readings[base].Environments[name].Extends,
+			func(below manifest.Located) bool { return extends(below.Text) })
+	}
+	// An environment that could not be read, as one in a cycle, has no pins.
+	return b.Same(leader, other) && (b.AnyEnvironment || b.Chosen == b.Base || extends(b.Pins[other].Environment))
+}
+
+// settle drops moves until the rest can be made together, since one may be allowed only beside another.
+func (b *bumper) settle(ctx context.Context) (*pins.Draft, []charts.LockEntry, error) {
+	for {
+		wishes, active := map[int]string{}, b.active()
+		for _, m := range active {
+			if m.rewrites() {
+				wishes[m.pin] = m.text
+			}
+		}
+		draft, err := b.Draft(wishes, b.mayFollow)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, m := range active {
+			m.err = draft.Refused[m.pin]
+			if shared, is := errors.AsType[*pins.SharedError](m.err); is {
+				m.err = b.sharing(m, shared.At+" gives the version of", "give it a version of its own", shared.With)
+			}
+		}
+		if len(draft.Refused) > 0 {
+			continue
+		}
+		if entries := b.relock(ctx, draft); len(b.active()) == len(active) {
+			return draft, entries, nil
+		}
+	}
+}
+
+func (b *bumper) active() []*move {
+	return slices.DeleteFunc(slices.Clone(b.moves), func(m *move) bool { return !m.active() })
+}
+
+// sharing says that a move would take others along, and what to do instead.
+func (b *bumper) sharing(m *move, lead, alone string, others []int) error {
+	var names, environments []string
+	advice := "bump them together"
+	for _, i := range others {
+		switch p := &b.Pins[i]; {
+		case b.Same(m.pin, i):
+			environments = append(environments, p.Environment)
+		case p.Release.Name == m.Release.Name:
+			names = append(names, p.Release.String())
+		default:
+			names = append(names, p.Release.Name)
+		}
+		if slices.ContainsFunc(b.moves, func(other *move) bool { return other.pin == i && other.to != m.to }) {
+			advice = "choose one for all with --to"
+		}
+	}
+	if names == nil {
+		return fmt.Errorf("%s %s %s too; leave out -e, or %s in this environment",
+			lead, m.Release.Name, b.in(environments), alone)
+	}
+	return fmt.Errorf("%s %s too; to move it to %s, %s, or %s", lead, strings.Join(distinct(names), ", "), m.to, advice, alone)
+}
+
+func distinct(words []string) []string { return slices.Compact(slices.Sorted(slices.Values(words))) }
+
+// in words some environments.
+func (b *bumper) in(environments []string) string {
+	var places []string
+	if named := slices.DeleteFunc(distinct(environments), func(name string) bool { return name == "" }); len(named) > 0 {
+		places = append(places, "in "+strings.Join(named, ", "))
+	}
+	if slices.Contains(environments, "") {
+		places = append(places, "with no environment")
+	}
+	return strings.Join(places, " and ")
+}
+
+func (b *bumper) changes(draft *pins.Draft) []versions.Change {
+	changes := []versions.Change{}
+	for _, m := range b.moves {
+		change := versions.Change{ID: m.Release, From: m.from, To: m.to, Error: b.words(m.err)}
+		if b.Pins[m.pin].Environment != b.Base {
+			change.Environment = b.Pins[m.pin].Environment
+		}
+		if m.active() {
+			b.describe(m, draft, &change)
+		}
+		if m.err == nil {
+			change.Notes = m.notes
+		}
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+// describe adds where a move is written, and what becomes of the release in the other environments.
+func (b *bumper) describe(m *move, draft *pins.Draft, change *versions.Change) {
+	if m.rewrites() {
+		change.Written = append(change.Written, draft.Places[m.pin])
+	}
+	if m.locked {
+		change.Written = append(change.Written, b.source.LockPath())
+	}
+	if !versions.IsExact(m.text) {
+		change.Range = m.text
+	}
+	var following, staying []string
+	followers := b.followers(m, draft)
+	for i, p := range b.Pins {
+		switch {
+		case !p.Enabled, b.readings[p.Environment] != nil:
+		case slices.Contains(followers, i):
+			following = append(following, p.Environment)
+		case b.mayFollow(m.pin, i) && !b.AnyEnvironment:
+			staying = append(staying, p.Environment)
+		}
+	}
+	if staying != nil {
+		m.notes = slices.Insert(m.notes, 0, "it keeps a version of its own "+b.in(staying))
+	}
+	if following != nil {
+		m.notes = slices.Insert(m.notes, 0, "it moves "+b.in(following)+" too")
+	}
+}
+
+// followers returns the pins that a move may take along, and does.
+func (b *bumper) followers(m *move, draft *pins.Draft) []int {
+	along := map[int]bool{}
+	for _, i := range draft.Followers[m.pin] {
+		along[i] = true
+	}
+	for i, p := range draft.Pins {
+		if m.locked && keyOf(p.Spec) == keyOf(draft.Pins[m.pin].Spec) && b.mayFollow(m.pin, i) &&
+			b.locked(&b.Pins[i]) != m.to {
+			along[i] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(along))
+}

@@ -1,0 +1,106 @@
+// Package bump finds the newer versions of releases' charts, and moves the files and their lock to them.
+package bump
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/kubectlrelease/kubectl-release/internal/engine"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
+	"github.com/kubectlrelease/kubectl-release/internal/engine/render"
+	"github.com/kubectlrelease/kubectl-release/internal/parallel"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+	"github.com/kubectlrelease/kubectl-release/internal/source"
+)
+
+// patience is how long a repository may take to list a chart, so that one that hangs does not hide the rest.
+const patience = time.Minute
+
+// A Site is the files, the repositories and the clusters of one command.
+type Site struct {
+	source  source.Source
+	connect func(kubeContext string) (*engine.Engine, error)
+	charts  *charts.Loader
+	engines sync.Map
+}
+
+// New returns a site. connect is given the context that the files name, and makes no request.
+func New(files source.Source, connect func(kubeContext string) (*engine.Engine, error)) *Site {
+	return &Site{source: files, connect: connect, charts: charts.NewLoader()}
+}
+
+// cluster returns one that has answered. Each is asked once.
+func (s *Site) cluster(ctx context.Context, kubeContext string) (*engine.Engine, error) {
+	once, _ := s.engines.LoadOrStore(kubeContext, sync.OnceValues(func() (*engine.Engine, error) {
+		e, err := s.connect(kubeContext)
+		if err != nil {
+			return nil, noCluster{err}
+		}
+		return e, e.Cluster().Contact(ctx)
+	}))
+	return once.(func() (*engine.Engine, error))()
+}
+
+// noCluster is why the kubeconfig gives none.
+type noCluster struct{ error }
+
+// deployed returns the chart of each release. Beside an error it has those that could be read.
+func (s *Site) deployed(ctx context.Context, kubeContext string, ids []release.ID) ([]release.ChartVersion, error) {
+	return parallel.Map(ids, func(id release.ID) (release.ChartVersion, error) {
+		e, err := s.cluster(ctx, kubeContext)
+		if err != nil {
+			return release.ChartVersion{}, err
+		}
+		return e.DeployedChart(ctx, id)
+	})
+}
+
+// request returns that for a release's chart. The cluster is asked only for credentials that lie in it.
+func (s *Site) request(ctx context.Context, kubeContext string, spec release.Spec) charts.Request {
+	return charts.RequestFor(spec, render.NewReader(spec.Namespace, s.source.Secrets,
+		func(ref release.Ref) (map[string]any, error) {
+			e, err := s.cluster(ctx, kubeContext)
+			if err != nil {
+				return nil, err
+			}
+			return e.Cluster().Get(ctx, ref)
+		}))
+}
+
+func (s *Site) catalog(ctx context.Context, request charts.Request) (charts.Catalog, error) {
+	return within(ctx, patience, request.Place(), func() (charts.Catalog, error) { return s.charts.Catalog(request) })
+}
+
+// within gives up on work that cannot be cancelled, as Helm's requests and a login plugin cannot.
+func within[T any](ctx context.Context, limit time.Duration, what string, work func() (T, error)) (none T, _ error) {
+	var result T
+	ended := make(chan error, 1)
+	go func() {
+		ended <- parallel.Guarded(func() (err error) {
+			result, err = work()
+			return err
+		})
+	}()
+	select {
+	case err := <-ended:
+		return result, err
+	case <-time.After(limit):
+		return none, fmt.Errorf("%s has not answered in %s", what, limit)
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
+}
+
+// words returns an error as it may be shown.
+func (s *Site) words(err error) string {
+	if err == nil {
+		return ""
+	}
+	return s.source.Secrets.Message(err.Error())
+}
+
+func keyOf(spec release.Spec) charts.LockKey {
+	return charts.RequestFor(spec, release.Reader{}).LockKey()
+}

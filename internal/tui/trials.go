@@ -1,0 +1,166 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
+	"github.com/kubectlrelease/kubectl-release/internal/report"
+	"github.com/kubectlrelease/kubectl-release/internal/versions"
+)
+
+// Versions lets a Session plan other chart versions than its files give, and write them there.
+type Versions interface {
+	Offer(ctx context.Context, id release.ID) (versions.Offer, error)
+	// Try is Source.Start with other versions.
+	Try(trials []versions.Trial) Run
+	// Keep says what writing a version would change. Only write does so.
+	Keep(ctx context.Context, trial versions.Trial) (_ versions.Change, write func() error, _ error)
+}
+
+func (s *Session) trial(id release.ID) (_ versions.Trial, found bool) {
+	return trialOf(s.trials, id)
+}
+
+func trialOf(trials []versions.Trial, id release.ID) (_ versions.Trial, found bool) {
+	for _, trial := range trials {
+		if trial.ID == id {
+			return trial, true
+		}
+	}
+	return versions.Trial{}, false
+}
+
+// without returns the trials of the other releases.
+func (s *Session) without(id release.ID) []versions.Trial {
+	return slices.DeleteFunc(slices.Clone(s.trials), func(trial versions.Trial) bool { return trial.ID == id })
+}
+
+// trials returns the versions in this plan that the files do not give.
+func (r *review) trials() []versions.Trial {
+	if r.session == nil || r.aside {
+		return nil
+	}
+	return r.session.trials
+}
+
+// trialBanner has a line while any version is tried: of the release under the cursor, or else of the first.
+func (r *review) trialBanner(c canvas) []string {
+	trial, found := r.trialInView()
+	if !found {
+		return nil
+	}
+	spans := []report.Span{
+		report.Caution.Sprintf("Trying %s %s; the files give %s.", trial.Name, trial.Version, trial.Wanted),
+		report.Accent.Of("  " + keyWrite.label), report.Plain.Of(" write it"),
+	}
+	if more := len(r.trials()) - 1; more > 0 {
+		spans = append(spans, report.Faint.Sprintf(" · %d more", more))
+	}
+	return []string{" " + c.line(c.width-1, spans...)}
+}
+
+func (r *review) trialInView() (_ versions.Trial, found bool) {
+	trials := r.trials()
+	if len(trials) == 0 {
+		return versions.Trial{}, false
+	}
+	if len(r.releases) > 0 {
+		if trial, found := trialOf(trials, r.current().ID); found {
+			return trial, true
+		}
+	}
+	return trials[0], true
+}
+
+// leftBehind warns, before an apply, that the files do not give a release's version.
+func (r *review) leftBehind(id release.ID) []report.Row {
+	trial, found := trialOf(r.trials(), id)
+	if !found {
+		return nil
+	}
+	return []report.Row{report.Prose(report.Caution.Of("⚠"), report.Plain.Sprintf(
+		"%s gets %s, but the files still give %s, so the next apply may take it back. To write it first, go back and press %s.",
+		id.Name, trial.Version, trial.Wanted, keyWrite.label))}
+}
+
+// noteApplied remembers which tried versions an apply is given, and forgets what it replaces.
+func (s *Session) noteApplied(r *review, ids []release.ID) {
+	s.unwritten = slices.DeleteFunc(s.unwritten, func(trial versions.Trial) bool { return slices.Contains(ids, trial.ID) })
+	for _, trial := range r.trials() {
+		if slices.Contains(ids, trial.ID) {
+			s.unwritten = append(s.unwritten, trial)
+		}
+	}
+}
+
+// offerWrite asks whether to write the version of the banner.
+func (r *review) offerWrite(m *model) tea.Cmd {
+	trial, found := r.trialInView()
+	if !found {
+		r.message = "There is no version to write: press " + keyVersions.label + " to try one."
+		return nil
+	}
+	s := r.session
+	return m.await(fmt.Sprintf("Finding where the version of %s is written", trial.Name), func(ctx context.Context) callback {
+		change, write, err := s.source.Versions.Keep(ctx, trial)
+		return func() tea.Cmd {
+			if err != nil {
+				return m.push(errorNotice("The version cannot be written", err))
+			}
+			return m.push(&writeQuestion{session: s, trial: trial, write: write, pager: pager{rows: report.Bump(change)}})
+		}
+	})
+}
+
+// writeQuestion is the screen that asks before the files are written.
+type writeQuestion struct {
+	session *Session
+	trial   versions.Trial
+	write   func() error
+	pager   pager
+	writing bool
+}
+
+func (q *writeQuestion) press(m *model, pressed keyPress) tea.Cmd {
+	switch {
+	case q.writing, pressed.is(keyScroll) && q.pager.press(pressed):
+		return nil
+	case !pressed.is(keyYes):
+		m.pop()
+		return nil
+	}
+	q.writing = true
+	var err error
+	return m.runCritical(func() { err = q.write() }, func() tea.Cmd {
+		if m.pop(); err != nil {
+			return m.push(errorNotice("Nothing was written", err))
+		}
+		s := q.session
+		s.trials = s.without(q.trial.ID)
+		s.unwritten = slices.DeleteFunc(s.unwritten, func(trial versions.Trial) bool { return trial == q.trial })
+		return m.push(s.Screen())
+	})
+}
+
+func (q *writeQuestion) view(c canvas) frame {
+	f := frame{
+		body:  c.page(&q.pager, report.Strong.Of("Write this version into the files?")),
+		hints: []hint{keyYes.hint("write, and plan again"), {"any other key", "back"}},
+	}
+	if q.writing {
+		f.message = []report.Span{c.spinner(), report.Plain.Of(" Writing")}
+	}
+	return f
+}
+
+// Unwritten returns the versions that were applied, and that the files do not give. Call it once Show has returned.
+func (b *Browser) Unwritten() (trials []versions.Trial) {
+	for _, s := range b.sessions {
+		trials = append(trials, s.Result().Unwritten...)
+	}
+	return trials
+}
