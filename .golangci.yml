@@ -42,7 +42,7 @@ linters:
             - {pkg: github.com/kubectlrelease/kubectl-release/internal/source, desc: take a release.Spec}
             - {pkg: github.com/kubectlrelease/kubectl-release/internal/compare, desc: it calls the engine}
         decisions-need-no-engine:
-          files: ["**/internal/plan/**", "**/internal/manifest/**", "**/internal/values/**"]
+          files: ["**/internal/plan/**", "**/internal/manifest/**", "**/internal/values/**", "**/internal/versions/**"]
           deny:
             - {pkg: github.com/kubectlrelease/kubectl-release/internal/engine, desc: this package is pure}
         cluster-knows-no-plan:
@@ -54,11 +54,11 @@ linters:
           deny:
             - {pkg: k8s.io/client-go, desc: this package does not talk to a cluster}
         no-charm:
-          files: ["**/internal/manifest/**", "**/internal/values/**", "**/internal/plan/**", "**/internal/engine/**", "**/internal/source/**", "**/internal/compare/**", "**/internal/edits/**", "**/cmd/**"]
+          files: ["**/internal/manifest/**", "**/internal/values/**", "**/internal/plan/**", "**/internal/engine/**", "**/internal/source/**", "**/internal/compare/**", "**/internal/edits/**", "**/internal/bump/**", "**/internal/pins/**", "**/cmd/**"]
           deny:
             - {pkg: github.com/charmbracelet, desc: Charm's types stay inside tui and report}
         engine-never-prints:
-          files: ["**/internal/engine/**", "**/internal/source/**", "**/internal/compare/**", "**/internal/edits/**"]
+          files: ["**/internal/engine/**", "**/internal/source/**", "**/internal/compare/**", "**/internal/edits/**", "**/internal/bump/**", "**/internal/pins/**"]
           deny:
             - {pkg: github.com/kubectlrelease/kubectl-release/internal/report, desc: the engine never prints}
             - {pkg: github.com/kubectlrelease/kubectl-release/internal/tui, desc: the engine never prompts}
