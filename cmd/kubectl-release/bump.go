@@ -76,7 +76,8 @@ func (o *bumpOptions) run(ctx context.Context, names []string) error {
 		}
 	}
 	if o.output.value == "text" {
-		err = o.stdout().Rows(report.Bumps(proposal.Changes, o.dryRun))
+		rows, verdict := report.Bumps(proposal.Changes, o.dryRun)
+		err = errors.Join(o.stdout().Rows(rows), o.stdout().Line(verdict))
 	} else {
 		err = o.printData(o.output.value, proposal.Changes)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/parallel"
 	"github.com/kubectlrelease/kubectl-release/internal/pins"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/source"
 	"github.com/kubectlrelease/kubectl-release/internal/versions"
 )
@@ -110,7 +111,7 @@ func (b *bumper) choose() (chosen []int, _ error) {
 			if i < 0 && len(b.Names) > 0 && len(environments) == 1 {
 				return nil, fmt.Errorf("%s has no chart, or is to be absent", r.Name)
 			}
-			if i >= 0 && (len(b.Names) > 0 || r.Source.Name != "" || r.Pin().Fault != "" || isOCI(r.Source.URL)) {
+			if i >= 0 && (len(b.Names) > 0 || b.meantUnnamed(&b.Pins[i])) {
 				chosen = append(chosen, i)
 			}
 		}
@@ -128,7 +129,12 @@ func (b *bumper) choose() (chosen []int, _ error) {
 	return chosen, nil
 }
 
-func isOCI(address string) bool { return strings.HasPrefix(address, "oci://") }
+// meantUnnamed reports whether a release is in the namespace of -n, if any, and may have other versions.
+func (b *bumper) meantUnnamed(p *source.Pinned) bool {
+	inNamespace := b.source.Namespace == "" || b.source.Namespace == p.Release.Namespace
+	request := charts.RequestFor(p.Spec, release.Reader{})
+	return inNamespace && (request.Listed() || p.Fault != "")
+}
 
 // mayFollow reports whether a pin is the same release's in an environment that is built on the leader's.
 func (b *bumper) mayFollow(leader, other int) bool {
@@ -195,7 +201,8 @@ func (b *bumper) sharing(m *move, lead, alone string, others []int) error {
 		return fmt.Errorf("%s %s %s too; leave out -e, or %s in this environment",
 			lead, m.Release.Name, b.in(environments), alone)
 	}
-	return fmt.Errorf("%s %s too; to move it to %s, %s, or %s", lead, strings.Join(distinct(names), ", "), m.to, advice, alone)
+	return fmt.Errorf("%s %s too; to move it to %s, %s, or %s",
+		lead, strings.Join(distinct(names), ", "), m.to, advice, alone)
 }
 
 func distinct(words []string) []string { return slices.Compact(slices.Sorted(slices.Values(words))) }

@@ -36,7 +36,8 @@ func (s *Site) Lock(ctx context.Context, request LockRequest) ([]charts.LockEntr
 	path := s.source.LockPath()
 	old, err := charts.ReadLock(path)
 	first := old == nil && err == nil
-	if anew := request.Latest || request.Deployed; errors.Is(err, charts.ErrDamagedLock) && anew && len(request.Names) == 0 {
+	anew := len(request.Names) == 0 && (request.Latest || request.Deployed)
+	if anew && errors.Is(err, charts.ErrDamagedLock) {
 		err = nil
 	}
 	if err != nil {
@@ -124,7 +125,8 @@ func (s *Site) withOthers(
 		}
 	}
 	return s.merged(ctx, old.Entries(), learnt, survey.Pins, func(e charts.LockEntry) bool {
-		return survey.Unread == nil && slices.ContainsFunc(learnt, func(l charts.LockEntry) bool { return l.Chart == e.Chart })
+		sameChart := func(other charts.LockEntry) bool { return other.Chart == e.Chart }
+		return survey.Unread == nil && slices.ContainsFunc(learnt, sameChart)
 	}), nil
 }
 

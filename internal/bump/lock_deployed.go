@@ -49,7 +49,9 @@ func (s *Site) glanceAtDeployed(ctx context.Context, members []member) ([]member
 		} else if err != nil {
 			return m, err
 		}
-		found, err := within(ctx, reading, "the cluster", func() ([]member, error) { return s.withDeployed(ctx, []member{m}) })
+		found, err := within(ctx, reading, "the cluster", func() ([]member, error) {
+			return s.withDeployed(ctx, []member{m})
+		})
 		if err != nil {
 			return m, err
 		}

@@ -65,7 +65,9 @@ type want struct {
 	err      error
 }
 
-func (s *Site) want(ctx context.Context, kubeContext string, pin release.Pin, spec release.Spec, lock *charts.Lock) want {
+func (s *Site) want(
+	ctx context.Context, kubeContext string, pin release.Pin, spec release.Spec, lock *charts.Lock,
+) want {
 	w := want{Pin: pin, request: s.request(ctx, kubeContext, spec)}
 	tag, _ := w.request.Fixed()
 	entry, _ := lock.Find(w.request.LockKey())

@@ -72,7 +72,9 @@ func askingFor(entries []charts.LockEntry, wanted charts.LockEntry) []charts.Loc
 }
 
 // strangersTo returns the pins that an entry would give another version than they are to have.
-func (b *bumper) strangersTo(key charts.LockKey, version string, draft *pins.Draft, meant map[int]string) (others []int) {
+func (b *bumper) strangersTo(
+	key charts.LockKey, version string, draft *pins.Draft, meant map[int]string,
+) (others []int) {
 	for i, p := range draft.Pins {
 		if own := cmp.Or(meant[i], b.locked(&b.Pins[i])); p.Enabled && keyOf(p.Spec) == key && own != "" && own != version {
 			others = append(others, i)

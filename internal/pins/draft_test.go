@@ -118,7 +118,8 @@ func TestOnlyTheVersionInForceChanges(t *testing.T) {
 		"a template": {files: folder{template: "{{ $v := env \"NONE\" | default \"" + v + "\" }}\nreleases:\n" +
 			"{{ range list \"web\" }}\n- {name: {{ . }}, chart: corp/web, version: {{ $v }} }\n{{ end }}\n"}},
 		"state values": {environment: "prod", files: folder{"prod.yaml": "db: 1.2.3\nweb: " + v + "\n",
-			template: "environments: {prod: {values: [prod.yaml]}}\n---\nreleases: [{" + web + ", version: {{ .Values.web }} }]"}},
+			template: "environments: {prod: {values: [prod.yaml]}}\n---\n" +
+				"releases: [{" + web + ", version: {{ .Values.web }} }]"}},
 
 		"a shared default": {refusal: "release.yaml:1 gives other", files: folder{
 			manifest: "defaults: {version: 1.2.3}\nreleases: [{" + web + "}, {" + db + "}]"}},
@@ -160,8 +161,10 @@ func TestOnlyTheVersionInForceChanges(t *testing.T) {
 
 func TestAnEditThatIsOvertakenIsTakenBack(t *testing.T) {
 	dir := t.TempDir()
-	files := folder{"release.yaml": "varFiles: [a.yaml, b.yaml]\nreleases: [{name: web, chart: c/web, version: '${var.v}'}]",
-		"a.yaml": "v: 1.2.3", "b.yaml": "w: 1"}
+	files := folder{
+		"release.yaml": "varFiles: [a.yaml, b.yaml]\nreleases: [{name: web, chart: c/web, version: '${var.v}'}]",
+		"a.yaml":       "v: 1.2.3", "b.yaml": "w: 1",
+	}
 	d := draft(t, files.survey(t, dir), "", "web", "1.5.0")
 	files["b.yaml"] = "v: 1.0.0"
 	must(t, os.WriteFile(filepath.Join(dir, "b.yaml"), []byte(files["b.yaml"]), 0o600))

@@ -49,7 +49,7 @@ func standing(s versions.Standing) string {
 }
 
 // Bumps returns what a bump writes, or would write. It only counts what failed.
-func Bumps(changes []versions.Change, dryRun bool) (rows []Row) {
+func Bumps(changes []versions.Change, dryRun bool) (rows []Row, verdict Span) {
 	var moved, failed int
 	for _, change := range changes {
 		switch {
@@ -74,7 +74,7 @@ func Bumps(changes []versions.Change, dryRun bool) (rows []Row) {
 	if rows != nil {
 		rows = append(rows, Row{})
 	}
-	return append(rows, Line(Plain.Of(summary)))
+	return rows, Plain.Of(summary)
 }
 
 // Bump returns one release's change, with its notes.
@@ -83,7 +83,9 @@ func Bump(change versions.Change) []Row {
 	if change.Environment != "" {
 		spans = append(spans, Plain.Of(" in "+change.Environment))
 	}
+	mark := Changed.Of("~")
 	if change.Written == nil {
+		mark = Span{}
 		spans = append(spans, Faint.Of("  unchanged"))
 	} else {
 		spans = append(spans, Plain.Of("  "+cmp.Or(change.From, "-")+" → "), Changed.Of(change.To))
@@ -97,7 +99,7 @@ func Bump(change versions.Change) []Row {
 		}
 		spans = append(spans, Faint.Of("  "+strings.Join(change.Written, ", ")))
 	}
-	rows := []Row{{Spans: spans, Prose: true}}
+	rows := []Row{{Mark: mark, Spans: spans, Prose: true}}
 	for _, note := range change.Notes {
 		rows = append(rows, Row{Indent: 2, Spans: []Span{Plain.Of(note)}, Prose: true})
 	}

@@ -71,8 +71,10 @@ var reviewKeys = []binding{
 
 // planningKeys are those of the review that need a plan, and readingKeys the rest, which a comparison has too.
 var (
-	planningKeys = []binding{keyChoose, keyChooseAll, keyApply, keyRevert, keyReplan, keyTrace, keyEdit, keyVersions, keyWrite}
-	readingKeys  = slices.DeleteFunc(slices.Clone(reviewKeys), func(b binding) bool {
+	planningKeys = []binding{
+		keyChoose, keyChooseAll, keyApply, keyRevert, keyReplan, keyTrace, keyEdit, keyVersions, keyWrite,
+	}
+	readingKeys = slices.DeleteFunc(slices.Clone(reviewKeys), func(b binding) bool {
 		return slices.ContainsFunc(planningKeys, func(other binding) bool { return other.help == b.help })
 	})
 )

@@ -151,7 +151,8 @@ func (r *review) hints() []hint {
 	case !r.inDetails && r.aside:
 		return []hint{keyApply.hint("apply"), backHint, view, read}
 	case !r.inDetails:
-		return []hint{keyChoose.hint("select"), apply, keyRevert.hint("revert"), view, read, search, keyVersions.hint("versions")}
+		hints := []hint{keyChoose.hint("select"), apply, keyRevert.hint("revert"), view, read, search}
+		return append(hints, r.versionHints()...)
 	case r.pattern != nil:
 		return []hint{
 			keyNext.hint("next match"), keyPrevious.hint("previous"), keyBack.hint("end the search"), view,

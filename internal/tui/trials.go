@@ -2,7 +2,6 @@ package tui
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -83,7 +82,8 @@ func (r *review) leftBehind(id release.ID) []report.Row {
 		return nil
 	}
 	return []report.Row{report.Prose(report.Caution.Of("⚠"), report.Plain.Sprintf(
-		"%s gets %s, but the files still give %s, so the next apply may take it back. To write it first, go back and press %s.",
+		"%s gets %s, but the files still give %s, so the next apply may take it back. "+
+			"To write it first, go back and press %s.",
 		id.Name, trial.Version, trial.Wanted, keyWrite.label))}
 }
 
@@ -105,7 +105,7 @@ func (r *review) offerWrite(m *model) tea.Cmd {
 		return nil
 	}
 	s := r.session
-	return m.await(fmt.Sprintf("Finding where the version of %s is written", trial.Name), func(ctx context.Context) callback {
+	return m.await("Finding where the version is written", func(ctx context.Context) callback {
 		change, write, err := s.source.Versions.Keep(ctx, trial)
 		return func() tea.Cmd {
 			if err != nil {

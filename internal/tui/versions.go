@@ -54,6 +54,13 @@ func (r *review) listVersions(m *model) tea.Cmd {
 	})
 }
 
+func (r *review) versionHints() []hint {
+	if r.session.source.Versions == nil {
+		return nil
+	}
+	return []hint{keyVersions.hint("versions")}
+}
+
 func (p *picker) moveTo(index int) { p.cursor = max(min(index, len(p.choices)-1), 0) }
 
 func (p *picker) press(m *model, pressed keyPress) tea.Cmd {
