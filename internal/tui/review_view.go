@@ -17,7 +17,7 @@ func (r *review) view(c canvas) frame {
 	if r.message != "" {
 		f.message = []report.Span{report.Caution.Of(r.message)}
 	}
-	banner := r.banner(c)
+	banner := append(r.banner(c), r.trialBanner(c)...)
 	c.height -= len(banner)
 	switch {
 	case len(r.releases) == 0, c.width < minTwoPanes && !r.inDetails:
@@ -166,7 +166,8 @@ func (r *review) hints() []hint {
 	case !r.inDetails && r.aside:
 		return []hint{keyApply.hint("apply"), backHint, view, read}
 	case !r.inDetails:
-		return []hint{keyChoose.hint("select"), apply, keyRevert.hint("revert"), view, read, search}
+		hints := []hint{keyChoose.hint("select"), apply, keyRevert.hint("revert"), view, read, search}
+		return append(hints, r.versionHints()...)
 	case r.pattern != nil:
 		return []hint{
 			keyNext.hint("next match"), keyPrevious.hint("previous"), keyBack.hint("end the search"), view,
