@@ -48,7 +48,7 @@ func (d *draft) checkChart(ctx context.Context) (lack string, _ error) {
 	spec, e := d.spec(), d.cluster.engine.Apart()
 	if d.Chart() != "" {
 		offline := render.Offline{Charts: charts.NewLoader(), Secrets: e.Cluster().Secrets}
-		if err := offline.Lock([]release.Spec{spec}); err != nil {
+		if err := offline.CheckChart(spec); err != nil {
 			lack = err.Error()
 		}
 		return lack, nil

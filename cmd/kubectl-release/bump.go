@@ -65,7 +65,7 @@ func (o *bumpOptions) run(ctx context.Context, names []string) error {
 	case o.major:
 		target.Reach = versions.Major
 	}
-	proposal, err := o.site().Propose(ctx, bump.Request{Names: names, Target: target})
+	proposal, err := o.workspace().Propose(ctx, bump.Request{Names: names, Target: target})
 	if err != nil {
 		return err
 	}
@@ -87,8 +87,8 @@ func (o *bumpOptions) run(ctx context.Context, names []string) error {
 	return err
 }
 
-// site returns where charts are looked for and pinned.
-func (f *manifestFlags) site() *bump.Site {
+// workspace returns where charts are looked for and pinned.
+func (f *manifestFlags) workspace() *bump.Workspace {
 	return bump.New(f.source(), func(kubeContext string) (*engine.Engine, error) {
 		return f.connectToRead(f.kube.in(kubeContext))
 	})

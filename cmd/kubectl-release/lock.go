@@ -48,7 +48,7 @@ func (o *lockOptions) run(ctx context.Context, names []string) error {
 		return errors.New("--latest and --deployed exclude each other")
 	}
 	o.request.Names = names
-	entries, err := o.site().Lock(ctx, o.request)
+	entries, err := o.workspace().Lock(ctx, o.request)
 	if err != nil {
 		return err
 	}

@@ -68,16 +68,16 @@ func (o *outdatedOptions) standings(ctx context.Context, names []string) ([]vers
 		return nil, errors.New("-l chooses among a manifest's releases, and --all-namespaces takes neither it nor names")
 	}
 	if !live {
-		return o.site().Outdated(ctx, names)
+		return o.workspace().Outdated(ctx, names)
 	}
 	releases, err := o.find(names...)
 	if err != nil {
 		return nil, err
 	}
 	if len(names) > 0 {
-		return o.site().OutdatedLive(ctx, o.loaded.Context, manifest.IDs(releases))
+		return o.workspace().OutdatedLive(ctx, o.loaded.Context, manifest.IDs(releases))
 	}
-	return o.site().OutdatedIn(ctx, o.loaded.Context, o.cluster().namespaceOrAll(o.everywhere))
+	return o.workspace().OutdatedIn(ctx, o.loaded.Context, o.cluster().namespaceOrAll(o.everywhere))
 }
 
 // faultOf returns a row's error, if it has one.

@@ -17,19 +17,19 @@ type triedVersions struct {
 	goals func(context.Context) (planner.Request, error)
 }
 
-// site asks the repositories anew, and warns of nothing: the plan has, and it would tear the screen.
-func (v triedVersions) site() *bump.Site {
+// workspace asks the repositories anew, and warns of nothing: the plan has, and it would tear the screen.
+func (v triedVersions) workspace() *bump.Workspace {
 	files := v.manifest.source()
 	files.Warn = func(string) {}
 	return bump.New(files, func(string) (*engine.Engine, error) { return v.engine, nil })
 }
 
 func (v triedVersions) Offer(ctx context.Context, id release.ID) (versions.Offer, error) {
-	return v.site().Offer(ctx, id)
+	return v.workspace().Offer(ctx, id)
 }
 
 func (v triedVersions) Keep(ctx context.Context, trial versions.Trial) (versions.Change, func() error, error) {
-	return v.site().Keep(ctx, trial)
+	return v.workspace().Keep(ctx, trial)
 }
 
 func (v triedVersions) Try(trials []versions.Trial) tui.Run {

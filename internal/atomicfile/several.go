@@ -29,16 +29,19 @@ func Rewrite(edits []Edit, check func() error) (err error) {
 			return
 		}
 		for _, edit := range done {
-			if failed := replace(edit.Path, edit.Old); failed != nil {
+			if current, _ := os.ReadFile(edit.Path); bytes.Equal(current, edit.Old) {
+				continue
+			}
+			if failed := Replace(edit.Path, edit.Old); failed != nil {
 				err = errors.Join(err, fmt.Errorf("%s could not be restored: %w", edit.Path, failed))
 			}
 		}
 	}()
 	for _, edit := range edits {
-		if err := replace(edit.Path, edit.New); err != nil {
+		done = append(done, edit) // A write in place can fail halfway.
+		if err := Replace(edit.Path, edit.New); err != nil {
 			return fmt.Errorf("cannot write %s: %w", edit.Path, err)
 		}
-		done = append(done, edit)
 	}
 	return check()
 }
@@ -56,7 +59,8 @@ func (e Edit) checkWritable() error {
 	return errors.Join(err, file.Close())
 }
 
-func replace(path string, content []byte) error {
+// Replace gives an existing file new content. Its mode and its links stay.
+func Replace(path string, content []byte) error {
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return err

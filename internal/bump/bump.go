@@ -42,7 +42,7 @@ func (p *Proposal) Write() error { return p.draft.Write(p.lock...) }
 
 // A bumper works out one proposal.
 type bumper struct {
-	*Site
+	*Workspace
 	Request
 	*pins.Survey
 	lock *charts.Lock
@@ -52,8 +52,8 @@ type bumper struct {
 }
 
 // Propose works out a bump. What cannot be done for one release does not keep the others back.
-func (s *Site) Propose(ctx context.Context, request Request) (_ *Proposal, err error) {
-	b := &bumper{Site: s, Request: request, readings: map[string]*manifest.Manifest{}}
+func (s *Workspace) Propose(ctx context.Context, request Request) (_ *Proposal, err error) {
+	b := &bumper{Workspace: s, Request: request, readings: map[string]*manifest.Manifest{}}
 	lockContent, _ := os.ReadFile(s.source.LockPath()) // ReadLock reports what is wrong.
 	if b.lock, err = charts.ReadLock(s.source.LockPath()); err != nil {
 		return nil, err

@@ -15,7 +15,7 @@ import (
 )
 
 // OutdatedIn is OutdatedLive for the releases of a namespace, or of all for "".
-func (s *Site) OutdatedIn(ctx context.Context, kubeContext, namespace string) ([]versions.Standing, error) {
+func (s *Workspace) OutdatedIn(ctx context.Context, kubeContext, namespace string) ([]versions.Standing, error) {
 	e, err := s.cluster(ctx, kubeContext)
 	if err != nil {
 		return nil, err
@@ -32,7 +32,7 @@ var errNoChart = errors.New("no chart is deployed under this name; check it and 
 
 // OutdatedLive returns how installed releases stand. A record does not say where its chart came from,
 // so that is looked for in Helm's repositories.
-func (s *Site) OutdatedLive(ctx context.Context, kubeContext string, ids []release.ID) ([]versions.Standing, error) {
+func (s *Workspace) OutdatedLive(ctx context.Context, kubeContext string, ids []release.ID) ([]versions.Standing, error) {
 	e, err := s.cluster(ctx, kubeContext)
 	if err != nil {
 		return nil, err
@@ -104,15 +104,15 @@ func (c candidate) likeness(deployed release.ChartVersion) int {
 // locate completes a row from the first of the likeliest candidates.
 func locate(row *versions.Standing, deployed release.ChartVersion, candidates []candidate) {
 	var best candidate
-	var rivals, unread []string
+	var alsoIn, unread []string
 	for _, c := range candidates {
 		switch likeness := c.likeness(deployed); {
 		case c.unread:
 			unread = append(unread, c.repository)
 		case likeness > best.likeness(deployed):
-			best, rivals = c, nil
+			best, alsoIn = c, nil
 		case likeness > lacksName && likeness == best.likeness(deployed) && c.Versions[0] != best.Versions[0]:
-			rivals = append(rivals, c.repository)
+			alsoIn = append(alsoIn, c.repository)
 		}
 	}
 	switch likeness := best.likeness(deployed); {
@@ -124,8 +124,8 @@ func locate(row *versions.Standing, deployed release.ChartVersion, candidates []
 		return
 	case likeness == hasName:
 		row.Note = best.repository + " lacks " + deployed.Version + ", so this may be another chart"
-	case rivals != nil:
-		row.Note = "also in " + strings.Join(rivals, " and ")
+	case alsoIn != nil:
+		row.Note = "also in " + strings.Join(alsoIn, " and ")
 	}
 	row.Source = best.repository + "/" + deployed.Name
 	compare(row, deployed.Version, best.Catalog, false)

@@ -32,7 +32,7 @@ type member struct {
 }
 
 // Lock writes the lock file, and returns its entries.
-func (s *Site) Lock(ctx context.Context, request LockRequest) ([]charts.LockEntry, error) {
+func (s *Workspace) Lock(ctx context.Context, request LockRequest) ([]charts.LockEntry, error) {
 	path := s.source.LockPath()
 	old, err := charts.ReadLock(path)
 	first := old == nil && err == nil
@@ -79,7 +79,7 @@ func (s *Site) Lock(ctx context.Context, request LockRequest) ([]charts.LockEntr
 }
 
 // members returns the named releases that have a chart, in every environment.
-func (s *Site) members(names []string) (members []member, _ error) {
+func (s *Workspace) members(names []string) (members []member, _ error) {
 	mode := source.Mode{OnLeftOut: func(string) {}} // Most variables have no bearing on a chart's version.
 	err := s.source.EachChoiceIn(mode, names, func(m *manifest.Manifest, _ string, chosen []manifest.Release) error {
 		for _, spec := range manifest.Specs(chosen) {
@@ -93,7 +93,7 @@ func (s *Site) members(names []string) (members []member, _ error) {
 }
 
 // load lets a lock learn the charts of the members. It reports each fault once.
-func (s *Site) load(ctx context.Context, lock *charts.Lock, members []member) error {
+func (s *Workspace) load(ctx context.Context, lock *charts.Lock, members []member) error {
 	var faults []error
 	for _, m := range members {
 		if _, err := s.charts.With(lock).Load(s.request(ctx, m.context, m.Spec)); err != nil {
@@ -107,7 +107,7 @@ func (s *Site) load(ctx context.Context, lock *charts.Lock, members []member) er
 }
 
 // withOthers adds the entries of the releases that were not named, and warns of those that move all the same.
-func (s *Site) withOthers(
+func (s *Workspace) withOthers(
 	ctx context.Context, old *charts.Lock, learnt []charts.LockEntry, named []member,
 ) ([]charts.LockEntry, error) {
 	survey, err := pins.Read(s.source)
@@ -131,10 +131,14 @@ func (s *Site) withOthers(
 }
 
 func writeLock(path string, entries []charts.LockEntry) error {
-	old, _ := os.ReadFile(path) // There may be none.
+	old, readErr := os.ReadFile(path)
 	content, err := formatLike(old, entries)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
+	case readErr != nil: // There is none yet.
+		return atomicfile.Write(path, content, 0o644)
+	default:
+		return atomicfile.Replace(path, content)
 	}
-	return atomicfile.Write(path, content, 0o644)
 }

@@ -16,15 +16,15 @@ import (
 )
 
 // A first lock needs no cluster, so it waits only a little for one to answer, and then for its records.
-const glance, reading = 3 * time.Second, 20 * time.Second
+const contactTimeout, readTimeout = 3 * time.Second, 20 * time.Second
 
 // inReach reports whether the member's cluster is one that the command line allows.
-func (s *Site) inReach(m member) bool {
+func (s *Workspace) inReach(m member) bool {
 	return m.Chart.Remote() && s.source.CheckContext(m.context) == nil
 }
 
 // withDeployed returns the members with their deployed versions. Beside an error it has those that are known.
-func (s *Site) withDeployed(ctx context.Context, members []member) ([]member, error) {
+func (s *Workspace) withDeployed(ctx context.Context, members []member) ([]member, error) {
 	return parallel.Map(members, func(m member) (member, error) {
 		if !s.inReach(m) {
 			return m, nil
@@ -38,18 +38,18 @@ func (s *Site) withDeployed(ctx context.Context, members []member) ([]member, er
 }
 
 // glanceAtDeployed is withDeployed for the members whose clusters answer at once.
-func (s *Site) glanceAtDeployed(ctx context.Context, members []member) ([]member, error) {
+func (s *Workspace) glanceAtDeployed(ctx context.Context, members []member) ([]member, error) {
 	return parallel.Map(members, func(m member) (member, error) {
 		if !s.inReach(m) {
 			return m, nil
 		}
-		_, err := within(ctx, glance, "the cluster", func() (*engine.Engine, error) { return s.cluster(ctx, m.context) })
+		_, err := within(ctx, contactTimeout, "the cluster", func() (*engine.Engine, error) { return s.cluster(ctx, m.context) })
 		if _, none := errors.AsType[noCluster](err); none {
 			return m, nil
 		} else if err != nil {
 			return m, err
 		}
-		found, err := within(ctx, reading, "the cluster", func() ([]member, error) {
+		found, err := within(ctx, readTimeout, "the cluster", func() ([]member, error) {
 			return s.withDeployed(ctx, []member{m})
 		})
 		if err != nil {
@@ -80,7 +80,7 @@ func atDeployed(entries []charts.LockEntry, members []member) []charts.LockEntry
 
 // warnOfDeployed tells of each release that the lock pins at another version than is deployed.
 // tried says that the members have their deployed versions, and that those were asked for.
-func (s *Site) warnOfDeployed(ctx context.Context, members []member, entries []charts.LockEntry, tried bool) {
+func (s *Workspace) warnOfDeployed(ctx context.Context, members []member, entries []charts.LockEntry, tried bool) {
 	if !tried {
 		var err error
 		if members, err = s.glanceAtDeployed(ctx, members); err != nil {

@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
@@ -18,7 +19,7 @@ import (
 )
 
 // Outdated returns how the chosen releases of the files stand. It does without a cluster if it must.
-func (s *Site) Outdated(ctx context.Context, names []string) ([]versions.Standing, error) {
+func (s *Workspace) Outdated(ctx context.Context, names []string) ([]versions.Standing, error) {
 	listing, err := s.source.Load(source.Mode{Isolate: true})
 	if err != nil {
 		return nil, err
@@ -65,7 +66,7 @@ type want struct {
 	err      error
 }
 
-func (s *Site) want(
+func (s *Workspace) want(
 	ctx context.Context, kubeContext string, pin release.Pin, spec release.Spec, lock *charts.Lock,
 ) want {
 	w := want{Pin: pin, request: s.request(ctx, kubeContext, spec)}
@@ -90,6 +91,12 @@ func (s *Site) want(
 	return w
 }
 
+// fileName names a chart that only its place tells. An address's query may hold a token.
+func (w *want) fileName() string {
+	place, _, _ := strings.Cut(cmp.Or(w.request.Place(), w.Chart), "?")
+	return path.Base(filepath.ToSlash(place))
+}
+
 func (w *want) admitted() versions.List {
 	return w.catalog.Versions.Within(w.request.Version, w.request.Devel)
 }
@@ -112,10 +119,10 @@ func (w *want) noMatch() error {
 		cmp.Or(w.request.Version, "* without devel"), w.catalog.Versions[0].Version)
 }
 
-func (s *Site) standing(w *want, deployed release.ChartVersion) versions.Standing {
+func (s *Workspace) standing(w *want, deployed release.ChartVersion) versions.Standing {
 	row := versions.Standing{
 		ID: w.Release, Deployed: deployed.Version, Wanted: w.planned(deployed), Note: w.unlisted, Error: s.words(w.err),
-		Chart: cmp.Or(w.request.ChartName(), deployed.Name, path.Base(filepath.ToSlash(cmp.Or(w.request.Place(), w.Chart)))),
+		Chart: cmp.Or(w.request.ChartName(), deployed.Name, s.source.Secrets.Message(w.fileName())),
 	}
 	if w.request.Given() {
 		row.Source = s.source.Secrets.Message(w.request.Place())

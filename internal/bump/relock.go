@@ -85,7 +85,7 @@ func (b *bumper) strangersTo(
 
 // merged returns the old entries with the learnt ones over them. Those that may be stale go, unless
 // a release or a dependency still asks for them.
-func (s *Site) merged(
+func (s *Workspace) merged(
 	ctx context.Context, old, learnt []charts.LockEntry, all []source.Pinned, mayBeStale func(charts.LockEntry) bool,
 ) []charts.LockEntry {
 	has := func(entries []charts.LockEntry, key charts.LockKey) bool {

@@ -13,7 +13,7 @@ import (
 )
 
 // Offer returns the versions that are newer than the one which a plan of the files takes.
-func (s *Site) Offer(ctx context.Context, id release.ID) (offer versions.Offer, err error) {
+func (s *Workspace) Offer(ctx context.Context, id release.ID) (offer versions.Offer, err error) {
 	defer func() { err = s.source.Secrets.Error(err) }()
 	m, err := s.source.Read(source.Mode{Isolate: true})
 	if err != nil {
@@ -68,7 +68,7 @@ func Try(request *planner.Request, trials []versions.Trial) {
 }
 
 // Keep proposes writing a tried version into the files. Its change says in which environments that counts.
-func (s *Site) Keep(ctx context.Context, trial versions.Trial) (versions.Change, func() error, error) {
+func (s *Workspace) Keep(ctx context.Context, trial versions.Trial) (versions.Change, func() error, error) {
 	proposal, err := s.Propose(ctx,
 		Request{Names: []string{trial.ID.String()}, Target: Target{Version: trial.Version}, AnyEnvironment: true})
 	if err != nil {

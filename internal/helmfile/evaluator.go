@@ -134,7 +134,7 @@ func (e *evaluator) run(call program.Call) (string, error) {
 	} else if e.standIns { // It was given a secret, and so gives one.
 		return placeholder, nil
 	}
-	output, err := call.Output()
+	output, err := e.settings.Earlier.of(key, call)
 	e.outputs.Store(key, output)
 	return output, err
 }

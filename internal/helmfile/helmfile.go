@@ -44,6 +44,8 @@ type Settings struct {
 
 	// NoPrograms keeps templates, sops and vals from running anything. What needs them is an error.
 	NoPrograms bool
+	// Earlier, if set, spares this reading the programs that other readings have run.
+	Earlier Outputs
 	// OnSecret, if set, is told each secret as it is read.
 	OnSecret func(secret string)
 	// OnLeftOut, if set, lets a placeholder stand in for a secret or a variable that cannot be read.

@@ -103,7 +103,7 @@ func (d *Draft) prove(granted []int, t trace, wishes map[int]string) error {
 			meant[j].Text = strings.Replace(s.Pins[j].Text, at.file.text[at.start:at.end], edits[at], 1)
 		}
 	}
-	pins, err := s.reread(s.shelf.with(edits))
+	pins, err := s.reread(s.files.with(edits), s.source.Outputs)
 	if err == nil {
 		err = compare(pins, meant)
 	}
@@ -129,7 +129,7 @@ func compare(pins, meant []source.Pinned) error {
 // give just the versions of the draft, it restores them all.
 func (d *Draft) Write(others ...atomicfile.Edit) error {
 	var edits []atomicfile.Edit
-	for _, f := range d.survey.shelf.files {
+	for _, f := range d.survey.files.all {
 		if content := d.replacements.applyTo(f); !bytes.Equal(content, f.content) {
 			edits = append(edits, atomicfile.Edit{Path: f.name, Old: f.content, New: content})
 		}
@@ -138,7 +138,7 @@ func (d *Draft) Write(others ...atomicfile.Edit) error {
 		if len(edits) == 0 {
 			return nil
 		}
-		pins, err := d.survey.reread(d.survey.shelf.anew)
+		pins, err := d.survey.reread(d.survey.files.anew, d.survey.source.Outputs)
 		if err == nil {
 			err = compare(pins, d.Pins)
 		}

@@ -173,3 +173,14 @@ func TestAnEditThatIsOvertakenIsTakenBack(t *testing.T) {
 	}
 	files.check(t, dir)
 }
+
+func TestProgramsRunOnceAndSeeNoMadeUpVersion(t *testing.T) {
+	dir := t.TempDir()
+	survey := folder{"helmfile.yaml.gotmpl": `# {{ exec "sh" (list "-c" "echo $0 >> calls" "1.2.3") }}
+releases: [{name: web, chart: corp/web, version: 1.2.3}]`}.survey(t, dir)
+	must(t, draft(t, survey, "default", "web", "1.5.0").Write())
+	calls, err := os.ReadFile(filepath.Join(dir, "calls"))
+	if must(t, err); string(calls) != "1.2.3\n" {
+		t.Errorf("the program was given %q", calls)
+	}
+}

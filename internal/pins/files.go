@@ -101,36 +101,36 @@ func (r replacements) applyTo(f *file) []byte {
 	return f.encode(text.String() + f.text[copied:])
 }
 
-// A shelf reads each file once, by whichever path or link.
-type shelf struct {
+// A fileCache reads each file once, by whichever path or link.
+type fileCache struct {
 	mu     sync.Mutex
-	files  []*file
+	all    []*file
 	byPath map[string]*file
 }
 
-func (s *shelf) open(name string) (*file, error) {
+func (c *fileCache) open(name string) (*file, error) {
 	path := name
 	if absolute, err := filepath.Abs(name); err == nil {
 		resolved, _ := filepath.EvalSymlinks(absolute) // Reading reports what is wrong.
 		path = cmp.Or(resolved, absolute)
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.byPath[path] == nil {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.byPath[path] == nil {
 		content, err := yamlfile.ReadFile(name)
 		if err != nil {
 			return nil, err
 		}
-		s.byPath[path] = newFile(name, content)
-		s.files = append(s.files, s.byPath[path])
+		c.byPath[path] = newFile(name, content)
+		c.all = append(c.all, c.byPath[path])
 	}
-	return s.byPath[path], nil
+	return c.byPath[path], nil
 }
 
 // with returns a reader of the files as they would be with some replacements.
-func (s *shelf) with(r replacements) yamlfile.Reader {
+func (c *fileCache) with(r replacements) yamlfile.Reader {
 	return func(name string) ([]byte, error) {
-		f, err := s.open(name)
+		f, err := c.open(name)
 		if err != nil {
 			return nil, err
 		}
@@ -139,8 +139,8 @@ func (s *shelf) with(r replacements) yamlfile.Reader {
 }
 
 // anew reads a file as it is now. A pipe can be read only once, and cannot have been edited.
-func (s *shelf) anew(name string) ([]byte, error) {
-	if f, err := s.open(name); err == nil && f.text == "" {
+func (c *fileCache) anew(name string) ([]byte, error) {
+	if f, err := c.open(name); err == nil && f.text == "" {
 		return f.content, nil
 	}
 	return yamlfile.ReadFile(name)

@@ -12,6 +12,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/kubectlrelease/kubectl-release/internal/helmfile"
 	"github.com/kubectlrelease/kubectl-release/internal/source"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
@@ -27,13 +28,14 @@ type Survey struct {
 	Unread error
 
 	source source.Source
-	shelf  *shelf
+	files  *fileCache
 }
 
 // Read surveys a source, whichever environment and releases it chooses.
 func Read(from source.Source) (*Survey, error) {
-	s := &Survey{source: from, shelf: &shelf{byPath: map[string]*file{}}}
-	from.Reader = s.shelf.with(nil)
+	from.Outputs = helmfile.NewOutputs()
+	s := &Survey{source: from, files: &fileCache{byPath: map[string]*file{}}}
+	from.Reader = s.files.with(nil)
 	from.Choice = source.Choice{}
 	names, _, err := from.Environments()
 	if err != nil && !from.IsHelmfile() {
@@ -62,14 +64,14 @@ func Read(from source.Source) (*Survey, error) {
 // Source returns the surveyed source in an environment, with its files as they were then.
 func (s *Survey) Source(environment string) source.Source {
 	in := s.source
-	in.Environment, in.Reader = environment, s.shelf.with(nil)
+	in.Environment, in.Reader = environment, s.files.with(nil)
 	return in
 }
 
 // reread returns the pins that a reader's files give. They must be those of the same releases.
-func (s *Survey) reread(files yamlfile.Reader) (all []source.Pinned, _ error) {
+func (s *Survey) reread(files yamlfile.Reader, outputs helmfile.Outputs) (all []source.Pinned, _ error) {
 	in := s.source
-	in.Reader = files
+	in.Reader, in.Outputs = files, outputs
 	for _, in.Environment = range s.Environments {
 		pins, err := in.Pins()
 		if err != nil {

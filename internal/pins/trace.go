@@ -25,7 +25,7 @@ func (s *Survey) trace(pins []int) trace {
 	}
 	delete(numbers, "")
 	var sites []site
-	for _, f := range s.shelf.files {
+	for _, f := range s.files.all {
 		for _, number := range slices.Sorted(maps.Keys(numbers)) {
 			sites = append(sites, f.sitesOf(number)...)
 		}
@@ -45,7 +45,7 @@ func (s *Survey) probe(sites []site, t trace) {
 	for n, at := range sites {
 		marks[at] = fmt.Sprintf("9%07d.0.0", n)
 	}
-	marked, err := s.reread(s.shelf.with(marks))
+	marked, err := s.reread(s.files.with(marks), s.source.Outputs.Closed())
 	origin, users, clear := map[int]site{}, map[site][]int{}, err == nil
 	for i, now := range marked {
 		was := &s.Pins[i]

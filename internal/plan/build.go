@@ -41,6 +41,8 @@ type builder struct {
 	afterCommand bool
 	// unverified collects what could not be tried, by the words that say why.
 	unverified map[string][]string
+	// fields holds the masked changes of each object that has been planned.
+	fields map[*ObjectFacts][]Field
 	// deleted holds the objects that the release deletes itself, once that is asked.
 	deleted map[release.Key]bool
 	out     *Release

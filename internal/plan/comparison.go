@@ -135,7 +135,7 @@ func (c *comparison) build(secrets *mask.Set) Release {
 	if c.action == Upgrade && sameChart && len(out.Values)+len(out.Objects) == 0 {
 		out.Action = None
 	}
-	out.Impact = c.impact(secrets)
+	out.Impact = c.impact(&b)
 	for _, input := range sets.List(sets.New(c.from.LeftOut...).Insert(c.to.LeftOut...)) {
 		out.LeftOut = append(out.LeftOut, secrets.Name(input))
 	}

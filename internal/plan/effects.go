@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/impact"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
@@ -17,9 +18,7 @@ func (b *builder) checkWorkload(o *ObjectFacts, action ObjectAction) {
 	if o.Live == nil || o.Desired == nil {
 		return
 	}
-	paused, _ := diff.Fields("spec", "paused").In(o.outcome())
-	held := paused == true || release.Text(o.Desired, "spec", "updateStrategy", "type") == "OnDelete"
-	rolls := o.changesTemplate() && !held
+	rolls := o.changesTemplate() && impact.RollsOut(o.outcome())
 	if o.Is("apps", "Deployment", "StatefulSet", "DaemonSet") && (rolls || action == Recreate) {
 		b.report(Note, CodeRestartsPods, o, "%s will replace its pods.", o.Ref)
 	}

@@ -40,7 +40,7 @@ func (b *builder) planImpact() {
 			object.After, object.NewTemplate, object.Replaced = o.outcome(), o.changesTemplate(), action == Recreate
 		}
 		object.Replaced = object.Replaced || entry{ObjectFacts: o, of: b.Facts}.restarted()
-		r.Objects = append(r.Objects, o.concealed(object, b.secrets))
+		r.Objects = append(r.Objects, b.concealed(o, object))
 	}
 	for _, hook := range b.Hooks {
 		object := impact.Object{Ref: hook.Ref, After: hook.Desired, Hook: true}
@@ -52,7 +52,7 @@ func (b *builder) planImpact() {
 		case b.ranBefore(hook):
 			object.Before = hook.Stored
 		}
-		r.Objects = append(r.Objects, hook.concealed(object, b.secrets))
+		r.Objects = append(r.Objects, b.concealed(hook, object))
 	}
 	b.out.Impact = impactOf(r, b.secrets)
 }
@@ -66,7 +66,7 @@ func (b *builder) ranBefore(hook *ObjectFacts) bool {
 }
 
 // impact returns what going from the one snapshot to the other would mean. Any hook but a test may run.
-func (c *comparison) impact(secrets *mask.Set) []Impact {
+func (c *comparison) impact(b *builder) []Impact {
 	r := impact.Release{Namespace: c.Namespace, FormerNamespace: c.from.Namespace, Install: c.action == Install}
 	for _, o := range c.Objects {
 		object := impact.Object{Ref: o.Ref, Before: o.Stored, After: o.Desired, NewTemplate: o.changesTemplate()}
@@ -79,10 +79,10 @@ func (c *comparison) impact(secrets *mask.Set) []Impact {
 		}
 		object.Hook = release.IsHook(latest)
 		if !strings.HasPrefix(release.Text(latest, "metadata", "annotations", release.HookAnnotation), "test") {
-			r.Objects = append(r.Objects, o.concealed(object, secrets))
+			r.Objects = append(r.Objects, b.concealed(o, object))
 		}
 	}
-	return impactOf(r, secrets)
+	return impactOf(r, b.secrets)
 }
 
 func impactOf(r impact.Release, secrets *mask.Set) []Impact {
@@ -99,8 +99,12 @@ func impactOf(r impact.Release, secrets *mask.Set) []Impact {
 
 // concealed hides the fields that are secret by their place, which no search of a message would find,
 // and those that differ between renders, so that the same world gives the same plan.
-func (o *ObjectFacts) concealed(object impact.Object, secrets *mask.Set) impact.Object {
-	if len(o.Sensitive)+len(o.Generated) == 0 || o.Is("", "Secret", "ConfigMap") {
+func (b *builder) concealed(o *ObjectFacts, object impact.Object) impact.Object {
+	// What stood in the place of a new secret is known only from the change.
+	replaced := slices.DeleteFunc(slices.Clone(b.fields[o]), func(f Field) bool {
+		return !f.Sensitive || f.Op != diff.OpChange
+	})
+	if len(o.Sensitive)+len(o.Generated)+len(replaced) == 0 || o.Is("", "Secret", "ConfigMap") {
 		return object
 	}
 	hide := func(tree, other map[string]any, label string) map[string]any {
@@ -116,7 +120,9 @@ func (o *ObjectFacts) concealed(object impact.Object, secrets *mask.Set) impact.
 				return g.Path.Contains(path) && differsAt(g, path[len(g.Path):])
 			}):
 				return GeneratedText
-			case secrets.Reveal || !diff.AnyContains(o.Sensitive, path):
+			case label == mask.Old && !diff.AnyContains(o.Sensitive, path):
+				return shownBefore(replaced, path, scalar)
+			case b.secrets.Reveal || !diff.AnyContains(o.Sensitive, path):
 				return scalar
 			}
 			if counterpart, has := path.In(other); has && !diff.Equal(scalar, counterpart) {
@@ -135,4 +141,17 @@ func differsAt(change diff.Change, below diff.Path) bool {
 	from, _ := below.In(change.From)
 	to, _ := below.In(change.To)
 	return !diff.Equal(from, to)
+}
+
+// shownBefore returns an old text as the diff shows it, if that hides a predecessor of a secret in it.
+func shownBefore(fields []Field, path diff.Path, scalar any) any {
+	for _, f := range fields {
+		if f.Path.Contains(path) {
+			shown, _ := path[len(f.Path):].In(f.From)
+			if text, _ := shown.(string); strings.Contains(text, mask.Old) {
+				return text
+			}
+		}
+	}
+	return scalar
 }

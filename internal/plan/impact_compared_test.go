@@ -19,11 +19,11 @@ func TestImpactOfAComparisonIgnoresTheNamespace(t *testing.T) {
 		s.Members = []release.Document{{Ref: release.RefOf(object), Object: object}}
 		return s
 	}
-	if got := newComparison(binding("test", "view"), binding("prod", "view")).impact(&mask.Set{}); got != nil {
+	if got := newComparison(binding("test", "view"), binding("prod", "view")).impact(&builder{secrets: &mask.Set{}}); got != nil {
 		t.Errorf("the same rights give %v", got)
 	}
 	const want = "ServiceAccount web is newly bound to ClusterRole edit in namespace prod."
-	got := newComparison(binding("test", "view"), binding("prod", "edit")).impact(&mask.Set{})
+	got := newComparison(binding("test", "view"), binding("prod", "edit")).impact(&builder{secrets: &mask.Set{}})
 	if len(got) != 2 || got[0].Message != want || got[0].Severity != Warning || got[1].Severity != Note {
 		t.Errorf("got %v, want %q and the loss", got, want)
 	}

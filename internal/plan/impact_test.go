@@ -41,6 +41,10 @@ func TestImpactFollowsWhatIsPlanned(t *testing.T) {
 			"Hook Job migrate may now see the host's processes and read a mounted API token."},
 		{"a sensitive field", address(func(o *plan.ObjectFacts) { o.Sensitive = []diff.Path{diff.Fields("spec")} }),
 			"Service web answers on external address (sensitive)."},
+		{"the predecessor of a secret", with(
+			upgrade(object("Service web", spec("externalName", "old-token.test"), spec("externalName", "N3w-t0ken-42.test"))),
+			func(f *plan.Facts) { f.NewValues = tree{"password": "N3w-t0ken-42"} }),
+			"Service web now points to (sensitive).test."},
 		{"a generated field", address(func(o *plan.ObjectFacts) {
 			o.Generated = diff.Trees(o.Desired, spec("externalIPs", []any{"cd"}))
 		}), "Service web answers on external address (generated)."},

@@ -65,6 +65,10 @@ func (b *builder) objectFields(o *ObjectFacts) []Field {
 	}
 	add(o.Changes)
 	b.attachLists(o, fields, rules)
+	if b.fields == nil {
+		b.fields = map[*ObjectFacts][]Field{}
+	}
+	b.fields[o] = fields
 	return fields
 }
 

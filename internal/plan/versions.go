@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
+
+	"github.com/kubectlrelease/kubectl-release/internal/versions"
 )
 
 // A VersionStep is a change of version that deserves a second look.
@@ -30,14 +32,16 @@ func stepBetween(from, to *semver.Version) VersionStep {
 	}
 }
 
-// chartStep follows semantic versioning, as charts must: before 1.0.0, each minor version may break.
-func chartStep(fromVersion, toVersion string) VersionStep {
-	from, _ := semver.NewVersion(fromVersion) // Without a version there is no step.
-	to, _ := semver.NewVersion(toVersion)
-	if from != nil && to != nil && from.Major()+to.Major() == 0 && to.Minor() > from.Minor() {
+// chartStep follows semantic versioning, as charts must.
+func chartStep(from, to string) VersionStep {
+	switch {
+	case versions.IsNewer(from, to):
+		return Downgrade
+	case versions.Between(from, to) == versions.Major:
 		return Major
+	default:
+		return ""
 	}
-	return stepBetween(from, to)
 }
 
 // ImageStep compares the tags of one image, which may have moved to another registry.
@@ -62,9 +66,12 @@ func imageVersion(image string) (name string, version *semver.Version) {
 	return name, version
 }
 
-// planNotes adds the authors' notes. They are the chart's own files, and hold nothing of the user's to mask.
+// planNotes adds the authors' notes. Those of a local chart are the user's own, and may quote a secret.
 func (b *builder) planNotes() {
 	if c := b.Chart; b.ChartNotes != nil && c.FromName == "" && c.From != "" && c.From != c.To {
-		b.out.UpgradeNotes = b.ChartNotes().Between(c.From, c.To)
+		for _, note := range b.ChartNotes().Between(c.From, c.To) {
+			note.Heading, note.Text = b.secrets.Name(note.Heading), b.secrets.Name(note.Text)
+			b.out.UpgradeNotes = append(b.out.UpgradeNotes, note)
+		}
 	}
 }

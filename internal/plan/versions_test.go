@@ -12,7 +12,8 @@ func TestStepsOfCharts(t *testing.T) {
 		return &release.Revision{Chart: release.ChartVersion{Name: "app", Version: version}}
 	}
 	for versions, want := range map[[2]string]plan.VersionStep{
-		{"1.9.0", "2.0.0"}: plan.Major, {"0.4.1", "0.5.0"}: plan.Major, {"0.9.0", "v1.0.0"}: plan.Major,
+		{"1.9.0", "2.0.0"}: plan.Major, {"0.4.1", "0.5.0"}: plan.Major, {"0.0.1", "0.0.2"}: plan.Major,
+		{"0.9.0", "v1.0.0"}: plan.Major,
 		{"1.10.0", "1.9.0"}: plan.Downgrade, {"2.0.0", "2.0.0-rc.1"}: plan.Downgrade,
 		{"1.9.0", "1.10.0"}: "", {"0.4.1", "0.4.2"}: "", {"1.0.0+a", "1.0.0+b"}: "",
 	} {

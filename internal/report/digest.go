@@ -12,7 +12,7 @@ func Impact(r *plan.Release, severities ...plan.Severity) (rows []Row) {
 		if slices.Contains(severities, item.Severity) {
 			glyph := severityGlyphs[item.Severity]
 			row := Prose(glyph, glyph.Role.Of(string(item.Topic)+": "), Plain.Of(item.Message))
-			row.Object = item.Object
+			row.Object, row.Path = item.Object, item.Path
 			rows = append(rows, row)
 		}
 	}
@@ -21,12 +21,12 @@ func Impact(r *plan.Release, severities ...plan.Severity) (rows []Row) {
 
 // Digest is what of a release needs a decision, the most serious first.
 func Digest(r *plan.Release) []Row {
-	return slices.Concat(Paragraph(Danger, 0, r.Error), Findings(r, plan.Blocker, plan.Warning), meaning(r),
+	return slices.Concat(Paragraph(Danger, 0, r.Error), Findings(r, plan.Blocker, plan.Warning), consequences(r),
 		Findings(r, plan.Note))
 }
 
-// meaning is the digest without the error and the findings.
-func meaning(r *plan.Release) []Row {
+// consequences is the digest without the error and the findings.
+func consequences(r *plan.Release) []Row {
 	return slices.Concat(Impact(r, plan.Warning), removals(r), Images(r), Impact(r, plan.Note), Commands(r), NotesLine(r))
 }
 
@@ -47,33 +47,43 @@ func removals(r *plan.Release) (rows []Row) {
 func removes(o plan.Object) bool { return o.Action == plan.Delete || o.Action == plan.Recreate }
 
 // Overview has the digest of each release that has a change or a finding, the most serious first.
-func Overview(p *plan.Plan) []Row { return digests(p, Digest) }
-
-func digests(p *plan.Plan, digest func(*plan.Release) []Row) (rows []Row) {
-	shown := worthShowing(p)
-	slices.SortStableFunc(shown, func(a, b *plan.Release) int { return slices.Compare(gravity(b), gravity(a)) })
-	for _, r := range shown {
+func Overview(p *plan.Plan) (rows []Row) {
+	for _, r := range mostSeriousFirst(p) {
 		if len(rows) > 0 {
 			rows = append(rows, Row{})
 		}
-		own := append([]Row{Prose(Glyph(r), Headline(r)...)}, Indented(2, digest(r))...)
-		for i := range own {
-			own[i].Release = r
-		}
-		rows = append(rows, own...)
+		rows = append(rows, headed(r, Digest(r))...)
 	}
 	return rows
 }
 
-// gravity orders releases by what is at stake. An earlier item outweighs all later ones.
-func gravity(r *plan.Release) []int {
+// headed puts rows below their release's headline, and lets each lead to it.
+func headed(r *plan.Release, rows []Row) []Row {
+	rows = append([]Row{Prose(Glyph(r), Headline(r)...)}, Indented(2, rows)...)
+	for i := range rows {
+		rows[i].Release = r
+	}
+	return rows
+}
+
+func mostSeriousFirst(p *plan.Plan) []*plan.Release {
+	shown := worthShowing(p)
+	slices.SortStableFunc(shown, func(a, b *plan.Release) int { return slices.Compare(seriousness(b), seriousness(a)) })
+	return shown
+}
+
+// Warnings counts those of a release's findings and of its impact.
+func Warnings(r *plan.Release) int { return r.Count(plan.Warning) + len(Impact(r, plan.Warning)) }
+
+// seriousness orders releases by what is at stake. An earlier item outweighs all later ones.
+func seriousness(r *plan.Release) []int {
 	weight := map[bool]int{true: 1}
 	return []int{
 		weight[r.Obstacle() != nil || r.Error != ""],
 		weight[r.LosesData()],
 		weight[r.Action == plan.Uninstall],
 		weight[r.Chart.Step != ""],
-		r.Count(plan.Warning) + len(Impact(r, plan.Warning)),
+		Warnings(r),
 		weight[len(r.Objects) > 0],
 	}
 }

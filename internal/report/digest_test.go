@@ -83,3 +83,12 @@ func TestMarkdownLeadsWithTheDigest(t *testing.T) {
 		t.Errorf("the brief one is\n%s", brief)
 	}
 }
+
+func TestMarkdownKeepsTheDigestsThatFit(t *testing.T) {
+	p := upgradedShop()
+	p.Releases[1].Impact = []plan.Impact{{Topic: "exposure", Severity: plan.Note, Message: strings.Repeat("port ", 1000)}}
+	got := report.Markdown(p, 2000, report.Usual)
+	if !strings.Contains(got, "db may read Secrets.") || !strings.Contains(got, "bytes: 1 digest") {
+		t.Errorf("got\n%s", got)
+	}
+}

@@ -108,12 +108,14 @@ func findingBlocks(releases []*plan.Release, severity plan.Severity) (blocks []b
 }
 
 // digestBlocks has the overview, less the findings, which stand around it.
-func digestBlocks(p *plan.Plan) []block {
-	if !slices.ContainsFunc(worthShowing(p), func(r *plan.Release) bool { return len(meaning(r)) > 0 }) {
-		return nil
+func digestBlocks(p *plan.Plan) (blocks []block) {
+	for _, r := range mostSeriousFirst(p) {
+		if rows := consequences(r); len(rows) > 0 {
+			text := plainText(headed(r, rows), Usual)
+			blocks = append(blocks, block{"digest", fmt.Sprintf("\n%sdiff\n%s%[1]s\n", fence(text, 3), text)})
+		}
 	}
-	text := plainText(digests(p, meaning), Usual)
-	return []block{{"digest", fmt.Sprintf("\n%sdiff\n%s%[1]s\n", fence(text, 3), text)}}
+	return blocks
 }
 
 func plainText(rows []Row, detail Detail) string {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/impact"
 )
 
 var actionGlyphs = map[plan.Action]Span{
@@ -177,7 +178,8 @@ func Findings(r *plan.Release, severities ...plan.Severity) []Row {
 
 // toldByImpact reports whether a finding is one of many that the impact has in one line. An older saved plan has none.
 func toldByImpact(r *plan.Release, f plan.Finding) bool {
-	return f.Code == plan.CodeRestartsPods && f.Object != nil && len(r.Impact) > 0
+	isRestart := func(item plan.Impact) bool { return item.Topic == impact.Restarts }
+	return f.Code == plan.CodeRestartsPods && f.Object != nil && slices.ContainsFunc(r.Impact, isRestart)
 }
 
 const leftOutLead = "These inputs could not be read, which may hide or cause a difference"

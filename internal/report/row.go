@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
@@ -86,9 +87,10 @@ type Row struct {
 	// Value and Revision are what the row is about, if it is about either.
 	Value    *plan.Field
 	Revision int
-	// Release and Object are where the change behind the row is to be seen, if there is one.
+	// Release, Object and Path are where the change behind the row is to be seen, if there is one.
 	Release *plan.Release
 	Object  *release.Ref
+	Path    diff.Path
 
 	Children []Row
 	// Folded hides the children until they are asked for.

@@ -30,7 +30,7 @@ func changed(from, to any) []report.Row {
 func fullText(t rapid.TB, rows []report.Row) string {
 	t.Helper()
 	var out strings.Builder
-	if err := (report.Printer{Out: &out, Theme: &report.Theme{}, Full: true}).Rows(rows); err != nil {
+	if err := (report.Printer{Out: &out, Theme: &report.Theme{}, Detail: report.Full}).Rows(rows); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()

@@ -32,7 +32,7 @@ func (s Source) loadHelmfile(mode Mode) (*helmfile.Helmfile, error) {
 		Environment: s.Environment, Namespace: s.Namespace, Context: s.Context, DefaultNamespace: s.DefaultNamespace,
 		StateFiles: s.State.Files, StateSet: s.State.Set, StateSetString: s.State.SetString,
 		NoPrograms: s.NoPrograms, OnSecret: s.Secrets.Add, OnLeftOut: mode.OnLeftOut, CurrentContext: s.CurrentContext(),
-		Files: s.Reader,
+		Files: s.Reader, Earlier: s.Outputs,
 	}
 	if s.Selector != "" {
 		settings.Selectors = append(slices.Clip(s.EarlierSelectors), s.Selector)

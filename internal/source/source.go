@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
+	"github.com/kubectlrelease/kubectl-release/internal/helmfile"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
@@ -38,6 +39,8 @@ type Source struct {
 	Latest bool
 	// Reader, if set, reads the files that may give a release its version.
 	Reader yamlfile.Reader
+	// Outputs, if set, holds what the programs of a helmfile printed at earlier readings.
+	Outputs helmfile.Outputs
 
 	Choice
 	Host

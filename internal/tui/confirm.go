@@ -49,6 +49,7 @@ func newConfirm(m *model, r *review, releases []plan.Release) *confirm {
 		dangers = append(dangers, report.Findings(rel, plan.Blocker)...)
 		dangers = append(dangers, r.leftBehind(rel.ID)...)
 		warnings = append(warnings, report.Findings(rel, plan.Warning)...)
+		warnings = append(warnings, report.Impact(rel, plan.Warning)...)
 		for _, gap := range r.unchosenNeeds(rel) {
 			dangers = append(dangers, report.Prose(report.Caution.Of("⚠"), report.Plain.Of(gap)))
 		}

@@ -26,7 +26,7 @@ func (r *review) pressOnOverview(pressed keyPress) bool {
 		r.chooseAll()
 	case pressed.is(keyNextTab, keyPreviousTab):
 		r.moveTo(0)
-	case pressed.is(keyRevert, keyTrace, keyEdit, keyComputed, keySplit):
+	case pressed.is(keyRevert, keyTrace, keyEdit, keyComputed, keySplit, keyVersions, keyWrite):
 		r.message = "That key is for one release. Go to it first."
 	default:
 		return false
@@ -52,6 +52,9 @@ func (r *review) follow() bool {
 		if row.Object != nil && t < r.tabs() && has(r.current(), t, *row.Object) {
 			r.tab = t
 			r.details().goTo(func(other *report.Row) bool { return other.Object != nil && isSame(*other.Object, *row.Object) })
+			r.details().goBelow(func(other *report.Row) bool {
+				return len(row.Path) > 0 && other.Value != nil && other.Value.Path.Overlaps(row.Path)
+			})
 			break
 		}
 	}

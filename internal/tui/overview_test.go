@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/notes"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
@@ -35,6 +36,7 @@ func TestOverviewLeadsToTheChangeBehindEachLine(t *testing.T) {
 		"j j enter n enter":     {"[Objects 2]", "▸+ Service web"},
 		"j k":                   {"▸Overview"},
 		"r":                     {"That key is for one release"},
+		"v":                     {"That key is for one release"},
 		"space":                 {"a apply 0"},
 		"p":                     {"▸Overview"},
 		"/ NodePort enter":      {"[Objects 2]", "type: NodePort"},
@@ -53,4 +55,15 @@ func TestOverviewLeadsToTheChangeBehindEachLine(t *testing.T) {
 
 func TestOneChangeHasNoOverview(t *testing.T) {
 	startWith(t, 80, 24, &stubSource{plans: []*plan.Plan{withValue(1.0)}}).hides("Overview").shows("▸[x] ~ web")
+}
+
+func TestALineWithAPathLeadsToItsField(t *testing.T) {
+	p := bigUpgrade()
+	p.Releases[1].Impact[0].Path = diff.Fields("spec", "type")
+	d := startWith(t, 120, 30, &stubSource{plans: []*plan.Plan{p}})
+	d.press("j", "j", "enter", "n", "enter").shows("▸+   spec:").shows("Service web")
+}
+
+func TestTheQuestionNamesWhatIsGained(t *testing.T) {
+	startWith(t, 120, 30, &stubSource{plans: []*plan.Plan{bigUpgrade()}}).press("a").shows("privileges: It runs as root.")
 }

@@ -29,7 +29,9 @@ type pager struct {
 	// the lines are laid out.
 	seek int
 	// wanted is a row to put at the top then, with the cursor on it.
-	wanted        *report.Row
+	wanted *report.Row
+	// wantedBelow is one of its children, which gets the cursor instead.
+	wantedBelow   *report.Row
 	width, height int
 	top, cursor   int
 	// hasCursor says whether keys move a cursor, or the page.
@@ -152,6 +154,10 @@ func (p *pager) update() {
 	if p.wanted != nil && p.width > 0 {
 		p.cursor = slices.IndexFunc(p.lines, func(line pagerLine) bool { return line.row == p.wanted })
 		p.top, p.hasCursor, p.wanted = p.cursor, true, nil
+		if below := slices.IndexFunc(p.lines, func(line pagerLine) bool { return line.row == p.wantedBelow }); below > 0 {
+			p.cursor, p.top = below, max(p.top, below-p.height/2)
+		}
+		p.wantedBelow = nil
 	}
 	p.cursor = max(min(p.cursor, len(p.lines)-1), 0)
 	if p.hasCursor {
@@ -169,6 +175,16 @@ func (p *pager) goTo(matches func(*report.Row) bool) {
 				p.flip(row)
 			}
 			p.wanted = row
+			return
+		}
+	}
+}
+
+// goBelow goes on from the row that goTo has found to its first child that matches, if there is one.
+func (p *pager) goBelow(matches func(*report.Row) bool) {
+	for i := 0; p.wanted != nil && i < len(p.wanted.Children); i++ {
+		if child := &p.wanted.Children[i]; matches(child) {
+			p.wantedBelow = child
 			return
 		}
 	}

@@ -106,7 +106,7 @@ func (r *review) entry(rel *plan.Release, underCursor bool) []report.Span {
 }
 
 func badge(r *plan.Release) report.Span {
-	switch warnings := r.Count(plan.Warning); {
+	switch warnings := report.Warnings(r); {
 	case r.Obstacle() != nil:
 		return report.Danger.Of(" blocked")
 	case r.LosesData():

@@ -3,14 +3,11 @@ package helm
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"path"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
-	"helm.sh/helm/v3/pkg/chart"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/unused"
@@ -159,82 +156,4 @@ func subchart(c *Chart, name string) *Chart {
 		}
 	}
 	return nil
-}
-
-// TextOf reads which values a prepared chart spells out.
-func TextOf(root *Chart) unused.Text {
-	var templates []unused.Template
-	var conditions []diff.Path
-	for _, c := range withDependencies(root) {
-		scope := scopeOf(c)
-		for _, dependency := range c.Metadata.Dependencies {
-			for condition := range strings.SplitSeq(dependency.Condition, ",") {
-				fields := strings.Split(strings.TrimSpace(condition), ".")
-				conditions = append(conditions, slices.Concat(scope, diff.Fields(fields...)))
-			}
-			for _, tag := range dependency.Tags {
-				conditions = append(conditions, diff.Fields("tags", tag))
-			}
-		}
-		if c.Metadata.Type == "library" && !c.IsRoot() { // Its helpers are given the parent's values.
-			scope = scopeOf(c.Parent())
-		}
-		for _, file := range c.Templates {
-			templates = append(templates, unused.Template{Scope: scope, Actions: slices.Collect(actions(string(file.Data)))})
-		}
-	}
-	return unused.Read(templates, conditions)
-}
-
-// RenderSize returns the bytes of a prepared chart's templates, by which the time of a render goes.
-func RenderSize(root *Chart) (size int) {
-	for _, c := range withDependencies(root) {
-		for _, file := range c.Templates {
-			size += len(file.Data)
-		}
-	}
-	return size
-}
-
-// IsOf reports whether a revision has the version and the templates of a chart.
-func (r *Revision) IsOf(c *Chart) bool {
-	return r.Chart == VersionOf(c) && SameFiles(renderable(r.Record.Chart), renderable(c))
-}
-
-// RestoredChart returns a revision's chart with stand-ins for the subcharts that its record lacks. They render
-// nothing, and lend the named templates of the subcharts of a later chart, which the parent's may call.
-func (r *Revision) RestoredChart(later *Chart) *Chart {
-	c := copyOf(r.StoredChart())
-	standIns := map[string]*Chart{}
-	standIn := func(name string) *Chart {
-		if standIns[name] == nil {
-			standIns[name] = EmptyChart(name)
-		}
-		return standIns[name]
-	}
-	for _, dependency := range c.Metadata.Dependencies { // A record has them under their aliases, and has their imports.
-		dependency.Alias, dependency.ImportValues, dependency.Version = "", nil, plainVersion
-		standIn(dependency.Name)
-	}
-	for _, lender := range later.Dependencies() {
-		if !r.HadSubcharts() {
-			break
-		}
-		borrower := standIn(lender.Name())
-		if _, stored := c.Values[lender.Name()]; stored {
-			borrower.Values = withSubcharts(lender)
-		}
-		for i, below := range withDependencies(lender) {
-			for _, file := range below.Templates {
-				if strings.HasPrefix(path.Base(file.Name), "_") {
-					name := path.Join("templates", fmt.Sprint(i), file.Name)
-					borrower.Templates = append(borrower.Templates, &chart.File{Name: name, Data: file.Data})
-				}
-			}
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(standIns)) {
-		c.AddDependency(standIns[name])
-	}
-	return c
 }

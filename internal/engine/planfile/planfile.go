@@ -56,7 +56,10 @@ func (f *File) Write(path string) error {
 }
 
 func (f *File) encode() fileV1 {
-	return fileV1{Cluster: f.Cluster, Driver: f.Driver, Plan: f.Plan, Jobs: convert(f.Work, encodeJob), Secrets: f.Secrets}
+	return fileV1{
+		Cluster: f.Cluster, Driver: f.Driver, Plan: f.Plan, Jobs: convert(f.Work, encodeJob), Secrets: f.Secrets,
+		Lists: encodeLists(f.Plan),
+	}
 }
 
 // Is reports whether a file starts as a saved plan does.
@@ -98,7 +101,7 @@ func unpack(packed []byte) (*File, error) {
 	if err := utiljson.Unmarshal(plain, &v1); err != nil { // It keeps integers apart from floats.
 		return nil, err
 	}
-	if v1.Plan == nil || !v1.Plan.Whole() {
+	if v1.Plan == nil || !v1.Plan.Whole() || !attachLists(v1.Plan, v1.Lists) {
 		return nil, errIncomplete
 	}
 	file := &File{Cluster: v1.Cluster, Driver: v1.Driver, Plan: v1.Plan, Secrets: v1.Secrets}

@@ -25,6 +25,16 @@ type fileV1 struct {
 	Plan    *plan.Plan       `json:"plan"`
 	Jobs    []*jobV1         `json:"jobs"`
 	Secrets []mask.Known     `json:"secrets"`
+	Lists   []listV1         `json:"lists,omitempty"`
+}
+
+// A listV1 is a plan.List, which the plan's own JSON lacks.
+type listV1 struct {
+	// First counts the fields of objects and hooks that come before its own.
+	First  int       `json:"first"`
+	Fields int       `json:"fields"`
+	Path   diff.Path `json:"path"`
+	Items  []any     `json:"items"`
 }
 
 type jobV1 struct {

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -172,16 +171,13 @@ func (o Offline) mask(out *Rendered, a *Assembly, parser helm.Parser) error {
 	return nil
 }
 
-// Lock loads the charts of the releases, so that the loader's lock learns them.
-func (o Offline) Lock(specs []release.Spec) error {
-	var errs []error
-	for _, spec := range specs {
-		if spec.Absent || !spec.Chart.Given() {
-			continue
-		}
-		if _, err := o.Charts.Load(charts.RequestFor(spec, o.source(spec, nil).Reader)); err != nil {
-			errs = append(errs, fmt.Errorf("%s: %w", spec.ID, err))
-		}
+// CheckChart returns an error if a release's chart cannot be loaded.
+func (o Offline) CheckChart(spec release.Spec) error {
+	if spec.Absent || !spec.Chart.Given() {
+		return nil
 	}
-	return o.Secrets.Error(errors.Join(errs...))
+	if _, err := o.Charts.Load(charts.RequestFor(spec, o.source(spec, nil).Reader)); err != nil {
+		return o.Secrets.Error(fmt.Errorf("%s: %w", spec.ID, err))
+	}
+	return nil
 }

@@ -7,7 +7,7 @@ func (a *analysis) crds() {
 	for _, p := range a.members("apiextensions.k8s.io", "CustomResourceDefinition") {
 		who := subject{"CRD", p.Name}
 		if p.deleted() {
-			a.sayOf(who, claim{CRDs, grave, "goes", "away, with every object"}, p, nil)
+			a.sayOf(who, statement{CRDs, grave, "goes", "away, with every object"}, p, nil)
 		}
 		if p.updated() {
 			a.compareVersions(p, who)
@@ -30,11 +30,11 @@ func (a *analysis) compareVersions(p *pair, who subject) {
 		unserved := v.at("served").isTrue() && !next.at("served").isTrue()
 		switch holds := stored[name] || storage; {
 		case holds && !stays:
-			a.sayOf(who, claim{CRDs, grave, "drops", a.quote(name) + ", in which objects are stored"}, p, v.path)
+			a.sayOf(who, statement{CRDs, grave, "drops", a.quote(name) + ", in which objects are stored"}, p, v.path)
 		case holds && unserved:
-			a.sayOf(who, claim{CRDs, gain, "stops", "serving " + a.quote(name) + ", in which objects are stored"}, p, v.path)
+			a.sayOf(who, statement{CRDs, gain, "stops", "serving " + a.quote(name) + ", in which objects are stored"}, p, v.path)
 		case unserved:
-			a.sayOf(who, claim{CRDs, gain, "stops", "serving " + a.quote(name)}, p, v.path)
+			a.sayOf(who, statement{CRDs, gain, "stops", "serving " + a.quote(name)}, p, v.path)
 		}
 	}
 	storage := func(versions node) node {
@@ -46,9 +46,9 @@ func (a *analysis) compareVersions(p *pair, who subject) {
 	}
 	if from, to := storage(was).at("name").text(), storage(is).at("name").text(); from != to && from != "" && to != "" {
 		words := "objects as " + a.quote(to) + ", and no longer as " + a.quote(from)
-		a.sayOf(who, claim{CRDs, minor, "stores", words}, p, storage(is).path)
+		a.sayOf(who, statement{CRDs, minor, "stores", words}, p, storage(is).path)
 	}
 	if from, to := p.at("spec", "conversion", "strategy"); to.text() == "Webhook" && from.text() != "Webhook" {
-		a.sayOf(who, claim{Exposure, gain, "now sends", "objects to a conversion webhook"}, p, to.path)
+		a.sayOf(who, statement{Exposure, gain, "now sends", "objects to a conversion webhook"}, p, to.path)
 	}
 }

@@ -1,6 +1,9 @@
 package impact
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
 func TestServices(t *testing.T) {
 	service := func(spec string) objects { return one("Service web: {spec: {" + spec + "}}") }
@@ -120,5 +123,28 @@ func TestWebhooks(t *testing.T) {
 		{name: "an API",
 			is:   one("APIService v1.a: {spec: {service: {namespace: shop, name: a}, insecureSkipTLSVerify: true}}"),
 			want: []string{"! APIService v1.a now sends requests to Service a, without verifying TLS."}},
+	})
+}
+
+func TestVerificationOfCertificates(t *testing.T) {
+	file := func(text string) objects { return one(fmt.Sprintf("ConfigMap a: {data: {file: %q}}", text)) }
+	pod := func(container string) objects {
+		return one(workload("Deployment a", "", "containers: [{name: c, "+container+"}]"))
+	}
+	by := func(kind, setting string) []string {
+		return []string{"! " + kind + " a turns off a check of TLS certificates, by " + setting + "."}
+	}
+	const skips = "tls:\n  insecure_skip_verify: true\n"
+	check(t, Exposure, []example{
+		{name: "in a file", was: file(""), is: file(skips), want: by("ConfigMap", "insecure_skip_verify")},
+		{name: "once more", was: file(skips), is: file(skips + skips), want: by("ConfigMap", "insecure_skip_verify")},
+		{name: "as before", was: file(skips), is: file("a: b\n" + skips)},
+		{name: "off or a comment", was: file(""), is: file("insecure_skip_verify: false\n# insecure_skip_verify: true")},
+		{name: "a flag", was: pod(""), is: pod("args: [--kubelet-insecure-tls]"),
+			want: by("Deployment", "kubelet-insecure-tls")},
+		{name: "a variable", was: pod(""), is: pod("env: [{name: X_SKIP_TLS_VERIFY, value: 'true'}]"),
+			want: by("Deployment", "SKIP_TLS_VERIFY")},
+		{name: "a field", was: one("Prometheus a: {spec: {}}"), is: one("Prometheus a: {spec: {insecureSkipVerify: true}}"),
+			want: by("Prometheus", "insecureSkipVerify")},
 	})
 }

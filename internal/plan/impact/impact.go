@@ -67,12 +67,12 @@ type Item struct {
 
 // Of returns the impact of a release, most serious first.
 func Of(r Release, secrets *mask.Set) []Item {
-	a := &analysis{Release: r, secrets: secrets, merged: map[claim]*line{}, budget: maxSteps}
+	a := &analysis{Release: r, secrets: secrets, merged: map[statement]*line{}, budget: maxSteps}
 	a.pairs = pairsOf(r)
 	a.pods = [2]*podIndex{indexPods(a.pairs, before), indexPods(a.pairs, after)}
 	for _, rule := range []func(){
 		a.rights, a.privileges, a.services, a.podPorts, a.routes, a.networkPolicies, a.webhooks, a.apiServices,
-		a.crds, a.downtime, a.replicas, a.resources, a.restarts,
+		a.verification, a.crds, a.downtime, a.replicas, a.resources, a.restarts, a.operatedRestarts,
 	} {
 		rule()
 	}
@@ -93,7 +93,7 @@ type analysis struct {
 	pairs   []*pair
 	pods    [2]*podIndex
 	lines   []*line
-	merged  map[claim]*line
+	merged  map[statement]*line
 	budget  int
 }
 
@@ -116,7 +116,7 @@ func (a *analysis) afford(lengths ...int) bool {
 
 // tooLarge stands in for what a rule could not afford to work out.
 func (a *analysis) tooLarge(topic Topic, p *pair) {
-	a.say(claim{topic, grave, "has", "too many rules to sum up: read the diff"}, p, nil)
+	a.say(statement{topic, grave, "has", "too many rules to sum up: read the diff"}, p, nil)
 }
 
 // A weight orders the lines. Those from gain up are warnings.
@@ -129,8 +129,8 @@ const (
 	grave
 )
 
-// A claim is a sentence without its subject. Subjects with the same claim share a line.
-type claim struct {
+// A statement is a sentence without its subject. Subjects with the same statement share a line.
+type statement struct {
 	topic  Topic
 	weight weight
 	// verb is in the singular, as in "no longer serves". Nothing in rest depends on the number of subjects.
@@ -138,20 +138,20 @@ type claim struct {
 }
 
 type line struct {
-	claim
+	statement
 	subjects []subject
 	object   *release.Ref
 	path     diff.Path
 }
 
-// say makes a claim of an object.
-func (a *analysis) say(c claim, p *pair, path diff.Path) { a.sayOf(p.subject(), c, p, path) }
+// say makes a statement of an object.
+func (a *analysis) say(c statement, p *pair, path diff.Path) { a.sayOf(p.subject(), c, p, path) }
 
-// sayOf makes a claim of a subject, because of the change to an object, which may be nil.
-func (a *analysis) sayOf(who subject, c claim, cause *pair, path diff.Path) {
+// sayOf makes a statement of a subject, because of the change to an object, which may be nil.
+func (a *analysis) sayOf(who subject, c statement, cause *pair, path diff.Path) {
 	l := a.merged[c]
 	if l == nil {
-		l = &line{claim: c}
+		l = &line{statement: c}
 		if cause != nil {
 			l.object, l.path = &cause.Ref, path
 		}
@@ -162,7 +162,7 @@ func (a *analysis) sayOf(who subject, c claim, cause *pair, path diff.Path) {
 
 // state adds a whole sentence.
 func (a *analysis) state(topic Topic, w weight, sentence string, cause *pair, path diff.Path) {
-	a.sayOf(subject{}, claim{topic: topic, weight: w, rest: sentence}, cause, path)
+	a.sayOf(subject{}, statement{topic: topic, weight: w, rest: sentence}, cause, path)
 }
 
 func (a *analysis) item(l *line) Item {

@@ -60,7 +60,7 @@ func (a *analysis) networkPolicies() {
 		case p.created() && a.Install:
 			for d, way := range directions {
 				if is.restricts(d) {
-					a.say(claim{Exposure, minor, "limits", way.field}, p, nil)
+					a.say(statement{Exposure, minor, "limits", way.field}, p, nil)
 				}
 			}
 		case p.deleted():
@@ -186,22 +186,22 @@ func (a *analysis) compareFlows(p *pair, d int, was, is policy, limited bool) {
 	way, path := directions[d], diff.Fields("spec", directions[d].field)
 	say := func(w weight, verb, what string, flows []flow) {
 		if len(flows) > 0 {
-			a.say(claim{Exposure, w, verb, what + " " + a.spellFlows(way, flows)}, p, path)
+			a.say(statement{Exposure, w, verb, what + " " + a.spellFlows(way, flows)}, p, path)
 		}
 	}
 	switch {
 	case was.limits[d] && !is.limits[d]:
 		if was.restricts(d) {
-			a.say(claim{Exposure, gain, "no longer limits", way.field}, p, diff.Fields("spec"))
+			a.say(statement{Exposure, gain, "no longer limits", way.field}, p, diff.Fields("spec"))
 		}
 	case !is.limits[d]:
 	case was.limits[d]:
 		say(gain, "now allows", way.field, flowsBeyond(is.flows[d], was.flows[d]))
 		say(minor, "no longer allows", way.field, flowsBeyond(was.flows[d], is.flows[d]))
 	case len(is.flows[d]) == 0:
-		a.say(claim{Exposure, notable, "now denies", "all " + way.field + " that no other policy allows"}, p, nil)
+		a.say(statement{Exposure, notable, "now denies", "all " + way.field + " that no other policy allows"}, p, nil)
 	case !is.restricts(d): // It undoes any other policy on its pods, such as a namespace's default.
-		a.say(claim{Exposure, gain, "now allows", "all " + way.field}, p, path)
+		a.say(statement{Exposure, gain, "now allows", "all " + way.field + ", whatever other policies deny"}, p, path)
 	case limited:
 		say(gain, "now allows", way.field, is.flows[d])
 	default:
@@ -237,13 +237,13 @@ func (a *analysis) spellFlows(way direction, flows []flow) string {
 func (a *analysis) deletedPolicy(p *pair, was policy) {
 	switch freed := reselected(was.covers, nil); {
 	case was.selector == nil:
-		a.say(claim{Exposure, gain, "no longer limits", "any pod of the namespace"}, p, nil)
+		a.say(statement{Exposure, gain, "no longer limits", "any pod of the namespace"}, p, nil)
 	case freed != nil:
-		a.say(claim{Exposure, gain, "no longer limits", "the traffic of " + a.naming(freed, false)}, p, nil)
+		a.say(statement{Exposure, gain, "no longer limits", "the traffic of " + a.naming(freed, false)}, p, nil)
 	case was.covers == nil:
-		a.say(claim{Exposure, gain, "goes", "away, having selected none of the release's pods"}, p, nil)
+		a.say(statement{Exposure, gain, "goes", "away, having selected none of the release's pods"}, p, nil)
 	default:
-		a.say(claim{Exposure, minor, "goes", "away with the pods"}, p, nil)
+		a.say(statement{Exposure, minor, "goes", "away with the pods"}, p, nil)
 	}
 }
 
@@ -252,13 +252,13 @@ func (a *analysis) compareCover(p *pair, was, is policy) {
 	path := diff.Fields("spec", "podSelector")
 	freed, caught := reselected(was.covers, is.covers), reselected(is.covers, was.covers)
 	if freed != nil {
-		a.say(claim{Exposure, gain, "no longer applies", "to " + a.naming(freed, false)}, p, path)
+		a.say(statement{Exposure, gain, "no longer applies", "to " + a.naming(freed, false)}, p, path)
 	}
 	if caught != nil {
-		a.say(claim{Exposure, notable, "now applies", "to " + a.naming(caught, true)}, p, path)
+		a.say(statement{Exposure, notable, "now applies", "to " + a.naming(caught, true)}, p, path)
 	}
 	if freed == nil && caught == nil && was.selector.String() != is.selector.String() &&
 		(is.covers == nil || was.selector == nil || is.selector == nil) {
-		a.say(claim{Exposure, gain, "now applies", "to pods with " + a.quote(is.selector.String())}, p, path)
+		a.say(statement{Exposure, gain, "now applies", "to pods with " + a.quote(is.selector.String())}, p, path)
 	}
 }

@@ -22,7 +22,7 @@ func (a *analysis) podPorts() {
 		}
 		a.compareFacts(p, onHost[before], onHost[after], grave, "opens", "closes", "host port")
 		if added := beyond(declared[after], slices.Concat(declared[before], onHost[before])); added != nil && p.updated() {
-			a.say(claim{Exposure, minor, "declares", "new " + a.counted("container port", added)}, p, added[0].path)
+			a.say(statement{Exposure, minor, "declares", "new " + a.counted("container port", added)}, p, added[0].path)
 		}
 	}
 }

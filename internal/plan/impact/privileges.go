@@ -119,7 +119,7 @@ func (a *analysis) reportPowers(p *pair, s side, held [2][]holding) {
 	if changed = changed.beyond(nil); len(changed) == 0 {
 		return
 	}
-	c := claim{Privileges, minor, "may no longer", changed.String()}
+	c := statement{Privileges, minor, "may no longer", changed.String()}
 	if s == after {
 		c.weight, c.verb = gain, "may now"
 		if slices.ContainsFunc(changed, func(one power) bool { return !one.byDefault }) {
@@ -140,7 +140,7 @@ func (a *analysis) commonplace(p *pair, one power) bool {
 // checkAccount reports pods that come by the rights of another ServiceAccount.
 func (a *analysis) checkAccount(p *pair, accounts [2]map[string]node) {
 	was, is := p.account(before), p.account(after)
-	c, path := claim{Rights, gain, "runs", "as ServiceAccount " + is}, p.podSpec(after).at("serviceAccountName").path
+	c, path := statement{Rights, gain, "runs", "as ServiceAccount " + is}, p.podSpec(after).at("serviceAccountName").path
 	switch owned := accounts[after][is].exists(); {
 	case p.updated() && was != is:
 		c.rest += ", and no longer as " + was
@@ -160,7 +160,7 @@ func (a *analysis) checkPodSecurity(namespace *pair) {
 	if namespace.After == nil || was.text() == is.text() {
 		return
 	}
-	c := claim{Privileges, minor, "enforces", "Pod Security level " + a.quote(cmp.Or(is.text(), "none"))}
+	c := statement{Privileges, minor, "enforces", "Pod Security level " + a.quote(cmp.Or(is.text(), "none"))}
 	if strictness(is) < strictness(was) || is.text() == "privileged" {
 		c.weight = grave
 	}

@@ -24,7 +24,7 @@ func (a *analysis) replicas() {
 		// An operator's default is not known.
 		known := p.Group() == "apps" || was.exists() && is.exists()
 		if from, to := was.number(1), is.number(1); known && from != to {
-			c := claim{Replicas, minor, "goes", fmt.Sprintf("from %d %s to %d", from, plural("replica", from), to)}
+			c := statement{Replicas, minor, "goes", fmt.Sprintf("from %d %s to %d", from, plural("replica", from), to)}
 			if to == 0 {
 				c.weight = notable
 			}
@@ -42,7 +42,7 @@ func (a *analysis) autoscaler(p *pair) {
 	}
 	target := p.latest().at("spec", "scaleTargetRef")
 	who := subject{target.at("kind").text(), qualified(p.latest().namespace, target.at("name").text())}
-	c := claim{Replicas, minor, "is", "autoscaled from " + span(p.on[after]) + " replicas"}
+	c := statement{Replicas, minor, "is", "autoscaled from " + span(p.on[after]) + " replicas"}
 	switch {
 	case p.created():
 	case p.deleted():

@@ -3,6 +3,7 @@ package impact
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -22,11 +23,13 @@ func (a *analysis) running() []*pair {
 	return found
 }
 
-func (p *pair) restarts() bool {
-	spec := p.on[after].at("spec")
-	held := spec.at("paused").isTrue() || spec.at("updateStrategy", "type").text() == "OnDelete" ||
-		spec.at("updateStrategy", "rollingUpdate", "partition").number(0) >= replicasOf(p.on[after])
-	return p.Replaced || p.NewTemplate && !held
+func (p *pair) restarts() bool { return p.Replaced || p.NewTemplate && RollsOut(p.on[after].fields()) }
+
+// RollsOut reports whether a workload replaces any pod when its template changes.
+func RollsOut(workload map[string]any) bool {
+	spec := node{value: workload}.at("spec")
+	return !spec.at("paused").isTrue() && spec.at("updateStrategy", "type").text() != "OnDelete" &&
+		spec.at("updateStrategy", "rollingUpdate", "partition").number(0) < spec.at("replicas").number(1)
 }
 
 // restarts names the workloads whose pods are replaced, in one line.
@@ -41,11 +44,21 @@ func (a *analysis) restarts() {
 	}
 	const readable = 90
 	if len(running) > 1 && len(restarted) == len(running) && len(a.naming(subjects, false)) > readable {
-		a.state(Restarts, minor, fmt.Sprintf("All %d workloads restart", len(running)), restarted[0], templateField)
+		a.state(Restarts, minor, fmt.Sprintf("The release's %d workloads all restart", len(running)), restarted[0], templateField)
 		return
 	}
 	for _, p := range restarted {
-		a.say(claim{Restarts, minor, "restarts", ""}, p, templateField)
+		a.say(statement{Restarts, minor, "restarts", ""}, p, templateField)
+	}
+}
+
+// operatedRestarts names the custom resources that get another image. Only their operator knows what follows.
+func (a *analysis) operatedRestarts() {
+	for _, p := range a.pairs {
+		if !p.Hook && p.updated() && strings.Contains(p.Group(), ".") && p.differs("spec", "image") {
+			path := diff.Fields("spec", "image")
+			a.say(statement{Restarts, minor, "gets", "a new image, so an operator may restart pods"}, p, path)
+		}
 	}
 }
 
@@ -53,7 +66,7 @@ func (a *analysis) restarts() {
 func (a *analysis) downtime() {
 	for _, p := range a.running() {
 		if why := whyDown(p); why != "" && p.restarts() {
-			a.say(claim{Downtime, notable, "goes", "down while restarting: " + why}, p, templateField)
+			a.say(statement{Downtime, notable, "goes", "down while restarting: " + why}, p, templateField)
 		}
 	}
 }

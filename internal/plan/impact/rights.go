@@ -123,9 +123,9 @@ func (c *rightsCheck) opaqueBinding(h holder, b binding, s side) {
 	}
 	role := b.role.kind + " " + b.role.name + " " + c.scope(h)
 	if s == after {
-		c.sayOf(h.subject, claim{Rights, grave, "is", "newly bound to " + role}, b.by, nil)
+		c.sayOf(h.subject, statement{Rights, grave, "is", "newly bound to " + role}, b.by, nil)
 	} else {
-		c.sayOf(h.subject, claim{Rights, minor, "is", "no longer bound to " + role}, b.by, nil)
+		c.sayOf(h.subject, statement{Rights, minor, "is", "no longer bound to " + role}, b.by, nil)
 	}
 }
 
@@ -148,7 +148,7 @@ func (c *rightsCheck) report(h holder, s side, held grants, changed []grant, bin
 			!slices.ContainsFunc(all, func(g grant) bool { return binder(g) == nil }) {
 			how += ", by a new binding"
 		}
-		c.sayOf(h.subject, claim{Rights, w, verb, how + ": " + spell(all)}, cause, path)
+		c.sayOf(h.subject, statement{Rights, w, verb, how + ": " + spell(all)}, cause, path)
 	}
 	if s == before {
 		// No cluster has served that group since 1.22, and charts are still shedding it.
@@ -218,9 +218,9 @@ func (a *analysis) aggregation(role *pair) {
 	}
 	const what = "the rights of ClusterRoles with "
 	if added := beyond(selectors[after], selectors[before]); added != nil {
-		a.say(claim{Rights, grave, "gains", what + a.list(textsOf(added))}, role, added[0].path)
+		a.say(statement{Rights, grave, "gains", what + a.list(textsOf(added))}, role, added[0].path)
 	}
 	if gone := beyond(selectors[before], selectors[after]); gone != nil {
-		a.say(claim{Rights, minor, "loses", what + a.list(textsOf(gone))}, role, gone[0].path)
+		a.say(statement{Rights, minor, "loses", what + a.list(textsOf(gone))}, role, gone[0].path)
 	}
 }

@@ -56,12 +56,12 @@ func (a *analysis) compareRoutes(p *pair, read func(version) ([]route, bool)) {
 		former[r.text], backends[[2]string{r.text, r.backend}] = r, true
 	}
 	type finding struct {
-		claim
+		statement
 		fact
 	}
 	var found []finding
 	add := func(w weight, verb, tail string, r route) {
-		found = append(found, finding{claim{Exposure, w, verb, tail}, r.fact})
+		found = append(found, finding{statement{Exposure, w, verb, tail}, r.fact})
 	}
 	for _, r := range is {
 		old, existed := former[r.text]
@@ -85,7 +85,7 @@ func (a *analysis) compareRoutes(p *pair, read func(version) ([]route, bool)) {
 			add(notable, "no longer serves", "", r)
 		}
 	}
-	for _, same := range groupBy(found, func(f finding) claim { return f.claim }) {
+	for _, same := range groupBy(found, func(f finding) statement { return f.statement }) {
 		var texts []string
 		among := map[string]bool{}
 		for _, f := range same {
@@ -95,7 +95,7 @@ func (a *analysis) compareRoutes(p *pair, read func(version) ([]route, bool)) {
 			host, _, hasPath := strings.Cut(text, "/")
 			return hasPath && among[host]
 		})
-		c := same[0].claim
+		c := same[0].statement
 		c.rest = a.list(unique(texts)) + c.rest
 		a.say(c, p, same[0].path)
 	}
@@ -159,7 +159,7 @@ func (a *analysis) ingressClass(p *pair) {
 	}
 	if was, is := class(p.on[before]), class(p.on[after]); was.text() != is.text() {
 		name := func(class node) string { return a.quote(cmp.Or(class.text(), "(default)")) }
-		a.say(claim{Exposure, gain, "moves", "from class " + name(was) + " to " + name(is)}, p, is.path)
+		a.say(statement{Exposure, gain, "moves", "from class " + name(was) + " to " + name(is)}, p, is.path)
 	}
 }
 

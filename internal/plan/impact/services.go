@@ -14,7 +14,7 @@ func (a *analysis) services() {
 	for _, p := range a.members("", "Service") {
 		switch {
 		case p.deleted():
-			a.say(claim{Exposure, minor, "goes", "away"}, p, nil)
+			a.say(statement{Exposure, minor, "goes", "away"}, p, nil)
 			continue
 		case p.created():
 			a.newService(p)
@@ -30,10 +30,10 @@ func (a *analysis) services() {
 // compareFacts reports the facts that come, and those that go. noun stands before them.
 func (a *analysis) compareFacts(p *pair, was, is []fact, w weight, comes, goes, noun string) {
 	if added := beyond(is, was); added != nil {
-		a.say(claim{Exposure, w, comes, a.counted(noun, added)}, p, added[0].path)
+		a.say(statement{Exposure, w, comes, a.counted(noun, added)}, p, added[0].path)
 	}
 	if gone := beyond(was, is); gone != nil {
-		a.say(claim{Exposure, minor, goes, a.counted(noun, gone)}, p, gone[0].path)
+		a.say(statement{Exposure, minor, goes, a.counted(noun, gone)}, p, gone[0].path)
 	}
 }
 
@@ -78,11 +78,11 @@ func (a *analysis) opening(v version) string {
 func (a *analysis) newService(p *pair) {
 	switch v := p.on[after]; {
 	case reach(v) > 0:
-		a.say(claim{Exposure, grave, "becomes", "reachable " + a.opening(v)}, p, nil)
+		a.say(statement{Exposure, grave, "becomes", "reachable " + a.opening(v)}, p, nil)
 	case a.Install && serviceType(v) == "ClusterIP":
-		a.say(claim{Exposure, minor, "becomes", "reachable inside the cluster"}, p, nil)
+		a.say(statement{Exposure, minor, "becomes", "reachable inside the cluster"}, p, nil)
 	default:
-		a.say(claim{Exposure, gain, "becomes", "reachable " + a.opening(v)}, p, nil)
+		a.say(statement{Exposure, gain, "becomes", "reachable " + a.opening(v)}, p, nil)
 	}
 }
 
@@ -94,13 +94,13 @@ func (a *analysis) changedService(p *pair) {
 	}
 	switch path := diff.Fields("spec", "type"); {
 	case reach(is) > reach(was):
-		a.say(claim{Exposure, w, "becomes", "reachable " + a.opening(is)}, p, path)
+		a.say(statement{Exposure, w, "becomes", "reachable " + a.opening(is)}, p, path)
 		return
 	case serviceType(is) == "ExternalName" && (p.differs("spec", "externalName") || serviceType(was) != "ExternalName"):
-		a.say(claim{Exposure, w, "becomes", "reachable " + a.opening(is)}, p, diff.Fields("spec", "externalName"))
+		a.say(statement{Exposure, w, "becomes", "reachable " + a.opening(is)}, p, diff.Fields("spec", "externalName"))
 		return
 	case serviceType(is) != serviceType(was):
-		a.say(claim{Exposure, notable, "changes", "from " + serviceType(was) + " to " + serviceType(is)}, p, path)
+		a.say(statement{Exposure, notable, "changes", "from " + serviceType(was) + " to " + serviceType(is)}, p, path)
 	}
 	a.compareFacts(p, servicePorts(was), servicePorts(is), w, "opens", "closes", port)
 	if serviceType(is) != "LoadBalancer" {
@@ -109,7 +109,7 @@ func (a *analysis) changedService(p *pair) {
 	a.sourceRanges(p)
 	a.guards(p)
 	if _, address := p.at("spec", "loadBalancerIP"); address.text() != "" && p.differs("spec", "loadBalancerIP") {
-		a.say(claim{Exposure, gain, "answers", "on external address " + a.quote(address.text())}, p, address.path)
+		a.say(statement{Exposure, gain, "answers", "on external address " + a.quote(address.text())}, p, address.path)
 	}
 }
 
@@ -117,9 +117,9 @@ func (a *analysis) sourceRanges(p *pair) {
 	was, is := p.at("spec", "loadBalancerSourceRanges")
 	switch from, to := factsOf(was), factsOf(is); {
 	case from != nil && to == nil:
-		a.say(claim{Exposure, grave, "admits", "any address, and not only " + a.list(was.texts())}, p, is.path)
+		a.say(statement{Exposure, grave, "admits", "any address, and not only " + a.list(was.texts())}, p, is.path)
 	case from == nil && to != nil:
-		a.say(claim{Exposure, minor, "admits", "only " + a.list(is.texts())}, p, is.path)
+		a.say(statement{Exposure, minor, "admits", "only " + a.list(is.texts())}, p, is.path)
 	default:
 		a.compareFacts(p, from, to, grave, "admits", "no longer admits", "source range")
 	}
@@ -141,7 +141,7 @@ func (a *analysis) guards(p *pair) {
 		}
 	}
 	if changed = beyond(changed, nil); changed != nil {
-		a.say(claim{Exposure, gain, "changes", "who is let in, by " + a.counted("annotation", changed)}, p, changed[0].path)
+		a.say(statement{Exposure, gain, "changes", "who is let in, by " + a.counted("annotation", changed)}, p, changed[0].path)
 	}
 }
 
@@ -161,10 +161,10 @@ func (a *analysis) serviceTargets(p *pair) {
 	}
 	path := diff.Fields("spec", "selector")
 	if added := reselected(behind[after], behind[before]); added != nil {
-		a.say(claim{Exposure, gain, "now leads", "to " + a.naming(added, false)}, p, path)
+		a.say(statement{Exposure, gain, "now leads", "to " + a.naming(added, false)}, p, path)
 	}
 	if gone := reselected(behind[before], behind[after]); gone != nil {
-		a.say(claim{Exposure, notable, "no longer leads", "to " + a.naming(gone, true)}, p, path)
+		a.say(statement{Exposure, notable, "no longer leads", "to " + a.naming(gone, true)}, p, path)
 	}
 
 	former := map[string]node{}
@@ -180,12 +180,12 @@ func (a *analysis) serviceTargets(p *pair) {
 		was, is := a.targetPort(old, before, behind[before]), a.targetPort(port, after, behind[after])
 		if was != is && was > 0 && is > 0 {
 			words := "port " + name + " to the pods' port " + a.number(is) + ", and no longer to " + a.number(was)
-			a.say(claim{Exposure, gain, "leads", words}, p, port.path)
+			a.say(statement{Exposure, gain, "leads", words}, p, port.path)
 		}
 		// The server draws one where none is asked for, so only a change of number tells.
 		from, to := old.at("nodePort").number(0), port.at("nodePort").number(0)
 		if from != to && from > 0 && to > 0 {
-			a.say(claim{Exposure, gain, "moves", "from node port " + a.number(from) + " to " + a.number(to)}, p, port.path)
+			a.say(statement{Exposure, gain, "moves", "from node port " + a.number(from) + " to " + a.number(to)}, p, port.path)
 		}
 	}
 }

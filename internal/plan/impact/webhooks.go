@@ -15,7 +15,7 @@ func (a *analysis) webhooks() {
 		}
 		who := subject{strings.TrimSuffix(p.Kind, suffix) + " webhook", p.latest().name}
 		if p.deleted() {
-			a.sayOf(who, claim{Exposure, notable, "goes", "away"}, p, nil)
+			a.sayOf(who, statement{Exposure, notable, "goes", "away"}, p, nil)
 			continue
 		}
 		a.compareWebhooks(p, who)
@@ -39,10 +39,10 @@ func (a *analysis) compareWebhooks(p *pair, who subject) {
 		spell = a.resourcesOf
 	}
 	if added != nil {
-		a.sayOf(who, claim{Exposure, grave, "now intercepts", spell(added)}, p, is.path)
+		a.sayOf(who, statement{Exposure, grave, "now intercepts", spell(added)}, p, is.path)
 	}
 	if gone := seen[before].beyond(seen[after]); gone != nil {
-		a.sayOf(who, claim{Exposure, minor, "no longer intercepts", a.resourcesOf(gone)}, p, is.path)
+		a.sayOf(who, statement{Exposure, minor, "no longer intercepts", a.resourcesOf(gone)}, p, is.path)
 	}
 	for _, hook := range was.items() {
 		former[hook.at("name").text()] = hook
@@ -52,7 +52,7 @@ func (a *analysis) compareWebhooks(p *pair, who subject) {
 		if old, stays := former[name]; stays {
 			a.compareWebhook(p, subject{who.kind, name}, old, hook)
 		} else if p.updated() && added == nil { // It may see the same requests in more namespaces.
-			a.sayOf(who, claim{Exposure, gain, "gains", "the entry " + a.quote(name)}, p, hook.path)
+			a.sayOf(who, statement{Exposure, gain, "gains", "the entry " + a.quote(name)}, p, hook.path)
 		}
 	}
 }
@@ -85,21 +85,21 @@ func (a *analysis) intercepted(to grants, hook node, p *pair) (affordable bool) 
 func (a *analysis) compareWebhook(p *pair, who subject, was, is node) {
 	from, to := conditions(was), conditions(is)
 	if gone := beyond(from, to); gone != nil {
-		a.sayOf(who, claim{Exposure, gain, "is", "no longer limited to " + a.list(textsOf(gone))}, p, gone[0].path)
+		a.sayOf(who, statement{Exposure, gain, "is", "no longer limited to " + a.list(textsOf(gone))}, p, gone[0].path)
 	}
 	if added := beyond(to, from); added != nil {
-		a.sayOf(who, claim{Exposure, minor, "is", "now limited to " + a.list(textsOf(added))}, p, added[0].path)
+		a.sayOf(who, statement{Exposure, minor, "is", "now limited to " + a.list(textsOf(added))}, p, added[0].path)
 	}
 	ignores := func(hook node) bool { return hook.at("failurePolicy").text() == "Ignore" }
 	switch path := is.at("failurePolicy").path; {
 	case ignores(was) && !ignores(is):
-		a.sayOf(who, claim{Exposure, gain, "now blocks", "requests when down (failurePolicy: Fail)"}, p, path)
+		a.sayOf(who, statement{Exposure, gain, "now blocks", "requests when down (failurePolicy: Fail)"}, p, path)
 	case ignores(is) && !ignores(was):
-		a.sayOf(who, claim{Exposure, gain, "now lets", "requests pass when down (failurePolicy: Ignore)"}, p, path)
+		a.sayOf(who, statement{Exposure, gain, "now lets", "requests pass when down (failurePolicy: Ignore)"}, p, path)
 	}
 	config := is.at("clientConfig")
 	if endpoint := endpointOf(config, p.on[after]); endpoint != endpointOf(was.at("clientConfig"), p.on[before]) {
-		a.sayOf(who, claim{Exposure, gain, "now sends", "requests to " + a.quote(endpoint)}, p, config.path)
+		a.sayOf(who, statement{Exposure, gain, "now sends", "requests to " + a.quote(endpoint)}, p, config.path)
 	}
 }
 
@@ -132,13 +132,13 @@ func (a *analysis) apiServices() {
 		weaker := unverified && !was.at("insecureSkipTLSVerify").isTrue()
 		switch {
 		case p.deleted():
-			a.say(claim{Exposure, notable, "goes", "away"}, p, nil)
+			a.say(statement{Exposure, notable, "goes", "away"}, p, nil)
 		case p.created(), weaker, endpoint != endpointOf(was, p.on[before]):
 			words := "requests to " + a.quote(endpoint)
 			if unverified {
 				words += ", without verifying TLS"
 			}
-			a.say(claim{Exposure, grave, "now sends", words}, p, is.path)
+			a.say(statement{Exposure, grave, "now sends", words}, p, is.path)
 		}
 	}
 }

@@ -106,6 +106,8 @@ func TestRestarts(t *testing.T) {
 		several.was, several.is = append(several.was, e.was...), append(several.is, e.is...)
 	}
 	check(t, Restarts, []example{
+		{name: "operated", was: one("Prometheus a: {spec: {image: p:1}}"), is: one("Prometheus a: {spec: {image: p:2}}"),
+			want: []string{"Prometheus a gets a new image, so an operator may restart pods."}},
 		several, rolled("paused", "Deployment a", "paused: true"), rolled("no pods", "Deployment a", "replicas: 0"),
 		rolled("partitioned", "StatefulSet a", "replicas: 2, updateStrategy: {rollingUpdate: {partition: 2}}"),
 	})

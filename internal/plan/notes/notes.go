@@ -3,6 +3,7 @@ package notes
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -79,7 +80,26 @@ func (s Sources) Between(fromVersion, toVersion string) []Note {
 		found[i].Version = found[i].version.String()
 	}
 	slices.SortFunc(found, compare)
-	return found[:min(len(found), maxNotes)]
+	return withinLimit(found)
+}
+
+// withinLimit leaves out the oldest entries of the changelog first, and then the oldest advice.
+// The first that stays of either says so.
+func withinLimit(all []Note) []Note {
+	changelog := slices.IndexFunc(all, func(n Note) bool { return n.Changelog })
+	if changelog < 0 {
+		changelog = len(all)
+	}
+	advice := newest(all[:changelog], maxNotes)
+	return slices.Concat(advice, newest(all[changelog:], maxNotes-len(advice)))
+}
+
+func newest(all []Note, most int) []Note {
+	kept := all[max(len(all)-most, 0):]
+	if len(kept) > 0 && len(kept) < len(all) {
+		kept[0].Text = fmt.Sprintf("[%d older ones are left out.]\n", len(all)-len(kept)) + kept[0].Text
+	}
+	return kept
 }
 
 func compare(a, b Note) int {

@@ -27,6 +27,10 @@ func TestWhichHeadingsAnUpgradeCrosses(t *testing.T) {
 		"<small>3.0.5 (2020-01-02)</small>":                           "3.0.5",
 		"4.0.0-rc1 ![AppVersion: v9.0.0](badge)":                      "4.0.0-rc1",
 
+		"Upgrading from < 2.5.0":         "",
+		"Upgrading from < 4.1.0":         "4.1.0",
+		"From versions before 3.0.0":     "3.0.0",
+		"From <= 4.1.0":                  "",
 		"To 2.5.0":                       "",
 		"To 2.x":                         "",
 		"To 4.1.1":                       "",
@@ -80,7 +84,10 @@ Chart.yaml:0 artifacthub.io/changes true "- plain\n- added: more"`
 func TestLongNotesAreCut(t *testing.T) {
 	s := notes.Sources{Files: map[string]string{"UPGRADE.md": strings.Repeat("# 2.0.0\n"+strings.Repeat("line\n", 300), 300)}}
 	found := s.Between("1.0.0", "2.0.0")
-	if text := found[0].Text; len(found) != 200 || strings.Count(text, "\n") != 200 || !strings.HasSuffix(text, "more.]") {
+	if !strings.HasPrefix(found[0].Text, "[100 older ones are left out.]") {
+		t.Errorf("the first begins %.40q", found[0].Text)
+	}
+	if text := found[1].Text; len(found) != 200 || strings.Count(text, "\n") != 200 || !strings.HasSuffix(text, "more.]") {
 		t.Errorf("got %d notes, the first of %d lines", len(found), strings.Count(text, "\n"))
 	}
 }

@@ -32,6 +32,8 @@ func (v versions) crossed(from, to *semver.Version) *semver.Version {
 
 var (
 	word = regexp.MustCompile(`→|[-=]>|>=|[\pL\d*][\pL\d.*+-]*`)
+	// fromBelow matches what means the same as "to", as in "from < 4.0.0".
+	fromBelow = regexp.MustCompile(`from (?:chart )?(?:versions? )?(<|&lt;|before|below|prior to) ?(v?\d)`)
 	// versionWord takes a bare number only after a v.
 	versionWord = regexp.MustCompile(`^(?:v\d+|v?\d+(?:\.(?:\d+|x|\*)){1,2}(?:-[a-z][\w.]*)?)$`)
 	wildcards   = strings.NewReplacer(".x", "", ".*", "")
@@ -45,7 +47,7 @@ var (
 // versionsIn reads a heading such as "To 17.0.0", "From 7.x to 8.x" or "1.2.3 (2020-01-02)".
 func versionsIn(heading string) (named versions) {
 	var before string
-	words := word.FindAllString(strings.ToLower(heading), -1)
+	words := word.FindAllString(fromBelow.ReplaceAllString(strings.ToLower(heading), "to $2"), -1)
 	for i, text := range words {
 		text = strings.TrimRight(text, ".+")
 		if slices.Contains(transparent, text) {

@@ -15,24 +15,24 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/source"
 )
 
-// patience is how long a repository may take to list a chart, so that one that hangs does not hide the rest.
-const patience = time.Minute
+// listTimeout is how long a repository may take to list a chart, so that one that hangs does not hide the rest.
+const listTimeout = time.Minute
 
-// A Site is the files, the repositories and the clusters of one command.
-type Site struct {
+// A Workspace is the files, the repositories and the clusters of one command.
+type Workspace struct {
 	source  source.Source
 	connect func(kubeContext string) (*engine.Engine, error)
 	charts  *charts.Loader
 	engines sync.Map
 }
 
-// New returns a site. connect is given the context that the files name, and makes no request.
-func New(files source.Source, connect func(kubeContext string) (*engine.Engine, error)) *Site {
-	return &Site{source: files, connect: connect, charts: charts.NewLoader()}
+// New returns a workspace. connect is given the context that the files name, and makes no request.
+func New(files source.Source, connect func(kubeContext string) (*engine.Engine, error)) *Workspace {
+	return &Workspace{source: files, connect: connect, charts: charts.NewLoader()}
 }
 
 // cluster returns one that has answered. Each is asked once.
-func (s *Site) cluster(ctx context.Context, kubeContext string) (*engine.Engine, error) {
+func (s *Workspace) cluster(ctx context.Context, kubeContext string) (*engine.Engine, error) {
 	once, _ := s.engines.LoadOrStore(kubeContext, sync.OnceValues(func() (*engine.Engine, error) {
 		e, err := s.connect(kubeContext)
 		if err != nil {
@@ -47,7 +47,7 @@ func (s *Site) cluster(ctx context.Context, kubeContext string) (*engine.Engine,
 type noCluster struct{ error }
 
 // deployed returns the chart of each release. Beside an error it has those that could be read.
-func (s *Site) deployed(ctx context.Context, kubeContext string, ids []release.ID) ([]release.ChartVersion, error) {
+func (s *Workspace) deployed(ctx context.Context, kubeContext string, ids []release.ID) ([]release.ChartVersion, error) {
 	return parallel.Map(ids, func(id release.ID) (release.ChartVersion, error) {
 		e, err := s.cluster(ctx, kubeContext)
 		if err != nil {
@@ -58,7 +58,7 @@ func (s *Site) deployed(ctx context.Context, kubeContext string, ids []release.I
 }
 
 // request returns that for a release's chart. The cluster is asked only for credentials that lie in it.
-func (s *Site) request(ctx context.Context, kubeContext string, spec release.Spec) charts.Request {
+func (s *Workspace) request(ctx context.Context, kubeContext string, spec release.Spec) charts.Request {
 	return charts.RequestFor(spec, render.NewReader(spec.Namespace, s.source.Secrets,
 		func(ref release.Ref) (map[string]any, error) {
 			e, err := s.cluster(ctx, kubeContext)
@@ -69,8 +69,8 @@ func (s *Site) request(ctx context.Context, kubeContext string, spec release.Spe
 		}))
 }
 
-func (s *Site) catalog(ctx context.Context, request charts.Request) (charts.Catalog, error) {
-	return within(ctx, patience, request.Place(), func() (charts.Catalog, error) { return s.charts.Catalog(request) })
+func (s *Workspace) catalog(ctx context.Context, request charts.Request) (charts.Catalog, error) {
+	return within(ctx, listTimeout, request.Place(), func() (charts.Catalog, error) { return s.charts.Catalog(request) })
 }
 
 // within gives up on work that cannot be cancelled, as Helm's requests and a login plugin cannot.
@@ -94,7 +94,7 @@ func within[T any](ctx context.Context, limit time.Duration, what string, work f
 }
 
 // words returns an error as it may be shown.
-func (s *Site) words(err error) string {
+func (s *Workspace) words(err error) string {
 	if err == nil {
 		return ""
 	}
