@@ -42,7 +42,7 @@ func TestImpactFollowsWhatIsPlanned(t *testing.T) {
 		{"a sensitive field", address(func(o *plan.ObjectFacts) { o.Sensitive = []diff.Path{diff.Fields("spec")} }),
 			"Service web answers on external address (sensitive)."},
 		{"the predecessor of a secret", with(
-			upgrade(object("Service web", spec("externalName", "old-token.test"), spec("externalName", "N3w-t0ken-42.test"))),
+			upgrade(object("Service web", spec("externalIPs", []any{"old-token"}), spec("externalIPs", []any{"N3w-t0ken-42"}))),
 			func(f *plan.Facts) { f.NewValues = tree{"password": "N3w-t0ken-42"} }),
 			"Service web now points to (sensitive).test."},
 		{"a generated field", address(func(o *plan.ObjectFacts) {
