@@ -43,7 +43,8 @@ func FuzzSavedPlan(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if err := (report.Printer{Out: io.Discard, Theme: &report.Theme{}, Detail: report.Full}).Plan(saved.Plan); err != nil {
+		printer := report.Printer{Out: io.Discard, Theme: &report.Theme{}, Detail: report.Full}
+		if err := printer.Plan(saved.Plan); err != nil {
 			t.Error(err)
 		}
 		// What is written again is the same plan, with the same blockers.

@@ -24,7 +24,8 @@ func newPlanPrinter(a *app, flags *pflag.FlagSet) *planPrinter {
 	p := &planPrinter{app: a, output: newChoiceFlag("text", "json", "markdown")}
 	flags.VarP(&p.output, "output", "o", "Print in this format, without the terminal UI")
 	flags.BoolVar(&p.full, "full", false, "Print new objects and other folded parts of the plan in full")
-	flags.BoolVar(&p.brief, "brief", false, "Print only what needs a decision: findings, impact, images and which notes apply")
+	flags.BoolVar(&p.brief, "brief", false,
+		"Print only what needs a decision: findings, impact, images and which notes apply")
 	flags.IntVar(&p.maxBytes, "max-bytes", defaultMaxBytes,
 		"With -o markdown, leave out diffs, notes and warnings beyond this size")
 	return p

@@ -32,7 +32,9 @@ var errNoChart = errors.New("no chart is deployed under this name; check it and 
 
 // OutdatedLive returns how installed releases stand. A record does not say where its chart came from,
 // so that is looked for in Helm's repositories.
-func (s *Workspace) OutdatedLive(ctx context.Context, kubeContext string, ids []release.ID) ([]versions.Standing, error) {
+func (s *Workspace) OutdatedLive(
+	ctx context.Context, kubeContext string, ids []release.ID,
+) ([]versions.Standing, error) {
 	e, err := s.cluster(ctx, kubeContext)
 	if err != nil {
 		return nil, err

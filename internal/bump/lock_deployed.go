@@ -43,7 +43,8 @@ func (s *Workspace) glanceAtDeployed(ctx context.Context, members []member) ([]m
 		if !s.inReach(m) {
 			return m, nil
 		}
-		_, err := within(ctx, contactTimeout, "the cluster", func() (*engine.Engine, error) { return s.cluster(ctx, m.context) })
+		connect := func() (*engine.Engine, error) { return s.cluster(ctx, m.context) }
+		_, err := within(ctx, contactTimeout, "the cluster", connect)
 		if _, none := errors.AsType[noCluster](err); none {
 			return m, nil
 		} else if err != nil {

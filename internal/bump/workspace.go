@@ -47,7 +47,9 @@ func (s *Workspace) cluster(ctx context.Context, kubeContext string) (*engine.En
 type noCluster struct{ error }
 
 // deployed returns the chart of each release. Beside an error it has those that could be read.
-func (s *Workspace) deployed(ctx context.Context, kubeContext string, ids []release.ID) ([]release.ChartVersion, error) {
+func (s *Workspace) deployed(
+	ctx context.Context, kubeContext string, ids []release.ID,
+) ([]release.ChartVersion, error) {
 	return parallel.Map(ids, func(id release.ID) (release.ChartVersion, error) {
 		e, err := s.cluster(ctx, kubeContext)
 		if err != nil {

@@ -122,7 +122,8 @@ func (l *loader) readStateValues(path string, list valuesList) (map[string]any, 
 		return nil, yamlfile.Position{File: path}.Errorf("values in HCL are not supported; write them as YAML")
 	}
 	parse := func() (map[string]any, error) {
-		source, err := l.evaluator.readValues(path, list.secret, list.scope.dir, func() any { return l.stateData(list.scope) })
+		data := func() any { return l.stateData(list.scope) }
+		source, err := l.evaluator.readValues(path, list.secret, list.scope.dir, data)
 		if err != nil {
 			return nil, err
 		}

@@ -70,7 +70,7 @@ func TestAnyManifestKeepsAllButTheVersion(t *testing.T) {
 			return text
 		}
 
-		dir, err := os.MkdirTemp(parent, "")
+		dir, err := os.MkdirTemp(parent, "") //nolint:usetesting // rapid's T has no TempDir.
 		must(t, err)
 		d := draft(t, files.before().mapped(save).survey(t, dir), "", strings.Join(names, " "), "10.20.30-rc.1")
 		must(t, d.Write())

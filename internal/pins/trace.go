@@ -46,7 +46,7 @@ func (s *Survey) probe(sites []site, t trace) {
 		marks[at] = fmt.Sprintf("9%07d.0.0", n)
 	}
 	marked, err := s.reread(s.files.with(marks), s.source.Outputs.Closed())
-	origin, users, clear := map[int]site{}, map[site][]int{}, err == nil
+	origin, users, certain := map[int]site{}, map[site][]int{}, err == nil
 	for i, now := range marked {
 		was := &s.Pins[i]
 		explained := now.Text == was.Text && now.Chart == was.Chart
@@ -61,9 +61,9 @@ func (s *Survey) probe(sites []site, t trace) {
 				origin[i] = at
 			}
 		}
-		clear = clear && explained
+		certain = certain && explained
 	}
-	if clear {
+	if certain {
 		maps.Copy(t.origin, origin)
 		maps.Copy(t.users, users)
 	} else if len(sites) > 1 {

@@ -19,7 +19,8 @@ func TestImpactOfAComparisonIgnoresTheNamespace(t *testing.T) {
 		s.Members = []release.Document{{Ref: release.RefOf(object), Object: object}}
 		return s
 	}
-	if got := newComparison(binding("test", "view"), binding("prod", "view")).impact(&builder{secrets: &mask.Set{}}); got != nil {
+	compared := newComparison(binding("test", "view"), binding("prod", "view"))
+	if got := compared.impact(&builder{secrets: &mask.Set{}}); got != nil {
 		t.Errorf("the same rights give %v", got)
 	}
 	const want = "ServiceAccount web is newly bound to ClusterRole edit in namespace prod."

@@ -44,7 +44,8 @@ func TestImpactFollowsWhatIsPlanned(t *testing.T) {
 		{"the predecessor of a secret", with(
 			upgrade(object("Service web", spec("externalIPs", []any{"old-token"}), spec("externalIPs", []any{"N3w-t0ken-42"}))),
 			func(f *plan.Facts) { f.NewValues = tree{"password": "N3w-t0ken-42"} }),
-			"Service web now points to (sensitive).test."},
+			"Service web answers on external address (sensitive). " +
+				"Service web no longer answers on external address (sensitive, old)."},
 		{"a generated field", address(func(o *plan.ObjectFacts) {
 			o.Generated = diff.Trees(o.Desired, spec("externalIPs", []any{"cd"}))
 		}), "Service web answers on external address (generated)."},

@@ -36,7 +36,8 @@ var (
 // checkHelmfileSyntax warns of what helmfile would evaluate, and we pass on as text.
 func (b *builder) checkHelmfileSyntax() {
 	for _, unread := range b.UnreadValues {
-		b.report(Warning, CodeAmbiguousValue, nil, "%s. As with helmfile, what follows is left out.", b.secrets.Message(unread))
+		b.report(Warning, CodeAmbiguousValue, nil,
+			"%s. As with helmfile, what follows is left out.", b.secrets.Message(unread))
 	}
 	for _, source := range b.ValueSources {
 		if file := templateFile.FindStringSubmatch(source.Place); file != nil && !source.Evaluated {

@@ -72,7 +72,9 @@ func TestNotesAreFoldedAndStayText(t *testing.T) {
 func TestMarkdownLeadsWithTheDigest(t *testing.T) {
 	got := report.Markdown(upgradedShop(), 65_000, report.Full)
 	var last int
-	for _, part := range []string{"2.1.0, **major**", "It rotates.", "db may read Secrets.", "<details>", "````diff", "@all"} {
+	for _, part := range []string{
+		"2.1.0, **major**", "It rotates.", "db may read Secrets.", "<details>", "````diff", "@all",
+	} {
 		at := strings.Index(got, part)
 		if at < last {
 			t.Fatalf("%s is missing or out of order in\n%s", part, got)

@@ -16,7 +16,8 @@ func splitNotes(r *plan.Release) (advice, changelog []notes.Note) {
 	return r.UpgradeNotes[:first], r.UpgradeNotes[first:]
 }
 
-// UpgradeNotes has a fold for each piece of the authors' advice, which shows how it begins, and one for their changelog.
+// UpgradeNotes has a fold for each piece of the authors' advice, which shows how it begins,
+// and one for their changelog.
 func UpgradeNotes(r *plan.Release) (rows []Row) {
 	advice, changelog := splitNotes(r)
 	for _, note := range advice {

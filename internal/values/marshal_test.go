@@ -13,7 +13,8 @@ import (
 
 func TestMarshalledValuesReadBackAsTheyWere(t *testing.T) {
 	piece := rapid.SampledFrom([]string{
-		"", " ", "\n", "\t", "\r", "\u0085", "\u2028", "\u00a0", "\ufeff", "a", "y", "on", "null", "~", "<<", "=", "0o7", "1_0",
+		"", " ", "\n", "\t", "\r", "\u0085", "\u2028", "\u00a0", "\ufeff",
+		"a", "y", "on", "null", "~", "<<", "=", "0o7", "1_0",
 		"1e3", "1:20", "2001-01-01", "#", ":", "-", "---", "*", `"`, "'", `\`, "{{", "é",
 	})
 	text := rapid.Map(rapid.SliceOfN(piece, 0, 4), func(pieces []string) string { return strings.Join(pieces, "") })

@@ -44,7 +44,8 @@ func (a *analysis) restarts() {
 	}
 	const readable = 90
 	if len(running) > 1 && len(restarted) == len(running) && len(a.naming(subjects, false)) > readable {
-		a.state(Restarts, minor, fmt.Sprintf("The release's %d workloads all restart", len(running)), restarted[0], templateField)
+		message := fmt.Sprintf("The release's %d workloads all restart", len(running))
+		a.state(Restarts, minor, message, restarted[0], templateField)
 		return
 	}
 	for _, p := range restarted {

@@ -141,7 +141,8 @@ func (a *analysis) guards(p *pair) {
 		}
 	}
 	if changed = beyond(changed, nil); changed != nil {
-		a.say(statement{Exposure, gain, "changes", "who is let in, by " + a.counted("annotation", changed)}, p, changed[0].path)
+		what := "who is let in, by " + a.counted("annotation", changed)
+		a.say(statement{Exposure, gain, "changes", what}, p, changed[0].path)
 	}
 }
 

@@ -44,7 +44,8 @@ const ChangesAnnotation = "artifacthub.io/changes"
 
 var (
 	adviceFile    = regexp.MustCompile(`(?i)^(readme|(docs/)?(upgrad|migrat)[\w-]*)(\.md|\.markdown)?$`)
-	changelogFile = regexp.MustCompile(`(?i)^((docs/)?(change_?log|changes|release[_-]?notes)(\.md)?|changelogs?/[^/]+\.md)$`)
+	changelogFile = regexp.MustCompile(
+		`(?i)^((docs/)?(change_?log|changes|release[_-]?notes)(\.md)?|changelogs?/[^/]+\.md)$`)
 )
 
 // MayHoldNotes reports whether a chart's file is one in which authors write them.

@@ -46,7 +46,8 @@ func TestWhichHeadingsAnUpgradeCrosses(t *testing.T) {
 		"2020-01-02":                     "",
 	} {
 		var got string
-		for _, note := range (notes.Sources{Files: map[string]string{"README.md": "## " + heading + "\ntext"}}).Between("2.5.0", "4.1.0") {
+		sources := notes.Sources{Files: map[string]string{"README.md": "## " + heading + "\ntext"}}
+		for _, note := range sources.Between("2.5.0", "4.1.0") {
 			got = note.Version
 		}
 		if got != want {
@@ -55,7 +56,8 @@ func TestWhichHeadingsAnUpgradeCrosses(t *testing.T) {
 	}
 }
 
-const readme = "\ufeff# Chart\r\n## Upgrading\r\n### To 3.0.0\r\n\r\nThree.\r\n#### Steps\r\n```sh\r\n# In 2.0.0\r\n```\r\n" +
+const readme = "\ufeff# Chart\r\n## Upgrading\r\n### To 3.0.0\r\n\r\nThree.\r\n" +
+	"#### Steps\r\n```sh\r\n# In 2.0.0\r\n```\r\n" +
 	"#### To 2.0.0\r\nTwo.\r\n### To 1.0.0\r\nOne.\r\n### To 2.1.0\r\n## License\r\nNone.\r\n"
 
 func TestSectionsComeWholeAndInTheOrderToFollow(t *testing.T) {
@@ -82,7 +84,8 @@ Chart.yaml:0 artifacthub.io/changes true "- plain\n- added: more"`
 }
 
 func TestLongNotesAreCut(t *testing.T) {
-	s := notes.Sources{Files: map[string]string{"UPGRADE.md": strings.Repeat("# 2.0.0\n"+strings.Repeat("line\n", 300), 300)}}
+	long := strings.Repeat("# 2.0.0\n"+strings.Repeat("line\n", 300), 300)
+	s := notes.Sources{Files: map[string]string{"UPGRADE.md": long}}
 	found := s.Between("1.0.0", "2.0.0")
 	if !strings.HasPrefix(found[0].Text, "[100 older ones are left out.]") {
 		t.Errorf("the first begins %.40q", found[0].Text)

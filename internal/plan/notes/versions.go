@@ -39,8 +39,10 @@ var (
 	wildcards   = strings.NewReplacer(".x", "", ".*", "")
 
 	// Only after these is a version the chart's. After another word it is that of Kubernetes, or of the application.
-	leadsTo     = []string{"to", "→", "->", "=>"}
-	leadsOn     = []string{"", "and", "or", "in", "for", "of", "since", ">=", "changes", "upgrade", "upgrading", "migration"}
+	leadsTo = []string{"to", "→", "->", "=>"}
+	leadsOn = []string{
+		"", "and", "or", "in", "for", "of", "since", ">=", "changes", "upgrade", "upgrading", "migration",
+	}
 	transparent = []string{"version", "versions", "release", "chart", "helm", "major", "a", "the"}
 )
 
