@@ -131,7 +131,7 @@ func TestTUIAppliesOnlyTheChosenReleases(t *testing.T) {
 	s := newReviewSandbox(t, "name: api", "name: db", "name: web")
 	tm := s.openTerminal("apply")
 	tm.await("a apply 3")
-	tm.press("j ")
+	tm.press("jj ") // The cursor begins on the overview.
 	tm.await("[x] + api", "[ ] + db", "[x] + web", "a apply 2")
 	tm.approve("2 releases")
 	tm.leaveWhenDone()

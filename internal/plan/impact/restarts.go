@@ -25,11 +25,12 @@ func (a *analysis) running() []*pair {
 
 func (p *pair) restarts() bool { return p.Replaced || p.NewTemplate && RollsOut(p.on[after].fields()) }
 
-// RollsOut reports whether a workload replaces any pod when its template changes.
+// RollsOut reports whether a workload replaces its pods when its template changes.
 func RollsOut(workload map[string]any) bool {
 	spec := node{value: workload}.at("spec")
-	return !spec.at("paused").isTrue() && spec.at("updateStrategy", "type").text() != "OnDelete" &&
-		spec.at("updateStrategy", "rollingUpdate", "partition").number(0) < spec.at("replicas").number(1)
+	partition := spec.at("updateStrategy", "rollingUpdate", "partition").number(0)
+	heldBack := partition > 0 && partition >= spec.at("replicas").number(1)
+	return !heldBack && !spec.at("paused").isTrue() && spec.at("updateStrategy", "type").text() != "OnDelete"
 }
 
 // restarts names the workloads whose pods are replaced, in one line.
