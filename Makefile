@@ -2,7 +2,7 @@ PLUGIN := bin/kubectl-release
 PREFIX ?= $(HOME)/.local
 VERSION := $(shell sed -n 's/^version: *//p' plugin.yaml)
 
-.PHONY: build install uninstall dist demo picture bench sweep test test-faults test-losses test-leaks test-helm test-race fuzz lint docs clean
+.PHONY: build install uninstall dist demo picture bench bench-growth sweep test test-stalls test-faults test-losses test-leaks test-helm test-race fuzz lint docs clean
 
 build: ## Build the plugin
 	go build -o $(PLUGIN) ./cmd/kubectl-release
@@ -30,6 +30,9 @@ bench: build ## Time the plugin beside helmfile; BENCH=-help lists the options
 	go build -o bin/ ./test/bench ./test/bench/stopwatch
 	@bin/bench $(BENCH)
 
+bench-growth: ## Time each thing that a user can grow, at a size and at ten times that size
+	go test -vet=off -timeout=1h -run '^$$' -bench Growth -benchtime 3x ./test/e2e ./internal/tui
+
 sweep: build ## Hold plans against the charts in the folder CHARTS; SWEEP=-help lists the options
 	go build -o bin/ ./test/sweep
 	@bin/sweep $(SWEEP) $(PLUGIN) $(CHARTS)
@@ -38,6 +41,9 @@ sweep: build ## Hold plans against the charts in the folder CHARTS; SWEEP=-help 
 # is left to lint, so that every dependency is not analysed twice.
 test: ## Run all tests, those on a real control plane included
 	go test -count=1 -vet=off -parallel=6 -timeout=20m ./...
+
+test-stalls: ## Wait for each limit of time on a server or a program
+	go test -count=1 -vet=off -parallel=10 ./test/e2e -run WhatStalls -stalls
 
 test-faults: ## Break every write of an apply in every way
 	go test -count=1 -parallel=6 -timeout=30m ./test/e2e -run Fault -all-faults

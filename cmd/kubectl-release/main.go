@@ -4,12 +4,14 @@ package main
 
 import (
 	"context"
+	"net/http"
 	"os"
 	"os/signal"
 	"runtime/debug"
 	"syscall"
 	"time"
 
+	"github.com/kubectlrelease/kubectl-release/internal/bounded"
 	_ "github.com/kubectlrelease/kubectl-release/internal/headroom"
 )
 
@@ -20,6 +22,11 @@ func main() {
 	// A reader that goes away must not stop an apply halfway. Unlike ignoring the
 	// signal, catching it does not pass on to the programs that we start.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	// kustomize fetches remote files through it, and takes no other.
+	http.DefaultTransport = &bounded.Transport{
+		Next: http.DefaultTransport, Time: bounded.Time, Budget: bounded.Each(bounded.Size),
+	}
 
 	a := newApp()
 	stop := a.watchSignals()

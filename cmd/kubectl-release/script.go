@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/planner"
+	"github.com/kubectlrelease/kubectl-release/internal/parallel"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
@@ -26,7 +27,8 @@ func (s *session) runScript(ctx context.Context, run *engine.Run) error {
 		return err
 	}
 	// With --yes the reader may have gone: an apply does not depend on it.
-	if err := s.printPlan(p); err != nil && !s.yes {
+	_, err = parallel.Await(ctx, func() (struct{}, error) { return struct{}{}, s.printPlan(p) })
+	if err != nil && (!s.yes || ctx.Err() != nil) {
 		return err
 	}
 	if err := p.BlockedError(); err != nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kubectlrelease/kubectl-release/internal/bounded"
 	"github.com/kubectlrelease/kubectl-release/internal/engine"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
 	"github.com/kubectlrelease/kubectl-release/internal/parallel"
@@ -44,13 +45,13 @@ func (s *Workspace) glanceAtDeployed(ctx context.Context, members []member) ([]m
 			return m, nil
 		}
 		connect := func() (*engine.Engine, error) { return s.cluster(ctx, m.context) }
-		_, err := within(ctx, contactTimeout, "the cluster", connect)
+		_, err := bounded.Within(ctx, contactTimeout, "the cluster", connect)
 		if _, none := errors.AsType[noCluster](err); none {
 			return m, nil
 		} else if err != nil {
 			return m, err
 		}
-		found, err := within(ctx, readTimeout, "the cluster", func() ([]member, error) {
+		found, err := bounded.Within(ctx, readTimeout, "the cluster", func() ([]member, error) {
 			return s.withDeployed(ctx, []member{m})
 		})
 		if err != nil {

@@ -3,10 +3,10 @@ package bump
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"time"
 
+	"github.com/kubectlrelease/kubectl-release/internal/bounded"
 	"github.com/kubectlrelease/kubectl-release/internal/engine"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/render"
@@ -72,27 +72,8 @@ func (s *Workspace) request(ctx context.Context, kubeContext string, spec releas
 }
 
 func (s *Workspace) catalog(ctx context.Context, request charts.Request) (charts.Catalog, error) {
-	return within(ctx, listTimeout, request.Place(), func() (charts.Catalog, error) { return s.charts.Catalog(request) })
-}
-
-// within gives up on work that cannot be cancelled, as Helm's requests and a login plugin cannot.
-func within[T any](ctx context.Context, limit time.Duration, what string, work func() (T, error)) (none T, _ error) {
-	var result T
-	ended := make(chan error, 1)
-	go func() {
-		ended <- parallel.Guarded(func() (err error) {
-			result, err = work()
-			return err
-		})
-	}()
-	select {
-	case err := <-ended:
-		return result, err
-	case <-time.After(limit):
-		return none, fmt.Errorf("%s has not answered in %s", what, limit)
-	case <-ctx.Done():
-		return none, ctx.Err()
-	}
+	list := func() (charts.Catalog, error) { return s.charts.Catalog(request) }
+	return bounded.Within(ctx, listTimeout, request.Place(), list)
 }
 
 // words returns an error as it may be shown.

@@ -2,14 +2,15 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
+
+	"github.com/kubectlrelease/kubectl-release/internal/bounded"
+	"github.com/kubectlrelease/kubectl-release/internal/program"
 )
 
 // A command is git in a folder.
@@ -26,15 +27,15 @@ var inert = []string{
 }
 
 func (c command) run(ctx context.Context, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", slices.Concat(inert, []string{"-C", c.dir}, args)...)
+	call := program.Call{Name: "git", Args: slices.Concat(inert, []string{"-C", c.dir}, args), Limit: bounded.Size}
 	if c.index != "" {
-		cmd.Env = append(os.Environ(), "GIT_INDEX_FILE="+c.index)
+		call.Env = []string{"GIT_INDEX_FILE=" + c.index}
 	}
-	output, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = fmt.Errorf("git: %s", bytes.TrimSpace(exit.Stderr))
+	output, err := call.OutputContext(ctx)
+	if failure, ok := errors.AsType[program.Failure](err); ok {
+		err = fmt.Errorf("git: %s", failure.Message)
 	}
-	return strings.TrimSuffix(string(output), "\n"), err
+	return strings.TrimSuffix(output, "\n"), err
 }
 
 // list returns the entries that a command prints with -z.

@@ -3,6 +3,7 @@ package parallel
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -87,6 +88,24 @@ func Start(do func() error, failed func(error)) (wait func() error) {
 		return err
 	})
 	return group.Wait
+}
+
+// Await returns the result of work, or leaves it running once ctx ends.
+func Await[T any](ctx context.Context, work func() (T, error)) (none T, _ error) {
+	var result T
+	ended := make(chan error, 1)
+	go func() {
+		ended <- Guarded(func() (err error) {
+			result, err = work()
+			return err
+		})
+	}()
+	select {
+	case err := <-ended:
+		return result, err
+	case <-ctx.Done():
+		return none, context.Cause(ctx)
+	}
 }
 
 // Guarded turns a panic into an error, so that a bug met in one release neither

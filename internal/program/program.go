@@ -2,7 +2,7 @@
 package program
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,13 +11,12 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/kubectlrelease/kubectl-release/internal/bounded"
 )
 
-// The limits on a program whose output is read. docs/helmfile.md states them.
-const (
-	timeout   = 2 * time.Minute
-	maxOutput = 16 << 20
-)
+// defaultLimit is how much a program may print. It is what a file of values may have.
+const defaultLimit = 16 << 20
 
 // A Call is one run of a program.
 type Call struct {
@@ -28,6 +27,8 @@ type Call struct {
 	// Env is added to our own environment.
 	Env   []string
 	Input string
+	// Limit is how many bytes Output takes, if not the default.
+	Limit int
 }
 
 // Cmd returns the call as a command that ends with ctx.
@@ -42,39 +43,57 @@ func (c Call) Cmd(ctx context.Context) *exec.Cmd {
 	return cmd
 }
 
-// Output runs the program, and returns what it prints. An error has what it printed as errors.
-func (c Call) Output() (string, error) {
-	ctx, stop := context.WithCancelCause(context.Background())
+// A Failure is a program's exit with another code than 0.
+type Failure struct {
+	*exec.ExitError
+	// Message is what it printed as errors.
+	Message string
+}
+
+func (f Failure) Error() string { return fmt.Sprintf("%s: %s", f.ExitError, f.Message) }
+
+// ErrNotFound says that a program is not installed.
+var ErrNotFound = errors.New("is not on PATH")
+
+// Output runs the program, and returns what it prints.
+func (c Call) Output() (string, error) { return c.OutputContext(context.Background()) }
+
+// OutputContext is Output for a program that also ends with ctx.
+func (c Call) OutputContext(ctx context.Context) (string, error) {
+	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("it has not ended after %s", timeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, bounded.Time, fmt.Errorf("it has not ended after %s", bounded.Time))
 	defer cancel()
 	cmd := c.Cmd(ctx)
-	stdout, stderr := &limited{stop: stop}, &limited{stop: stop}
+	stdout, stderr := &limited{limit: cmp.Or(c.Limit, defaultLimit), stop: stop}, &limited{limit: defaultLimit, stop: stop}
 	cmd.Stdout, cmd.Stderr = stdout, stderr
-	switch err := cmd.Run(); {
+	err := cmd.Run()
+	exit, failed := errors.AsType[*exec.ExitError](err)
+	switch {
 	case ctx.Err() != nil:
-		return "", fmt.Errorf("%s: %w", c.Name, context.Cause(ctx))
+		err = context.Cause(ctx)
+	case err == nil, errors.Is(err, exec.ErrWaitDelay):
+		return stdout.content.String(), nil
 	case errors.Is(err, exec.ErrNotFound):
-		return "", fmt.Errorf("the program %s is not on PATH", c.Name)
-	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
-		return "", fmt.Errorf("%s: %w: %s", c.Name, err, bytes.TrimSpace(stderr.content))
-	default:
-		return string(stdout.content), nil
+		return "", fmt.Errorf("the program %s %w", c.Name, ErrNotFound)
+	case failed:
+		err = Failure{exit, strings.TrimSpace(stderr.content.String())}
 	}
+	return "", fmt.Errorf("%s: %w", c.Name, err)
 }
 
 // limited stops a program that prints too much.
 type limited struct {
-	content []byte
+	content strings.Builder
+	limit   int
 	stop    context.CancelCauseFunc
 }
 
 func (l *limited) Write(output []byte) (int, error) {
-	if len(l.content)+len(output) > maxOutput {
-		err := fmt.Errorf("it prints more than the limit of %d MiB", maxOutput>>20)
+	if l.content.Len()+len(output) > l.limit {
+		err := fmt.Errorf("it prints more than the limit of %d MiB", l.limit>>20)
 		l.stop(err)
 		return 0, err
 	}
-	l.content = append(l.content, output...)
-	return len(output), nil
+	return l.content.Write(output)
 }

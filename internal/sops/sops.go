@@ -3,16 +3,16 @@
 package sops
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/program"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
@@ -22,14 +22,14 @@ func Documents(path string) ([]*yaml.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return yamlfile.Parse(path, plain)
+	return yamlfile.Parse(path, []byte(plain))
 }
 
 // Value returns the scalar at a key of a file, or without a key the whole file.
 func Value(path, key string) (value string, found bool, err error) {
 	if key == "" {
 		plain, err := decrypt(path)
-		return string(plain), true, err
+		return plain, true, err
 	}
 	steps, err := diff.ParsePath(key)
 	if err != nil {
@@ -66,20 +66,23 @@ func child(node *yaml.Node, step diff.Step) *yaml.Node {
 	return nil
 }
 
-func decrypt(path string, flags ...string) ([]byte, error) {
+func decrypt(path string, flags ...string) (string, error) {
 	if _, err := os.Stat(path); err != nil {
-		return nil, err
+		return "", err
 	}
 	absolute, err := filepath.Abs(path) // A name that starts with a dash is no flag.
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	plain, err := exec.Command("sops", append(append([]string{"--decrypt"}, flags...), absolute)...).Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return nil, fmt.Errorf("sops cannot decrypt %s: %s", path, bytes.TrimSpace(exit.Stderr))
+	plain, err := program.Call{Name: "sops", Args: slices.Concat([]string{"--decrypt"}, flags, []string{absolute})}.Output()
+	if failure, ok := errors.AsType[program.Failure](err); ok {
+		return "", fmt.Errorf("sops cannot decrypt %s: %s", path, failure.Message)
 	}
-	if errors.Is(err, exec.ErrNotFound) {
-		return nil, fmt.Errorf("%s needs the sops program, which is not on PATH", path)
+	if errors.Is(err, program.ErrNotFound) {
+		return "", fmt.Errorf("%s needs the sops program, which is not on PATH", path)
 	}
-	return plain, err
+	if err != nil {
+		return "", fmt.Errorf("cannot decrypt %s: %w", path, err)
+	}
+	return plain, nil
 }

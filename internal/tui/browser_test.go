@@ -193,3 +193,19 @@ func TestBrowserNeverExceedsItsWindow(t *testing.T) {
 		})
 	})
 }
+
+// BenchmarkGrowth takes in a list of releases, draws it, and filters it.
+func BenchmarkGrowth(b *testing.B) {
+	for _, n := range []int{500, 5000} {
+		b.Run(fmt.Sprint(n, " releases"), func(b *testing.B) {
+			cluster := &stubCluster{}
+			for i := range n {
+				id := fmt.Sprintf("team-%03d/app-%d", i/20, i)
+				cluster.releases = append(cluster.releases, live(id, 1, release.Deployed, nil))
+			}
+			for b.Loop() {
+				browse(b, 120, 40, cluster, everywhere).press("j", "/", "app-1", "enter", "j")
+			}
+		})
+	}
+}

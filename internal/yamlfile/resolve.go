@@ -14,12 +14,16 @@ var pastedSpace = regexp.MustCompile(`^([\w./-]+:|-)?\x{a0}`)
 type resolver struct {
 	file  string
 	nodes int
+	bytes int
 }
 
 func (r *resolver) resolve(node *yaml.Node, depth int) (*yaml.Node, error) {
 	at := Position{File: r.file, Line: node.Line}
 	if r.nodes++; r.nodes > maxNodes {
 		return nil, at.Errorf("with its aliases expanded, the file has more than the limit of %d entries", maxNodes)
+	}
+	if r.bytes += len(node.Value); r.bytes > maxExpanded {
+		return nil, at.Errorf("with its aliases expanded, the file is larger than the limit of %d MiB", maxExpanded>>20)
 	}
 	if depth > maxDepth {
 		return nil, at.Errorf("nested deeper than the limit of %d levels; does an alias refer to itself?", maxDepth)

@@ -16,11 +16,13 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// The limits on one file. docs/manifest.md states them.
+// The limits on one file. docs/limits.md states them.
 const (
 	maxBytes = 16 << 20
 	maxDepth = 200
-	maxNodes = 2_000_000 // with aliases expanded
+	// These two are with aliases expanded.
+	maxNodes    = 2_000_000
+	maxExpanded = 2 * maxBytes
 )
 
 // A Position is a line of a file. Line 0 stands for the whole file.

@@ -66,6 +66,8 @@ func TestParseExplainsMistakes(t *testing.T) {
 		{"a merged scalar", "<<: 1", "f.yaml:1: << needs a map"},
 		{"an alias in itself", "a: &x [*x]", "does an alias refer to itself?"},
 		{"multiplying aliases", multiplying, "limit of 2000000 entries"},
+		{"aliases of a long text", "a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a,", 5000) + "]",
+			"with its aliases expanded, the file is larger than the limit of 32 MiB"},
 		{"size", strings.Repeat("#", 16<<20+1), "f.yaml: the file is larger than the limit of 16 MiB"},
 	}
 	for _, tt := range tests {

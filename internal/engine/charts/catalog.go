@@ -83,7 +83,7 @@ func (l *Loader) registryCatalog(request Request) (catalog Catalog, _ error) {
 	if err != nil {
 		return catalog, err
 	}
-	tags, err := client.Tags(reference)
+	tags, err := client.tags(reference)
 	if err == nil && len(tags) == 0 {
 		err = errors.New("none of its tags is a version such as 1.5.0")
 	}

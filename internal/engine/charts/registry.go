@@ -1,10 +1,15 @@
 package charts
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"path"
 	"strings"
+
+	"oras.land/oras-go/v2/registry/remote/retry"
+
+	"github.com/kubectlrelease/kubectl-release/internal/bounded"
 
 	"helm.sh/helm/v3/pkg/registry"
 	"helm.sh/helm/v3/pkg/repo"
@@ -30,7 +35,7 @@ func (l *Loader) fromRegistry(request Request, entry *repo.Entry) (found archive
 	case request.namesTag():
 		reference += ":" + request.Version
 	default:
-		tags, err := client.Tags(reference)
+		tags, err := client.tags(reference)
 		if err != nil {
 			return found, "", fmt.Errorf("cannot list the versions of %s: %w", address, err)
 		}
@@ -41,17 +46,16 @@ func (l *Loader) fromRegistry(request Request, entry *repo.Entry) (found archive
 		reference += ":" + version
 	}
 	found, err = l.archives.get(fmt.Sprint(reference, request.Verify), func() (archive, error) {
-		pulled, err := client.Pull(reference,
-			registry.PullOptWithProv(request.Verify), registry.PullOptIgnoreMissingProv(true))
+		pulled, err := client.pull(reference, request.Verify)
 		if err != nil {
-			return archive{}, fmt.Errorf("cannot pull oci://%s: %w", reference, err)
+			err = fmt.Errorf("cannot pull oci://%s: %w", reference, err)
 		}
-		return archive{pulled.Chart.Data, pulled.Prov.Data}, nil
+		return pulled, err
 	})
 	return found, newer, err
 }
 
-func (l *Loader) registryClient(entry *repo.Entry, reference string, plainHTTP bool) (*registry.Client, error) {
+func (l *Loader) registryClient(entry *repo.Entry, reference string, plainHTTP bool) (registryClient, error) {
 	options := []registry.ClientOption{
 		registry.ClientOptCredentialsFile(l.settings.RegistryConfig),
 		registry.ClientOptEnableCache(true),
@@ -69,11 +73,36 @@ func (l *Loader) registryClient(entry *repo.Entry, reference string, plainHTTP b
 	}
 	tls, err := transport.TLSConfigFor(&transport.Config{TLS: files})
 	if err != nil {
-		return nil, fmt.Errorf("repository %s: %w", entry.URL, err)
+		return registryClient{}, fmt.Errorf("repository %s: %w", entry.URL, err)
 	}
+	next := http.DefaultTransport
 	if tls != nil {
-		client := &http.Client{Transport: &http.Transport{TLSClientConfig: tls, Proxy: http.ProxyFromEnvironment}}
-		options = append(options, registry.ClientOptHTTPClient(client))
+		next = &http.Transport{TLSClientConfig: tls, Proxy: http.ProxyFromEnvironment}
 	}
-	return registry.NewClient(options...)
+	budget := &bounded.Budget{Limit: bounded.Size} // For all answers, since a list of tags may have endless pages.
+	limited := &bounded.Transport{
+		Next: retry.NewTransport(next), Time: bounded.Time, Budget: func() *bounded.Budget { return budget },
+	}
+	client, err := registry.NewClient(append(options, registry.ClientOptHTTPClient(&http.Client{Transport: limited}))...)
+	return registryClient{client}, err
+}
+
+// A registryClient also limits the time of all requests of one call, with that of a credential helper.
+type registryClient struct{ helm *registry.Client }
+
+func (c registryClient) tags(reference string) ([]string, error) {
+	return bounded.Within(context.Background(), bounded.Time, "the registry", func() ([]string, error) {
+		return c.helm.Tags(reference)
+	})
+}
+
+func (c registryClient) pull(reference string, withProvenance bool) (archive, error) {
+	return bounded.Within(context.Background(), bounded.Time, "the registry", func() (archive, error) {
+		pulled, err := c.helm.Pull(reference,
+			registry.PullOptWithProv(withProvenance), registry.PullOptIgnoreMissingProv(true))
+		if err != nil {
+			return archive{}, err
+		}
+		return archive{pulled.Chart.Data, pulled.Prov.Data}, nil
+	})
 }

@@ -71,7 +71,7 @@ func (l *Loader) published(entry *repo.Entry, name string) ([]publication, error
 		if err != nil {
 			return nil, err
 		}
-		text, err := l.get(entry, address, getter.WithMaxResponseBodySize(repo.MaxIndexGetSize))
+		text, err := l.get(entry, address)
 		return newIndex(text), err
 	})
 	var versions []publication

@@ -14,6 +14,8 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
+
+	"github.com/kubectlrelease/kubectl-release/internal/bounded"
 )
 
 const (
@@ -23,6 +25,8 @@ const (
 	// contactTimeout is how long a server may take to give its version.
 	contactTimeout   = 8 * time.Second
 	discoveryTimeout = time.Minute
+	// maxAnswer leaves room for a chart that looks up all Secrets of a large cluster.
+	maxAnswer = 256 << 20
 )
 
 // A Client is safe for concurrent use.
@@ -53,6 +57,9 @@ func New(config *rest.Config) (*Client, error) {
 	config = rest.CopyConfig(config)
 	config.QPS = -1
 	config.WarningHandlerWithContext = warningCollector{}
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		return &bounded.Transport{Next: next, Time: cmp.Or(config.Timeout, bounded.Time), Budget: bounded.Each(maxAnswer)}
+	})
 	config.Wrap(around(make(slots, maxRequests).send))
 	return connect(config, &discovered{}, &loginClock{})
 }

@@ -5,9 +5,9 @@ import (
 	"compress/gzip"
 	"encoding/base64"
 	"encoding/json"
-	"io"
 	"slices"
 
+	"github.com/kubectlrelease/kubectl-release/internal/bounded"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
@@ -42,7 +42,7 @@ func unpack(data []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return io.ReadAll(plain)
+	return bounded.ReadAll(plain, bounded.Size) // A mebibyte can unpack to a thousand.
 }
 
 func fitsWell(size int) bool { return base64.StdEncoding.EncodedLen(size) < plan.MaxRecordSize*9/10 }

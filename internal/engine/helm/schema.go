@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -15,6 +14,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"helm.sh/helm/v3/pkg/chart"
 
+	"github.com/kubectlrelease/kubectl-release/internal/bounded"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
@@ -112,10 +112,7 @@ func fetchSchema(address string) (any, error) {
 	if response.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("the server answers %s", response.Status)
 	}
-	content, err := io.ReadAll(io.LimitReader(response.Body, maxSchemaSize+1))
-	if len(content) > maxSchemaSize {
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxSchemaSize>>20)
-	}
+	content, err := bounded.ReadAll(response.Body, maxSchemaSize)
 	if err != nil {
 		return nil, err
 	}

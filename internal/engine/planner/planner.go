@@ -29,8 +29,13 @@ type Proposal struct {
 	releases []*planned
 }
 
-// Plan compares the goals with the cluster. It writes nothing.
+// Plan compares the goals with the cluster. It writes nothing, so when ctx ends it leaves
+// behind what cannot be cancelled, such as a render.
 func Plan(ctx context.Context, c *target.Cluster, request Request, progress func(plan.Event)) (*Proposal, error) {
+	return parallel.Await(ctx, func() (*Proposal, error) { return propose(ctx, c, request, progress) })
+}
+
+func propose(ctx context.Context, c *target.Cluster, request Request, progress func(plan.Event)) (*Proposal, error) {
 	all, err := planAll(ctx, c, &request, progress)
 	if err != nil {
 		return nil, c.Secrets.Error(err)

@@ -1,35 +1,34 @@
 package render
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"strings"
 
+	"github.com/kubectlrelease/kubectl-release/internal/bounded"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/helm"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/target"
 	"github.com/kubectlrelease/kubectl-release/internal/kustomize"
+	"github.com/kubectlrelease/kubectl-release/internal/program"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
+	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
 // addRewrites makes a render end with the release's patches and post-renderer.
 func addRewrites(render *helm.Options, spec *release.Spec) error {
-	program := spec.PostRenderer
-	if len(spec.Patches) == 0 && program.Command == "" {
+	renderer := spec.PostRenderer
+	if len(spec.Patches) == 0 && renderer.Command == "" {
 		return nil
 	}
 	patches, err := readPatches(spec.Patches)
 	if err != nil {
 		return err
 	}
-	render.RewriteID = rewriteID(patches, program)
+	render.RewriteID = rewriteID(patches, renderer)
 	if spec.PatchesHooks && len(patches) > 0 {
 		render.RewriteID += " with hooks"
 	}
-	render.Opaque = render.Opaque || program.Command != ""
+	render.Opaque = render.Opaque || renderer.Command != ""
 	render.Rewrite = func(text string, hooks []*helm.HookRecord) (_ string, err error) {
 		if !spec.PatchesHooks {
 			hooks = nil
@@ -39,9 +38,9 @@ func addRewrites(render *helm.Options, spec *release.Spec) error {
 				return "", fmt.Errorf("patches: %w", err)
 			}
 		}
-		if program.Command != "" {
-			if text, err = postRender(text, program); err != nil {
-				return "", fmt.Errorf("%s %s: %w", spec.OneOff.Spell(release.SetPostRenderer), program.Command, err)
+		if renderer.Command != "" {
+			if text, err = postRender(text, renderer); err != nil {
+				return "", fmt.Errorf("%s %w", spec.OneOff.Spell(release.SetPostRenderer), err)
 			}
 		}
 		return text, nil
@@ -74,7 +73,7 @@ func readPatches(written []release.Patch) ([]kustomize.Patch, error) {
 	for i, p := range written {
 		patches[i] = kustomize.Patch{Text: string(p.Patch), Target: p.Target, File: string(p.Path)}
 		if p.Path != "" {
-			text, err := os.ReadFile(string(p.Path))
+			text, err := yamlfile.ReadFile(string(p.Path))
 			if err != nil {
 				return nil, err
 			}
@@ -86,22 +85,20 @@ func readPatches(written []release.Patch) ([]kustomize.Patch, error) {
 
 // rewriteID is stored in fingerprints, so what it digests must not change. It leaves
 // out the program's path, which depends on the checkout: what that does shows in a probe.
-func rewriteID(patches []kustomize.Patch, program release.PostRenderer) string {
+func rewriteID(patches []kustomize.Patch, renderer release.PostRenderer) string {
 	kustomization, _ := json.Marshal(struct { // It holds only strings.
 		Resources []string          `json:"resources"`
 		Patches   []kustomize.Patch `json:"patches"`
 	}{[]string{"rendered.yaml"}, patches})
-	return target.Digest(append([]string{string(kustomization)}, program.Args...))
+	return target.Digest(append([]string{string(kustomization)}, renderer.Args...))
 }
 
-func postRender(text string, program release.PostRenderer) (string, error) {
-	cmd := exec.Command(program.Command, program.Args...)
-	cmd.Dir, cmd.Stdin = program.Dir, strings.NewReader(text)
-	output, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = fmt.Errorf("%w: %s", err, bytes.TrimSpace(exit.Stderr))
-	} else if err == nil && len(bytes.TrimSpace(output)) == 0 && text != "" {
-		err = errors.New("it printed nothing, which would delete every object")
+// postRender's errors begin with the program's name.
+func postRender(text string, renderer release.PostRenderer) (string, error) {
+	call := program.Call{Name: renderer.Command, Args: renderer.Args, Dir: renderer.Dir, Input: text, Limit: bounded.Size}
+	output, err := call.Output()
+	if err == nil && strings.TrimSpace(output) == "" && text != "" {
+		err = fmt.Errorf("%s: it printed nothing, which would delete every object", renderer.Command)
 	}
-	return string(output), err
+	return output, err
 }
