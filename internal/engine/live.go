@@ -47,7 +47,7 @@ func (e *Engine) Live(ctx context.Context, id release.ID) (*LiveRelease, error) 
 		Manifest: helm.Manifests(r.Record),
 		Settings: r.Stamp.Settings,
 	}
-	rules := mask.Rules{Declared: declared}
+	rules := mask.Rules{Declared: diff.SetOf(declared)}
 	diff.Walk(nil, r.Values, func(path diff.Path, scalar any) {
 		added := diff.Change{Path: path, Op: diff.OpAdd, To: scalar}
 		if _, sensitive := e.cluster.Secrets.Change(added, rules); sensitive {

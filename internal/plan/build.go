@@ -16,12 +16,10 @@ func Build(context string, facts []*Facts, secrets *mask.Set) *Plan {
 	claims, all := indexClaims(facts), NewSchedule(facts)
 	for i, f := range facts {
 		b := builder{Facts: f, Action: f.State.Action(), secrets: secrets, claims: claims, out: &p.Releases[i]}
-		b.schedule = all
-		for _, other := range facts {
-			if other == f || all.follows(f, other) {
-				b.upstream = append(b.upstream, without(other.Objects, other.LeavesAlone)...)
-				b.afterCommand = b.afterCommand || precedesWrites(other, f)
-			}
+		b.schedule, b.sources = all, indexSources(f.ValueSources)
+		for _, other := range all.withNeeds(f) {
+			b.upstream = append(b.upstream, without(other.Objects, other.LeavesAlone)...)
+			b.afterCommand = b.afterCommand || precedesWrites(other, f)
 		}
 		b.build()
 	}
@@ -35,6 +33,7 @@ type builder struct {
 	secrets  *mask.Set
 	claims   claims
 	schedule Schedule
+	sources  valueSources
 	// upstream holds the objects of this release and of those it needs.
 	upstream []*ObjectFacts
 	// afterCommand says that a command of one of those runs before the release's writes.
@@ -45,7 +44,9 @@ type builder struct {
 	fields map[*ObjectFacts][]Field
 	// deleted holds the objects that the release deletes itself, once that is asked.
 	deleted map[release.Key]bool
-	out     *Release
+	// reported holds the messages of the findings.
+	reported map[string]bool
+	out      *Release
 }
 
 func (b *builder) build() {
@@ -199,7 +200,11 @@ func (b *builder) report(severity Severity, code Code, o *ObjectFacts, format st
 		finding.Severity = severities[slices.Index(severities, severity)+1]
 		finding.Allowed = true
 	}
-	if !slices.ContainsFunc(b.out.Findings, func(f Finding) bool { return f.Message == finding.Message }) {
+	if b.reported == nil {
+		b.reported = map[string]bool{}
+	}
+	if !b.reported[finding.Message] {
+		b.reported[finding.Message] = true
 		b.out.Findings = append(b.out.Findings, finding)
 	}
 }

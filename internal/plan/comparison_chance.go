@@ -2,7 +2,6 @@ package plan
 
 import (
 	"regexp"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -19,15 +18,17 @@ var (
 // showBesideChance narrows what is hidden of a text that changes between two renders to its generated
 // words. Those are no difference, and the real one may be on the same line.
 func showBesideChance(fields []Field, o *ObjectFacts, secrets *mask.Set) {
+	changes, generated := diff.IndexChanges(o.Changes), diff.IndexChanges(o.Generated)
+	rules := MaskRules(o.Ref, o.Sensitive)
 	for i, field := range fields {
-		n := slices.IndexFunc(o.Changes, func(change diff.Change) bool { return change.Path.Is(field.Path) })
-		if !field.Generated || n < 0 {
+		found := changes.Containing(field.Path)
+		if !field.Generated || len(found) == 0 || !found[0].Path.Is(field.Path) {
 			continue
 		}
-		masked, _ := secrets.Change(o.Changes[n], MaskRules(o.Ref, o.Sensitive))
+		masked, _ := secrets.Change(found[0], rules)
 		from, fromIsText := masked.From.(string)
 		to, toIsText := masked.To.(string)
-		words, known := wordsOfChance(o.Generated, field.Path)
+		words, known := wordsOfChance(generated, field.Path)
 		from, to = withoutWords(from, words), withoutWords(to, words)
 		if fromIsText && toIsText && known && from != to {
 			fields[i].From, fields[i].To = from, to
@@ -36,12 +37,9 @@ func showBesideChance(fields []Field, o *ObjectFacts, secrets *mask.Set) {
 }
 
 // wordsOfChance returns the words of a field that another draw does not give, if it is a text in each.
-func wordsOfChance(generated []diff.Change, at diff.Path) (_ sets.Set[string], known bool) {
+func wordsOfChance(generated diff.Index[diff.Change], at diff.Path) (_ sets.Set[string], known bool) {
 	words := sets.New[string]()
-	for _, change := range generated {
-		if !change.Path.Overlaps(at) {
-			continue
-		}
+	for _, change := range generated.Overlapping(at) {
 		drawn, isText := change.From.(string)
 		other, _ := change.To.(string)
 		if !isText || !change.Path.Is(at) {

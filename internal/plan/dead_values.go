@@ -19,7 +19,7 @@ type DeadValues struct {
 func (b *builder) checkDeadValues() {
 	for _, key := range b.DeadValues.Keys {
 		b.report(Warning, CodeDeadValue, nil, "%s: %s had an effect with the deployed chart, and has none with this one. %s",
-			sourceOf(key, b.ValueSources).Place, key, b.adviceOn(key))
+			b.sources.of(key).Place, key, b.adviceOn(key))
 	}
 	if n := b.DeadValues.Unchecked; n > 0 {
 		b.report(Note, CodeDeadValue, nil,
@@ -65,9 +65,10 @@ func NewUnusedValues(keys []unused.Key, values *release.Values, secrets *mask.Se
 		}
 		return path
 	}
+	sources := indexSources(values.Sources)
 	u := &UnusedValues{Tried: len(unused.Keys(values.Tree)), Unused: []UnusedValue{}}
 	for _, key := range keys {
-		value := UnusedValue{Path: masked(key.Path), Source: sourceOf(key.Path, values.Sources).Place, Named: key.Named}
+		value := UnusedValue{Path: masked(key.Path), Source: sources.of(key.Path).Place, Named: key.Named}
 		for _, need := range key.Needs {
 			value.Needs = append(value.Needs, masked(need))
 		}

@@ -57,15 +57,15 @@ func (b *builder) planComputed() {
 			"The old defaults of %s were not stored, so their changes show only in the objects.", strings.Join(unknown, ", "))
 	}
 	from, to := computed(old, b.OldValues), computed(b.Defaults.New, b.NewValues)
-	rules := mask.Rules{Declared: slices.Concat(b.Sensitive, b.secrets.Landed(from), b.secrets.Landed(to))}
-	yours := Leaves(diff.Trees(b.OldValues, b.NewValues))
+	rules := mask.Rules{Declared: diff.SetOf(b.Sensitive, b.secrets.Landed(from), b.secrets.Landed(to))}
+	yours := diff.IndexChanges(Leaves(diff.Trees(b.OldValues, b.NewValues)))
 	for _, change := range Leaves(diff.Trees(from, to)) {
 		if inherited(change.Path, from) || inherited(change.Path, to) {
 			continue
 		}
-		field := valueField(change, b.ValueSources, b.secrets, rules)
+		field := valueField(change, b.sources, b.secrets, rules)
 		switch _, isSet := change.Path.In(b.NewValues); {
-		case !touches(yours, change.Path):
+		case !yours.Overlaps(change.Path):
 			field.Source, field.Overrides = SourceNewDefault, ""
 		case !isSet:
 			field.Source, field.Overrides = SourceDefault, ""

@@ -107,6 +107,8 @@ func (b *builder) concealed(o *ObjectFacts, object impact.Object) impact.Object 
 	if len(o.Sensitive)+len(o.Generated)+len(replaced) == 0 || o.Is("", "Secret", "ConfigMap") {
 		return object
 	}
+	sensitive, generated := diff.SetOf(o.Sensitive), diff.IndexChanges(o.Generated)
+	replacedAt := diff.IndexBy(replaced, func(f Field) diff.Path { return f.Path })
 	hide := func(tree, other map[string]any, label string) map[string]any {
 		if tree == nil {
 			return nil
@@ -116,13 +118,13 @@ func (b *builder) concealed(o *ObjectFacts, object impact.Object) impact.Object 
 			switch {
 			case scalar == nil || isBool || len(path) == 2 && path[0].Field == "metadata":
 				return scalar // Names tie objects together, and a switch is what a rule is there to tell.
-			case path.LastField() != "name" && slices.ContainsFunc(o.Generated, func(g diff.Change) bool {
-				return g.Path.Contains(path) && differsAt(g, path[len(g.Path):])
+			case path.LastField() != "name" && slices.ContainsFunc(generated.Containing(path), func(g diff.Change) bool {
+				return differsAt(g, path[len(g.Path):])
 			}):
 				return GeneratedText
-			case label == mask.Old && !diff.AnyContains(o.Sensitive, path):
-				return shownBefore(replaced, path, scalar)
-			case b.secrets.Reveal || !diff.AnyContains(o.Sensitive, path):
+			case label == mask.Old && !sensitive.Contains(path):
+				return shownBefore(replacedAt.Containing(path), path, scalar)
+			case b.secrets.Reveal || !sensitive.Contains(path):
 				return scalar
 			}
 			if counterpart, has := path.In(other); has && !diff.Equal(scalar, counterpart) {
@@ -144,13 +146,11 @@ func differsAt(change diff.Change, below diff.Path) bool {
 }
 
 // shownBefore returns an old text as the diff shows it, if that hides a predecessor of a secret in it.
-func shownBefore(fields []Field, path diff.Path, scalar any) any {
-	for _, f := range fields {
-		if f.Path.Contains(path) {
-			shown, _ := path[len(f.Path):].In(f.From)
-			if text, _ := shown.(string); strings.Contains(text, mask.Old) {
-				return text
-			}
+func shownBefore(containing []Field, path diff.Path, scalar any) any {
+	for _, f := range containing {
+		shown, _ := path[len(f.Path):].In(f.From)
+		if text, _ := shown.(string); strings.Contains(text, mask.Old) {
+			return text
 		}
 	}
 	return scalar

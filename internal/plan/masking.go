@@ -39,26 +39,28 @@ func MaskRules(object release.Ref, declared []diff.Path) mask.Rules {
 	if object.Is("", "Secret") {
 		declared = slices.Concat(declared, secretData)
 	}
-	return mask.Rules{Declared: declared, Schema: object.IsCRD()}
+	return mask.Rules{Declared: diff.SetOf(declared), Schema: object.IsCRD()}
 }
 
 // objectFields masks and labels an object's changes.
 func (b *builder) objectFields(o *ObjectFacts) []Field {
 	rules := MaskRules(o.Ref, o.Sensitive)
+	generated := diff.IndexChanges(o.Generated)
+	drift := diff.IndexBy(o.Drift, func(d Drift) diff.Path { return d.Path })
 	fields := []Field{}
 	var add func(changes []diff.Change)
 	add = func(changes []diff.Change) {
 		for _, change := range changes {
 			var field Field
 			field.Change, field.Sensitive = b.secrets.Change(change, rules)
-			hideGenerated(&field, change.Path, o.Generated)
+			hideGenerated(&field, change.Path, generated.Overlapping(change.Path))
 			// Keep what is hidden apart from what is not.
 			if parts := change.Split(); len(parts) > 0 && (field.Sensitive || field.Generated) {
 				add(parts)
 				continue
 			}
-			if i := slices.IndexFunc(o.Drift, func(d Drift) bool { return d.Path.Overlaps(change.Path) }); i >= 0 {
-				field.Drift, field.Manager = true, o.Drift[i].Manager
+			if drifted := drift.Overlapping(change.Path); len(drifted) > 0 {
+				field.Drift, field.Manager = true, drifted[0].Manager
 			}
 			fields = append(fields, field)
 		}
@@ -73,9 +75,9 @@ func (b *builder) objectFields(o *ObjectFacts) []Field {
 }
 
 // hideGenerated replaces what differs between renders, so that the same world
-// gives the same plan.
+// gives the same plan. generated are the changes that overlap the field.
 func hideGenerated(field *Field, at diff.Path, generated []diff.Change) {
-	if field.Op == diff.OpRemove || !touches(generated, at) {
+	if field.Op == diff.OpRemove || len(generated) == 0 {
 		return
 	}
 	hide := func(tree any, label string) any {

@@ -4,17 +4,33 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
-// MayOutgrowQuota reports whether the plan may pass a quota of a namespace in a way that no single
+// MayOutgrowQuota returns the namespaces of which the plan may pass a quota in a way that no single
 // dry run shows: with pods, with several objects together, or despite what it frees.
-func (s Schedule) MayOutgrowQuota(namespace string) bool {
-	growing := map[string]int{} // By kind.
+func (s Schedule) MayOutgrowQuota() sets.Set[string] {
+	byNamespace := map[string][]*Facts{}
 	for _, f := range s.releases {
-		if f.Namespace == namespace && f.Record.Added > 0 {
+		byNamespace[f.Namespace] = append(byNamespace[f.Namespace], f)
+	}
+	namespaces := sets.KeySet(byNamespace).Union(sets.KeySet(s.changed))
+	for namespace := range namespaces {
+		if !s.mayOutgrowQuota(namespace, byNamespace[namespace]) {
+			namespaces.Delete(namespace)
+		}
+	}
+	return namespaces
+}
+
+func (s Schedule) mayOutgrowQuota(namespace string, releases []*Facts) bool {
+	growing := map[string]int{} // By kind.
+	for _, f := range releases {
+		if f.Record.Added > 0 {
 			growing[f.Record.Kind]++
 		}
 	}
@@ -66,10 +82,7 @@ func (s Schedule) changedObjects(namespace string) []entry {
 // dry runs, since only the server knows what it counts.
 func (b *builder) quotas() []corev1.ResourceQuota {
 	quotas := slices.Clone(b.Surroundings.Quotas)
-	for _, e := range b.schedule.entries {
-		if !e.Is("", "ResourceQuota") || !e.written() && !e.deleted() {
-			continue
-		}
+	for _, e := range b.schedule.quotas {
 		quotas = slices.DeleteFunc(quotas, func(q corev1.ResourceQuota) bool {
 			return q.Namespace == e.Namespace && q.Name == e.Name
 		})

@@ -21,6 +21,8 @@ type Schedule struct {
 	changed map[string][]entry
 	// bindings are those of RBAC.
 	bindings []entry
+	// quotas are those that are written or deleted.
+	quotas []entry
 }
 
 // An entry is an object or a hook, with its release.
@@ -47,6 +49,9 @@ func NewSchedule(facts []*Facts) Schedule {
 			s.byKey[o.Key()] = append(s.byKey[o.Key()], e)
 			if e.written() || e.deleted() {
 				s.changed[o.Namespace] = append(s.changed[o.Namespace], e)
+				if o.Is("", "ResourceQuota") {
+					s.quotas = append(s.quotas, e)
+				}
 			}
 			if o.Is(rbacGroup, "RoleBinding", "ClusterRoleBinding") {
 				s.bindings = append(s.bindings, e)
@@ -68,6 +73,14 @@ func NewSchedule(facts []*Facts) Schedule {
 
 // follows reports whether a release is applied only after another.
 func (s Schedule) follows(f, other *Facts) bool { return s.needs[f.ID].Has(other.ID) }
+
+// withNeeds returns a release and all that it needs, in the plan's order.
+func (s Schedule) withNeeds(f *Facts) []*Facts {
+	if len(f.Needs) == 0 {
+		return []*Facts{f}
+	}
+	return without(s.releases, func(other *Facts) bool { return other != f && !s.follows(f, other) })
+}
 
 // mayPrecede reports whether another release can be applied before f, or beside it. Needs do
 // not hold back a removal, and an undo turns them round.

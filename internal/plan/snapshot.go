@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"slices"
-
 	"github.com/kubectlrelease/kubectl-release/internal/plan/notes"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
@@ -39,7 +37,7 @@ func (s *Snapshot) ValueListing(secrets *mask.Set, withDefaults bool) []Field {
 	if withDefaults {
 		values = computed(s.Defaults, s.Values)
 	}
-	rules := mask.Rules{Declared: slices.Concat(s.Sensitive, secrets.AddLanded(s.Values), secrets.Landed(values))}
+	rules := mask.Rules{Declared: diff.SetOf(s.Sensitive, secrets.AddLanded(s.Values), secrets.Landed(values))}
 	fields := ValueFields(nil, values, sources, secrets, rules)
 	if !withDefaults {
 		return fields

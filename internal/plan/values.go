@@ -11,9 +11,9 @@ import (
 // ValueFields returns the masked changes between two sets of values, key by key,
 // each with its source.
 func ValueFields(from, to map[string]any, sources []release.ValueSource, secrets *mask.Set, rules mask.Rules) []Field {
-	fields := []Field{}
+	fields, indexed := []Field{}, indexSources(sources)
 	for _, change := range Leaves(diff.Trees(from, to)) {
-		fields = append(fields, valueField(change, sources, secrets, rules))
+		fields = append(fields, valueField(change, indexed, secrets, rules))
 	}
 	return fields
 }
@@ -31,14 +31,14 @@ func Leaves(changes []diff.Change) []diff.Change {
 	return split
 }
 
-func valueField(change diff.Change, sources []release.ValueSource, secrets *mask.Set, rules mask.Rules) Field {
+func valueField(change diff.Change, sources valueSources, secrets *mask.Set, rules mask.Rules) Field {
 	var field Field
 	field.Change, field.Sensitive = secrets.Change(change, rules)
 	if change.Op == diff.OpRemove {
 		return field
 	}
-	field.Source = sourceOf(change.Path, sources).Place
-	for _, source := range sources {
+	field.Source = sources.of(change.Path).Place
+	for _, source := range sources.Containing(change.Path) {
 		if source.Path.Is(change.Path) && source.Place != field.Source {
 			field.Overrides = source.Place
 		}
@@ -46,26 +46,33 @@ func valueField(change diff.Change, sources []release.ValueSource, secrets *mask
 	return field
 }
 
-// sourceOf returns the last source that set the path, or else a part or a parent of it.
-func sourceOf(path diff.Path, sources []release.ValueSource) release.ValueSource {
-	for _, relates := range []func(diff.Path, diff.Path) bool{diff.Path.Is, diff.Path.Overlaps} {
-		for _, source := range slices.Backward(sources) {
-			if relates(source.Path, path) {
-				return source
-			}
+type valueSources struct {
+	diff.Index[release.ValueSource]
+}
+
+func indexSources(sources []release.ValueSource) valueSources {
+	return valueSources{diff.IndexBy(sources, func(s release.ValueSource) diff.Path { return s.Path })}
+}
+
+// of returns the last source that set the path, or else a part or a parent of it.
+func (s valueSources) of(path diff.Path) release.ValueSource {
+	for _, source := range slices.Backward(s.Containing(path)) {
+		if source.Path.Is(path) {
+			return source
 		}
+	}
+	if related := s.Overlapping(path); len(related) > 0 {
+		return related[len(related)-1]
 	}
 	return release.ValueSource{}
 }
 
 func (b *builder) planValues() {
-	b.out.Values = ValueFields(b.OldValues, b.NewValues, b.ValueSources, b.secrets, mask.Rules{Declared: b.Sensitive})
-	var changed []diff.Path
-	for _, change := range diff.Trees(b.OldValues, b.NewValues) {
-		changed = append(changed, change.Path)
-	}
+	rules := mask.Rules{Declared: diff.SetOf(b.Sensitive)}
+	b.out.Values = ValueFields(b.OldValues, b.NewValues, b.ValueSources, b.secrets, rules)
+	changed := diff.IndexChanges(diff.Trees(b.OldValues, b.NewValues))
 	diff.Walk(nil, b.NewValues, func(path diff.Path, _ any) {
-		if !diff.AnyContains(changed, path) {
+		if !changed.Contains(path) {
 			b.out.UnchangedValues++
 		}
 	})
@@ -73,13 +80,14 @@ func (b *builder) planValues() {
 
 // checkValues warns of unquoted values that Helm reads as something else.
 func (b *builder) checkValues() {
+	rules := mask.Rules{Declared: diff.SetOf(b.Sensitive)}
 	for _, source := range b.ValueSources {
-		if source.Written == "" || sourceOf(source.Path, b.ValueSources).Place != source.Place {
+		if source.Written == "" || b.sources.of(source.Path).Place != source.Place {
 			continue
 		}
 		value, present := source.Path.In(b.NewValues)
 		added := diff.Change{Path: source.Path, Op: diff.OpAdd, To: value}
-		if _, secret := b.secrets.Change(added, mask.Rules{Declared: b.Sensitive}); secret {
+		if _, secret := b.secrets.Change(added, rules); secret {
 			b.report(Warning, CodeAmbiguousValue, nil, "%s: Helm does not read %s as it is written. Quote it if it is text.",
 				source.Place, source.Path)
 		} else if present {

@@ -10,9 +10,20 @@ import (
 // Unexplained returns the changes that chance and the clock do not account for,
 // given how renders of the same input differ from each other.
 func Unexplained(changes, volatile []diff.Change) []diff.Change {
-	return without(changes, func(change diff.Change) bool {
-		return slices.ContainsFunc(volatile, func(v diff.Change) bool { return explains(v, change) })
+	return without(changes, explainedBy(volatile, explains))
+}
+
+// explainedBy returns whether a change is explained by a volatile one at or above it, or beside it.
+func explainedBy(volatile []diff.Change, explains func(volatile, change diff.Change) bool) func(diff.Change) bool {
+	index := diff.IndexBy(volatile, func(v diff.Change) diff.Path {
+		if v.Op == diff.OpChange || len(v.Path) == 0 {
+			return v.Path
+		}
+		return v.Path[:len(v.Path)-1]
 	})
+	return func(change diff.Change) bool {
+		return slices.ContainsFunc(index.Containing(change.Path), func(v diff.Change) bool { return explains(v, change) })
+	}
 }
 
 func explains(volatile, change diff.Change) bool {

@@ -3,7 +3,6 @@ package plan
 import (
 	"encoding/base64"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -18,11 +17,13 @@ import (
 // NotByChance returns the changes from a stored revision to a render that are not
 // explained by how two renders with other chance differ.
 func (d Differences) NotByChance(volatile Differences) Differences {
-	return d.without(func(ref release.Ref, change diff.Change) bool {
-		return slices.ContainsFunc(volatile[ref], func(v diff.Change) bool {
+	explained := map[release.Ref]func(diff.Change) bool{}
+	for ref := range d {
+		explained[ref] = explainedBy(volatile[ref], func(v, change diff.Change) bool {
 			return explains(v, change) && !changesSteadyWords(change, v)
 		})
-	})
+	}
+	return d.without(func(ref release.Ref, change diff.Change) bool { return explained[ref](change) })
 }
 
 func changesSteadyWords(change, volatile diff.Change) bool {

@@ -62,7 +62,7 @@ func everything(whole *plan.Plan) (rows []Row, folded bool) {
 		changes := slices.Concat(section("Impact", Impact(r, plan.Warning, plan.Note)), section("Images", Images(r)),
 			changeSections(r))
 		findings := section("Findings", Findings(r, plan.Blocker, plan.Warning, plan.Note))
-		rows = slices.Concat(rows, findings, changes, []Row{{}})
+		rows = append(rows, slices.Concat(findings, changes, []Row{{}})...)
 		folded = folded || slices.ContainsFunc(changes, hasFold)
 	}
 	return rows, folded

@@ -44,9 +44,9 @@ func digestsIn(labels map[string]string) sets.Set[string] {
 // labelSensitive adds the secret values of a revision to the digests in its labels.
 func labelSensitive(labels map[string]string, r *Record) {
 	stamp, _ := StampOf(r)
-	digests := digestsIn(labels)
+	digests, sensitive := digestsIn(labels), diff.SetOf(stamp.Sensitive)
 	diff.Walk(nil, r.Config, func(path diff.Path, _ any) {
-		if diff.AnyContains(stamp.Sensitive, path) {
+		if sensitive.Contains(path) {
 			digests.Insert(pathDigest(path))
 		}
 	})

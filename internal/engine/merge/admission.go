@@ -3,7 +3,6 @@ package merge
 import (
 	"slices"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
@@ -17,10 +16,10 @@ func (r *Result) Futile(changes []diff.Change) bool {
 	if len(changes) == 0 || len(r.Stored) == 0 || r.Edited() {
 		return false
 	}
-	sent := Changes(r.Live, r.Object)
+	sent := diff.IndexChanges(Changes(r.Live, r.Object))
 	return !slices.ContainsFunc(changes, func(c diff.Change) bool {
 		restamped := isAnnotation(c.Path) && r.untouched(c.Path) && !same(c.Path, r.Object, c.To)
-		return touches(sent, c.Path) && !restamped
+		return sent.Overlaps(c.Path) && !restamped
 	})
 }
 
@@ -52,8 +51,9 @@ func (r *Result) Rewritten(path diff.Path, created map[string]any, immutable boo
 // Unmoved returns the fields that the chart drops and that stay as they are.
 func (r *Result) Unmoved(changes []diff.Change) []diff.Path {
 	var paths []diff.Path
+	moved := diff.IndexChanges(changes)
 	for _, c := range r.Estimate() {
-		if c.Op == diff.OpRemove && r.wasSet(c) && r.Edited() && !touches(changes, c.Path) {
+		if c.Op == diff.OpRemove && !moved.Overlaps(c.Path) && r.wasSet(c) && r.Edited() {
 			paths = append(paths, c.Path)
 		}
 	}
@@ -75,12 +75,7 @@ func (r *Result) Retained(path diff.Path, created map[string]any) bool {
 
 // untouched reports whether a path has drifted with the release as its only writer.
 func (r *Result) untouched(path diff.Path) bool {
-	drifted := slices.ContainsFunc(r.Drift, func(d plan.Drift) bool { return d.Path.Contains(path) })
-	return drifted && r.Manager(path) == release.FieldManager
-}
-
-func touches(changes []diff.Change, path diff.Path) bool {
-	return slices.ContainsFunc(changes, func(c diff.Change) bool { return c.Path.Overlaps(path) })
+	return r.drifted.Contains(path) && r.Manager(path) == release.FieldManager
 }
 
 // same reports whether an object has the value at a path.

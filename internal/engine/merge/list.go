@@ -45,7 +45,7 @@ func (r *Result) mergeList(at place, want, live []any) []any {
 
 	// A port whose number was edited is still the port of that name.
 	for i, id := range wantIDs {
-		if slices.Contains(liveIDs, id) || at.path.LastField() != "ports" {
+		if at.path.LastField() != "ports" || slices.Contains(liveIDs, id) {
 			continue
 		}
 		name, _ := diff.Fields("name").In(want[i])
@@ -65,10 +65,11 @@ func (r *Result) mergeList(at place, want, live []any) []any {
 	merged := make([]any, len(want))
 	wantSteps, liveSteps := diff.Items(at.path, want), diff.Items(at.path, live)
 	var livePositions []int
+	inLive := positions(liveIDs)
 	for i, id := range wantIDs {
 		step := wantSteps[i]
 		var counterpart any
-		if n := slices.Index(liveIDs, id); n >= 0 {
+		if n, isLive := inLive[id]; isLive {
 			step = liveSteps[n]
 			counterpart = live[n]
 			livePositions = append(livePositions, n)
@@ -83,21 +84,33 @@ func (r *Result) mergeList(at place, want, live []any) []any {
 		r.noteDrift(at.path, r.Manager(at.path))
 	}
 
-	next := 0
+	// behind holds the foreign items that follow each wanted one, and at -1 those before all.
+	behind, inWant, last := map[int][]any{}, positions(wantIDs), map[string]int{}
+	for i, id := range wantIDs {
+		last[id.key] = i
+	}
+	previous := -1
 	for n, id := range liveIDs {
-		if i := slices.Index(wantIDs, id); i >= 0 {
-			next = i + 1
+		if i, wanted := inWant[id]; wanted {
+			previous = i
 		} else if stored[id] == nil {
-			// Occurrences are counted in order, so ours must stay the first.
-			for i, wanted := range wantIDs {
-				if wanted.key == id.key {
-					next = max(next, i+1)
-				}
+			if i, shared := last[id.key]; shared { // Occurrences are counted in order, so ours must stay the first.
+				previous = max(previous, i)
 			}
-			merged = slices.Insert(merged, next, live[n])
-			wantIDs = slices.Insert(wantIDs, next, id)
-			next++
+			behind[previous], last[id.key] = append(behind[previous], live[n]), previous
 		}
 	}
-	return merged
+	all := append(make([]any, 0, len(live)), behind[-1]...)
+	for i, item := range merged {
+		all = append(append(all, item), behind[i]...)
+	}
+	return all
+}
+
+func positions(ids []itemID) map[itemID]int {
+	found := make(map[itemID]int, len(ids))
+	for i, id := range ids {
+		found[id] = i
+	}
+	return found
 }

@@ -62,6 +62,9 @@ func owns(set map[string]any, live any, path diff.Path) bool {
 }
 
 func findItem(set map[string]any, item any) (member any, found bool) {
+	if member, found := set[likelyName(set, item)]; found {
+		return member, true
+	}
 	for name, member := range set {
 		var key any
 		isItem := len(name) > 2 && !strings.HasPrefix(name, "f:")
@@ -70,4 +73,21 @@ func findItem(set map[string]any, item any) (member any, found bool) {
 		}
 	}
 	return nil, false
+}
+
+// likelyName spells an item's name in a set as that of another member is spelt, which spares
+// reading all the names of a long list.
+func likelyName(set map[string]any, item any) string {
+	fields, _ := item.(map[string]any)
+	for name := range set {
+		var key map[string]any
+		if text, isKey := strings.CutPrefix(name, "k:"); isKey && json.Unmarshal([]byte(text), &key) == nil {
+			for field := range key {
+				key[field] = fields[field]
+			}
+			spelt, _ := json.Marshal(key) // It came from JSON.
+			return "k:" + string(spelt)
+		}
+	}
+	return ""
 }

@@ -38,6 +38,7 @@ type Result struct {
 	Drift []plan.Drift
 
 	estimate func() []diff.Change
+	drifted  diff.Index[plan.Drift]
 }
 
 // Merge returns the live object with the desired state merged in.
@@ -53,6 +54,7 @@ func Merge(in Input) *Result {
 		merged = r.replacement(merged)
 	}
 	r.Object = restore(in.Ignored, nil, merged, in.Live).(map[string]any)
+	r.drifted = diff.IndexBy(r.Drift, func(d plan.Drift) diff.Path { return d.Path })
 	return r
 }
 

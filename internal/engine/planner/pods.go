@@ -18,7 +18,7 @@ import (
 // may change the namespace of another. Where nothing changes, it asks nothing.
 func dryRunPods(ctx context.Context, releases []*planned, facts []*plan.Facts) error {
 	schedule := plan.NewSchedule(facts)
-	var quotas quotaLists
+	quotas := quotaLists{atRisk: schedule.MayOutgrowQuota()}
 	return parallel.Each(releases, func(r *planned) error {
 		objects := slices.Concat(r.Objects, r.Hooks)
 		if len(objects) == 0 || r.request.NoPreflight {

@@ -33,7 +33,8 @@ func settingsOf(spec release.Spec, ownership Ownership) helm.Settings {
 // outdatedSettings returns what later commands would get wrong from the deployed
 // revision's stamp. A release that Helm wrote has none to be wrong.
 func outdatedSettings(stored, wanted helm.Stamp) []string {
-	newPath := func(path diff.Path) bool { return !diff.AnyContains(stored.Sensitive, path) }
+	known := diff.SetOf(stored.Sensitive)
+	newPath := func(path diff.Path) bool { return !known.Contains(path) }
 	newField := func(f helm.SensitiveField) bool {
 		return !diff.AnyContains(helm.SensitiveIn(stored.SensitiveFields, f.Kind, f.Name), f.Path)
 	}
@@ -57,9 +58,10 @@ func outdatedSettings(stored, wanted helm.Stamp) []string {
 // stillSensitive returns the declared paths, and those that were declared before
 // and hold the same value.
 func stillSensitive(declaredBefore []diff.Path, old map[string]any, values *release.Values) []diff.Path {
+	declared := diff.SetOf(values.Sensitive)
 	return slices.Concat(values.Sensitive, slices.DeleteFunc(slices.Clone(declaredBefore), func(path diff.Path) bool {
 		before, _ := path.In(old)
 		now, _ := path.In(values.Tree)
-		return diff.AnyContains(values.Sensitive, path) || !diff.Equal(before, now)
+		return declared.Contains(path) || !diff.Equal(before, now)
 	}))
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -37,7 +39,7 @@ func (v observer) surroundings(
 		}
 	}
 	for _, namespace := range slices.Sorted(maps.Keys(byNamespace)) {
-		if !schedule.MayOutgrowQuota(namespace) {
+		if !lists.atRisk.Has(namespace) {
 			continue
 		}
 		quotas, err := v.quotas(ctx, lists, namespace, byNamespace[namespace])
@@ -53,17 +55,18 @@ func (v observer) surroundings(
 func (v observer) required(
 	ctx context.Context, schedule plan.Schedule, objects []*plan.ObjectFacts,
 ) (map[release.Key]plan.Contents, error) {
-	var refs []release.Ref
+	wanted := sets.New[release.Ref]()
 	for _, o := range objects {
 		if o.PodDryRun == nil && o.MakesPods() {
 			continue
 		}
 		for _, need := range o.Requirements() {
-			if !schedule.Knows(need.Key()) && !slices.Contains(refs, need.Ref) {
-				refs = append(refs, need.Ref)
+			if !schedule.Knows(need.Key()) {
+				wanted.Insert(need.Ref)
 			}
 		}
 	}
+	refs := wanted.UnsortedList()
 	contents, err := parallel.Map(refs, func(ref release.Ref) (plan.Contents, error) { return v.contents(ctx, ref) })
 	required := map[release.Key]plan.Contents{}
 	for i, ref := range refs {
@@ -101,7 +104,11 @@ func (v observer) volumeOfClass(ctx context.Context, class string) (map[string]a
 }
 
 // quotaLists reads the quotas of each namespace once for all releases that share credentials.
-type quotaLists struct{ reads sync.Map }
+type quotaLists struct {
+	// atRisk are the namespaces whose quotas are worth reading.
+	atRisk sets.Set[string]
+	reads  sync.Map
+}
 
 func (l *quotaLists) of(ctx context.Context, c *target.Cluster, namespace string) (*corev1.ResourceQuotaList, error) {
 	type key struct {

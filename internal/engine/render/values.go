@@ -3,7 +3,6 @@ package render
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/target"
@@ -62,7 +61,7 @@ func (o Offline) values(
 		return nil, source, fmt.Errorf("%s: %w\nWithout a render it is not known which values are secret; "+
 			"--show-secrets prints them all", spec.ID, o.Secrets.Error(err))
 	}
-	rules := mask.Rules{Declared: slices.Concat(sensitive, values.Sensitive, o.Secrets.AddLanded(values.Tree))}
+	rules := mask.Rules{Declared: diff.SetOf(sensitive, values.Sensitive, o.Secrets.AddLanded(values.Tree))}
 	o.Secrets.AddValues(values.Tree, values.Sensitive)
 	return plan.ValueFields(nil, values.Tree, values.Sources, o.Secrets, rules), source, nil
 }

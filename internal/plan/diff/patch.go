@@ -46,7 +46,7 @@ func patch(parent any, path Path, c Change) (_ any, ok bool) {
 	items, isList := parent.([]any)
 	at := step.Index
 	if step.Key != "" && found {
-		at = slices.IndexFunc(items, func(item any) bool { return scalarField(item, step.Key) == step.Name })
+		at = step.among(items)
 	}
 	switch {
 	case !isList || !step.IsItem || at < 0 || at > len(items):

@@ -68,7 +68,7 @@ func (p Path) Overlaps(other Path) bool {
 	return true
 }
 
-// AnyContains reports whether one of the paths contains path.
+// AnyContains reports whether one of a few paths contains path. Many take a Set.
 func AnyContains(paths []Path, path Path) bool {
 	return slices.ContainsFunc(paths, func(p Path) bool { return p.Contains(path) })
 }
@@ -152,10 +152,26 @@ func (s Step) In(parent any) (child any, found bool) {
 		return child, found
 	}
 	items, _ := parent.([]any)
-	for i, item := range items {
-		if s.Key == "" && i == s.Index || s.Key != "" && scalarField(item, s.Key) == s.Name {
-			return item, true
-		}
+	if i := s.among(items); i >= 0 {
+		return items[i], true
 	}
 	return nil, false
+}
+
+// among returns the position of the step's item, or -1. It looks for a name from where that
+// stood, since few items move far.
+func (s Step) among(items []any) int {
+	has := func(i int) bool { return 0 <= i && i < len(items) }
+	if s.Key == "" && has(s.Index) {
+		return s.Index
+	}
+	start := min(s.Index, len(items)-1)
+	for distance := 0; s.Key != "" && (has(start-distance) || has(start+distance+1)); distance++ {
+		for _, i := range [...]int{start - distance, start + distance + 1} {
+			if has(i) && scalarField(items[i], s.Key) == s.Name {
+				return i
+			}
+		}
+	}
+	return -1
 }

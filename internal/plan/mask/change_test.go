@@ -51,7 +51,7 @@ func TestKeysNamedLikeCredentials(t *testing.T) {
 }
 
 func TestChangeHidesFields(t *testing.T) {
-	data := mask.Rules{Declared: []diff.Path{diff.Fields("data")}}
+	data := mask.Rules{Declared: diff.SetOf([]diff.Path{diff.Fields("data")})}
 	commit := strings.Repeat("ab12", 10)
 	tests := []struct {
 		name, path  string
@@ -161,7 +161,7 @@ func TestValuesThatLandInASecret(t *testing.T) {
 			set := knowing()
 			set.AddObject(tt.secret)
 			landed := set.AddLanded(tree{tt.key: tt.value})
-			got, _ := set.Change(addition(t, tt.key, tt.value), mask.Rules{Declared: landed})
+			got, _ := set.Change(addition(t, tt.key, tt.value), mask.Rules{Declared: diff.SetOf(landed)})
 			if (got.To != tt.value) != tt.hidden {
 				t.Errorf("got %q, want hidden: %t", got.To, tt.hidden)
 			}

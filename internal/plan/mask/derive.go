@@ -56,9 +56,10 @@ func rotate(r, punctuation rune) rune {
 
 // WithStandIns returns the values with their secrets replaced, and whether they had any.
 func (s *Set) WithStandIns(values map[string]any, sensitive []diff.Path, other StandIn) (_ map[string]any, had bool) {
+	declaredPaths := diff.SetOf(sensitive)
 	replaced := diff.Rewrite(nil, values, func(path diff.Path, scalar any) any {
 		text, _ := scalar.(string)
-		level := s.classifyValue(path, scalar, sensitive)
+		level := s.classifyValue(path, scalar, declaredPaths)
 		if other.For(text) == text || level != declared && level != certain {
 			return scalar
 		}

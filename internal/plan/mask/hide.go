@@ -50,7 +50,7 @@ func (e *maskedError) Unwrap() error { return e.cause }
 // Rules say what is secret in one tree, besides what the set knows.
 type Rules struct {
 	// Declared are the paths below which everything is secret.
-	Declared []diff.Path
+	Declared diff.Set
 	// Schema marks a tree that describes data and holds none, such as a CRD.
 	Schema bool
 }
@@ -62,10 +62,10 @@ func (s *Set) Change(c diff.Change, rules Rules) (masked diff.Change, sensitive 
 			label = Hidden
 		}
 		unchanged := sync.OnceValue(func() map[string]bool { return s.secretsIn(c.Path, other, rules) })
-		flagged := s.flagValues(c.Path, tree)
+		flagged := diff.SetOf(s.flagValues(c.Path, tree))
 		return diff.Rewrite(c.Path, tree, func(path diff.Path, scalar any) any {
 			text, spans := s.findInField(path, scalar, rules)
-			if diff.AnyContains(flagged, path) {
+			if flagged.Contains(path) {
 				spans = []span{{0, len(text)}}
 			} else if successor, _ := path[len(c.Path):].In(other); label == Old && text != "" {
 				spans = joined(append(spans, s.predecessors(path, text, successor, rules)...))
@@ -176,7 +176,7 @@ func (s *Set) secretsIn(path diff.Path, tree any, rules Rules) map[string]bool {
 
 func (s *Set) findInField(path diff.Path, scalar any, rules Rules) (string, []span) {
 	text, ok := secretText(scalar)
-	if flag, isBool := scalar.(bool); isBool && diff.AnyContains(rules.Declared, path) {
+	if flag, isBool := scalar.(bool); isBool && rules.Declared.Contains(path) {
 		text, ok = strconv.FormatBool(flag), true
 	}
 	switch {
@@ -184,7 +184,7 @@ func (s *Set) findInField(path diff.Path, scalar any, rules Rules) (string, []sp
 		return "", nil
 	case rules.Schema:
 		return text, s.inSchema(text)
-	case diff.AnyContains(rules.Declared, path), s.classifyPath(path, scalar) != public, isChecksum(path, text):
+	case rules.Declared.Contains(path), s.classifyPath(path, scalar) != public, isChecksum(path, text):
 		return text, []span{{0, len(text)}}
 	}
 	if _, isString := scalar.(string); !isString || identifies(path) && !strings.ContainsAny(text, " \n=") {

@@ -1,6 +1,9 @@
 package mask
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A needle says where a secret's text is hidden.
 type needle struct {
@@ -13,23 +16,47 @@ type needle struct {
 // An index finds any of many texts. Its zero value is empty and ready.
 type index struct {
 	needles map[string]needle
-	// byStart holds the needles' texts by how they start, so that a search does not
-	// take longer with each secret.
-	byStart map[[minFollowed]byte][]string
+	// byHead holds the needles' texts by their first maxHead bytes, and headLengths the lengths of
+	// those by how they start. So a search does not take longer with each secret.
+	byHead      map[string][]string
+	headLengths map[[minFollowed]byte][]int
 }
+
+// maxHead is longer than what tokens and certificates of one kind share.
+const maxHead = 64
 
 func (x *index) add(text string, where needle) {
 	if x.needles == nil {
 		x.needles = map[string]needle{}
-		x.byStart = map[[minFollowed]byte][]string{}
+		x.byHead = map[string][]string{}
+		x.headLengths = map[[minFollowed]byte][]int{}
 	}
 	before, known := x.needles[text]
 	if !known && len(text) >= minFollowed {
-		x.byStart[startOf(text)] = append(x.byStart[startOf(text)], text)
+		head, start := text[:min(len(text), maxHead)], startOf(text)
+		x.byHead[head] = append(x.byHead[head], text)
+		if !slices.Contains(x.headLengths[start], len(head)) {
+			x.headLengths[start] = append(x.headLengths[start], len(head))
+		}
 	}
 	if !before.inNames {
 		x.needles[text] = where
 	}
+}
+
+// prefixesOf returns the needles with which a text begins.
+func (x *index) prefixesOf(text string) (found []string) {
+	for _, length := range x.headLengths[startOf(text)] {
+		if length > len(text) {
+			continue
+		}
+		for _, secret := range x.byHead[text[:length]] {
+			if strings.HasPrefix(text, secret) {
+				found = append(found, secret)
+			}
+		}
+	}
+	return found
 }
 
 func startOf(text string) [minFollowed]byte { return [minFollowed]byte([]byte(text[:minFollowed])) }
@@ -37,10 +64,7 @@ func startOf(text string) [minFollowed]byte { return [minFollowed]byte([]byte(te
 func (x *index) find(text string, isName bool) []span {
 	var spans []span
 	for start := range len(text) - minFollowed + 1 {
-		for _, secret := range x.byStart[startOf(text[start:])] {
-			if !strings.HasPrefix(text[start:], secret) {
-				continue
-			}
+		for _, secret := range x.prefixesOf(text[start:]) {
 			where := x.needles[secret]
 			end := start + len(secret)
 			standsAlone := !continuesWord(text, start-1) && !continuesWord(text, end)

@@ -42,7 +42,7 @@ type Set struct {
 	spellings, skeletons index
 	pieces               pieceIndex
 	// payloads is the decoded data of every Secret seen.
-	payloads map[string]bool
+	payloads corpus
 	names    sync.Map // key → certainty
 }
 
@@ -58,20 +58,22 @@ func (s *Set) Add(secret string) { s.learn(secret, declared) }
 // AddValues learns the values that stand at a declared path or under a key
 // named like a credential.
 func (s *Set) AddValues(values map[string]any, sensitive []diff.Path) {
-	diff.Walk(nil, values, func(path diff.Path, scalar any) { s.learnValue(path, scalar, sensitive) })
+	declaredPaths := diff.SetOf(sensitive)
+	diff.Walk(nil, values, func(path diff.Path, scalar any) { s.learnValue(path, scalar, declaredPaths) })
 }
 
 // AddDefaults is AddValues for a chart's own values. Words and names among those
 // are placeholders, or the names of Secrets and their keys, and are not followed.
 func (s *Set) AddDefaults(values map[string]any, sensitive []diff.Path) {
+	declaredPaths := diff.SetOf(sensitive)
 	diff.Walk(nil, values, func(path diff.Path, scalar any) {
 		if text, _ := secretText(scalar); !isWord(text) && !isPlainName(text) {
-			s.learnValue(path, scalar, sensitive)
+			s.learnValue(path, scalar, declaredPaths)
 		}
 	})
 }
 
-func (s *Set) learnValue(path diff.Path, scalar any, sensitive []diff.Path) {
+func (s *Set) learnValue(path diff.Path, scalar any, sensitive diff.Set) {
 	text, _ := secretText(scalar)
 	level := s.classifyValue(path, scalar, sensitive)
 	s.learn(text, level)
@@ -139,33 +141,20 @@ func (s *Set) inPayload(path diff.Path, text string) bool {
 	if len(text) < minFollowed || identifies(path) && isPlainName(text) {
 		return false
 	}
-	s.mu.RLock()
-	defer s.mu.RUnlock()
 	if len(text) < minEmbedded {
-		return s.payloads[text]
+		return s.payloads.has(text)
 	}
-	for payload := range s.payloads {
-		if strings.Contains(payload, text) {
-			return true
-		}
-	}
-	return false
+	return s.payloads.contains(text)
 }
 
 func (s *Set) learnPayload(key, payload string) {
-	s.mu.Lock()
-	if s.payloads == nil {
-		s.payloads = map[string]bool{}
-	}
-	known := s.payloads[payload]
-	s.payloads[payload] = true
-	s.mu.Unlock()
+	isNew := s.payloads.add(payload)
 
 	// A user called root or admin would blot that word out of every script.
 	if !isWord(payload) || !userName.MatchString(snakeCase(key)) {
 		s.learn(payload, max(suspected, s.classifyName(key)))
 	}
-	if !known {
+	if isNew {
 		for _, found := range s.findByPattern(payload, documents) {
 			s.learn(payload[found.start:found.end], suspected)
 		}

@@ -86,8 +86,8 @@ func (s *Set) classifyName(key string) certainty {
 }
 
 // classifyValue is classifyPath for a value that may be declared secret.
-func (s *Set) classifyValue(path diff.Path, scalar any, sensitive []diff.Path) certainty {
-	if diff.AnyContains(sensitive, path) {
+func (s *Set) classifyValue(path diff.Path, scalar any, sensitive diff.Set) certainty {
+	if sensitive.Contains(path) {
 		return declared
 	}
 	level := s.classifyPath(path, scalar)
