@@ -82,8 +82,12 @@ func (s *Workspace) Lock(ctx context.Context, request LockRequest) ([]charts.Loc
 func (s *Workspace) members(names []string) (members []member, _ error) {
 	mode := source.Mode{OnLeftOut: func(string) {}} // Most variables have no bearing on a chart's version.
 	err := s.source.EachChoiceIn(mode, names, func(m *manifest.Manifest, _ string, chosen []manifest.Release) error {
-		for _, spec := range manifest.Specs(chosen) {
-			if !spec.Absent && spec.Chart.Given() {
+		for _, r := range chosen {
+			switch spec := r.Spec(); {
+			case spec.Absent:
+			case r.Pin().Fault != "":
+				return errors.New(r.Pin().Fault)
+			case spec.Chart.Given():
 				members = append(members, member{Spec: spec, context: m.Context})
 			}
 		}

@@ -47,6 +47,9 @@ func (m *move) decide(target Target, hasLock bool) error {
 		return err
 	}
 	if m.to == m.from && (m.held != "" || target.Version == "") {
+		if m.Text == "" && m.held == "" && !m.request.Newest {
+			m.note("it has no version, and so keeps the deployed one; plan --latest takes the newest")
+		}
 		return nil
 	}
 	devel := m.request.Devel

@@ -31,10 +31,14 @@ func (b *builder) checkDeadValues() {
 func (b *builder) adviceOn(key diff.Path) string {
 	successor := unused.Successor(key, b.Defaults.Old, b.Defaults.New)
 	// All of a subchart looks new if its old defaults were not stored.
-	if successor == nil || slices.Contains(b.Defaults.Unknown, successor[0].Field) {
+	switch {
+	case successor != nil && !slices.Contains(b.Defaults.Unknown, successor[0].Field):
+		return "Its place may have been taken by " + successor.String() + "."
+	case len(b.out.UpgradeNotes) > 0:
 		return "See the chart's upgrade notes."
+	default:
+		return "See the chart's values.yaml."
 	}
-	return "Its place may have been taken by " + successor.String() + "."
 }
 
 // UnusedValues are the values of a release that have no effect on its chart.

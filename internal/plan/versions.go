@@ -48,10 +48,15 @@ func chartStep(from, to string) VersionStep {
 func ImageStep(from, to string) VersionStep {
 	fromName, fromVersion := imageVersion(from)
 	toName, toVersion := imageVersion(to)
-	if fromName != toName {
+	if fromName != toName || fromVersion != nil && toVersion != nil && floatsOver(toVersion, fromVersion) {
 		return ""
 	}
 	return stepBetween(fromVersion, toVersion)
+}
+
+// floatsOver reports whether a tag such as 15 stands for the newest of those such as 15.4.
+func floatsOver(short, long *semver.Version) bool {
+	return strings.HasPrefix(long.Original(), short.Original()+".")
 }
 
 // versionTag takes neither a date nor the start of a hash. What follows a dash is a variant, and no pre-release.

@@ -26,13 +26,14 @@ func TestStepsOfCharts(t *testing.T) {
 func TestStepsOfImages(t *testing.T) {
 	for images, want := range map[[2]string]plan.VersionStep{
 		{"redis:7.2.8-alpine", "mirror:5000/library/redis:8-alpine@sha256:1"}: plan.Major,
-		{"app:v1.10.0", "app:v1.9.0"}:                                         plan.Downgrade,
-		{"app:1.9.1", "app:1.9.1-distroless"}:                                 "",
-		{"app:0.28.1", "app:0.34.0"}:                                          "",
-		{"redis:7.0", "valkey:8.0"}:                                           "",
-		{"app:2024.12.1", "app:2025.1.0"}:                                     "",
-		{"app:9a1b2c3", "app:1f00d11"}:                                        "",
-		{"mirror:5000/app", "mirror:6000/app:dev"}:                            "",
+		{"app:15.4", "app:15"}:                     "",
+		{"app:v1.10.0", "app:v1.9.0"}:              plan.Downgrade,
+		{"app:1.9.1", "app:1.9.1-distroless"}:      "",
+		{"app:0.28.1", "app:0.34.0"}:               "",
+		{"redis:7.0", "valkey:8.0"}:                "",
+		{"app:2024.12.1", "app:2025.1.0"}:          "",
+		{"app:9a1b2c3", "app:1f00d11"}:             "",
+		{"mirror:5000/app", "mirror:6000/app:dev"}: "",
 	} {
 		if got := plan.ImageStep(images[0], images[1]); got != want {
 			t.Errorf("%v: got %q", images, got)

@@ -148,3 +148,21 @@ func TestVerificationOfCertificates(t *testing.T) {
 			want: by("Prometheus", "insecureSkipVerify")},
 	})
 }
+
+func TestExposureInSmallPrint(t *testing.T) {
+	listening := func(more string) objects {
+		return one(workload("Deployment web", "", "containers: [{ports: [{containerPort: 80, hostPort: 80"+more+"}]}]"))
+	}
+	seeing := func(version string) objects {
+		return one("ValidatingWebhookConfiguration w: {webhooks: [{name: a, rules: [{apiVersions: ['" + version + "']}]}]}")
+	}
+	check(t, Exposure, []example{
+		{name: "a host port on every address", was: listening(", hostIP: 127.0.0.1"), is: listening(""), want: []string{
+			"! Deployment web opens host port 80.", "Deployment web closes host port 80 on 127.0.0.1.",
+		}},
+		{name: "a webhook for every version", was: seeing("v1"), is: seeing("*"),
+			want: []string{"! Validating webhook a is no longer limited to API version v1."}},
+		{name: "a hook's Service", is: one("Service s hook: {spec: {type: LoadBalancer, ports: [{port: 80}]}}"),
+			want: []string{"! Hook Service s becomes reachable from outside the cluster (LoadBalancer), on port 80."}},
+	})
+}

@@ -46,7 +46,7 @@ type Release struct {
 type Object struct {
 	release.Ref
 	Before, After map[string]any
-	// Hook marks what is only there while hooks run. It counts for rights and privileges alone.
+	// Hook marks what is only there while hooks run. It counts for rights, privileges and what it exposes.
 	Hook bool
 	// NewTemplate says that a workload's pod template changes.
 	NewTemplate bool

@@ -3,6 +3,7 @@ package impact
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
@@ -98,15 +99,20 @@ func qualified(namespace, name string) string {
 	return release.Ref{Namespace: namespace, Name: name}.NameIn("")
 }
 
-// members returns the objects of some kinds that are no hooks.
-func (a *analysis) members(group string, kinds ...string) []*pair {
+// ofKinds returns the objects and hooks of some kinds.
+func (a *analysis) ofKinds(group string, kinds ...string) []*pair {
 	var found []*pair
 	for _, p := range a.pairs {
-		if !p.Hook && p.Is(group, kinds...) {
+		if p.Is(group, kinds...) {
 			found = append(found, p)
 		}
 	}
 	return found
+}
+
+// members is ofKinds without the hooks.
+func (a *analysis) members(group string, kinds ...string) []*pair {
+	return slices.DeleteFunc(a.ofKinds(group, kinds...), func(p *pair) bool { return p.Hook })
 }
 
 // A node is a part of an object, which may be missing or of any type.

@@ -16,7 +16,11 @@ func (a *analysis) podPorts() {
 					} else if spec.at("hostNetwork").isTrue() {
 						list = &onHost[s]
 					}
-					*list = append(*list, fact{portName(number, port.at("protocol")), port.path})
+					name := portName(number, port.at("protocol"))
+					if address := port.at("hostIP").text(); list == &onHost[s] && address != "" && address != "0.0.0.0" {
+						name += " on " + address
+					}
+					*list = append(*list, fact{name, port.path})
 				}
 			}
 		}

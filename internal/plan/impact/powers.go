@@ -2,6 +2,7 @@ package impact
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 )
@@ -13,6 +14,8 @@ type power struct {
 	byDefault bool
 	// within is a greater power, beside which this one goes without saying.
 	within string
+	// narrows are the powers that include it, after which it is no gain.
+	narrows []string
 }
 
 type powers []power
@@ -25,7 +28,7 @@ func (p *powers) asked(holds bool, text string, field node) {
 
 func (p *powers) left(holds bool, text string, field node, within string) {
 	if holds {
-		*p = append(*p, power{fact{text, field.path}, true, within})
+		*p = append(*p, power{fact: fact{text, field.path}, byDefault: true, within: within})
 	}
 }
 
@@ -36,6 +39,8 @@ const (
 	apiToken    = "read a mounted API token"
 	defaultCaps = "use the default capabilities"
 	privileged  = "run privileged"
+	hostUsers   = "share the host's user IDs"
+	noAppArmor  = "run with AppArmor Unconfined"
 )
 
 // These start the powers of which there may be many, and are said once for all.
@@ -60,6 +65,7 @@ func (a *analysis) podPowers(spec, account node) (p powers) {
 	for _, sysctl := range spec.at("securityContext", "sysctls").items() {
 		p.asked(true, "set sysctl "+a.quote(sysctl.at("name").text()), sysctl)
 	}
+	p.left(!spec.at("hostUsers").isFalse(), hostUsers, spec.at("hostUsers"), "")
 	own := spec.at("automountServiceAccountToken")
 	p.left(!own.or(account.at("automountServiceAccountToken")).isFalse(), apiToken, own, "")
 	for _, volume := range spec.at("volumes").items() {
@@ -99,7 +105,7 @@ func (a *analysis) containerPowers(container, pod node, hostPaths map[string]nod
 	p.asked(seccomp.text() == "Unconfined", unconfined, seccomp)
 	p.left(cmp.Or(seccomp.text(), "Unconfined") == "Unconfined", "run without seccomp", seccomp, unconfined)
 	appArmor, seLinux := set("appArmorProfile", "type"), set("seLinuxOptions", "type")
-	p.asked(appArmor.text() == "Unconfined", "run with AppArmor Unconfined", appArmor)
+	p.asked(appArmor.text() == "Unconfined", noAppArmor, appArmor)
 	p.asked(seLinux.text() != "", "run as SELinux type "+a.quote(seLinux.text()), seLinux)
 	p.asked(own("procMount").text() == "Unmasked", "see an unmasked /proc", own("procMount"))
 	readOnly := own("readOnlyRootFilesystem")
@@ -107,19 +113,33 @@ func (a *analysis) containerPowers(container, pod node, hostPaths map[string]nod
 	return p
 }
 
-func (a *analysis) hostPath(volume, mount node) powers {
-	path := " " + a.quote(volume.at("hostPath", "path").text())
-	reading := power{fact: fact{readsHostPath + path, volume.path}, within: writesHostPath + path}
-	if mount.at("readOnly").isTrue() {
-		return powers{reading}
+func (a *analysis) hostPath(volume, mount node) (p powers) {
+	mounted := path.Join(volume.at("hostPath", "path").text(), mount.at("subPath").text())
+	may := func(access string) power {
+		one := power{fact: fact{access + " " + a.quote(mounted), volume.path}}
+		for dir := mounted; dir != path.Dir(dir); dir = path.Dir(dir) {
+			one.narrows = append(one.narrows, access+" "+a.quote(path.Dir(dir)))
+		}
+		return one
 	}
-	return powers{{fact: fact{writesHostPath + path, volume.path}}, reading}
+	reading, writing := may(readsHostPath), may(writesHostPath)
+	reading.within = writing.text
+	if !mount.at("readOnly").isTrue() {
+		p = append(p, writing)
+	}
+	p = append(p, reading)
+	propagation := mount.at("mountPropagation")
+	p.asked(propagation.text() == "Bidirectional", "mount on the host", propagation)
+	return p
 }
 
 func (a *analysis) capabilities(field node) (p powers) {
 	plain := func(name string) string { return strings.TrimPrefix(strings.ToUpper(name), "CAP_") }
 	for _, name := range field.at("add").texts() {
-		p.asked(true, hasCapability+" "+plain(a.quote(name)), field.at("add"))
+		p = append(p, power{
+			fact:    fact{hasCapability + " " + plain(a.quote(name)), field.at("add").path},
+			narrows: []string{hasCapability + " ALL", privileged},
+		})
 	}
 	var dropped []string
 	for _, name := range field.at("drop").texts() {

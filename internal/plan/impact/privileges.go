@@ -36,6 +36,11 @@ func (a *analysis) privileges() {
 	for _, namespace := range a.members("", "Namespace") {
 		a.checkPodSecurity(namespace)
 	}
+	for _, volume := range a.members("", "PersistentVolume") {
+		if was, is := volume.at("spec", "hostPath", "path"); is.exists() && is.text() != was.text() {
+			a.say(statement{Privileges, grave, "offers", "host path " + a.quote(is.text())}, volume, is.path)
+		}
+	}
 }
 
 // podSpec also returns the spec of an operator's resource that borrows a pod's fields, as a Prometheus does.
@@ -86,7 +91,10 @@ func (a *analysis) holdings(p *pair, s side, account node) []holding {
 	all := []holding{{powers: pod}}
 	for i, container := range containersOf(spec) {
 		name := cmp.Or(container.at("name").text(), strconv.Itoa(i))
-		all = append(all, holding{name, a.containerPowers(container, spec, hostPaths)})
+		own := a.containerPowers(container, spec, hostPaths)
+		appArmor := p.template(s).at("metadata", "annotations", "container.apparmor.security.beta.kubernetes.io/"+name)
+		own.asked(appArmor.text() == "unconfined", noAppArmor, appArmor)
+		all = append(all, holding{name, own})
 	}
 	return all
 }
@@ -111,7 +119,10 @@ func (a *analysis) reportPowers(p *pair, s side, held [2][]holding) {
 		if !matched {
 			others = unmatched
 		}
-		rest := slices.DeleteFunc(h.powers.beyond(others), func(one power) bool { return a.commonplace(p, one) })
+		rest := slices.DeleteFunc(h.powers.beyond(others), func(one power) bool {
+			narrowed := s == after && slices.ContainsFunc(one.narrows, func(wider string) bool { return others[wider] })
+			return narrowed || a.commonplace(p, one)
+		})
 		if len(rest) > 0 {
 			changed, containers = append(changed, rest...), append(containers, h.container)
 		}
@@ -134,7 +145,8 @@ func (a *analysis) reportPowers(p *pair, s side, held [2][]holding) {
 
 // commonplace reports whether a power of a new workload is left out. An operator's defaults are not known.
 func (a *analysis) commonplace(p *pair, one power) bool {
-	return one.byDefault && p.created() && (a.Install && one.text != mayBeRoot || !p.template(after).exists())
+	usual := one.text == hostUsers || a.Install && one.text != mayBeRoot
+	return one.byDefault && p.created() && (usual || !p.template(after).exists())
 }
 
 // checkAccount reports pods that come by the rights of another ServiceAccount.

@@ -18,21 +18,21 @@ type route struct {
 
 // routes reports what Ingresses and the Gateway API let in.
 func (a *analysis) routes() {
-	for _, p := range a.members("networking.k8s.io", "Ingress") {
+	for _, p := range a.ofKinds("networking.k8s.io", "Ingress") {
 		a.compareRoutes(p, a.ingressRoutes)
 		if p.updated() {
 			a.guards(p)
 			a.ingressClass(p)
 		}
 	}
-	for _, p := range a.members(gatewayGroup, "Gateway", "ListenerSet") {
+	for _, p := range a.ofKinds(gatewayGroup, "Gateway", "ListenerSet") {
 		a.compareRoutes(p, a.listeners)
 		a.compareFacts(p, addresses(p.on[before]), addresses(p.on[after]), grave,
 			"answers", "no longer answers", "on external address")
 		a.compareFacts(p, admitted(p.on[before]), admitted(p.on[after]), gain,
 			"takes", "no longer takes", "routes from other namespaces on listener")
 	}
-	for _, p := range a.members(gatewayGroup, "HTTPRoute", "GRPCRoute", "TLSRoute", "TCPRoute", "UDPRoute") {
+	for _, p := range a.ofKinds(gatewayGroup, "HTTPRoute", "GRPCRoute", "TLSRoute", "TCPRoute", "UDPRoute") {
 		a.compareRoutes(p, a.gatewayRoutes)
 		if p.updated() {
 			a.compareFacts(p, parents(p.on[before]), parents(p.on[after]), gain, "joins", "leaves", "Gateway")

@@ -11,7 +11,7 @@ import (
 
 // services reports how each Service can be reached, and what it leads to.
 func (a *analysis) services() {
-	for _, p := range a.members("", "Service") {
+	for _, p := range a.ofKinds("", "Service") {
 		switch {
 		case p.deleted():
 			a.say(statement{Exposure, minor, "goes", "away"}, p, nil)

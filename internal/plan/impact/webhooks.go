@@ -9,7 +9,7 @@ import (
 // webhooks reports the requests that admission webhooks come to see, or see no longer.
 func (a *analysis) webhooks() {
 	const suffix = "WebhookConfiguration"
-	for _, p := range a.members("admissionregistration.k8s.io", "Mutating"+suffix, "Validating"+suffix) {
+	for _, p := range a.ofKinds("admissionregistration.k8s.io", "Mutating"+suffix, "Validating"+suffix) {
 		if !p.differs("webhooks") {
 			continue
 		}
@@ -111,6 +111,13 @@ func conditions(hook node) (facts []fact) {
 			facts = append(facts, fact{of + "s with " + r.String(), field.path})
 		}
 	}
+	var versions []string
+	for _, item := range hook.at("rules").items() {
+		versions = append(versions, item.at("apiVersions").texts()...)
+	}
+	if slices.Sort(versions); len(versions) > 0 && !slices.Contains(versions, "*") {
+		facts = append(facts, fact{"API version " + strings.Join(slices.Compact(versions), "/"), hook.at("rules").path})
+	}
 	for _, condition := range hook.at("matchConditions").items() {
 		facts = append(facts, fact{"requests where " + condition.at("expression").text(), condition.path})
 	}
@@ -126,7 +133,7 @@ func endpointOf(config node, in version) string {
 
 // apiServices reports the APIs that the API server hands to a Service.
 func (a *analysis) apiServices() {
-	for _, p := range a.members("apiregistration.k8s.io", "APIService") {
+	for _, p := range a.ofKinds("apiregistration.k8s.io", "APIService") {
 		was, is := p.at("spec")
 		endpoint, unverified := endpointOf(is, p.on[after]), is.at("insecureSkipTLSVerify").isTrue()
 		weaker := unverified && !was.at("insecureSkipTLSVerify").isTrue()

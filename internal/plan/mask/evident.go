@@ -9,13 +9,15 @@ var (
 	// secretPatterns holds the patterns of secrets, by a landmark that is quicker to find.
 	secretPatterns = map[string]*regexp.Regexp{
 		"://":        regexp.MustCompile(`://[^\s/:@]*:([^\s/"]+)@`),
+		`:\/\/`:      regexp.MustCompile(`:\\/\\/[^\s/:@]*:([^\s/"]+)@`),
 		"@":          regexp.MustCompile(`\w:([^\s:"]+)@(?:tcp|unix)\(`),
 		"-----BEGIN": regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----(.*?)(?:-----END|$)`),
 	}
 	// assignment and assigned match the two halves of key=value. Only a credential's
 	// value is read, so that a long line takes linear time.
-	assignment = regexp.MustCompile(`([A-Za-z][\w.-]*)["']?[ \t]*(?:=|:[ \t]|:\B)[ \t]*`)
-	assigned   = regexp.MustCompile(`^(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"',;&]+))`)
+	assignment = regexp.MustCompile(`([A-Za-z][\w.-]*)\\*["']?[ \t]*(?:=|:[ \t]|:\B)[ \t]*`)
+	assigned   = regexp.MustCompile(`^(?:"((?:[^"\\\n]|\\.)+)"|"([^"\n]+)"|'((?:[^'\n]|'')+)'|\\+"([^"\n]+?)\\+"|` +
+		`\[(["'][^\]\n]*)\]|([^\s"',;&]+))`)
 	// setting matches a line of a configuration file, whose value may have spaces.
 	setting = regexp.MustCompile(`(?m)^[ \t]*([A-Za-z][\w.-]*)(?:: +| += +)([^\s"'].*?)[ \t\r]*$`)
 	// placeholder matches what stands in for a secret, such as $(DB_PASSWORD).
@@ -28,7 +30,7 @@ var (
 func (s *Set) findByPattern(text string, in textKind) []span {
 	var spans []span
 	add := func(start, end int) {
-		if start >= 0 && !placeholder.MatchString(text[start:end]) {
+		if start < end && !placeholder.MatchString(text[start:end]) {
 			spans = append(spans, span{start, end})
 		}
 	}
@@ -51,10 +53,35 @@ func (s *Set) findByPattern(text string, in textKind) []span {
 			add(at[4], at[5])
 		}
 	}
+	assignments := s.credentialAssignments(text, in)
+	var document embedded
+	if in == documents && (len(assignments) > 0 || s.namesCredential(text)) {
+		document = parseEmbedded(text)
+	}
+	for _, a := range assignments {
+		if !a.bracketed || !document.collections[a.key] {
+			add(a.start, a.end)
+		}
+	}
+	if document.tree != nil {
+		spans = append(spans, s.findInEmbedded(text, document, spans)...)
+	}
+	return spans
+}
+
+// An assignedValue is the place of a credential's value. It is empty if that is not on the key's line.
+type assignedValue struct {
+	span
+	key string
+	// bracketed says that it may be a map or a list.
+	bracketed bool
+}
+
+func (s *Set) credentialAssignments(text string, in textKind) (found []assignedValue) {
 	for from := 0; ; {
 		at := assignment.FindStringSubmatchIndex(text[from:])
 		if at == nil {
-			return spans
+			return found
 		}
 		key, separator := text[from+at[2]:from+at[3]], text[from+at[3]:from+at[1]]
 		before := text[:from+at[2]]
@@ -64,13 +91,14 @@ func (s *Set) findByPattern(text string, in textKind) []span {
 		if in == messages && isMessagePrefix(before, separator, text[from:]) {
 			continue
 		}
+		a := assignedValue{key: key, bracketed: strings.HasPrefix(text[from:], "[") || strings.HasPrefix(text[from:], "{")}
 		value := assigned.FindStringSubmatchIndex(text[from:])
 		for group := 2; group < len(value); group += 2 {
 			if value[group] >= 0 {
-				add(from+value[group], from+value[group+1])
+				a.span = span{from + value[group], from + value[group+1]}
 			}
 		}
-		if value != nil {
+		if found = append(found, a); value != nil {
 			from += value[1]
 		}
 	}

@@ -187,10 +187,20 @@ func (s *Set) findInField(path diff.Path, scalar any, rules Rules) (string, []sp
 	case rules.Declared.Contains(path), s.classifyPath(path, scalar) != public, isChecksum(path, text):
 		return text, []span{{0, len(text)}}
 	}
-	if _, isString := scalar.(string); !isString || identifies(path) && !strings.ContainsAny(text, " \n=") {
+	_, isString := scalar.(string)
+	if !isString && s.isDeclared(text) {
+		return text, []span{{0, len(text)}}
+	}
+	if !isString || identifies(path) && !strings.ContainsAny(text, " \n=") {
 		return text, s.find(text, names)
 	}
 	return text, s.find(text, documents)
+}
+
+func (s *Set) isDeclared(text string) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.learnt[knownSecret{text, declared}]
 }
 
 // inSchema takes no more than a glance, since CRDs run to megabytes of prose.

@@ -33,6 +33,8 @@ type Note struct {
 
 // Sources are what a chart has that may hold notes.
 type Sources struct {
+	// Chart is its name.
+	Chart string
 	// Files holds, by name, the texts of those for which MayHoldNotes.
 	Files map[string]string
 	// Changes is its annotation artifacthub.io/changes, which is about its own version.
@@ -63,7 +65,7 @@ func (s Sources) Between(fromVersion, toVersion string) []Note {
 	}
 	var found []Note
 	for name, text := range s.Files {
-		for _, part := range sectionsOf(text) {
+		for _, part := range sectionsOf(text, s.Chart) {
 			if version := part.crossed(from, to); version != nil && part.text != "" {
 				found = append(found, Note{
 					File: name, Line: part.line, Heading: part.heading, Text: shortened(part.text),

@@ -2,6 +2,7 @@ package notes_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -42,11 +43,19 @@ func TestWhichHeadingsAnUpgradeCrosses(t *testing.T) {
 		"Upgrading to Kubernetes 3.1":    "",
 		"Kubernetes version 3.1 or 3.2":  "",
 		"Moving from Redis 2.8 to 3.0":   "",
+		"3.1 Add the repository":         "",
+		"3.0 to 3.1":                     "3.1.0",
+		"Helm v3.0.0":                    "",
+		"Helm chart v3.0.0":              "3.0.0",
+		"Upgrade PostgreSQL to 3.5.0":    "",
+		"Upgrading app to 3.5.0":         "3.5.0",
+		"Upgrade 2.x to 3.x":             "3.0.0",
+		"app-2.8.0":                      "2.8.0",
 		"Step 3":                         "",
 		"2020-01-02":                     "",
 	} {
 		var got string
-		sources := notes.Sources{Files: map[string]string{"README.md": "## " + heading + "\ntext"}}
+		sources := notes.Sources{Chart: "app", Files: map[string]string{"README.md": "## " + heading + "\ntext"}}
 		for _, note := range sources.Between("2.5.0", "4.1.0") {
 			got = note.Version
 		}
@@ -92,5 +101,17 @@ func TestLongNotesAreCut(t *testing.T) {
 	}
 	if text := found[1].Text; len(found) != 200 || strings.Count(text, "\n") != 200 || !strings.HasSuffix(text, "more.]") {
 		t.Errorf("got %d notes, the first of %d lines", len(found), strings.Count(text, "\n"))
+	}
+}
+
+func TestASectionGoesOnAfterOneWithinIt(t *testing.T) {
+	const text = "### To 2.0.0\nFirst.\n#### Coming from 0.9.0\nOld.\n#### Back up\nSecond.\n" +
+		"<!--\n### To 1.5.0\nA draft.\n-->\n## License\nNone."
+	var got []string
+	for _, note := range (notes.Sources{Files: map[string]string{"README.md": text}}).Between("1.2.0", "2.0.0-rc.1") {
+		got = append(got, note.Version+" "+note.Text)
+	}
+	if want := []string{"2.0.0 First.", "2.0.0 #### Back up\nSecond."}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

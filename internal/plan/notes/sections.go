@@ -2,6 +2,7 @@ package notes
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -15,12 +16,19 @@ type section struct {
 var (
 	atxHeading = regexp.MustCompile(`^ {0,3}(#{1,6})[ \t]+(.*?)[ \t#]*$`)
 	underline  = regexp.MustCompile(`^ {0,3}(={3,}|-{3,})[ \t]*$`)
+	comment    = regexp.MustCompile(`(?ms)^<!--.*?-->`)
 	fenceMark  = regexp.MustCompile("^[ \t]*(```+|~~~+)([^`]*)$")
 )
 
-// sectionsOf returns those of a markdown text. One ends at a heading that is no lower, or that names a version too.
-func sectionsOf(markdown string) (sections []section) {
+// sectionsOf returns those of a chart's markdown. One ends at a heading that is no lower. A lower one that
+// names a version too interrupts it.
+func sectionsOf(markdown, chart string) (sections []section) {
+	markdown = comment.ReplaceAllStringFunc(markdown, func(text string) string {
+		return strings.Repeat("\n", strings.Count(text, "\n"))
+	})
 	lines := strings.Split(strings.ReplaceAll(strings.TrimPrefix(markdown, "\ufeff"), "\r\n", "\n"), "\n")
+	// around holds the sections in which a line lies, of which the last is open.
+	var around []section
 	var open *section
 	var start int
 	closeAt := func(end int) {
@@ -40,11 +48,17 @@ func sectionsOf(markdown string) (sections []section) {
 			continue
 		}
 		heading = plainHeading(heading)
-		if named := versionsIn(heading); named.any() {
+		depth := len(around)
+		around = slices.DeleteFunc(around, func(s section) bool { return s.level >= level })
+		if named := versionsIn(heading, chart); named.any() {
 			closeAt(i)
-			open, start = &section{versions: named, heading: heading, line: i + 1, level: level}, i+height
-		} else if open != nil && level <= open.level {
-			closeAt(i)
+			around = append(around, section{versions: named, heading: heading, line: i + 1, level: level})
+			open, start = new(around[len(around)-1]), i+height
+		} else if len(around) < depth {
+			if closeAt(i); len(around) > 0 {
+				open, start = new(around[len(around)-1]), i
+				open.line = i + 1
+			}
 		}
 	}
 	closeAt(len(lines))

@@ -19,8 +19,9 @@ func (v versions) any() bool { return len(v.to) > 0 || v.from != nil }
 
 // crossed returns the version for which an upgrade needs the section, or nil.
 func (v versions) crossed(from, to *semver.Version) *semver.Version {
+	final := semver.New(to.Major(), to.Minor(), to.Patch(), "", "") // Its notes hold for its pre-releases.
 	for _, version := range v.to {
-		if from.LessThan(version) && !to.LessThan(version) {
+		if from.LessThan(version) && (!to.LessThan(version) || version.Equal(final)) {
 			return version
 		}
 	}
@@ -43,13 +44,25 @@ var (
 	leadsOn = []string{
 		"", "and", "or", "in", "for", "of", "since", ">=", "changes", "upgrade", "upgrading", "migration",
 	}
-	transparent = []string{"version", "versions", "release", "chart", "helm", "major", "a", "the"}
+	followsVersion = []string{"to", "and", "or", "breaking", "changes", "release", "upgrade", "migration"}
+	transparent    = []string{"version", "versions", "release", "chart", "major", "a", "the", "notes", "guide"}
+	// moves are followed by what is moved, if that is not the chart.
+	moves = []string{"upgrade", "upgrading", "update", "updating", "migrate", "migrating", "bump"}
+	// sectionNumber matches as in "2.1 Add the repository".
+	sectionNumber = regexp.MustCompile(`^\d+\.\d+\.? +(\pL+)`)
 )
 
 // versionsIn reads a heading such as "To 17.0.0", "From 7.x to 8.x" or "1.2.3 (2020-01-02)".
-func versionsIn(heading string) (named versions) {
-	var before string
-	words := word.FindAllString(fromBelow.ReplaceAllString(strings.ToLower(heading), "to $2"), -1)
+func versionsIn(heading, chart string) (named versions) {
+	heading = strings.ReplaceAll(strings.ToLower(heading), "helm chart", "chart")
+	if chart != "" {
+		heading = strings.NewReplacer(chart+"-", "chart ", chart+" ", "chart ").Replace(heading)
+	}
+	if found := sectionNumber.FindStringSubmatch(heading); found != nil && !slices.Contains(followsVersion, found[1]) {
+		return named
+	}
+	var before, earlier string
+	words := word.FindAllString(fromBelow.ReplaceAllString(heading, "to $2"), -1)
 	for i, text := range words {
 		text = strings.TrimRight(text, ".+")
 		if slices.Contains(transparent, text) {
@@ -60,6 +73,8 @@ func versionsIn(heading string) (named versions) {
 			return slices.Contains(leadsTo, next)
 		})
 		switch {
+		case text == "to" && slices.Contains(moves, earlier) && !versionWord.MatchString(before):
+			return named
 		case err != nil || !versionWord.MatchString(text):
 		case before != "from" && !slices.Contains(leadsTo, before) && !slices.Contains(leadsOn, before):
 			return named // What follows is about the same thing.
@@ -68,7 +83,7 @@ func versionsIn(heading string) (named versions) {
 		default:
 			named.to = append(named.to, version)
 		}
-		before = text
+		earlier, before = before, text
 	}
 	return named
 }

@@ -1,0 +1,51 @@
+package mask_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
+)
+
+func TestOnlyTheSecretOfAnEmbeddedDocumentIsHidden(t *testing.T) {
+	for _, document := range []string{
+		`{"tokens": ["X"], "a": 1}`,
+		`{"secret": {"secretName": "a"}, "password": "X"}`,
+		`{"token": {"name": "ci", "live": "X"}}`,
+		`{"inner": "{\"password\":\"X\"}"}`,
+		`{"url": "postgres:\/\/u:X@h"}`,
+		`{"args": ["--password", "X", "--host", "db"]}`,
+		`{"env": [{"name": "DB_PASSWORD", "value": "X"}]}`,
+		"password:\n  X\nhost: db\n",
+		"password: |\n  X\nhost: db\n",
+		"tokens:\n- X\nhost: db\n",
+		"args:\n- --password\n- X\n",
+		`echo "{\"password\":\"X\"}" > file`,
+	} {
+		got := knowing().Text(strings.ReplaceAll(document, "X", password))
+		if want := strings.ReplaceAll(document, "X", mask.Hidden); got != want {
+			t.Errorf("got %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestAQuoteWithinASecretDoesNotEndIt(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"password": "ab\"cd", "a": 1}`: `{"password": "(sensitive)", "a": 1}`,
+		`password: 'it''s-me'`:           `password: '(sensitive)'`,
+		`set tokens = ["ab", "cd"]; end`: `set tokens = [(sensitive)]; end`,
+		`password="ab\" next`:            `password="(sensitive)" next`,
+	} {
+		if got := knowing().Text(text); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestADeclaredSecretIsHiddenAsANumber(t *testing.T) {
+	for number, want := range map[int64]any{48213: mask.Hidden, 148213: int64(148213)} {
+		if got, _ := knowing("48213").Change(addition(t, "port", number), mask.Rules{}); got.To != want {
+			t.Errorf("got %v, want %v", got.To, want)
+		}
+	}
+}
