@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"slices"
 
@@ -74,6 +75,24 @@ func Map[T, R any](items []T, do func(T) (R, error)) ([]R, error) {
 		})
 	}
 	return results, group.Wait()
+}
+
+// Compute calls do for all items, on as many processors as there are. It is for work that waits
+// for nothing and cannot fail, so it passes a panic on.
+func Compute[T any](items []T, do func(T)) {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, item := range items {
+		group.Go(func() error {
+			return Guarded(func() error {
+				do(item)
+				return nil
+			})
+		})
+	}
+	if err := group.Wait(); err != nil {
+		panic(err)
+	}
 }
 
 // Start starts a call, and returns a function that waits for its error. failed

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kubectlrelease/kubectl-release/internal/parallel"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
@@ -14,15 +15,17 @@ func Build(context string, facts []*Facts, secrets *mask.Set) *Plan {
 	p := &Plan{FormatVersion: FormatVersion, Context: context, Releases: make([]Release, len(facts))}
 	AssignWrites(facts) // Even with no prediction, deleting data is a blocker.
 	claims, all := indexClaims(facts), NewSchedule(facts)
+	var builders []*builder
 	for i, f := range facts {
-		b := builder{Facts: f, Action: f.State.Action(), secrets: secrets, claims: claims, out: &p.Releases[i]}
+		b := &builder{Facts: f, Action: f.State.Action(), secrets: secrets, claims: claims, out: &p.Releases[i]}
 		b.schedule, b.sources = all, indexSources(f.ValueSources)
 		for _, other := range all.withNeeds(f) {
 			b.upstream = append(b.upstream, without(other.Objects, other.LeavesAlone)...)
 			b.afterCommand = b.afterCommand || precedesWrites(other, f)
 		}
-		b.build()
+		builders = append(builders, b)
 	}
+	parallel.Compute(builders, (*builder).build)
 	return p
 }
 

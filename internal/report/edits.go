@@ -62,10 +62,16 @@ func markedRows(role Role, lines []string) []Row {
 	return rows
 }
 
+// maxHighlighted is the size of two lines in which nobody would look for a word.
+const maxHighlighted = 64 << 10
+
 // replacementRows highlights the changed words where lines pair up.
 func replacementRows(removed, added []string) []Row {
 	before, after := markedRows(Removed, removed), markedRows(Added, added)
 	for i := 0; i < len(before) && len(before) == len(after); i++ {
+		if len(removed[i])+len(added[i]) > maxHighlighted {
+			continue
+		}
 		words := diff.Words(removed[i][before[i].Indent:], added[i][after[i].Indent:])
 		if slices.ContainsFunc(words, func(w diff.Edit) bool { return w.Op == "" && len(w.Text) > 1 }) {
 			before[i].Spans = wordSpans(words, diff.OpRemove, Removed, RemovedWord)

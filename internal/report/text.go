@@ -9,6 +9,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/kubectlrelease/kubectl-release/internal/parallel"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
@@ -54,18 +55,35 @@ func (p Printer) Plan(whole *plan.Plan) error {
 
 // everything returns the rows of all releases, and whether they fold any change.
 func everything(whole *plan.Plan) (rows []Row, folded bool) {
+	var parts []*releaseRows
 	for _, r := range worthShowing(whole) {
-		rows = append(rows, Marked(Glyph(r), Headline(r)...))
-		if r.Error != "" {
-			rows = append(rows, section("Error", Paragraph(Plain, 0, r.Error))...)
-		}
-		changes := slices.Concat(section("Impact", Impact(r, plan.Warning, plan.Note)), section("Images", Images(r)),
-			changeSections(r))
-		findings := section("Findings", Findings(r, plan.Blocker, plan.Warning, plan.Note))
-		rows = append(rows, slices.Concat(findings, changes, []Row{{}})...)
-		folded = folded || slices.ContainsFunc(changes, hasFold)
+		parts = append(parts, &releaseRows{of: r})
+	}
+	parallel.Compute(parts, (*releaseRows).fill)
+	for _, part := range parts {
+		rows, folded = append(rows, part.rows...), folded || part.folded
 	}
 	return rows, folded
+}
+
+// releaseRows are all that is printed of one release.
+type releaseRows struct {
+	of     *plan.Release
+	rows   []Row
+	folded bool
+}
+
+func (p *releaseRows) fill() {
+	r := p.of
+	p.rows = []Row{Marked(Glyph(r), Headline(r)...)}
+	if r.Error != "" {
+		p.rows = append(p.rows, section("Error", Paragraph(Plain, 0, r.Error))...)
+	}
+	changes := slices.Concat(section("Impact", Impact(r, plan.Warning, plan.Note)), section("Images", Images(r)),
+		changeSections(r))
+	findings := section("Findings", Findings(r, plan.Blocker, plan.Warning, plan.Note))
+	p.rows = slices.Concat(p.rows, findings, changes, []Row{{}})
+	p.folded = slices.ContainsFunc(changes, hasFold)
 }
 
 // worthShowing returns the releases that have a change or a finding.

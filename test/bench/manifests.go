@@ -44,13 +44,16 @@ func (b *bench) manifests(releases ...release) (manifests, error) {
 		return manifests{}, err
 	}
 	m := manifests{ours: filepath.Join(dir, "release.yaml"), peer: filepath.Join(dir, "helmfile.yaml")}
-	return m, errors.Join(writeReleases(m.ours, ours), writeReleases(m.peer, peer))
+	return m, errors.Join(writeReleases(m.ours, "", ours), writeReleases(m.peer, skipDeps, peer))
 }
 
-func writeReleases[R any](path string, releases []R) error {
+// skipDeps keeps whoever reads the helmfile from fetching subcharts, which the charts have.
+const skipDeps = "helmDefaults: {skipDeps: true}\n"
+
+func writeReleases[R any](path, preamble string, releases []R) error {
 	text, err := yaml.Marshal(map[string][]R{"releases": releases})
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(path, text, 0o600)
+	return os.WriteFile(path, append([]byte(preamble), text...), 0o600)
 }

@@ -84,8 +84,8 @@ func (b *bench) adopted(ctx context.Context) error {
 		if err := s.install(ctx, b.helmfileCommand("sync", old)); err != nil {
 			return err
 		}
-		return s.compare(ctx, "Plan, nothing changed, installed by Helm", unchanged, b.runs,
-			b.ours("plan", old), b.peerPlans(old)[0])
+		return s.compare(ctx, "Plan, nothing changed, from the helmfile and installed by Helm", unchanged, b.runs,
+			b.ours("plan", manifests{ours: old.peer}), b.peerPlans(old)[0])
 	})
 }
 
@@ -128,13 +128,12 @@ func (b *bench) scale(ctx context.Context) error {
 		return err
 	}
 	var releases []release
-	for n := range 10 {
-		for _, r := range set.releases(oldSide) {
-			r.Namespace += "-" + strconv.Itoa(n)
-			releases = append(releases, r)
-		}
+	for n := range 1000 {
+		r := set.release(oldSide, set.small)
+		r.Name, r.Namespace = "app-"+strconv.Itoa(n), "team-"+strconv.Itoa(n/5)
+		releases = append(releases, r)
 	}
-	few, fewErr := b.manifests(releases[:generatedCharts]...)
+	few, fewErr := b.manifests(releases[:len(releases)/10]...)
 	many, manyErr := b.manifests(releases...)
 	if err := errors.Join(fewErr, manyErr); err != nil {
 		return err
@@ -143,7 +142,7 @@ func (b *bench) scale(ctx context.Context) error {
 		if err := s.install(ctx, b.ours("apply", many, "--yes")); err != nil {
 			return err
 		}
-		return s.compare(ctx, "20 generated releases, against our 200", unchanged, b.runs,
+		return s.compare(ctx, "100 small releases, against our 1,000", unchanged, b.runs,
 			b.ours("plan", few), b.ours("plan", many))
 	})
 }

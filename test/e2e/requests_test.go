@@ -74,6 +74,22 @@ func TestAPlanReadsEachObjectOnceAndTriesOnlyWhatChanges(t *testing.T) {
 	}
 }
 
+func TestANamespaceOfManyReleasesIsListedOnce(t *testing.T) {
+	t.Parallel()
+	const releases = 10
+	s := newSandbox(t)
+	for _, text := range []string{"first", "second"} {
+		s.declareConfigMaps(releases, 1, text)
+		s.release(0, "apply", "--yes")
+	}
+	asAudited, requests := s.audited("planner")
+	s.release(0, "plan", "--detailed-exitcode", asAudited)
+	want := map[string]int{"get": 3, "list secrets": 1 + releases, "get configmaps": releases}
+	if d := cmp.Diff(want, tally(requests())); d != "" {
+		t.Errorf("(-want +got):\n%s", d)
+	}
+}
+
 func TestAPlanKeepsItsRequestsInFlightBounded(t *testing.T) {
 	t.Parallel()
 	const bound = 24 + 3 // Discovery does not queue.

@@ -98,6 +98,6 @@ func connect(config *rest.Config, apis *discovered, clock *loginClock) (*Client,
 	var errs [3]error
 	c.Typed, errs[0] = kubernetes.NewForConfigAndClient(config, shared)
 	c.Metadata, errs[1] = metadata.NewForConfigAndClient(config, shared)
-	c.dynamic, errs[2] = dynamic.NewForConfigAndClient(config, shared)
+	c.dynamic, errs[2] = newDynamic(config, shared)
 	return c, errors.Join(errs[:]...)
 }

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"maps"
 	"net"
 	"slices"
 	"text/template"
@@ -9,8 +10,12 @@ import (
 // functions returns the template functions that take the place of the engine's.
 func (in Input) functions() template.FuncMap {
 	functions := template.FuncMap{}
-	if in.draw != nil {
+	switch {
+	case in.draw != nil:
 		functions = in.draw.functions()
+		maps.Copy(functions, in.draw.keyFunctions())
+	case in.keyless:
+		functions = (&draw{}).keyFunctions()
 	}
 	if in.DNS {
 		functions["getHostByName"] = lowestAddress

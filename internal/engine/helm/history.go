@@ -42,9 +42,13 @@ func (s *Store) Outline(ctx context.Context, id release.ID) (*History, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.outline(id, records), nil
+}
+
+func (s *Store) outline(id release.ID, records []metav1.PartialObjectMetadata) *History {
 	h := &History{Entries: entriesOf(records), Parser: Parser{}, store: s, id: id, records: records}
 	h.LastStamped = sync.OnceValues(h.findStamped)
-	return h, nil
+	return h
 }
 
 // History reads the state of a release.
@@ -63,11 +67,15 @@ func (s *Store) History(ctx context.Context, id release.ID) (*History, error) {
 	if err != nil {
 		return nil, err
 	}
+	return h.withRecent(func(entry Entry) (storedRecord, error) { return s.loadUnlessAmong(ctx, deployed, entry) })
+}
+
+func (h *History) withRecent(load func(Entry) (storedRecord, error)) (*History, error) {
 	for _, entry := range h.Entries {
 		if entry.Status == release.Uninstalled {
 			break
 		}
-		record, err := s.loadUnlessAmong(ctx, deployed, entry)
+		record, err := load(entry)
 		if err != nil {
 			return nil, err
 		}

@@ -17,12 +17,16 @@ import (
 var (
 	volatileWords = regexp.MustCompile(`\b(now|ago|rand[A-Z]\w*|uuidv4|shuffle|htpasswd|bcrypt|encryptAES|` +
 		`gen(PrivateKey|CA|SelfSignedCert|SignedCert)\w*|Revision|HelmVersion|keys|values)\b`)
+	keyWords     = regexp.MustCompile(`\b(htpasswd|bcrypt|gen(PrivateKey|CA|SelfSignedCert|SignedCert)\w*)\b`)
 	versionWords = regexp.MustCompile(`\b(uid|resourceVersion|generation|creationTimestamp|managedFields)\b`)
 	lookupWord   = regexp.MustCompile(`\blookup\b`)
 )
 
 // Volatile reports whether two renders of the input could differ.
 func (in Input) Volatile() bool { return in.Opaque || in.mentions(volatileWords) }
+
+// MayMakeKeys reports whether Keyless could change a render.
+func (in Input) MayMakeKeys() bool { return in.mentions(keyWords) }
 
 // MentionsVersions reports whether the templates name a field that tells one
 // version of an object from another with the same content.

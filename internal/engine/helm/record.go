@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strconv"
 
+	"k8s.io/apimachinery/pkg/fields"
+
 	"helm.sh/helm/v3/pkg/storage/driver"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -33,11 +35,23 @@ type packedRecord struct {
 }
 
 // fetch reads the records of a release that have a label.
-func (s *Store) fetch(id release.ID, label, value string) (found []packedRecord, _ error) {
-	core := s.cluster.Typed.CoreV1()
+func (s *Store) fetch(id release.ID, label, value string) (found []packedRecord, err error) {
 	options := metav1.ListOptions{LabelSelector: labelsOf(id.Name, labels.Set{label: value}).String()}
+	// By its usual name, the server finds a revision without reading all records of the namespace.
+	if revision, _ := strconv.Atoi(value); label == "version" {
+		named := options
+		named.FieldSelector = fields.OneTermEqualSelector("metadata.name", s.record(id, revision).Name).String()
+		if found, err = s.fetchWhere(id.Namespace, named); len(found) > 0 || err != nil {
+			return found, err
+		}
+	}
+	return s.fetchWhere(id.Namespace, options)
+}
+
+func (s *Store) fetchWhere(namespace string, options metav1.ListOptions) (found []packedRecord, _ error) {
+	core := s.cluster.Typed.CoreV1()
 	if s.kind == "ConfigMap" {
-		list, err := core.ConfigMaps(id.Namespace).List(context.Background(), options)
+		list, err := core.ConfigMaps(namespace).List(context.Background(), options)
 		if err != nil {
 			return nil, err
 		}
@@ -46,7 +60,7 @@ func (s *Store) fetch(id release.ID, label, value string) (found []packedRecord,
 		}
 		return found, nil
 	}
-	list, err := core.Secrets(id.Namespace).List(context.Background(), options)
+	list, err := core.Secrets(namespace).List(context.Background(), options)
 	if err != nil {
 		return nil, err
 	}

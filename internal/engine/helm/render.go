@@ -40,9 +40,10 @@ type Input struct {
 	// Parser, if set, keeps what the render parses.
 	Parser Parser
 
-	// These are nil in a render that may be deployed.
-	draw  *draw
-	minor *otherMinor
+	// None of these is set in a render that may be deployed.
+	keyless bool
+	draw    *draw
+	minor   *otherMinor
 }
 
 // A HookRecord is a hook as a record holds it.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"text/template"
 	"text/template/parse"
+	"unicode"
 
 	"helm.sh/helm/v3/pkg/chart"
 )
@@ -46,7 +47,9 @@ func viaLookup(c *Chart, functions template.FuncMap) (*Chart, map[string]any) {
 	return edited(c, func(c *Chart) {
 		c.Templates = slices.Clone(c.Templates)
 		for i, file := range c.Templates {
-			c.Templates[i] = &chart.File{Name: file.Name, Data: []byte(rewrite(string(file.Data)))}
+			if text := string(file.Data); mayCall(text, names) {
+				c.Templates[i] = &chart.File{Name: file.Name, Data: []byte(rewrite(text))}
+			}
 		}
 	}), answer
 }
@@ -71,8 +74,7 @@ func operandLength(action string) int {
 // editCalls replaces each call of one of the functions, and all that follows it, by
 // what edit returns. It starts from the end.
 func editCalls(text string, functions []string, edit func(function, rest string) string) string {
-	mentioned := func(function string) bool { return strings.Contains(text, function) }
-	if !strings.Contains(text, "{{") || !slices.ContainsFunc(functions, mentioned) {
+	if !mayCall(text, functions) {
 		return text
 	}
 	root, trees := parse.New(""), map[string]*parse.Tree{}
@@ -91,6 +93,21 @@ func editCalls(text string, functions []string, edit func(function, rest string)
 		}
 	}
 	return text
+}
+
+// mayCall spares parsing most templates.
+func mayCall(text string, functions []string) bool {
+	endsWord := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._$", r)
+	}
+	for action := range actions(text) {
+		for word := range strings.FieldsFuncSeq(action, endsWord) {
+			if name, _, _ := strings.Cut(word, "."); slices.Contains(functions, name) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func appendCalls(calls []*parse.IdentifierNode, nodes ...parse.Node) []*parse.IdentifierNode {

@@ -90,7 +90,7 @@ const (
 	letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 )
 
-// functions returns stand-ins for those of sprig's that vary.
+// functions returns stand-ins for those of sprig's that vary, other than keyFunctions.
 func (d *draw) functions() template.FuncMap {
 	localDate := sprigFunctions()["date"].(func(string, any) string)
 	return template.FuncMap{
@@ -137,8 +137,14 @@ func (d *draw) functions() template.FuncMap {
 			return values
 		},
 
-		"encryptAES":               d.encrypt,
-		"decryptAES":               decrypt,
+		"encryptAES": d.encrypt,
+		"decryptAES": decrypt,
+	}
+}
+
+// keyFunctions returns stand-ins for those that are slow by design.
+func (d *draw) keyFunctions() template.FuncMap {
+	return template.FuncMap{
 		"bcrypt":                   d.token,
 		"htpasswd":                 func(user, password string) string { return user + ":" + d.token(password) },
 		"genPrivateKey":            d.key,

@@ -104,15 +104,16 @@ func (r *Result) likelyChanges() []diff.Change {
 	})
 }
 
-// SomeChanges returns nothing only if Estimate does, and is much quicker for a CRD
+// AnyChange returns one change, or none if Estimate does. It is much quicker for a CRD
 // in which any text was reworded.
-func (r *Result) SomeChanges() []diff.Change {
-	if reworded := slices.DeleteFunc(Changes(r.Live, r.Object), func(c diff.Change) bool {
+func (r *Result) AnyChange() []diff.Change {
+	changes := slices.DeleteFunc(Changes(r.Live, r.Object), func(c diff.Change) bool {
 		return c.Op != diff.OpChange || c.Path.LastField() != "description" || c.To == ""
-	}); len(reworded) > 0 {
-		return reworded
+	})
+	if len(changes) == 0 {
+		changes = r.Estimate()
 	}
-	return r.Estimate()
+	return slices.Clone(changes[:min(len(changes), 1)])
 }
 
 func (r *Result) stillWanted(path diff.Path) bool {

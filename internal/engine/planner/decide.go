@@ -207,6 +207,7 @@ func draftRevision(r *rendering, d draft) (_ draft, err error) {
 	stamp := r.stamp
 	stamp.Commit, stamp.Pinned = r.request.commit(), r.pinnedToStamp()
 	stamp.Derived = helm.ExcerptsOf(r.output.Record, r.tracer.LearnOutput(r.output))
+	r.tracer = nil // It holds a whole render, and the rendering lasts as long as the plan.
 	d.revision, err = r.revision.Stamped(stamp)
 	return d, err
 }

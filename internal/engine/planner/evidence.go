@@ -13,6 +13,17 @@ import (
 
 // proveUnchanged returns a rendering which shows that the deployed revision is the wanted one, or nil.
 func (r *rendering) proveUnchanged(observed func() (*membership, error)) *rendering {
+	deployed := r.history.Base()
+	// A revision that Helm wrote always takes renders to tell, and none of those is deployed.
+	if deployed.Stamp.Version == 0 && r.sameRequest(deployed) && r.input.MayMakeKeys() {
+		if proof := r.with(r.input.Keyless()).prove(observed); proof != nil {
+			return proof
+		}
+	}
+	return r.prove(observed)
+}
+
+func (r *rendering) prove(observed func() (*membership, error)) *rendering {
 	if r.evidence(observed).Unchanged() {
 		return r
 	}

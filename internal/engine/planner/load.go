@@ -26,6 +26,8 @@ type subject struct {
 	needs []*planned
 	// namespaces are the declared ones that it carries.
 	namespaces []string
+	// readHistory, if set, does so with the user's own rights.
+	readHistory helm.HistoryReader
 
 	history *helm.History
 	head    plan.Head
@@ -43,7 +45,10 @@ func load(ctx context.Context, s subject, discovered func() error) (_ *subject, 
 	if s.cluster, err = user.For(s.goal.Spec); err != nil {
 		return nil, err
 	}
-	s.history, err = s.cluster.Store.History(ctx, s.goal.ID)
+	if s.readHistory == nil || s.cluster != user {
+		s.readHistory = s.cluster.Store.History
+	}
+	s.history, err = s.readHistory(ctx, s.goal.ID)
 	if apierrors.IsForbidden(err) {
 		err = unreadable{err}
 	}

@@ -132,7 +132,7 @@ func (v observer) predict(ctx context.Context, o *object) (err error) {
 		o.Changes = plan.Addition(o.rendered)
 		return v.tryCreate(ctx, o)
 	case o.Role == plan.RoleCRD && v.options.CRDs != release.CRDsUpdate: // There is no write to try.
-		o.Changes = merge.Merge(merge.Input{Desired: o.Desired, Live: o.Live, Ignored: o.ignored}).SomeChanges()
+		o.Changes = merge.Merge(merge.Input{Desired: o.Desired, Live: o.Live, Ignored: o.ignored}).AnyChange()
 		return nil
 	}
 

@@ -103,14 +103,17 @@ func (b *batch) plan(ctx context.Context, goals []Goal) {
 			byID[r.ID] = r
 		}
 	}
+	var ids []release.ID
 	for _, goal := range goals {
+		ids = append(ids, goal.ID)
 		byID[goal.ID] = &planned{}
 		b.releases = append(b.releases, byID[goal.ID])
 	}
 	carried := carriedNamespaces(goals, b.request.Namespaces)
+	histories := b.cluster.Store.Histories(ctx, ids)
 	tasks := make([]parallel.Task, len(goals))
 	for i, goal := range goals {
-		s := subject{goal: goal, request: b.request, cluster: b.cluster, namespaces: carried[goal.ID]}
+		s := subject{goal: goal, request: b.request, cluster: b.cluster, namespaces: carried[goal.ID], readHistory: histories}
 		for _, id := range goal.Needs {
 			if need := byID[id]; need != nil {
 				s.needs = append(s.needs, need)

@@ -51,12 +51,18 @@ func newRendering(s *subject, k kinds, l *lookups) *rendering {
 	return r
 }
 
-// as returns a prepared rendering anew, with templates that are told what those of an earlier revision were.
-func (r *rendering) as(origin helm.Origin) *rendering {
+// with returns a prepared rendering anew, of another input.
+func (r *rendering) with(in helm.Input) *rendering {
 	other := newRendering(r.subject, r.kinds, r.lookups)
-	other.input, other.sensitive, other.stamp = r.input, r.sensitive, r.stamp
-	other.input.Revision, other.input.Install = origin.Revision, origin.Install
+	other.input, other.sensitive, other.stamp = in, r.sensitive, r.stamp
 	return other
+}
+
+// as is with for templates that are told what those of an earlier revision were.
+func (r *rendering) as(origin helm.Origin) *rendering {
+	in := r.input
+	in.Revision, in.Install = origin.Revision, origin.Install
+	return r.with(in)
 }
 
 func (r *rendering) reader(lookup helm.Lookup) release.Reader {

@@ -20,6 +20,8 @@ type index struct {
 	// those by how they start. So a search does not take longer with each secret.
 	byHead      map[string][]string
 	headLengths map[[minFollowed]byte][]int
+	// starts marks the low bits of the first two bytes of each, which rules out most places.
+	starts *[1 << 12]bool
 }
 
 // maxHead is longer than what tokens and certificates of one kind share.
@@ -28,12 +30,14 @@ const maxHead = 64
 func (x *index) add(text string, where needle) {
 	if x.needles == nil {
 		x.needles = map[string]needle{}
+		x.starts = new([1 << 12]bool)
 		x.byHead = map[string][]string{}
 		x.headLengths = map[[minFollowed]byte][]int{}
 	}
 	before, known := x.needles[text]
 	if !known && len(text) >= minFollowed {
 		head, start := text[:min(len(text), maxHead)], startOf(text)
+		x.starts[pairOf(text)] = true
 		x.byHead[head] = append(x.byHead[head], text)
 		if !slices.Contains(x.headLengths[start], len(head)) {
 			x.headLengths[start] = append(x.headLengths[start], len(head))
@@ -46,6 +50,9 @@ func (x *index) add(text string, where needle) {
 
 // prefixesOf returns the needles with which a text begins.
 func (x *index) prefixesOf(text string) (found []string) {
+	if x.starts == nil || !x.starts[pairOf(text)] {
+		return nil
+	}
 	for _, length := range x.headLengths[startOf(text)] {
 		if length > len(text) {
 			continue
@@ -58,6 +65,8 @@ func (x *index) prefixesOf(text string) (found []string) {
 	}
 	return found
 }
+
+func pairOf(text string) int { return int(text[0]&63)<<6 | int(text[1]&63) }
 
 func startOf(text string) [minFollowed]byte { return [minFollowed]byte([]byte(text[:minFollowed])) }
 

@@ -16,16 +16,16 @@ type section struct {
 var (
 	atxHeading = regexp.MustCompile(`^ {0,3}(#{1,6})[ \t]+(.*?)[ \t#]*$`)
 	underline  = regexp.MustCompile(`^ {0,3}(={3,}|-{3,})[ \t]*$`)
-	comment    = regexp.MustCompile(`(?ms)^<!--.*?-->`)
+	comment    = regexp.MustCompile(`(?s)\n<!--.*?-->`)
 	fenceMark  = regexp.MustCompile("^[ \t]*(```+|~~~+)([^`]*)$")
 )
 
 // sectionsOf returns those of a chart's markdown. One ends at a heading that is no lower. A lower one that
 // names a version too interrupts it.
 func sectionsOf(markdown, chart string) (sections []section) {
-	markdown = comment.ReplaceAllStringFunc(markdown, func(text string) string {
+	markdown = comment.ReplaceAllStringFunc("\n"+markdown, func(text string) string {
 		return strings.Repeat("\n", strings.Count(text, "\n"))
-	})
+	})[1:]
 	lines := strings.Split(strings.ReplaceAll(strings.TrimPrefix(markdown, "\ufeff"), "\r\n", "\n"), "\n")
 	// around holds the sections in which a line lies, of which the last is open.
 	var around []section

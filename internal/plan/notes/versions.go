@@ -56,7 +56,7 @@ var (
 func versionsIn(heading, chart string) (named versions) {
 	heading = strings.ReplaceAll(strings.ToLower(heading), "helm chart", "chart")
 	if chart != "" {
-		heading = strings.NewReplacer(chart+"-", "chart ", chart+" ", "chart ").Replace(heading)
+		heading = strings.ReplaceAll(strings.ReplaceAll(heading, chart+"-", "chart "), chart+" ", "chart ")
 	}
 	if found := sectionNumber.FindStringSubmatch(heading); found != nil && !slices.Contains(followsVersion, found[1]) {
 		return named
