@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/kubectlrelease/kubectl-release/internal/engine/apply"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/planner"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/target"
@@ -74,12 +76,13 @@ func (e *Engine) apply(
 // for a removal those that need it.
 func predecessors(w *apply.Work, all []*apply.Work) []release.ID {
 	var ids []release.ID
+	needs := sets.New(w.Needs...)
 	for _, other := range all {
-		earlier, later := other, w
+		precedes := needs.Has(other.ID)
 		if dependantsFirst(w) {
-			earlier, later = w, other
+			precedes = slices.Contains(other.Needs, w.ID)
 		}
-		if dependantsFirst(w) == dependantsFirst(other) && slices.Contains(later.Needs, earlier.ID) {
+		if precedes && dependantsFirst(w) == dependantsFirst(other) {
 			ids = append(ids, other.ID)
 		}
 	}
@@ -158,9 +161,9 @@ func (r *round) applyOne(ctx context.Context, i int, unprepared error) plan.Even
 	if ctx.Err() != nil {
 		return plan.Event{Stage: plan.Skipped, Message: "the run was interrupted"}
 	}
-	after := predecessors(&w, r.chosen)
+	after := sets.New(predecessors(&w, r.chosen)...)
 	for n, other := range r.chosen {
-		if !slices.Contains(after, other.ID) || w.Consent.Undo != nil { // An undo takes back all that it can.
+		if !after.Has(other.ID) || w.Consent.Undo != nil { // An undo takes back all that it can.
 			continue
 		}
 		if stage := r.outcome[n].Stage; stage != plan.Applied && stage != plan.Postponed {

@@ -27,29 +27,40 @@ type Task struct {
 // at a time. The biggest go first, so that none is left to run alone at the end.
 // The channel is closed when all have ended.
 func InOrder(tasks []Task, limit int) <-chan struct{} {
-	waiting := slices.SortedStableFunc(slices.Values(tasks), func(a, b Task) int { return cmp.Compare(b.Size, a.Size) })
-	unfinished := map[release.ID]bool{}
+	tasks = slices.SortedStableFunc(slices.Values(tasks), func(a, b Task) int { return cmp.Compare(b.Size, a.Size) })
+	followers := make(map[release.ID][]int, len(tasks))
 	for _, t := range tasks {
-		unfinished[t.ID] = true
+		followers[t.ID] = nil
 	}
-	ready := func(t Task) bool {
-		return !slices.ContainsFunc(t.After, func(id release.ID) bool { return unfinished[id] })
+	var ready []int
+	awaited := make([]int, len(tasks))
+	for i, t := range tasks {
+		for _, id := range t.After {
+			if others, isTask := followers[id]; isTask {
+				followers[id] = append(others, i)
+				awaited[i]++
+			}
+		}
+		if awaited[i] == 0 {
+			ready = append(ready, i)
+		}
 	}
 	ended, all := make(chan release.ID), make(chan struct{})
 	go func() {
 		defer close(all)
-		for running := 0; len(unfinished) > 0; {
-			if i := slices.IndexFunc(waiting, ready); i >= 0 && running < limit {
-				next := waiting[i]
-				waiting, running = slices.Delete(waiting, i, i+1), running+1
-				go func() {
-					next.Run()
-					ended <- next.ID
-				}()
-				continue
+		for running, left := 0, len(tasks); left > 0; running, left = running-1, left-1 {
+			for ; len(ready) > 0 && running < limit; ready, running = ready[1:], running+1 {
+				go func(t Task) {
+					t.Run()
+					ended <- t.ID
+				}(tasks[ready[0]])
 			}
-			delete(unfinished, <-ended)
-			running--
+			for _, i := range followers[<-ended] {
+				if awaited[i]--; awaited[i] == 0 {
+					at, _ := slices.BinarySearch(ready, i)
+					ready = slices.Insert(ready, at, i)
+				}
+			}
 		}
 	}()
 	return all

@@ -64,14 +64,24 @@ func (b *builder) planComputed() {
 			continue
 		}
 		field := valueField(change, b.sources, b.secrets, rules)
-		switch _, isSet := change.Path.In(b.NewValues); {
+		switch {
 		case !yours.Overlaps(change.Path):
 			field.Source, field.Overrides = SourceNewDefault, ""
-		case !isSet:
+		case !isSet(change, b.NewValues):
 			field.Source, field.Overrides = SourceDefault, ""
 		}
 		b.out.Computed = append(b.out.Computed, field)
 	}
+}
+
+// isSet reports whether the values have the place of a computed change. They cannot have what
+// goes from a list, since that is one value, and looking for each such item would take long.
+func isSet(change diff.Change, values map[string]any) bool {
+	if change.Op == diff.OpRemove && slices.ContainsFunc(change.Path, func(s diff.Step) bool { return s.IsItem }) {
+		return false
+	}
+	_, set := change.Path.In(values)
+	return set
 }
 
 // inherited reports whether a path is a subchart's copy of a global value, which

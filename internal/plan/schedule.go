@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -59,16 +60,25 @@ func NewSchedule(facts []*Facts) Schedule {
 		}
 	}
 	for _, f := range facts {
-		needs := sets.New[release.ID]()
-		for queue := slices.Clone(f.Needs); len(queue) > 0; queue = queue[1:] {
-			if !needs.Has(queue[0]) {
-				needs.Insert(queue[0])
-				queue = append(queue, direct[queue[0]]...)
-			}
-		}
-		s.needs[f.ID] = needs
+		s.needsOf(f.ID, direct)
 	}
 	return s
+}
+
+// needsOf works out all that a release needs. The last of its direct needs tends to bring the
+// others, as in a helmfile, where each needs all of earlier files.
+func (s Schedule) needsOf(id release.ID, direct map[release.ID][]release.ID) sets.Set[release.ID] {
+	if known, ok := s.needs[id]; ok {
+		return known
+	}
+	all := sets.New[release.ID]()
+	s.needs[id] = all
+	for _, need := range slices.Backward(direct[id]) {
+		if !all.Has(need) {
+			maps.Copy(all.Insert(need), s.needsOf(need, direct))
+		}
+	}
+	return all
 }
 
 // follows reports whether a release is applied only after another.

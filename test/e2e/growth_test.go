@@ -27,8 +27,8 @@ var dimensions = []dimension{
 	{"lines of a text", 2000, changing(asConfigMap(asText), "- line %[1]d is %[2]s")},
 	{"revisions", 20, withRevisions},
 	{"releases", 100, withReleases},
-	{"helmfiles", 100, withHelmfiles(1)},
-	{"helmfile nesting", 2, func(s *sandbox, n int) []string { return withHelmfiles(n)(s, 50) }},
+	{"helmfiles", 50, withHelmfiles(1)},
+	{"helmfile nesting", 2, func(s *sandbox, n int) []string { return withHelmfiles(n)(s, 25) }},
 }
 
 // BenchmarkGrowth reports the plugin's CPU time at a size and at ten times that size.
@@ -151,6 +151,7 @@ func withReleases(s *sandbox, n int) []string {
 func withHelmfiles(depth int) func(*sandbox, int) []string {
 	return func(s *sandbox, n int) []string {
 		s.write("app/Chart.yaml", "{apiVersion: v2, name: app, version: 1.0.0}")
+		s.write("app/templates/all.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: {{ .Release.Name }}}}")
 		var firsts []string
 		for chain := range n {
 			firsts = append(firsts, fmt.Sprintf("c%d-1.yaml", chain))
@@ -163,6 +164,6 @@ func withHelmfiles(depth int) func(*sandbox, int) []string {
 			}
 		}
 		s.write("helmfile.yaml", "helmfiles: ["+strings.Join(firsts, ", ")+"]")
-		return []string{"validate"}
+		return []string{"plan"}
 	}
 }

@@ -11,7 +11,7 @@ func replicasOf(v version) int {
 	if !v.exists() {
 		return 0
 	}
-	return v.at("spec", "replicas").number(1)
+	return max(v.at("spec", "replicas").number(1), 0)
 }
 
 // replicas reports the counts that change, of any kind that has one, and the ranges of autoscalers.
