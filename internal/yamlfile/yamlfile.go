@@ -16,7 +16,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// The limits on one file. docs/limits.md states them.
+// The limits on one file. docs/manifest.md states them.
 const (
 	maxBytes = 16 << 20
 	maxDepth = 200
