@@ -26,10 +26,12 @@ func (s *session) runScript(ctx context.Context, run *engine.Run) error {
 	if err != nil {
 		return err
 	}
-	// With --yes the reader may have gone: an apply does not depend on it.
-	_, err = parallel.Await(ctx, func() (struct{}, error) { return struct{}{}, s.printPlan(p) })
-	if err != nil && (!s.yes || ctx.Err() != nil) {
+	unprinted, err := parallel.Await(ctx, func() (error, error) { return s.printPlan(p), nil })
+	if err != nil {
 		return err
+	}
+	if unprinted != nil && !s.yes { // With --yes the reader may have gone: an apply does not depend on it.
+		return unprinted
 	}
 	if err := p.BlockedError(); err != nil {
 		return refusef("%v", err)

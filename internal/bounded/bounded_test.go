@@ -56,8 +56,8 @@ func fetcher(t *testing.T, transport bounded.Transport, handler http.HandlerFunc
 
 func TestAnswersMayShareABudgetWhichAWatchDoesNotSpend(t *testing.T) {
 	budget := &bounded.Budget{Limit: 10}
-	fetch := fetcher(t, bounded.Transport{Time: time.Hour, Budget: func() *bounded.Budget { return budget }},
-		func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "123456") })
+	transport := bounded.Transport{Time: time.Hour, Budget: func() *bounded.Budget { return budget }, Watches: true}
+	fetch := fetcher(t, transport, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "123456") })
 	if err := errors.Join(fetch("/"), fetch("/?watch=true")); err != nil {
 		t.Error(err)
 	}

@@ -9,13 +9,15 @@ import (
 	"time"
 )
 
-// A Transport limits each answer, except that of a Kubernetes watch, which is meant not to end.
+// A Transport limits each answer.
 type Transport struct {
 	Next http.RoundTripper
 	// Time runs until the body is read.
 	Time time.Duration
 	// Budget returns that of an answer, which may be shared with others.
 	Budget func() *Budget
+	// Watches exempts those of Kubernetes, which are meant not to end.
+	Watches bool
 }
 
 // Each gives every answer a budget of its own.
@@ -23,7 +25,7 @@ func Each(limit int64) func() *Budget { return func() *Budget { return &Budget{L
 
 // RoundTrip implements http.RoundTripper.
 func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.URL.Query().Get("watch") == "true" {
+	if t.Watches && request.URL.Query().Get("watch") == "true" {
 		return t.Next.RoundTrip(request)
 	}
 	ctx, cancel := context.WithTimeoutCause(request.Context(), t.Time, fmt.Errorf("no whole answer in %s", t.Time))

@@ -95,11 +95,6 @@ func inherited(path diff.Path, values map[string]any) bool {
 	return global
 }
 
-// touches reports whether any of the changes is at, above or below a path.
-func touches(changes []diff.Change, path diff.Path) bool {
-	return slices.ContainsFunc(changes, func(c diff.Change) bool { return c.Path.Overlaps(path) })
-}
-
 // NewDefaults returns the values that change because the chart's defaults do.
 func (r *Release) NewDefaults() []Field {
 	return without(r.Computed, func(f Field) bool { return f.Source != SourceNewDefault })

@@ -23,6 +23,7 @@ func (b *builder) attachLists(o *ObjectFacts, fields []Field, rules mask.Rules) 
 	if before == nil {
 		before = o.Stored
 	}
+	generated := diff.IndexChanges(o.Generated)
 	for len(fields) > 0 {
 		path, inList := unkeyedList(fields[0].Path)
 		n := 1
@@ -32,7 +33,7 @@ func (b *builder) attachLists(o *ObjectFacts, fields []Field, rules mask.Rules) 
 		within := fields[:n]
 		fields = fields[n:]
 		isMasked := func(f Field) bool { return f.Sensitive || f.Generated }
-		if !inList || touches(o.Generated, path) || slices.ContainsFunc(within, isMasked) {
+		if !inList || generated.Overlaps(path) || slices.ContainsFunc(within, isMasked) {
 			continue
 		}
 		found, _ := path.In(before)

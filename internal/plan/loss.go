@@ -176,7 +176,7 @@ func (b *builder) checkClaims(o *ObjectFacts, action ObjectAction) {
 	case action == Delete:
 		b.report(Note, CodeKeepsClaims, o,
 			"The claims of %s stay, with their data. Delete them yourself once you are sure.", o.Ref)
-	case action == Recreate && touches(o.Changes, templates):
+	case action == Recreate && diff.IndexChanges(o.Changes).Overlaps(templates):
 		b.report(Warning, CodeKeepsClaims, o,
 			"The claims that %s already has keep their size and class. Change each of them too.", o.Ref)
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -66,8 +67,8 @@ func (c Call) OutputContext(ctx context.Context) (string, error) {
 	defer cancel()
 	cmd := c.Cmd(ctx)
 	stdout, stderr := &limited{limit: cmp.Or(c.Limit, defaultLimit), stop: stop}, &limited{limit: defaultLimit, stop: stop}
-	cmd.Stdout, cmd.Stderr = stdout, stderr
-	err := cmd.Run()
+	cmd.Stderr = stderr
+	err := runToEnd(ctx, cmd, stdout)
 	exit, failed := errors.AsType[*exec.ExitError](err)
 	switch {
 	case ctx.Err() != nil:
@@ -80,6 +81,20 @@ func (c Call) OutputContext(ctx context.Context) (string, error) {
 		err = Failure{exit, strings.TrimSpace(stderr.content.String())}
 	}
 	return "", fmt.Errorf("%s: %w", c.Name, err)
+}
+
+// runToEnd also waits for the children that print for a program. A part of a manifest would pass for all of it.
+func runToEnd(ctx context.Context, cmd *exec.Cmd, stdout io.Writer) error {
+	pipe, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	defer context.AfterFunc(ctx, func() { _ = pipe.Close() })()
+	_, err = io.Copy(stdout, pipe)
+	return cmp.Or(err, cmd.Wait())
 }
 
 // limited stops a program that prints too much.

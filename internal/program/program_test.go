@@ -47,6 +47,12 @@ func TestOutputSaysWhyItFailed(t *testing.T) {
 	}
 }
 
+func TestOutputWaitsForAChildThatStillPrints(t *testing.T) {
+	if got, err := shell("echo one; (sleep 1.2; echo two) &").Output(); got != "one\ntwo\n" || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestRunKeepsBothStreamsInOrder(t *testing.T) {
 	log, err := shell("echo one; echo two >&2; cat; echo three; exit 3").Run(t.Context())
 	if log != "one\ntwo\nthree\n" || err == nil || err.Error() != "exit status 3" {

@@ -97,8 +97,9 @@ func (e *Export) separate(live *engine.LiveRelease, r *release) map[string]any {
 			strings.Join(variables, ", "), live.Name, live.Namespace)
 	}
 
+	secrets := diff.SetOf(live.Secret)
 	values := diff.Rewrite(nil, live.Values, func(at diff.Path, scalar any) any {
-		if diff.AnyContains(live.Secret, at) {
+		if secrets.Contains(at) {
 			return moved{}
 		}
 		switch value := scalar.(type) {

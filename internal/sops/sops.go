@@ -74,7 +74,8 @@ func decrypt(path string, flags ...string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	plain, err := program.Call{Name: "sops", Args: slices.Concat([]string{"--decrypt"}, flags, []string{absolute})}.Output()
+	args := slices.Concat([]string{"--decrypt"}, flags, []string{absolute})
+	plain, err := program.Call{Name: "sops", Args: args}.Output()
 	if failure, ok := errors.AsType[program.Failure](err); ok {
 		return "", fmt.Errorf("sops cannot decrypt %s: %s", path, failure.Message)
 	}

@@ -1,7 +1,10 @@
 package charts
 
 import (
+	"fmt"
 	"net/url"
+
+	"helm.sh/helm/v3/pkg/registry"
 
 	"helm.sh/helm/v3/pkg/getter"
 	"helm.sh/helm/v3/pkg/repo"
@@ -14,6 +17,9 @@ func (l *Loader) get(entry *repo.Entry, address string, options ...getter.Option
 	parsed, err := url.Parse(address)
 	if err != nil {
 		return nil, err
+	}
+	if parsed.Scheme == registry.OCIScheme {
+		return nil, fmt.Errorf("%s is in a registry, which holds only charts", address)
 	}
 	client, err := getter.Getters().ByScheme(parsed.Scheme)
 	if err != nil {

@@ -58,7 +58,12 @@ func New(config *rest.Config) (*Client, error) {
 	config.QPS = -1
 	config.WarningHandlerWithContext = warningCollector{}
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
-		return &bounded.Transport{Next: next, Time: cmp.Or(config.Timeout, bounded.Time), Budget: bounded.Each(maxAnswer)}
+		if limited, ok := next.(*bounded.Transport); ok { // Without TLS options, client-go takes the default one.
+			next = limited.Next
+		}
+		return &bounded.Transport{
+			Next: next, Time: cmp.Or(config.Timeout, bounded.Time), Budget: bounded.Each(maxAnswer), Watches: true,
+		}
 	})
 	config.Wrap(around(make(slots, maxRequests).send))
 	return connect(config, &discovered{}, &loginClock{})

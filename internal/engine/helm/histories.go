@@ -16,7 +16,7 @@ const crowd = 10
 // A HistoryReader is Store.History, or does the same.
 type HistoryReader func(context.Context, release.ID) (*History, error)
 
-// Histories returns a reader for some releases, each of which is read once and soon.
+// Histories returns a reader for some releases, each of which is read once.
 func (s *Store) Histories(ctx context.Context, ids []release.ID) HistoryReader {
 	counts := map[string]int{}
 	lists := map[string]func() (map[string][]metav1.PartialObjectMetadata, error){}
@@ -36,9 +36,14 @@ func (s *Store) Histories(ctx context.Context, ids []release.ID) HistoryReader {
 		if err != nil {
 			return nil, err
 		}
-		return s.outline(id, records[id.Name]).withRecent(func(entry Entry) (storedRecord, error) {
+		h, err := s.outline(id, records[id.Name]).withRecent(func(entry Entry) (storedRecord, error) {
 			return s.load(id, entry.Revision)
 		})
+		// The list may be old by now. Another run would have superseded the newest revision, or ended it.
+		if err != nil || len(h.Recent) > 0 && h.Recent[0].Status != h.Head().Status {
+			return s.History(ctx, id)
+		}
+		return h, nil
 	}
 }
 

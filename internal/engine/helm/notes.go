@@ -11,7 +11,9 @@ import (
 // NotesOf returns where a chart's authors may have written of its versions. If it was loaded from
 // a folder, that is read too: such files are often in .helmignore, to keep records small.
 func NotesOf(c *Chart, path string) notes.Sources {
-	found := notes.Sources{Chart: c.Name(), Files: map[string]string{}, Changes: c.Metadata.Annotations[notes.ChangesAnnotation]}
+	found := notes.Sources{
+		Chart: c.Name(), Files: map[string]string{}, Changes: c.Metadata.Annotations[notes.ChangesAnnotation],
+	}
 	for _, file := range c.Files {
 		if notes.MayHoldNotes(file.Name) {
 			found.Files[file.Name] = string(file.Data)

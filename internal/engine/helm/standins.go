@@ -72,10 +72,12 @@ func (d *draw) certificate(arguments ...any) certificate {
 	return certificate{Cert: d.block("CERTIFICATE", arguments), Key: d.key(arguments...)}
 }
 
+func (d *draw) passwordHash(arguments ...any) string { return d.punctuated(d.token(arguments...)) }
+
 func (d *draw) key(arguments ...any) string { return d.block("RSA PRIVATE KEY", arguments) }
 
 func (d *draw) block(kind string, arguments []any) string {
-	return fmt.Sprintf("-----BEGIN %s-----\n%s\n-----END %[1]s-----\n", kind, d.token(kind, arguments))
+	return fmt.Sprintf("-----BEGIN %s-----\n%s\n-----END %[1]s-----\n", kind, d.punctuated(d.token(kind, arguments)))
 }
 
 // buildCertificate takes the texts of real certificates and of drawn ones.
@@ -145,8 +147,8 @@ func (d *draw) functions() template.FuncMap {
 // keyFunctions returns stand-ins for those that are slow by design.
 func (d *draw) keyFunctions() template.FuncMap {
 	return template.FuncMap{
-		"bcrypt":                   d.token,
-		"htpasswd":                 func(user, password string) string { return user + ":" + d.token(password) },
+		"bcrypt":                   d.passwordHash,
+		"htpasswd":                 func(user, password string) string { return user + ":" + d.passwordHash(password) },
 		"genPrivateKey":            d.key,
 		"genCA":                    d.certificate,
 		"genCAWithKey":             d.certificate,

@@ -2,7 +2,7 @@ package diff
 
 import "slices"
 
-// An Index finds items by their paths, in a time that does not grow with their number.
+// An Index finds items by their paths, without looking at the others.
 // The items' paths may be patterns. Its zero value is empty.
 type Index[T any] struct {
 	items []T
@@ -39,7 +39,7 @@ func IndexBy[T any](items []T, pathOf func(T) Path) Index[T] {
 func (x Index[T]) Contains(path Path) bool { return len(x.find(path, false)) > 0 }
 
 // Overlaps reports whether an item is at, above or below a path.
-func (x Index[T]) Overlaps(path Path) bool { return len(x.find(path, true)) > 0 }
+func (x Index[T]) Overlaps(path Path) bool { return len(x.items) > 0 && x.root.reaches(path) }
 
 // Containing returns the items at or above a path, in their order.
 func (x Index[T]) Containing(path Path) []T { return x.pick(x.find(path, false)) }
@@ -122,14 +122,28 @@ func (n *node) appendEnds(found []int, path Path, below bool) []int {
 		}
 		return found
 	}
-	step := path[0]
-	candidates := slices.Concat(n.bySlot[Step{Field: step.Field}], n.bySlot[anyFieldSlot])
-	if step.IsItem {
-		candidates = slices.Concat(n.bySlot[nameSlot(step)], n.bySlot[indexSlot(step)], n.bySlot[anyItemSlot])
+	for _, child := range n.matching(path[0]) {
+		found = child.appendEnds(found, path[1:], below)
 	}
-	for i, child := range candidates {
-		if child.step.matches(step) && slices.Index(candidates, child) == i {
-			found = child.appendEnds(found, path[1:], below)
+	return found
+}
+
+// reaches relies on every node having an item at or below it.
+func (n *node) reaches(path Path) bool {
+	return len(n.ends) > 0 || len(path) == 0 ||
+		slices.ContainsFunc(n.matching(path[0]), func(child *node) bool { return child.reaches(path[1:]) })
+}
+
+func (n *node) matching(step Step) (found []*node) {
+	slots := []Step{{Field: step.Field}, anyFieldSlot}
+	if step.IsItem {
+		slots = []Step{nameSlot(step), indexSlot(step), anyItemSlot}
+	}
+	for _, slot := range slots {
+		for _, child := range n.bySlot[slot] {
+			if child.step.matches(step) && !slices.Contains(found, child) {
+				found = append(found, child)
+			}
 		}
 	}
 	return found

@@ -3,57 +3,60 @@ package mask
 import (
 	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
 
-// maxEmbedded is the size of the largest text that is read as a document. No object can hold more.
-const maxEmbedded = 1 << 20
+// The limits on a text that is read as a document. No object can hold a larger one.
+const (
+	maxEmbedded = 1 << 20
+	maxDepth    = 50
+)
 
-// An embedded document is JSON or YAML inside a text.
-type embedded struct {
-	tree any
-	// collections holds the keys that have a map or a list.
-	collections map[string]bool
-}
-
-// parseEmbedded returns an empty document for a text that is no map or list.
-func parseEmbedded(text string) embedded {
-	var root yaml.Node
-	e := embedded{collections: map[string]bool{}}
-	if len(text) > maxEmbedded || yaml.Unmarshal([]byte(text), &root) != nil {
-		return e
+// parseEmbedded returns the maps and lists of a text in JSON or YAML.
+func parseEmbedded(text string) (trees []any) {
+	if len(text) > maxEmbedded {
+		return nil
 	}
-	if len(root.Content) > 0 && root.Content[0].Kind != yaml.ScalarNode {
-		e.tree = e.treeOf(root.Content[0])
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+		var document yaml.Node
+		if decoder.Decode(&document) != nil {
+			return trees
+		}
+		if root := document.Content[0]; root.Kind != yaml.ScalarNode {
+			trees = append(trees, treeOf(root, 0))
+		}
 	}
-	return e
 }
 
 // treeOf expands no alias, since its anchor is in the text already.
-func (e embedded) treeOf(node *yaml.Node) any {
-	switch node.Kind {
-	case yaml.MappingNode:
+func treeOf(node *yaml.Node, depth int) any {
+	switch {
+	case depth > maxDepth:
+		return nil
+	case node.Kind == yaml.MappingNode:
 		fields := map[string]any{}
 		for pair := range slices.Chunk(node.Content, 2) {
-			key, value := pair[0].Value, pair[1]
-			fields[key] = e.treeOf(value)
-			e.collections[key] = e.collections[key] || len(value.Content) > 0
+			fields[pair[0].Value] = treeOf(pair[1], depth+1)
 		}
 		return fields
-	case yaml.SequenceNode:
+	case node.Kind == yaml.SequenceNode:
 		items := make([]any, len(node.Content))
 		for i, item := range node.Content {
-			items[i] = e.treeOf(item)
+			items[i] = treeOf(item, depth+1)
 		}
 		return items
-	case yaml.ScalarNode:
-		return node.Value
-	default:
+	case node.Kind != yaml.ScalarNode:
 		return nil
 	}
+	if number, err := strconv.ParseInt(node.Value, 10, 64); err == nil && node.Tag == "!!int" {
+		return number
+	}
+	return node.Value
 }
 
 // looseName matches an environment variable or a flag that stands apart from its value.
@@ -66,28 +69,18 @@ func (s *Set) namesCredential(text string) bool {
 	})
 }
 
-// findInEmbedded finds the secrets that only a document's structure shows, by the rules for
-// values. found are those that its lines have shown.
-func (s *Set) findInEmbedded(text string, e embedded, found []span) []span {
-	shown := map[string]bool{}
-	for _, at := range found {
-		shown[text[at.start:at.end]] = true
-	}
+// findInEmbedded finds the secrets of documents by the rules for values, wherever their text has them.
+func (s *Set) findInEmbedded(text string, trees []any) []span {
 	var only Set
-	hide := func(secret string) {
-		if !shown[secret] {
-			only.learn(secret, certain)
+	flagged := diff.SetOf(s.flagValues(nil, trees))
+	diff.Walk(nil, trees, func(path diff.Path, scalar any) {
+		value, _ := secretText(scalar)
+		if flagged.Contains(path) {
+			only.learn(value, certain)
 		}
-	}
-	flagged := diff.SetOf(s.flagValues(nil, e.tree))
-	diff.Walk(nil, e.tree, func(path diff.Path, scalar any) {
-		value, _ := scalar.(string)
-		if flagged.Contains(path) || s.classifyPath(path, value) != public {
-			hide(value)
-			return
-		}
-		for _, at := range s.findByPattern(value, documents) {
-			hide(value[at.start:at.end])
+		only.learn(value, s.classifyValue(path, scalar, diff.Set{}))
+		for _, at := range s.findByPattern(value, scalars) {
+			only.learn(value[at.start:at.end], suspected)
 		}
 	})
 	return byLine(text, only.known(text, documents))

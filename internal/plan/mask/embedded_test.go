@@ -20,6 +20,9 @@ func TestOnlyTheSecretOfAnEmbeddedDocumentIsHidden(t *testing.T) {
 		"password: |\n  X\nhost: db\n",
 		"tokens:\n- X\nhost: db\n",
 		"args:\n- --password\n- X\n",
+		"password: X\nargs:\n- --password\n- X\n",
+		"a: 1\n---\ntokens:\n- X\n",
+		"token:\n  ttl: 3600\n  live: X\nport: 3600\n",
 		`echo "{\"password\":\"X\"}" > file`,
 	} {
 		got := knowing().Text(strings.ReplaceAll(document, "X", password))
@@ -31,10 +34,13 @@ func TestOnlyTheSecretOfAnEmbeddedDocumentIsHidden(t *testing.T) {
 
 func TestAQuoteWithinASecretDoesNotEndIt(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"password": "ab\"cd", "a": 1}`: `{"password": "(sensitive)", "a": 1}`,
-		`password: 'it''s-me'`:           `password: '(sensitive)'`,
-		`set tokens = ["ab", "cd"]; end`: `set tokens = [(sensitive)]; end`,
-		`password="ab\" next`:            `password="(sensitive)" next`,
+		`{"password": "ab\"cd", "a": 1}`:   `{"password": "(sensitive)", "a": 1}`,
+		`password: 'it''s-me'`:             `password: '(sensitive)'`,
+		`set tokens = ["ab", "cd"]; end`:   `set tokens = ["(sensitive)", "(sensitive)"]; end`,
+		`password="ab\" token="cd"`:        `password="(sensitive)"(sensitive)"`,
+		`db: {passwords: [abc], a: 1}`:     `db: {passwords: (sensitive), a: 1}`,
+		`db: {password: {Xy12abcd}, a: 1}`: `db: {password: (sensitive), a: 1}`,
+		`password="ab\" next`:              `password="(sensitive)" next`,
 	} {
 		if got := knowing().Text(text); got != want {
 			t.Errorf("got %s, want %s", got, want)

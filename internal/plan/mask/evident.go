@@ -16,8 +16,11 @@ var (
 	// assignment and assigned match the two halves of key=value. Only a credential's
 	// value is read, so that a long line takes linear time.
 	assignment = regexp.MustCompile(`([A-Za-z][\w.-]*)\\*["']?[ \t]*(?:=|:[ \t]|:\B)[ \t]*`)
-	assigned   = regexp.MustCompile(`^(?:"((?:[^"\\\n]|\\.)+)"|"([^"\n]+)"|'((?:[^'\n]|'')+)'|\\+"([^"\n]+?)\\+"|` +
-		`\[(["'][^\]\n]*)\]|([^\s"',;&]+))`)
+	assigned   = regexp.MustCompile(
+		`^(?:"((?:[^"\\\n]|\\.)+)"|"([^"\n]+)"|'((?:[^'\n]|'')+)'|\\+"([^"\n]+?)\\+"|([^\s"',;&]+))`)
+	// nextItem matches what leads to a quoted item of a list, and opening what starts a map or a list.
+	nextItem = regexp.MustCompile(`^[\[,] *["']`)
+	opening  = regexp.MustCompile(`^[\[{]+(\w+:)?$`)
 	// setting matches a line of a configuration file, whose value may have spaces.
 	setting = regexp.MustCompile(`(?m)^[ \t]*([A-Za-z][\w.-]*)(?:: +| += +)([^\s"'].*?)[ \t\r]*$`)
 	// placeholder matches what stands in for a secret, such as $(DB_PASSWORD).
@@ -53,35 +56,28 @@ func (s *Set) findByPattern(text string, in textKind) []span {
 			add(at[4], at[5])
 		}
 	}
-	assignments := s.credentialAssignments(text, in)
-	var document embedded
-	if in == documents && (len(assignments) > 0 || s.namesCredential(text)) {
-		document = parseEmbedded(text)
+	values, assigns := s.assignedValues(text, in)
+	var trees []any
+	if in == documents && (assigns || s.namesCredential(text)) {
+		trees = parseEmbedded(text)
 	}
-	for _, a := range assignments {
-		if !a.bracketed || !document.collections[a.key] {
-			add(a.start, a.end)
+	for _, at := range values {
+		if trees == nil || !opening.MatchString(text[at.start:at.end]) {
+			add(at.start, at.end)
 		}
 	}
-	if document.tree != nil {
-		spans = append(spans, s.findInEmbedded(text, document, spans)...)
+	if trees != nil {
+		spans = append(spans, s.findInEmbedded(text, trees)...)
 	}
 	return spans
 }
 
-// An assignedValue is the place of a credential's value. It is empty if that is not on the key's line.
-type assignedValue struct {
-	span
-	key string
-	// bracketed says that it may be a map or a list.
-	bracketed bool
-}
-
-func (s *Set) credentialAssignments(text string, in textKind) (found []assignedValue) {
+// assignedValues returns what follows a credential's key on its line, and whether there is such a key.
+func (s *Set) assignedValues(text string, in textKind) (values []span, assigns bool) {
 	for from := 0; ; {
 		at := assignment.FindStringSubmatchIndex(text[from:])
 		if at == nil {
-			return found
+			return values, assigns
 		}
 		key, separator := text[from+at[2]:from+at[3]], text[from+at[3]:from+at[1]]
 		before := text[:from+at[2]]
@@ -91,17 +87,35 @@ func (s *Set) credentialAssignments(text string, in textKind) (found []assignedV
 		if in == messages && isMessagePrefix(before, separator, text[from:]) {
 			continue
 		}
-		a := assignedValue{key: key, bracketed: strings.HasPrefix(text[from:], "[") || strings.HasPrefix(text[from:], "{")}
-		value := assigned.FindStringSubmatchIndex(text[from:])
-		for group := 2; group < len(value); group += 2 {
-			if value[group] >= 0 {
-				a.span = span{from + value[group], from + value[group+1]}
+		assigns = true
+		inList := strings.HasPrefix(text[from:], "[") && nextItem.MatchString(text[from:])
+		for first := true; first || inList && nextItem.MatchString(text[from:]); first = false {
+			if inList {
+				from += len(nextItem.FindString(text[from:])) - 1
 			}
-		}
-		if found = append(found, a); value != nil {
-			from += value[1]
+			var value span
+			value, from = valueAt(text, from)
+			values = append(values, value)
 		}
 	}
+}
+
+// valueAt returns the value that starts at a place, and where to read on. That is at its first
+// quote, since a backslash before that may be no escape.
+func valueAt(text string, from int) (value span, next int) {
+	found := assigned.FindStringSubmatchIndex(text[from:])
+	if found == nil {
+		return span{}, from
+	}
+	for group := 2; group < len(found); group += 2 {
+		if found[group] >= 0 {
+			value = span{from + found[group], from + found[group+1]}
+		}
+	}
+	if quote := strings.IndexByte(text[value.start:value.end], '"'); quote >= 0 && text[from] == '"' {
+		return value, value.start + quote + 1
+	}
+	return value, from + found[1]
 }
 
 var (

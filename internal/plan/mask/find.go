@@ -20,6 +20,8 @@ const (
 	documents
 	// messages are sentences, which may quote any part of a secret.
 	messages
+	// scalars are the strings of an embedded document, which are not parsed in turn.
+	scalars
 )
 
 // find returns the secrets in text, in order and without overlaps.

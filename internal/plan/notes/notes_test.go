@@ -50,6 +50,8 @@ func TestWhichHeadingsAnUpgradeCrosses(t *testing.T) {
 		"Upgrade PostgreSQL to 3.5.0":    "",
 		"Upgrading app to 3.5.0":         "3.5.0",
 		"Upgrade 2.x to 3.x":             "3.0.0",
+		"Upgrading this chart to 3.0.0":  "3.0.0",
+		"3.0 Upgrading":                  "3.0.0",
 		"app-2.8.0":                      "2.8.0",
 		"Step 3":                         "",
 		"2020-01-02":                     "",

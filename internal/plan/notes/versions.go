@@ -44,8 +44,10 @@ var (
 	leadsOn = []string{
 		"", "and", "or", "in", "for", "of", "since", ">=", "changes", "upgrade", "upgrading", "migration",
 	}
-	followsVersion = []string{"to", "and", "or", "breaking", "changes", "release", "upgrade", "migration"}
-	transparent    = []string{"version", "versions", "release", "chart", "major", "a", "the", "notes", "guide"}
+	followsVersion = slices.Concat([]string{"to", "and", "or", "breaking", "changes", "migration"}, moves, transparent)
+	transparent    = []string{
+		"version", "versions", "release", "chart", "major", "a", "the", "this", "your", "our", "notes", "guide",
+	}
 	// moves are followed by what is moved, if that is not the chart.
 	moves = []string{"upgrade", "upgrading", "update", "updating", "migrate", "migrating", "bump"}
 	// sectionNumber matches as in "2.1 Add the repository".
