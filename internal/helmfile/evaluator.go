@@ -128,7 +128,7 @@ func (e *evaluator) run(call program.Call) (string, error) {
 	if e.settings.NoPrograms {
 		return "", errNoPrograms
 	}
-	key := fmt.Sprintf("%q", call)
+	key := fmt.Sprintf("%#v", call)
 	if output, ran := e.outputs.Load(key); e.standIns && ran {
 		return output.(string), nil
 	} else if e.standIns { // It was given a secret, and so gives one.

@@ -29,7 +29,7 @@ type peer struct {
 	script string
 }
 
-// readers make a sandbox read from a peer, and return further arguments of a plan.
+// readers make a sandbox read from a peer, and return the command that does.
 var readers = map[string]func(*sandbox, peer) []string{
 	"chart":      fromServer("releases: [{name: web, chart: 'http://%s/web-1.0.0.tgz'}]"),
 	"index":      fromServer("releases: [{name: web, chart: web, repository: 'http://%s'}]"),
@@ -53,7 +53,7 @@ func (s *sandbox) serve(handler http.HandlerFunc) (address string) {
 func fromServer(manifest string) func(*sandbox, peer) []string {
 	return func(s *sandbox, p peer) []string {
 		s.write("release.yaml", fmt.Sprintf(manifest, s.serve(p.serve)))
-		return nil
+		return []string{"plan"}
 	}
 }
 
@@ -77,17 +77,17 @@ func fromRegistry(s *sandbox, p peer) []string {
 	})
 	s.write("release.yaml", fmt.Sprintf("repositories: [{url: 'oci://%s', plainHTTP: true}]\n"+
 		"releases: [{name: web, chart: 'oci://%[1]s/web', version: 1.0.0}]", address))
-	return nil
+	return []string{"plan"}
 }
 
 func fromKustomization(s *sandbox, p peer) []string {
 	s.write("base/kustomization.yaml", "resources: ['http://"+s.serve(p.serve)+"/all.yaml']")
 	s.write("release.yaml", "releases: [{name: web, manifests: [base]}]")
-	return nil
+	return []string{"plan"}
 }
 
 func fromAPIServer(s *sandbox, p peer) []string {
-	return []string{s.proxyAll(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+	return []string{"plan", s.proxyAll(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		if strings.Contains(r.URL.Path, "/configmaps") {
 			server = p.serve
 		}
@@ -102,18 +102,18 @@ func fromProgram(name, manifest string) func(*sandbox, peer) []string {
 		dir := filepath.Join(s.dir, "plugins", "shelf")
 		s.must(os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\n"+p.script), 0o700))
 		s.env = append(s.env, "HELM_PLUGINS="+filepath.Dir(dir), "PATH="+dir+":"+os.Getenv("PATH"))
-		return nil
+		return []string{"plan"}
 	}
 }
 
-// wantRefusal plans with 1 GiB of memory, and expects an error that has one of the texts.
+// wantRefusal runs the plugin with 1 GiB of memory, and expects an error that has one of the texts.
 func (s *sandbox) wantRefusal(args []string, texts ...string) {
 	s.t.Helper()
 	script := `ulimit -d 1048576 && exec "$@"`
 	if strings.Contains(os.Getenv("GOFLAGS"), "-race") { // The detector maps more than that.
 		script = `exec "$@"`
 	}
-	cmd := exec.CommandContext(s.t.Context(), "sh", "-c", script, "sh", filepath.Join(binDir, "kubectl-release"), "plan")
+	cmd := exec.CommandContext(s.t.Context(), "sh", "-c", script, "sh", filepath.Join(binDir, "kubectl-release"))
 	cmd.Args, cmd.Dir, cmd.Env = append(cmd.Args, args...), s.dir, s.env
 	got := s.start(cmd)()
 	if got.code != 1 || !slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(got.stderr, text) }) {
@@ -160,14 +160,14 @@ func TestAnInterruptEndsAPlanThatWaits(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newReviewSandbox(t, "name: web")
 			mark := filepath.Join(s.dir, "waiting")
-			run := s.launch(append(prepare(s, peer{
+			run := s.launch(prepare(s, peer{
 				// It ends once the plugin has.
 				script: "touch '" + mark + "'; while echo; do sleep 0.1; done",
 				serve: func(_ http.ResponseWriter, r *http.Request) {
 					_ = os.WriteFile(mark, nil, 0o600) // Without it, the test times out.
 					<-r.Context().Done()
 				},
-			}), "plan")...)
+			})...)
 			s.until("the plan waits", func() bool {
 				_, err := os.Stat(mark)
 				return err == nil
@@ -193,5 +193,5 @@ func TestARecordThatUnpacksWithoutEndIsDamaged(t *testing.T) {
 		Data: map[string][]byte{"release": base64.StdEncoding.AppendEncode(nil, bytes.Repeat(packed.Bytes(), 70))},
 	}, metav1.CreateOptions{})
 	s.must(err)
-	s.wantRefusal(nil, "the record of revision 1 is damaged")
+	s.wantRefusal([]string{"plan"}, "the record of revision 1 is damaged")
 }
