@@ -40,7 +40,7 @@ sweep: build ## Hold plans against the charts in the folder CHARTS; SWEEP=-help 
 # The end-to-end tests build the plugin, which Go's test cache cannot see. Vetting
 # is left to lint, so that every dependency is not analysed twice.
 test: ## Run all tests, those on a real control plane included
-	go test -count=1 -vet=off -parallel=8 -timeout=20m ./...
+	go test -count=1 -vet=off -parallel=6 -timeout=20m ./...
 
 test-stalls: ## Wait for each limit of time on a server or a program
 	go test -count=1 -vet=off -parallel=10 ./test/e2e -run WhatStalls -stalls

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/kubectlrelease/kubectl-release/internal/program"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
@@ -146,5 +147,8 @@ func (d *decoder) checkFiles(m *Manifest) {
 }
 
 func (d *decoder) missingFile(at yamlfile.Position, what string, path release.Path) error {
+	if strings.Contains(string(path), "http:/") || strings.Contains(string(path), "https:/") {
+		return d.invalid(at, "a %s cannot be a URL; download it, and give its path", what)
+	}
 	return d.invalid(at, "%s %s does not exist. Paths start at the folder of the file that names them", what, path)
 }

@@ -115,13 +115,14 @@ key: ${var.a}
 `
 	web := func(keys string) string { return "releases: [{name: web, chart: ./app, " + keys + "}]" }
 	for head, want := range map[string]string{
-		web(`namespace: "${var.a}"`):            "release.yaml:1: only environments define the variable a",
-		web(`values: {k: "${var.filed}"}`):      "release.yaml:1: only environments define the variable filed",
-		web(`valuesFiles: [values.yaml]`):       "values.yaml:1: only environments define the variable a",
-		web(`valuesFiles: ["${var.env}.yaml"]`): "release.yaml:1: values file .yaml does not exist",
-		web(`namespace: "shop-${var.env}"`):     `release.yaml:1: namespace "shop-" must be`,
-		`varFiles: ["${var.env}.yaml"]`:         "release.yaml:1: variables file .yaml does not exist",
-		`name: shop`:                            "release.yaml:1: only environments have releases",
+		web(`namespace: "${var.a}"`):                       "release.yaml:1: only environments define the variable a",
+		web(`values: {k: "${var.filed}"}`):                 "release.yaml:1: only environments define the variable filed",
+		web(`valuesFiles: [values.yaml]`):                  "values.yaml:1: only environments define the variable a",
+		web(`valuesFiles: ["${var.env}.yaml"]`):            "release.yaml:1: values file .yaml does not exist",
+		web(`namespace: "shop-${var.env}"`):                `release.yaml:1: namespace "shop-" must be`,
+		web(`valuesFiles: ["https://example.com/v.yaml"]`): "release.yaml:1: a values file cannot be a URL",
+		`varFiles: ["${var.env}.yaml"]`:                    "release.yaml:1: variables file .yaml does not exist",
+		`name: shop`:                                       "release.yaml:1: only environments have releases",
 	} {
 		t.Run(head, func(t *testing.T) {
 			read := func(environment string) error {

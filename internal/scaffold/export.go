@@ -43,7 +43,8 @@ func NewExport(context string, releases []*engine.LiveRelease, locate Locator, v
 			KeepResources: live.KeepResources, KeepHistory: live.KeepHistory, ServiceAccount: live.ServiceAccount,
 		}
 		if name, url := locate(live.Chart, live.Version); name == "" {
-			e.gap(live, "chart %s %s is in none of Helm's repositories; put it in %s, or correct its chart",
+			e.gap(live, "chart %s %s is in none of Helm's repositories; put it in %s beside the manifest, "+
+				"or correct its chart",
 				live.Chart, live.Version, r.Chart)
 		} else {
 			r.Chart = name + "/" + live.Chart

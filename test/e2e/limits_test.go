@@ -147,7 +147,6 @@ func TestWhatStallsIsGivenUp(t *testing.T) {
 	}}
 	for name, prepare := range readers {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			s := newReviewSandbox(t, "name: web")
 			s.wantRefusal(prepare(s, stalled), "2m0s", "Client.Timeout exceeded")
 		})
