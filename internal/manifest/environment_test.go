@@ -55,14 +55,15 @@ func TestFaultInAnEnvironment(t *testing.T) {
 	for environments, want := range map[string]string{
 		"{prdo: {}}":                `: there is no environment "prod"; the manifest has [prdo]. Did you mean prdo?`,
 		"{prod: {extends: [base]}}": `:2: there is no environment "base"`,
-		"{prod: {extends: [a]}, a: {extends: [prod]}}": ":2: extends forms a cycle: prod → a → prod",
-		"{prod: {values: {}}}":                         `:2: unknown key "values"`,
-		"{prod: {releases: [web]}}":                    ":2: an environment's releases must be a map, not a list",
-		"{prod: {releases: {wbe: {}}}}":                `:2: the manifest has no release "wbe". Did you mean web?`,
-		"{prod: {releases: {web: {wait: maybe}}}}":     ":2: wait must be true or false",
-		"{prod: {releases: {web: {chart: ./gone}}}}":   ":2: chart gone does not exist",
-		"{prod: {defaults: {chart: ./app}}}":           `:2: unknown key "chart"`,
-		"{prod: {defaults: {namespace: A}}}":           `:2: namespace "A" must be`,
+		"{prod: {extends: [a]}, a: {extends: [prod]}}":           ":2: extends forms a cycle: prod → a → prod",
+		"{prod: {values: {}}}":                                   `:2: unknown key "values"`,
+		"{prod: {releases: [web]}}":                              ":2: an environment's releases must be a map, not a list",
+		"{prod: {releases: {wbe: {}}}}":                          `:2: the manifest has no release "wbe". Did you mean web?`,
+		"{prod: {releases: {web: {wait: maybe}}}}":               ":2: wait must be true or false",
+		"{prod: {releases: {web: {valuesFiles: ['http://a']}}}}": ":2: a values file cannot be a URL",
+		"{prod: {releases: {web: {chart: ./gone}}}}":             ":2: chart gone does not exist",
+		"{prod: {defaults: {chart: ./app}}}":                     `:2: unknown key "chart"`,
+		"{prod: {defaults: {namespace: A}}}":                     `:2: namespace "A" must be`,
 	} {
 		t.Run(environments, func(t *testing.T) {
 			text := "releases: [{name: web, chart: ./app}]\nenvironments: " + environments
@@ -115,14 +116,13 @@ key: ${var.a}
 `
 	web := func(keys string) string { return "releases: [{name: web, chart: ./app, " + keys + "}]" }
 	for head, want := range map[string]string{
-		web(`namespace: "${var.a}"`):                       "release.yaml:1: only environments define the variable a",
-		web(`values: {k: "${var.filed}"}`):                 "release.yaml:1: only environments define the variable filed",
-		web(`valuesFiles: [values.yaml]`):                  "values.yaml:1: only environments define the variable a",
-		web(`valuesFiles: ["${var.env}.yaml"]`):            "release.yaml:1: values file .yaml does not exist",
-		web(`namespace: "shop-${var.env}"`):                `release.yaml:1: namespace "shop-" must be`,
-		web(`valuesFiles: ["https://example.com/v.yaml"]`): "release.yaml:1: a values file cannot be a URL",
-		`varFiles: ["${var.env}.yaml"]`:                    "release.yaml:1: variables file .yaml does not exist",
-		`name: shop`:                                       "release.yaml:1: only environments have releases",
+		web(`namespace: "${var.a}"`):            "release.yaml:1: only environments define the variable a",
+		web(`values: {k: "${var.filed}"}`):      "release.yaml:1: only environments define the variable filed",
+		web(`valuesFiles: [values.yaml]`):       "values.yaml:1: only environments define the variable a",
+		web(`valuesFiles: ["${var.env}.yaml"]`): "release.yaml:1: values file .yaml does not exist",
+		web(`namespace: "shop-${var.env}"`):     `release.yaml:1: namespace "shop-" must be`,
+		`varFiles: ["${var.env}.yaml"]`:         "release.yaml:1: variables file .yaml does not exist",
+		`name: shop`:                            "release.yaml:1: only environments have releases",
 	} {
 		t.Run(head, func(t *testing.T) {
 			read := func(environment string) error {
