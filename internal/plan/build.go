@@ -18,7 +18,7 @@ func Build(context string, facts []*Facts, secrets *mask.Set) *Plan {
 	var builders []*builder
 	for i, f := range facts {
 		b := &builder{Facts: f, Action: f.State.Action(), secrets: secrets, claims: claims, out: &p.Releases[i]}
-		b.schedule, b.sources = all, indexSources(f.ValueSources)
+		b.schedule = all
 		for _, other := range all.withNeeds(f) {
 			b.upstream = append(b.upstream, without(other.Objects, other.LeavesAlone)...)
 			b.afterCommand = b.afterCommand || precedesWrites(other, f)
@@ -36,7 +36,8 @@ type builder struct {
 	secrets  *mask.Set
 	claims   claims
 	schedule Schedule
-	sources  valueSources
+	// indexed holds the values' sources, once that is asked.
+	indexed *valueSources
 	// upstream holds the objects of this release and of those it needs.
 	upstream []*ObjectFacts
 	// afterCommand says that a command of one of those runs before the release's writes.

@@ -19,7 +19,7 @@ type DeadValues struct {
 func (b *builder) checkDeadValues() {
 	for _, key := range b.DeadValues.Keys {
 		b.report(Warning, CodeDeadValue, nil, "%s: %s had an effect with the deployed chart, and has none with this one. %s",
-			b.sources.of(key).Place, key, b.adviceOn(key))
+			b.sources().of(key).Place, key, b.adviceOn(key))
 	}
 	if n := b.DeadValues.Unchecked; n > 0 {
 		b.report(Note, CodeDeadValue, nil,

@@ -63,7 +63,7 @@ func (b *builder) planComputed() {
 		if inherited(change.Path, from) || inherited(change.Path, to) {
 			continue
 		}
-		field := valueField(change, b.sources, b.secrets, rules)
+		field := valueField(change, b.sources(), b.secrets, rules)
 		switch {
 		case !yours.Overlaps(change.Path):
 			field.Source, field.Overrides = SourceNewDefault, ""

@@ -18,12 +18,11 @@ type List struct {
 
 // attachLists gives fields their outermost list without a key. One that holds anything
 // secret or generated is left out, since items that look alike once masked may differ.
-func (b *builder) attachLists(o *ObjectFacts, fields []Field, rules mask.Rules) {
+func (b *builder) attachLists(o *ObjectFacts, fields []Field, rules mask.Rules, generated diff.Index[diff.Change]) {
 	before := o.Live
 	if before == nil {
 		before = o.Stored
 	}
-	generated := diff.IndexChanges(o.Generated)
 	for len(fields) > 0 {
 		path, inList := unkeyedList(fields[0].Path)
 		n := 1

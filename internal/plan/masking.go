@@ -66,7 +66,7 @@ func (b *builder) objectFields(o *ObjectFacts) []Field {
 		}
 	}
 	add(o.Changes)
-	b.attachLists(o, fields, rules)
+	b.attachLists(o, fields, rules, generated)
 	if b.fields == nil {
 		b.fields = map[*ObjectFacts][]Field{}
 	}

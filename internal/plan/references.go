@@ -57,6 +57,6 @@ func (b *builder) checkHelmfileSyntax() {
 		b.report(Warning, CodeAmbiguousValue, nil,
 			"%s: %s holds a ref+ reference of vals, which goes to the chart as text. "+
 				"Write it as {vals: ref+…} in vars, set, setString or setSensitive.",
-			b.sources.of(path).Place, path)
+			b.sources().of(path).Place, path)
 	}
 }

@@ -27,7 +27,7 @@ type UnknownKey struct {
 
 func (b *builder) checkKeys() {
 	for _, key := range b.UnknownKeys() {
-		place := b.sources.of(key.Path).Place
+		place := b.sources().of(key.Path).Place
 		if key.Meant == "" {
 			b.report(Warning, CodeUnknownValue, nil, "%s: the new chart no longer has %s, so it will have no effect. %s",
 				place, key.Path, b.adviceOn(key.Path))

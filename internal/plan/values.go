@@ -11,9 +11,13 @@ import (
 // ValueFields returns the masked changes between two sets of values, key by key,
 // each with its source.
 func ValueFields(from, to map[string]any, sources []release.ValueSource, secrets *mask.Set, rules mask.Rules) []Field {
-	fields, indexed := []Field{}, indexSources(sources)
-	for _, change := range Leaves(diff.Trees(from, to)) {
-		fields = append(fields, valueField(change, indexed, secrets, rules))
+	return valueFields(diff.Trees(from, to), indexSources(sources), secrets, rules)
+}
+
+func valueFields(changes []diff.Change, sources valueSources, secrets *mask.Set, rules mask.Rules) []Field {
+	fields := []Field{}
+	for _, change := range Leaves(changes) {
+		fields = append(fields, valueField(change, sources, secrets, rules))
 	}
 	return fields
 }
@@ -54,6 +58,13 @@ func indexSources(sources []release.ValueSource) valueSources {
 	return valueSources{diff.IndexBy(sources, func(s release.ValueSource) diff.Path { return s.Path })}
 }
 
+func (b *builder) sources() valueSources {
+	if b.indexed == nil {
+		b.indexed = new(indexSources(b.ValueSources))
+	}
+	return *b.indexed
+}
+
 // of returns the last source that set the path, or else a part or a parent of it.
 func (s valueSources) of(path diff.Path) release.ValueSource {
 	for _, source := range slices.Backward(s.Containing(path)) {
@@ -69,8 +80,9 @@ func (s valueSources) of(path diff.Path) release.ValueSource {
 
 func (b *builder) planValues() {
 	rules := mask.Rules{Declared: diff.SetOf(b.Sensitive)}
-	b.out.Values = ValueFields(b.OldValues, b.NewValues, b.ValueSources, b.secrets, rules)
-	changed := diff.IndexChanges(diff.Trees(b.OldValues, b.NewValues))
+	changes := diff.Trees(b.OldValues, b.NewValues)
+	b.out.Values = valueFields(changes, b.sources(), b.secrets, rules)
+	changed := diff.IndexChanges(changes)
 	diff.Walk(nil, b.NewValues, func(path diff.Path, _ any) {
 		if !changed.Contains(path) {
 			b.out.UnchangedValues++
@@ -82,7 +94,7 @@ func (b *builder) planValues() {
 func (b *builder) checkValues() {
 	rules := mask.Rules{Declared: diff.SetOf(b.Sensitive)}
 	for _, source := range b.ValueSources {
-		if source.Written == "" || b.sources.of(source.Path).Place != source.Place {
+		if source.Written == "" || b.sources().of(source.Path).Place != source.Place {
 			continue
 		}
 		value, present := source.Path.In(b.NewValues)

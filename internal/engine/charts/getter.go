@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"net/url"
 
-	"helm.sh/helm/v3/pkg/registry"
-
 	"helm.sh/helm/v3/pkg/getter"
+	"helm.sh/helm/v3/pkg/registry"
 	"helm.sh/helm/v3/pkg/repo"
 
 	"github.com/kubectlrelease/kubectl-release/internal/bounded"

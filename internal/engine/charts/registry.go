@@ -7,13 +7,12 @@ import (
 	"path"
 	"strings"
 
-	"oras.land/oras-go/v2/registry/remote/retry"
-
-	"github.com/kubectlrelease/kubectl-release/internal/bounded"
-
 	"helm.sh/helm/v3/pkg/registry"
 	"helm.sh/helm/v3/pkg/repo"
 	"k8s.io/client-go/transport"
+	"oras.land/oras-go/v2/registry/remote/retry"
+
+	"github.com/kubectlrelease/kubectl-release/internal/bounded"
 )
 
 func (l *Loader) fromRegistry(request Request, entry *repo.Entry) (found archive, newer string, err error) {

@@ -13,11 +13,14 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
 
+// keyNames matches the functions that make keys, certificates and password hashes.
+const keyNames = `htpasswd|bcrypt|gen(PrivateKey|CA|SelfSignedCert|SignedCert)\w*`
+
 // These may also match prose, which only costs a render.
 var (
-	volatileWords = regexp.MustCompile(`\b(now|ago|rand[A-Z]\w*|uuidv4|shuffle|htpasswd|bcrypt|encryptAES|` +
-		`gen(PrivateKey|CA|SelfSignedCert|SignedCert)\w*|Revision|HelmVersion|keys|values)\b`)
-	keyWords     = regexp.MustCompile(`\b(htpasswd|bcrypt|gen(PrivateKey|CA|SelfSignedCert|SignedCert)\w*)\b`)
+	volatileWords = regexp.MustCompile(`\b(now|ago|rand[A-Z]\w*|uuidv4|shuffle|encryptAES|` + keyNames +
+		`|Revision|HelmVersion|keys|values)\b`)
+	keyWords     = regexp.MustCompile(`\b(` + keyNames + `)\b`)
 	versionWords = regexp.MustCompile(`\b(uid|resourceVersion|generation|creationTimestamp|managedFields)\b`)
 	lookupWord   = regexp.MustCompile(`\blookup\b`)
 )

@@ -6,11 +6,10 @@ import (
 	"fmt"
 	"strconv"
 
-	"k8s.io/apimachinery/pkg/fields"
-
 	"helm.sh/helm/v3/pkg/storage/driver"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectlrelease/kubectl-release/internal/release"

@@ -47,8 +47,8 @@ func viaLookup(c *Chart, functions template.FuncMap) (*Chart, map[string]any) {
 	return edited(c, func(c *Chart) {
 		c.Templates = slices.Clone(c.Templates)
 		for i, file := range c.Templates {
-			if text := string(file.Data); mayCall(text, names) {
-				c.Templates[i] = &chart.File{Name: file.Name, Data: []byte(rewrite(text))}
+			if text := rewrite(string(file.Data)); text != string(file.Data) {
+				c.Templates[i] = &chart.File{Name: file.Name, Data: []byte(text)}
 			}
 		}
 	}), answer

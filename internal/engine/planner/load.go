@@ -26,7 +26,7 @@ type subject struct {
 	needs []*planned
 	// namespaces are the declared ones that it carries.
 	namespaces []string
-	// readHistory, if set, does so with the user's own rights.
+	// readHistory, if set, reads its history unless it has a service account.
 	readHistory helm.HistoryReader
 
 	history *helm.History
