@@ -103,6 +103,7 @@ func (s *session) start(ctx context.Context, goals goalSource) (err error) {
 	s.mayWrite.Store(true)
 	defer func() { err = errors.Join(err, s.engine.CleanUp(ctx, s.printEvent)) }()
 	if s.yes || s.printOnly || s.detailedExitCode || s.saveAs != "" || s.prints() {
+		request.Preview = request.PlanOnly && s.saveAs == ""
 		return s.runScript(ctx, s.newRun(s.saved, request))
 	}
 	return s.runUI(ctx, request, goals)

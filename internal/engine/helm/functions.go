@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"maps"
 	"net"
 	"slices"
 	"text/template"
@@ -13,9 +12,8 @@ func (in Input) functions() template.FuncMap {
 	switch {
 	case in.draw != nil:
 		functions = in.draw.functions()
-		maps.Copy(functions, in.draw.keyFunctions())
-	case in.keyless:
-		functions = (&draw{}).keyFunctions()
+	case in.throwaway && in.MayMakeKeys():
+		functions = throwawayFunctions()
 	}
 	if in.DNS {
 		functions["getHostByName"] = lowestAddress

@@ -28,7 +28,7 @@ var (
 // Volatile reports whether two renders of the input could differ.
 func (in Input) Volatile() bool { return in.Opaque || in.mentions(volatileWords) }
 
-// MayMakeKeys reports whether Keyless could change a render.
+// MayMakeKeys reports whether Throwaway could change a render.
 func (in Input) MayMakeKeys() bool { return in.mentions(keyWords) }
 
 // MentionsVersions reports whether the templates name a field that tells one

@@ -41,9 +41,9 @@ type Input struct {
 	Parser Parser
 
 	// None of these is set in a render that may be deployed.
-	keyless bool
-	draw    *draw
-	minor   *otherMinor
+	throwaway bool
+	draw      *draw
+	minor     *otherMinor
 }
 
 // A HookRecord is a hook as a record holds it.

@@ -53,13 +53,17 @@ func propose(ctx context.Context, c *target.Cluster, request Request, progress f
 	if err != nil {
 		return nil, c.Secrets.Error(errors.Join(errorsOf(all), err))
 	}
-	proposal := &Proposal{Plan: plan.Build(c.Context, facts, c.Secrets), releases: releases}
-	if len(releases) < len(all) {
-		return nil, incomplete(proposal.Plan, all, c.Secrets)
+	shown := plan.Build(c.Context, facts, c.Secrets)
+	switch {
+	case len(releases) < len(all):
+		return nil, incomplete(shown, all, c.Secrets)
+	case request.Preview:
+		return &Proposal{Plan: shown}, nil
 	}
+	proposal := &Proposal{Plan: shown, releases: releases}
 	for i, r := range releases {
-		if shown := &proposal.Plan.Releases[i]; shown.Action != plan.None {
-			proposal.Work = append(proposal.Work, r.work(shown))
+		if shown.Releases[i].Action != plan.None {
+			proposal.Work = append(proposal.Work, r.work(&shown.Releases[i]))
 		}
 	}
 	return proposal, nil

@@ -2,6 +2,7 @@ package planner
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -35,7 +36,21 @@ func (v observer) crds(ctx context.Context, c *helm.Chart) ([]*object, error) {
 			ignored:     v.options.Ignored(ref),
 		})
 	}
-	return crds, v.all(ctx, crds)
+	err = v.all(ctx, crds)
+	for _, o := range crds {
+		if o.IsCRD() && o.Live != nil && v.options.CRDs != release.CRDsUpdate {
+			o.dropSpec()
+		}
+	}
+	return crds, err
+}
+
+// dropSpec frees the schemas of a CRD that has been compared, and is left as it is. They run to megabytes.
+func (o *object) dropSpec() {
+	for _, version := range []*map[string]any{&o.Live, &o.Desired, &o.rendered} {
+		*version = maps.Clone(*version)
+		delete(*version, "spec")
+	}
 }
 
 func namespaceObject(name string, wanted release.Namespace) *object {

@@ -30,7 +30,9 @@ type Request struct {
 	Prepared bool
 	// PlanOnly says that the user did not ask to apply.
 	PlanOnly bool
-	Allow    []release.Allowance
+	// Preview says that the plan is only printed. Its proposal has no work, so nothing can apply or save it.
+	Preview bool
+	Allow   []release.Allowance
 	// Concurrency is how many releases are planned at once.
 	Concurrency int
 
