@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/values"
+	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
 // argumentValues are those that Helm's arguments set, before a release's own and after them.
@@ -57,7 +58,7 @@ func (d *definition) parseArguments(spec *release.Spec, key string, written []st
 		flags.Bool(name, false, "")
 	}
 
-	at, err := d.atKey(child(d.state.root, "helmDefaults"), key), flags.Parse(arguments)
+	at, err := d.atKey(yamlfile.Child(d.state.root, "helmDefaults"), key), flags.Parse(arguments)
 	if err == nil && flags.NArg() > 0 {
 		err = fmt.Errorf("%s is no flag", flags.Arg(0))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/vals"
+	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
 // A repository is one that a state declares.
@@ -21,7 +22,7 @@ type repository struct {
 
 func (l *loader) addRepositories(s *state) {
 	for i, keys := range s.Repositories {
-		node := child(s.root, "repositories").Content[i]
+		node := yamlfile.Child(s.root, "repositories").Content[i]
 		l.repositories = append(l.repositories, repository{keys, s.dir, refusals[repositoryKeys](l, node)})
 	}
 }
@@ -44,7 +45,7 @@ func (r repository) forEngine(e *evaluator) release.Repository {
 		if written == "" {
 			return ""
 		}
-		return release.Path(fromDir(r.dir, written))
+		return release.Path(yamlfile.FromDir(r.dir, written))
 	}
 	address := r.URL
 	if r.OCI {
@@ -71,7 +72,7 @@ func (r repository) credential(e *evaluator, written, suffix string) (string, er
 
 // setChart works out what a release's chart key means.
 func (d *definition) setChart(spec *release.Spec, c *content, locked *lock) error {
-	at, path := d.where("chart"), fromDir(d.state.dir, d.Chart)
+	at, path := d.where("chart"), yamlfile.FromDir(d.state.dir, d.Chart)
 	if d.Chart == "" {
 		return at.Errorf("release %s has no chart", d.Name)
 	}
@@ -109,7 +110,7 @@ func (d *definition) setRemoteChart(spec *release.Spec, locked *lock) (err error
 	if isDeclared {
 		spec.Verify = spec.Verify || declared.Verify && d.Verify == nil
 		if declared.Keyring != "" && d.Keyring == "" {
-			spec.Keyring = release.Path(fromDir(declared.dir, declared.Keyring))
+			spec.Keyring = release.Path(yamlfile.FromDir(declared.dir, declared.Keyring))
 		}
 		if spec.Version, err = locked.version(source.Name, d.Version); err != nil {
 			return d.where("version").Errorf("%v", err)

@@ -105,7 +105,7 @@ func (c *content) addEntry(m *values.Merged, entry *yaml.Node, secret bool, helm
 	documents, err := source.parse(func(name string, content []byte) ([]*yaml.Node, error) {
 		return values.Parse(name, content, helm)
 	})
-	err = hiding(err, secret)
+	err = redactIf(secret, err)
 	readsOne := helm != release.Helm4 || strings.Contains(source.content, "ref+")
 	switch {
 	case readsOne && len(documents) > 1:
@@ -117,8 +117,8 @@ func (c *content) addEntry(m *values.Merged, entry *yaml.Node, secret bool, helm
 		return err
 	}
 	for i, document := range documents {
-		if secret && document.Kind == yaml.MappingNode { // It is there if the file could not be decrypted.
-			documents[i] = without(document, "sops")
+		if secret { // It is there if the file could not be decrypted.
+			documents[i] = yamlfile.Without(document, "sops")
 		}
 		// helmfile hands other files on as they are.
 		if strings.Contains(source.content, "ref+") {

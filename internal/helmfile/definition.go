@@ -9,10 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
-
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 

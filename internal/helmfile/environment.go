@@ -2,7 +2,6 @@ package helmfile
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"path/filepath"
 	"strings"
@@ -129,10 +128,10 @@ func (l *loader) readStateValues(path string, list valuesList) (map[string]any, 
 		}
 		documents, err := source.parse(yamlfile.Parse)
 		if err != nil || len(documents) == 0 {
-			return nil, hiding(err, list.secret)
+			return nil, redactIf(list.secret, err)
 		}
 		tree, err := stateValues(path, documents[0])
-		return tree, hiding(err, list.secret)
+		return tree, redactIf(list.secret, err)
 	}
 	if strings.HasSuffix(path, ".gotmpl") || list.secret {
 		tree, err := parse()
@@ -145,10 +144,9 @@ func (l *loader) readStateValues(path string, list valuesList) (map[string]any, 
 	return l.evaluator.trees.get(path, parse) // Every helmfile of a folder may name it.
 }
 
-// hiding drops what an error may quote of a secret file.
-func hiding(err error, secret bool) error {
-	if fault, located := errors.AsType[*yamlfile.Error](err); located && secret {
-		return fault.Errorf("not valid YAML")
+func redactIf(secret bool, err error) error {
+	if secret {
+		return yamlfile.Redact(err)
 	}
 	return err
 }

@@ -14,7 +14,6 @@ import (
 	"text/template"
 
 	"github.com/Masterminds/sprig/v3"
-	"go.yaml.in/yaml/v3"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/program"
@@ -55,7 +54,7 @@ func (e *evaluator) localFunctions(own *template.Template, at site) template.Fun
 		"envExec":          f.exec,
 		"readFile":         f.readFile,
 		"readDir":          f.readDir,
-		"readDirEntries":   func(path string) ([]fs.DirEntry, error) { return os.ReadDir(fromDir(at.dir, path)) },
+		"readDirEntries":   f.readDirEntries,
 		"isFile":           func(path string) bool { return f.is(path, fs.FileMode.IsRegular) },
 		"isDir":            func(path string) bool { return f.is(path, fs.FileMode.IsDir) },
 		"fetchSecretValue": f.fetch,
@@ -118,13 +117,17 @@ func (f folder) exec(env map[string]any, name string, args []any, input ...strin
 }
 
 func (f folder) readFile(path string) (string, error) {
-	content, err := f.settings.Files.ReadFile(fromDir(f.dir, path))
+	content, err := f.settings.Files.ReadFile(yamlfile.FromDir(f.dir, path))
 	return string(content), err
+}
+
+func (f folder) readDirEntries(path string) ([]fs.DirEntry, error) {
+	return os.ReadDir(yamlfile.FromDir(f.dir, path))
 }
 
 // readDir returns the paths of a folder's files, which begin as the given one does.
 func (f folder) readDir(path string) (files []string, _ error) {
-	entries, err := os.ReadDir(fromDir(f.dir, path))
+	entries, err := f.readDirEntries(path)
 	for _, entry := range entries {
 		if !entry.IsDir() {
 			files = append(files, filepath.Join(path, entry.Name()))
@@ -134,7 +137,7 @@ func (f folder) readDir(path string) (files []string, _ error) {
 }
 
 func (f folder) is(path string, kind func(fs.FileMode) bool) bool {
-	info, err := os.Stat(fromDir(f.dir, path))
+	info, err := os.Stat(yamlfile.FromDir(f.dir, path))
 	return err == nil && kind(info.Mode())
 }
 
@@ -219,11 +222,8 @@ func setValueAtPath(path string, value any, tree map[string]any) (map[string]any
 }
 
 func toYAML(value any) (string, error) {
-	var text strings.Builder
-	encoder := yaml.NewEncoder(&text)
-	encoder.SetIndent(2)
-	err := errors.Join(encoder.Encode(value), encoder.Close())
-	return text.String(), err
+	text, err := yamlfile.Marshal(value)
+	return string(text), err
 }
 
 func fromYAML(text string) (value any, _ error) {

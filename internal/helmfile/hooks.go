@@ -73,7 +73,7 @@ var errReleaseFailed = errors.New("the release failed")
 
 // addSharedCommands gives releases the hooks of a whole state.
 func (l *loader) addSharedCommands(s *state, releases []*Release) error {
-	list := hookList{keys: s.Hooks, node: child(s.root, "hooks")}
+	list := hookList{keys: s.Hooks, node: yamlfile.Child(s.root, "hooks")}
 	l.checkEvents(list, stateStages)
 	applying, applyErr := l.commandsOf(s, list, stateStages)
 	destroying, destroyErr := l.commandsOf(s, list, stateDestroyStages)
@@ -87,7 +87,8 @@ func (l *loader) addSharedCommands(s *state, releases []*Release) error {
 
 // setCommands gives a spec that has its options the release's own hooks.
 func (d *definition) setCommands(spec *release.Spec) (err error) {
-	list := hookList{keys: d.Hooks, node: child(d.node, "hooks"), of: &hookRelease{d.info(), d.Version, d.Installed}}
+	of := &hookRelease{d.info(), d.Version, d.Installed}
+	list := hookList{keys: d.Hooks, node: yamlfile.Child(d.node, "hooks"), of: of}
 	d.checkEvents(list, absentStages, presentStages)
 	stages := presentStages
 	if spec.Absent {

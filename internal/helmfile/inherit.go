@@ -6,11 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kubectlrelease/kubectl-release/internal/suggest"
+	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
 // inherited returns a release's keys over those of its templates, and first of the default ones.
@@ -28,7 +27,7 @@ func (l *loader) inherited(s *state, entry *yaml.Node) (*yaml.Node, error) {
 
 func (l *loader) inherit(s *state, entry *yaml.Node, defaults, trail []string) (*yaml.Node, error) {
 	var own inheritances
-	if written := child(entry, "inherit"); written != nil {
+	if written := yamlfile.Child(entry, "inherit"); written != nil {
 		if err := l.decode(written, &own); err != nil {
 			return nil, err
 		}
@@ -55,7 +54,7 @@ func (l *loader) inherit(s *state, entry *yaml.Node, defaults, trail []string) (
 				return nil, at.Errorf("except names %q, which is no key of a release", key)
 			}
 		}
-		template := child(child(s.root, "templates"), i.Template)
+		template := yamlfile.Child(yamlfile.Child(s.root, "templates"), i.Template)
 		if template == nil {
 			continue
 		}
@@ -63,12 +62,12 @@ func (l *loader) inherit(s *state, entry *yaml.Node, defaults, trail []string) (
 		if err != nil {
 			return nil, err
 		}
-		below = overBase.merge(below, without(template, i.Except...))
+		below = overBase.merge(below, yamlfile.Without(template, i.Except...))
 	}
 	if below != nil {
 		l.overrideOptions(s, below, entry)
 	}
-	return overBase.merge(below, without(entry, "inherit")), nil
+	return overBase.merge(below, yamlfile.Without(entry, "inherit")), nil
 }
 
 // overrideOptions follows two surprises of helmfile's, and tells of them: false and 0 do not override an inherited
@@ -79,7 +78,7 @@ func (l *loader) overrideOptions(s *state, inherited, entry *yaml.Node) {
 		if fields[key.Value].Type.Kind() != reflect.Pointer || yamlfile.IsNull(shared) {
 			continue
 		}
-		switch own := child(entry, key.Value); {
+		switch own := yamlfile.Child(entry, key.Value); {
 		case own == nil && s.overwritten[shared]:
 			l.warn("overwritten "+key.Value, l.at(shared),
 				"as in helmfile, this %s also holds for the releases below that inherit the same template", key.Value)

@@ -69,18 +69,6 @@ func mergeKeys(below, above *yaml.Node, settle func(name string, below, above *y
 	return &merged
 }
 
-// without returns a map less some of its keys.
-func without(mapping *yaml.Node, names ...string) *yaml.Node {
-	rest := *mapping
-	rest.Content = nil
-	for key, value := range yamlfile.Pairs(mapping) {
-		if !slices.Contains(names, key.Value) {
-			rest.Content = append(rest.Content, key, value)
-		}
-	}
-	return &rest
-}
-
 func isEmpty(node *yaml.Node) bool {
 	if node.Kind != yaml.ScalarNode {
 		return len(node.Content) == 0

@@ -21,7 +21,7 @@ type lock struct {
 
 func readLock(s *state) (*lock, error) {
 	name := stateName.ReplaceAllString(filepath.Base(s.file), "") + ".lock"
-	locked := &lock{path: fromDir(s.dir, cmp.Or(s.LockFilePath, name))}
+	locked := &lock{path: yamlfile.FromDir(s.dir, cmp.Or(s.LockFilePath, name))}
 	content, err := yamlfile.ReadFile(locked.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil

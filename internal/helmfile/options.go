@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/kubectlrelease/kubectl-release/internal/program"
-
 	"github.com/kubectlrelease/kubectl-release/internal/release"
+	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
 // either returns the first that is set, or else the zero.
@@ -51,7 +51,7 @@ func (d *definition) setOptions(spec *release.Spec) (argumentValues, error) {
 	o.TakeOwnership = either(own.TakeOwnership) || either(common.TakeOwnership)
 	o.SkipSchemaValidation = either(own.SkipSchemaValidation) || either(common.SkipSchemaValidation)
 	if keyring := cmp.Or(own.Keyring, common.Keyring); keyring != "" {
-		o.Keyring = release.Path(fromDir(d.state.dir, keyring))
+		o.Keyring = release.Path(yamlfile.FromDir(d.state.dir, keyring))
 	}
 	if common.SkipCRDs {
 		o.CRDs = release.CRDsSkip

@@ -25,7 +25,7 @@ func (d *definition) setPatches(spec *release.Spec) error {
 		case keys.Target == nil, (keys.Path == "") == keys.Patch.IsZero():
 			err = d.at(entry).Errorf("a JSON patch needs a target, and either patch or path")
 		case keys.Path != "":
-			patch.Path = release.Path(fromDir(d.state.dir, keys.Path))
+			patch.Path = release.Path(yamlfile.FromDir(d.state.dir, keys.Path))
 		default:
 			patch.Patch, err = d.textOf(&keys.Patch)
 		}

@@ -8,11 +8,12 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kubectlrelease/kubectl-release/internal/release"
+	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
 // releasesOf returns a state's own releases.
 func (l *loader) releasesOf(s *state, selectors []selector) (releases []*Release, _ error) {
-	listed := child(s.root, "releases")
+	listed := yamlfile.Child(s.root, "releases")
 	if listed == nil {
 		return nil, nil
 	}

@@ -23,7 +23,7 @@ var escape = strings.NewReplacer("{", `\{`, "}", `\}`, ",", `\,`).Replace
 // assign makes those of a key's assignments for which helmfile uses a flag. As there, an empty value sets nothing.
 func (c *content) assign(m *values.Merged, how setFlag, key string, entries []setKeys) error {
 	for i, set := range entries {
-		at := c.at(child(c.node, key).Content[i])
+		at := c.at(yamlfile.Child(c.node, key).Content[i])
 		value, secret, err := c.assigned(set, how)
 		if err == nil && value == "" {
 			continue
@@ -37,7 +37,9 @@ func (c *content) assign(m *values.Merged, how setFlag, key string, entries []se
 			flags.SetString = text
 		case fromFile:
 			flags.SetFile = text
-			flags.Read = func(path string) ([]byte, error) { return yamlfile.ReadFile(fromDir(c.state.dir, path)) }
+			flags.Read = func(path string) ([]byte, error) {
+				return yamlfile.ReadFile(yamlfile.FromDir(c.state.dir, path))
+			}
 		}
 		before := len(m.Sources)
 		if err == nil {

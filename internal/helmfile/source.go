@@ -121,16 +121,3 @@ func kindOfType(name string) string {
 		return "a map of keys"
 	}
 }
-
-// child returns the value of a key of a map, or nil. The map may be nil.
-func child(mapping *yaml.Node, name string) *yaml.Node {
-	if mapping == nil || mapping.Kind != yaml.MappingNode {
-		return nil
-	}
-	for key, value := range yamlfile.Pairs(mapping) {
-		if key.Value == name && !yamlfile.IsNull(value) {
-			return value
-		}
-	}
-	return nil
-}

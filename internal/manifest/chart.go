@@ -10,6 +10,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/kubectlrelease/kubectl-release/internal/release"
+	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
 func exists[P ~string](path P) bool {
@@ -37,7 +38,7 @@ func (d *decoder) repositories(declared []Repository) []release.Repository {
 	for i, written := range declared {
 		repository := written.Repository
 		if !release.IsURL(repository.URL) {
-			repository.URL = fromDir(filepath.Dir(written.at.File), repository.URL)
+			repository.URL = yamlfile.FromDir(filepath.Dir(written.at.File), repository.URL)
 		}
 		repository.Credentials = func(from release.Reader) (string, string, error) {
 			r := d.resolver(from)
@@ -57,7 +58,7 @@ func (d *decoder) chartSource(r *Release, repositories []release.Repository) rel
 		d.fail(r.At("version"), "version %q is neither a version such as 1.5.0 nor a range such as 1.x", r.Version)
 	}
 	prefix, name, hasPrefix := strings.Cut(r.Chart, "/")
-	writtenAsPath := filepath.IsAbs(r.Chart) || strings.HasPrefix(r.Chart, ".") || strings.HasSuffix(r.Chart, ".tgz")
+	writtenAsPath := release.IsPath(r.Chart) || strings.HasSuffix(r.Chart, ".tgz")
 	declared := hasPrefix &&
 		slices.ContainsFunc(repositories, func(repo release.Repository) bool { return repo.Name == prefix })
 
@@ -66,15 +67,15 @@ func (d *decoder) chartSource(r *Release, repositories []release.Repository) rel
 	case release.IsURL(r.Chart):
 		source.URL = r.Chart
 	case writtenAsPath:
-		source.Path = fromDir(r.dir, r.Chart)
+		source.Path = yamlfile.FromDir(r.dir, r.Chart)
 	case declared:
 		source = release.InRepository(prefix, name, repositories)
 	case r.Repository != "" && (r.has("repository") || !hasPrefix):
 		source = release.InRepository(r.Repository, r.Chart, repositories)
-	case hasPrefix && !strings.Contains(name, "/") && !exists(fromDir(r.dir, prefix)):
+	case hasPrefix && !strings.Contains(name, "/") && !exists(yamlfile.FromDir(r.dir, prefix)):
 		source = release.InRepository(prefix, name, repositories)
 	default:
-		source.Path = fromDir(r.dir, r.Chart)
+		source.Path = yamlfile.FromDir(r.dir, r.Chart)
 	}
 	if r.has("repository") && r.Repository != "" && (release.IsURL(r.Chart) || writtenAsPath || declared) {
 		d.fail(r.At("repository"), "chart %s already says where it is; remove repository, or give only the chart's name",

@@ -158,8 +158,8 @@ func (m merger) addKey(kind string, ref *KeyRef, at yamlfile.Position) error {
 	}
 	name := fmt.Sprintf("%s %s, %s", kind, source.Name, source.Key)
 	documents, err := yamlfile.Parse(name, []byte(text))
-	if fault, located := errors.AsType[*yamlfile.Error](err); located && kind == "Secret" {
-		return fault.Errorf("not valid YAML") // The parser's words may quote a secret.
+	if err != nil && kind == "Secret" {
+		return yamlfile.Redact(err)
 	}
 	return errors.Join(err, m.Add(values.File{Name: name, Secret: kind == "Secret"}, documents...))
 }

@@ -50,16 +50,7 @@ type part struct {
 }
 
 // child returns the value of one of the part's keys, whose node may be nil.
-func (p part) child(name string) part {
-	if p.node != nil && p.node.Kind == yaml.MappingNode {
-		for key, value := range yamlfile.Pairs(p.node) {
-			if key.Value == name && !yamlfile.IsNull(value) {
-				return part{p.file, value}
-			}
-		}
-	}
-	return part{file: p.file}
-}
+func (p part) child(name string) part { return part{p.file, yamlfile.Child(p.node, name)} }
 
 func (p part) at() yamlfile.Position { return yamlfile.Position{File: p.file, Line: p.node.Line} }
 

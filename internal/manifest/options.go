@@ -57,7 +57,7 @@ func (d *decoder) decodeSpecial(key string, node *yaml.Node, target any) (specia
 func (d *decoder) path(key string, node *yaml.Node, p *release.Path) {
 	var written string
 	if d.decode(key, node, &written); written != "" {
-		*p = release.Path(fromDir(d.dir(), written))
+		*p = release.Path(yamlfile.FromDir(d.dir(), written))
 	}
 }
 
@@ -90,7 +90,7 @@ func (d *decoder) postRenderer(key string, node *yaml.Node, p *release.PostRende
 	}
 	if strings.ContainsAny(p.Command, `/\`) {
 		p.Dir, _ = filepath.Abs(p.Dir) // Without it, the program is not found, and that is reported.
-		p.Command = fromDir(p.Dir, p.Command)
+		p.Command = yamlfile.FromDir(p.Dir, p.Command)
 	}
 }
 

@@ -1,8 +1,6 @@
 package manifest
 
 import (
-	"path/filepath"
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kubectlrelease/kubectl-release/internal/release"
@@ -31,13 +29,6 @@ type Located struct {
 func (l *Located) decode(d *decoder, key string, node *yaml.Node) {
 	l.At = d.at(node)
 	d.decode(key, node, &l.Text)
-}
-
-func fromDir(dir, written string) string {
-	if filepath.IsAbs(written) {
-		return written
-	}
-	return filepath.Join(dir, written)
 }
 
 // A File is a values file, written as its path or as a map.

@@ -11,6 +11,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/engine"
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
 // An Export is a manifest of installed releases.
@@ -58,7 +59,7 @@ func NewExport(context string, releases []*engine.LiveRelease, locate Locator, v
 		r.Values = e.separate(live, &r)
 		if valuesFiles && len(r.Values) > 0 {
 			file := path.Join("values", live.Namespace, live.Name+".yaml")
-			content, err := encode(r.Values)
+			content, err := yamlfile.Marshal(r.Values)
 			if err != nil {
 				return nil, err
 			}
@@ -68,7 +69,7 @@ func NewExport(context string, releases []*engine.LiveRelease, locate Locator, v
 		d.Releases = append(d.Releases, r)
 	}
 	var err error
-	e.Manifest, err = encode(d)
+	e.Manifest, err = yamlfile.Marshal(d)
 	return e, err
 }
 

@@ -3,7 +3,6 @@
 package scaffold
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
+	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
 // document is the part of the manifest's format that is written here.
@@ -61,14 +61,6 @@ func (r reference) MarshalYAML() (any, error) {
 	}}, nil
 }
 
-func encode(value any) ([]byte, error) {
-	var text bytes.Buffer
-	encoder := yaml.NewEncoder(&text)
-	encoder.SetIndent(2)
-	err := errors.Join(encoder.Encode(value), encoder.Close())
-	return text.Bytes(), err
-}
-
 const starterAdvice = `
 # A release can also have:
 #   namespace: shop
@@ -107,7 +99,7 @@ func Starter(dir string) ([]byte, error) {
 	if len(d.Releases) == 0 {
 		d.Releases = []release{{Name: "podinfo", Chart: "oci://ghcr.io/stefanprodan/charts/podinfo", Version: "6.x"}}
 	}
-	text, err := encode(d)
+	text, err := yamlfile.Marshal(d)
 	return append(text, starterAdvice...), err
 }
 

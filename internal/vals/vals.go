@@ -9,11 +9,10 @@ import (
 	"regexp"
 	"strconv"
 
-	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kubectlrelease/kubectl-release/internal/program"
+	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
 var reference = regexp.MustCompile(`ref\+[a-z0-9]+://`)

@@ -5,7 +5,6 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -21,11 +20,8 @@ func Marshal(tree map[string]any) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var text strings.Builder
-	encoder := yaml.NewEncoder(&text)
-	encoder.SetIndent(2)
-	err = encoder.Encode(root)
-	return text.String(), err
+	text, err := yamlfile.Marshal(root)
+	return string(text), err
 }
 
 // needsQuotes matches the strings that the encoder would write so that they read as others.

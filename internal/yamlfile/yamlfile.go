@@ -9,9 +9,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -50,6 +50,22 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return e.String() + ": " + e.Message }
+
+// Redact drops the message of an Error in a secret file, since the parser's words may quote the file.
+func Redact(err error) error {
+	if fault, located := errors.AsType[*Error](err); located {
+		return fault.Errorf("not valid YAML")
+	}
+	return err
+}
+
+// FromDir resolves a path that a file in dir names.
+func FromDir(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
 
 // Read returns the documents of a file. See Parse.
 func Read(path string) ([]*yaml.Node, error) {
@@ -97,8 +113,8 @@ func ReadAll(name string, r io.Reader) ([]byte, error) {
 	return data, nil
 }
 
-// Parse returns the root of each document that is not empty, with aliases
-// resolved. Merge keys are left to Pairs and HelmPairs. Beside a fault of syntax, it returns those before it.
+// Parse returns the root of each document that is not empty, with aliases resolved. Merge keys are left
+// to Pairs and HelmPairs. With a syntax error, it returns the documents before that.
 func Parse(name string, data []byte) ([]*yaml.Node, error) {
 	var documents []*yaml.Node
 	resolver := resolver{file: name}
@@ -119,6 +135,15 @@ func Parse(name string, data []byte) ([]*yaml.Node, error) {
 	}
 }
 
+// Marshal is yaml.Marshal with an indent of two spaces.
+func Marshal(value any) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	err := errors.Join(encoder.Encode(value), encoder.Close())
+	return text.Bytes(), err
+}
+
 // String returns a scalar that is a string, whatever it looks like.
 func String(text string, line int) *yaml.Node {
 	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle, Value: text, Line: line}
@@ -137,48 +162,3 @@ func Typed(text string) *yaml.Node {
 
 // IsNull reports whether the node is null or left empty.
 func IsNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
-
-var (
-	parserMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
-	scannerFault  = regexp.MustCompile(`^(mapping values|block sequence|found|did not find|could not find) `)
-	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
-)
-
-// commonMistakes are those whose cause the parser's message does not name.
-var commonMistakes = []struct{ text, symptom, cause string }{
-	{`(?m)^ *\t`, `tab|cannot start any token`, "this line is indented with a tab; use spaces"},
-	{"(?m)^```", `cannot start any token`, "this line is a markdown fence; remove it"},
-	{`(?m)^ +[^\s#]`, `expected <document start>`,
-		"the first key is indented and a later one is not, which ends the document; remove this line's indent"},
-	{`:\x{a0}`, `mapping values|expected ':'|expected key`, "a no-break space follows the colon; type a plain one"},
-	{`[\[{][^\n"']*\$\{var\.`, `expected ','`, `inside [ ] or { }, write a variable in quotes: "${var.NAME}"`},
-}
-
-func syntaxError(name string, data []byte, err error) error {
-	at := Position{File: name}
-	message := err.Error()
-	if parts := parserMessage.FindStringSubmatch(message); parts != nil {
-		at.Line, _ = strconv.Atoi(parts[1]) // Without a line, 0 is right.
-		message = parts[2]
-	}
-	if at.Line == 0 && scannerFault.MatchString(message) { // The parser takes its first line for none.
-		at.Line = 1
-	}
-	if strings.Contains(message, "UTF-8") || strings.Contains(message, "control characters") {
-		message += "; save the file as UTF-8"
-	}
-	if alias := unknownAnchor.FindStringSubmatch(message); alias != nil { // The name may be a password.
-		before, _, _ := bytes.Cut(data, []byte("*"+alias[1]))
-		at.Line = bytes.Count(before, []byte("\n")) + 1
-		message = "a value that begins with * names an unknown anchor; define it above with &, or put the value in quotes"
-	}
-	for _, mistake := range commonMistakes {
-		found := regexp.MustCompile(mistake.text).FindIndex(data)
-		if found != nil && regexp.MustCompile(mistake.symptom).MatchString(message) {
-			at.Line = bytes.Count(data[:found[0]], []byte("\n")) + 1
-			message = mistake.cause
-			break
-		}
-	}
-	return at.Errorf("not valid YAML: %s", message)
-}

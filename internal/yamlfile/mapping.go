@@ -92,3 +92,31 @@ func mergeSources(value *yaml.Node) []*yaml.Node {
 	}
 	return []*yaml.Node{value}
 }
+
+// Child returns the value of a key, or nil if that is absent or null. The node may be nil, or not a map.
+func Child(mapping *yaml.Node, name string) *yaml.Node {
+	if mapping == nil || mapping.Kind != yaml.MappingNode {
+		return nil
+	}
+	for key, value := range Pairs(mapping) {
+		if key.Value == name && !IsNull(value) {
+			return value
+		}
+	}
+	return nil
+}
+
+// Without returns a map less some of its keys, and any other node as it is.
+func Without(mapping *yaml.Node, names ...string) *yaml.Node {
+	if mapping.Kind != yaml.MappingNode {
+		return mapping
+	}
+	rest := *mapping
+	rest.Content = nil
+	for key, value := range Pairs(mapping) {
+		if !slices.Contains(names, key.Value) {
+			rest.Content = append(rest.Content, key, value)
+		}
+	}
+	return &rest
+}
