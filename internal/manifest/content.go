@@ -127,9 +127,10 @@ func (m merger) addSecretFile(file File) error {
 		// sops leaves the keys readable, and the encrypted values will do.
 		m.OnLeftOut(secretsIn(secret.Name))
 		documents, err = yamlfile.Read(secret.Name)
-		err = errors.Join(err, m.Add(secret, documents...))
-		delete(m.Tree, "sops")
-		return err
+		for i, document := range documents {
+			documents[i] = yamlfile.Without(document, "sops")
+		}
+		return errors.Join(err, m.Add(secret, documents...))
 	default:
 		return file.At("path").Errorf("%v", err)
 	}

@@ -145,3 +145,20 @@ func TestMergeFaults(t *testing.T) {
 		})
 	}
 }
+
+func TestAnUndecryptedFileLeavesAValueNamedSopsAlone(t *testing.T) {
+	t.Setenv("PATH", "") // No sops.
+	r := declared(t, `valuesFiles: [v.yaml]
+secretFiles: [secret.yaml]
+-- v.yaml --
+sops: {enabled: true}
+-- secret.yaml --
+word: ENC[1]
+sops: {mac: "ENC[2]"}
+`)
+	merged, err := r.ReadValues(release.Reader{Lenient: true, OnLeftOut: func(string) {}}, nil)
+	want := map[string]any{"sops": map[string]any{"enabled": true}, "word": "ENC[1]"}
+	if d := cmp.Diff(want, merged.Tree); err != nil || d != "" {
+		t.Errorf("%v (-want +got):\n%s", err, d)
+	}
+}
