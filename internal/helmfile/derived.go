@@ -93,9 +93,14 @@ func madeByTemplates(actual *release.Values) (paths []diff.Path) {
 		})
 		value, _ := source.Path.In(actual.Tree)
 		isPlainFile := written != "" && !strings.Contains(written, "{{")
-		text, _ := value.(string)
-		if number, isNumber := value.(float64); isNumber {
-			text = strconv.FormatFloat(number, 'f', -1, 64)
+		var text string
+		switch value := value.(type) {
+		case string:
+			text = value
+		case float64:
+			text = strconv.FormatFloat(value, 'f', -1, 64)
+		case int64: // From set.
+			text = strconv.FormatInt(value, 10)
 		}
 		if !isPlainFile && !strings.Contains(written, text) {
 			paths = append(paths, source.Path)

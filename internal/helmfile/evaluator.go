@@ -121,7 +121,7 @@ var errNoPrograms = errors.New("no program is run for this command")
 // run returns what a program of a template prints.
 func (e *evaluator) run(call program.Call) (string, error) {
 	for _, variable := range forbiddingPrograms {
-		if os.Getenv(variable) == "true" {
+		if forbidden, _ := strconv.ParseBool(os.Getenv(variable)); forbidden { // As helmfile reads it.
 			return "", fmt.Errorf("%s forbids running %s", variable, call.Name)
 		}
 	}

@@ -156,13 +156,14 @@ func TestSecretsAreMarkedWhereStandInsCannotTell(t *testing.T) {
       - decoded: {{ (mustFromJson .Values.json).key | upper }}
         written: plainly
         whole: ref+echo://map
+    set: [{name: pin, value: {{ (mustFromJson .Values.json).pin }} }]
 -- secret.yaml --
-json: '{"key": "marmalade", "then": true}'
+json: '{"key": "marmalade", "pin": 4711, "then": true}'
 `)
 	must(t, err)
 	values, err := h.Releases[0].Content.ReadValues(release.Reader{}, nil)
 	must(t, err)
-	for key, want := range map[string]bool{"decoded": true, "written": false, "whole": true} {
+	for key, want := range map[string]bool{"decoded": true, "written": false, "whole": true, "pin": true} {
 		if got := diff.AnyContains(values.Sensitive, diff.Fields(key)); got != want {
 			t.Errorf("%s is sensitive: %t", key, got)
 		}
@@ -202,6 +203,30 @@ func TestNothingRunsWhereProgramsAreOff(t *testing.T) {
 	_, err := helmfile.Load([]string{helmfile.Default(".")}, helmfile.Settings{NoPrograms: true})
 	if _, missing := os.Stat("ran"); err == nil || missing == nil {
 		t.Errorf("got %v, and the program's file: %v", err, missing)
+	}
+}
+
+func TestAnyTrueValueForbidsPrograms(t *testing.T) {
+	for value, forbids := range map[string]bool{"true": true, "1": true, "TRUE": true, "false": false} {
+		t.Setenv("HELMFILE_DISABLE_INSECURE_FEATURES", value)
+		_, err := readAll(t, `# {{ exec "touch" (list "ran") }}`)
+		if (err != nil) != forbids || exists("ran") == forbids {
+			t.Errorf("with %s: got %v, and the program has run: %t", value, err, exists("ran"))
+		}
+	}
+}
+
+func TestALeftOutReferenceIsNamedWithoutItsParameters(t *testing.T) {
+	inFolder(t, txtar.Parse([]byte("-- helmfile.yaml --\n"+web+"    values: [{a: 'ref+echo://a?token=hidden'}]")))
+	var leftOut []string
+	h, err := helmfile.Load([]string{"helmfile.yaml"}, helmfile.Settings{
+		NoPrograms: true, DefaultNamespace: func(string) string { return "a" },
+		OnLeftOut: func(what string) { leftOut = append(leftOut, what) },
+	})
+	must(t, err)
+	_, err = ourOutcome(h)
+	if err != nil || !slices.Equal(leftOut, []string{"the reference ref+echo://a"}) {
+		t.Errorf("got %q, %v", leftOut, err)
 	}
 }
 

@@ -27,7 +27,7 @@ func (e *evaluator) resolve(dir, text string) (*yaml.Node, error) {
 		switch {
 		case err == nil:
 			return resolved[0], nil
-		case e.leaveOut("the reference " + text):
+		case e.leaveOut("the reference " + vals.Redact(text)):
 			return placeholderFor(text), nil
 		default:
 			return nil, err

@@ -4,11 +4,11 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/vals"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
@@ -41,8 +41,7 @@ func (ref *Reference) describe() string {
 	case ref.Sops != "":
 		return secretsIn(string(ref.Sops))
 	case ref.Vals != "":
-		source, _, _ := strings.Cut(ref.Vals, "?") // Its parameters may hold credentials.
-		return "the reference " + source
+		return "the reference " + vals.Redact(ref.Vals)
 	default:
 		return "Secret " + ref.Secret.Name
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -19,6 +20,12 @@ var reference = regexp.MustCompile(`ref\+[a-z0-9]+://`)
 
 // HasReference reports whether vals would change a text.
 func HasReference(text string) bool { return reference.MatchString(text) }
+
+// Redact returns a reference without its parameters, which may hold credentials.
+func Redact(text string) string {
+	source, _, _ := strings.Cut(text, "?")
+	return source
+}
 
 // Resolve returns what each text stands for, in one run of vals. That is a scalar, or for some
 // references a map. Relative paths in references start from dir.
@@ -40,7 +47,7 @@ func Resolve(dir string, texts ...string) ([]*yaml.Node, error) {
 	for i := range texts {
 		answer, given := answers["v"+strconv.Itoa(i)]
 		if !given {
-			return nil, fmt.Errorf("vals has no answer for %s", texts[i])
+			return nil, fmt.Errorf("vals has no answer for %s", Redact(texts[i]))
 		}
 		resolved[i] = &answer
 	}

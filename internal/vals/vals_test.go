@@ -48,7 +48,7 @@ func TestFailureQuotesNoAnswer(t *testing.T) {
 		"echo 'other: hidden'":                       "vals has no answer for ref+vault://a",
 	} {
 		standIn(t, script)
-		if _, err := vals.Resolve(".", "ref+vault://a"); err == nil || err.Error() != want {
+		if _, err := vals.Resolve(".", "ref+vault://a?token=hidden"); err == nil || err.Error() != want {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
