@@ -22,7 +22,7 @@ func (d *definition) applyArguments(spec *release.Spec) (set argumentValues, err
 	if set.before, err = d.parseArguments(spec, "syncArgs", common.SyncArgs); err != nil {
 		return set, err
 	}
-	spec.MaxHistory = history // helmfile's own flag for it follows those.
+	spec.MaxHistory = history // helmfile passes its own --history-max after syncArgs.
 	set.after, err = d.parseArguments(spec, "args", common.Args)
 	return set, err
 }
@@ -50,11 +50,11 @@ func (d *definition) parseArguments(spec *release.Spec, key string, written []st
 	flags.StringArrayVar(&more.Set, "set", nil, "")
 	flags.StringArrayVar(&more.SetString, "set-string", nil, "")
 	labels, skipCRDs := flags.StringToString("labels", nil, ""), flags.Bool("skip-crds", false, "")
-	idle := map[string]string{
+	ignored := map[string]string{
 		"debug": "no helm program is run", "force-conflicts": "applying client-side takes every field",
 		"include-crds": "it is a flag of helm template",
 	}
-	for name := range idle {
+	for name := range ignored {
 		flags.Bool(name, false, "")
 	}
 
@@ -67,7 +67,7 @@ func (d *definition) parseArguments(spec *release.Spec, key string, written []st
 			"use the key of helmDefaults that has that meaning", err)
 	}
 	flags.Visit(func(flag *pflag.Flag) {
-		if why := idle[flag.Name]; why != "" {
+		if why := ignored[flag.Name]; why != "" {
 			d.warn(flag.Name, at, "--%s has no effect here, since %s", flag.Name, why)
 		}
 	})

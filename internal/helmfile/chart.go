@@ -91,7 +91,7 @@ func (d *definition) setChart(spec *release.Spec, c *content, locked *lock) erro
 		spec.Chart, c.objectsIn = release.ChartSource{}, path
 	default:
 		spec.Chart.Path, spec.Chart.Repositories = path, d.allRepositories()
-		spec.DependencyUpdate = !either(d.SkipDeps, d.state.HelmDefaults.SkipDeps)
+		spec.DependencyUpdate = !firstSet(d.SkipDeps, d.state.HelmDefaults.SkipDeps)
 	}
 	return nil
 }

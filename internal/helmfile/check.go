@@ -69,20 +69,22 @@ func (p *positions) eachKey(node *yaml.Node, t reflect.Type, visit func(*yaml.No
 
 // read decodes a tree of one of the format's types, and warns of its keys that have no effect.
 func read[T any](l *loader, node *yaml.Node) (keys T, _ error) {
-	if err := l.eachKey(node, reflect.TypeFor[T](), func(key *yaml.Node, field reflect.StructField) {
-		if why := field.Tag.Get("idle"); why != "" {
+	err := l.eachKey(node, reflect.TypeFor[T](), func(key *yaml.Node, field reflect.StructField) {
+		if why := field.Tag.Get("ignored"); why != "" {
 			l.warn(key.Value, l.at(key), "%s has no effect here, since %s", key.Value, why)
 		}
-	}); err != nil {
-		return keys, err
+	})
+	if err == nil {
+		err = l.decode(node, &keys)
 	}
-	return keys, l.decode(node, &keys)
+	return keys, err
 }
 
 // refusals returns an error for each key in a tree that cannot be honoured.
 func refusals[T any](l *loader, node *yaml.Node) error {
 	var errs []error
-	_ = l.eachKey(node, reflect.TypeFor[T](), func(key *yaml.Node, field reflect.StructField) { // It has been read.
+	// read has reported the unknown keys.
+	_ = l.eachKey(node, reflect.TypeFor[T](), func(key *yaml.Node, field reflect.StructField) {
 		if instead := field.Tag.Get("refused"); instead != "" {
 			errs = append(errs, l.at(key).Errorf("%s is not supported; %s", key.Value, instead))
 		}

@@ -106,7 +106,9 @@ func (c *content) addEntry(m *values.Merged, entry *yaml.Node, secret bool, helm
 		return values.Parse(name, content, helm)
 	})
 	err = redactIf(secret, err)
-	readsOne := helm != release.Helm4 || strings.Contains(source.content, "ref+")
+	// helmfile rewrites a file that has references, and hands any other to Helm as it is.
+	rewritten := strings.Contains(source.content, "ref+")
+	readsOne := helm != release.Helm4 || rewritten
 	switch {
 	case readsOne && len(documents) > 1:
 		at := yamlfile.Position{File: source.file, Line: documents[1].Line}
@@ -117,11 +119,10 @@ func (c *content) addEntry(m *values.Merged, entry *yaml.Node, secret bool, helm
 		return err
 	}
 	for i, document := range documents {
-		if secret { // It is there if the file could not be decrypted.
+		if secret { // The key is there if the file could not be decrypted.
 			documents[i] = yamlfile.Without(document, "sops")
 		}
-		// helmfile hands other files on as they are.
-		if strings.Contains(source.content, "ref+") {
+		if rewritten {
 			documents[i] = asHelmfileWrites(documents[i])
 		}
 	}

@@ -48,9 +48,9 @@ func (l *loader) counterpart(id release.ID, file int) *Release {
 	return nil
 }
 
-// tellDerivedWords tells the words of a release's hooks and patches that come out differently with other
-// secrets. If that cannot be known, it tells those that do not stand in its file.
-func (l *loader) tellDerivedWords(r *Release) {
+// registerDerivedWords passes to OnSecret the words of a release's hooks and patches that come out
+// differently with other secrets. If that cannot be known, it passes those that its file does not contain.
+func (l *loader) registerDerivedWords(r *Release) {
 	actual := wordsOf(r)
 	if len(actual) == 0 || l.OnSecret == nil || !l.evaluator.sawSecrets.Load() {
 		return

@@ -42,16 +42,16 @@ type cache struct {
 	references memo[*yaml.Node]
 	// outputs holds what each call of a program last printed.
 	outputs sync.Map
-	// telling lets the callbacks of the settings be called by one goroutine at a time.
-	telling sync.Mutex
+	// leftOutMutex serialises the calls of OnLeftOut.
+	leftOutMutex sync.Mutex
 }
 
 func newEvaluator(settings Settings) *evaluator { return (&cache{settings: settings}).evaluator(false) }
 
 func (e *evaluator) withStandIns() *evaluator { return e.cache.evaluator(true) }
 
-func (r *cache) evaluator(standIns bool) *evaluator {
-	e := &evaluator{cache: r, standIns: standIns}
+func (c *cache) evaluator(standIns bool) *evaluator {
+	e := &evaluator{cache: c, standIns: standIns}
 	e.functions = sync.OnceValue(e.commonFunctions)
 	return e
 }
@@ -71,12 +71,13 @@ func (m *memo[T]) has(key string) bool {
 
 // leaveOut reports whether a placeholder may stand in for something, and tells that it does.
 func (e *evaluator) leaveOut(what string) bool {
-	e.telling.Lock()
-	defer e.telling.Unlock()
-	if e.settings.OnLeftOut != nil {
-		e.settings.OnLeftOut(what)
+	if e.settings.OnLeftOut == nil {
+		return false
 	}
-	return e.settings.OnLeftOut != nil
+	e.leftOutMutex.Lock()
+	defer e.leftOutMutex.Unlock()
+	e.settings.OnLeftOut(what)
+	return true
 }
 
 // secret takes note of a tree of secrets on its way to templates, and returns what they are to see.
@@ -129,10 +130,11 @@ func (e *evaluator) run(call program.Call) (string, error) {
 		return "", errNoPrograms
 	}
 	key := fmt.Sprintf("%#v", call)
-	if output, ran := e.outputs.Load(key); e.standIns && ran {
-		return output.(string), nil
-	} else if e.standIns { // It was given a secret, and so gives one.
-		return placeholder, nil
+	if e.standIns {
+		if output, ran := e.outputs.Load(key); ran {
+			return output.(string), nil
+		}
+		return placeholder, nil // Its input depends on a secret, so its output counts as one.
 	}
 	output, err := e.settings.Earlier.of(key, call)
 	e.outputs.Store(key, output)

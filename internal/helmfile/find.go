@@ -22,8 +22,8 @@ func Default(dir string) string {
 
 var stateName = regexp.MustCompile(`\.ya?ml(\.gotmpl)?$`)
 
-// Files returns the path of a file, or those of a folder's files that helmfile would read, in its order.
-func Files(path string) []string {
+// filesAt returns the path of a file, or those of a folder's files that helmfile would read, in its order.
+func filesAt(path string) []string {
 	entries, err := os.ReadDir(path)
 	if err != nil {
 		return []string{path}
@@ -40,7 +40,6 @@ func Files(path string) []string {
 var (
 	ownSection  = regexp.MustCompile(`(?m)^(helmDefaults|helmfiles|bases|templates|commonLabels|hooks|values):`)
 	manifestKey = regexp.MustCompile(`(?m)^(apiVersion|name|context|vars|varFiles|defaults|namespaces):`)
-	listing     = regexp.MustCompile(`(?m)^releases:`)
 )
 
 // Is reports whether a file is a helmfile. One that could also be a manifest is not, unless its name says so.
@@ -56,7 +55,7 @@ func Is(path string, content []byte) bool {
 		Environments map[string]map[string]any
 	}
 	if yaml.Unmarshal(content, &file) != nil {
-		return ownSection.Match(content) || listing.Match(content) && strings.Contains(string(content), "{{")
+		return ownSection.Match(content) || releasesSection.Match(content) && strings.Contains(string(content), "{{")
 	}
 	for _, environment := range file.Environments {
 		if hasAny(environment, "values", "secrets", "kubeContext") {

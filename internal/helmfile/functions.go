@@ -70,32 +70,6 @@ func (e *evaluator) localFunctions(own *template.Template, at site) template.Fun
 	}
 }
 
-func (s site) checkDepth() error {
-	if s.depth > maxCalls {
-		return errTooDeep
-	}
-	return nil
-}
-
-// includeFor returns the include of a template, which finds its own definitions first.
-func (e *evaluator) includeFor(own *template.Template, nested site) func(string, any) (string, error) {
-	return func(name string, data any) (_ string, err error) {
-		t := own.Lookup(name)
-		if t == nil {
-			t, err = e.partial(name, nested)
-		}
-		if err := cmp.Or(err, nested.checkDepth()); err != nil {
-			return "", err
-		}
-		if t == nil {
-			return "", fmt.Errorf("no file _*.tpl defines the template %q", name)
-		}
-		nested.depth++
-		defer func() { nested.depth-- }()
-		return call(t, data)
-	}
-}
-
 // A folder has the functions that read files or run programs.
 type folder struct {
 	*evaluator
@@ -103,7 +77,7 @@ type folder struct {
 }
 
 func (f folder) exec(env map[string]any, name string, args []any, input ...string) (string, error) {
-	if f.inert {
+	if f.noExec {
 		return "", errors.New("a hook's template is filled in by the plan, which runs nothing for it; call that in the hook")
 	}
 	call := program.Call{Name: name, Dir: f.dir, Input: strings.Join(input, "")}
@@ -153,12 +127,13 @@ func (f folder) fetch(text string) (value any, _ error) {
 }
 
 func (f folder) expandReferences(tree map[string]any) (_ any, err error) {
-	return diff.Rewrite(nil, tree, func(_ diff.Path, scalar any) any {
+	expanded := diff.Rewrite(nil, tree, func(_ diff.Path, scalar any) any {
 		if text, isText := scalar.(string); isText && err == nil {
 			scalar, err = f.fetch(text)
 		}
 		return scalar
-	}), err
+	})
+	return expanded, err
 }
 
 func (e *evaluator) requiredEnv(name string) (string, error) {

@@ -1,7 +1,7 @@
 // Package helmfile reads a helmfile into the Specs that a manifest gives, with helmfile's own
 // defaults and rules. It runs neither helmfile nor helm. What it cannot honour is an error.
 //
-// A file is rendered and merged part by part into a state (load.go). Each release of a state then
+// A file is rendered and merged part by part into a state (state.go). Each release of a state then
 // inherits, is rendered once more, and becomes a Spec whose values are read only when they are needed.
 package helmfile
 
@@ -35,8 +35,8 @@ type Settings struct {
 	DefaultNamespace func(context string) string
 	// Selectors choose the releases that match any of them.
 	Selectors []string
-	// StateFiles, StateSet and StateSetString override the state values, in this order.
-	StateFiles, StateSet, StateSetString []string
+	// StateFiles, StateSetString and StateSet override the state values, in this order.
+	StateFiles, StateSetString, StateSet []string
 	// Stdin is the content of the file "-".
 	Stdin []byte
 	// Files reads the helmfiles, and the files that their templates draw on, unless those are secret.
@@ -46,7 +46,7 @@ type Settings struct {
 	NoPrograms bool
 	// Earlier, if set, spares this reading the programs that other readings have run.
 	Earlier Outputs
-	// OnSecret, if set, is told each secret as it is read.
+	// OnSecret, if set, is told each secret as it is read, from any goroutine.
 	OnSecret func(secret string)
 	// OnLeftOut, if set, lets a placeholder stand in for a secret or a variable that cannot be read.
 	OnLeftOut func(what string)
@@ -69,9 +69,9 @@ type Helmfile struct {
 
 // A Release is one release of a helmfile.
 type Release struct {
-	// Spec needs also the releases of earlier files, which helmfile applies first.
+	// Its Needs include the releases of earlier files, which helmfile applies first.
 	release.Spec
-	// Enabled says that its condition holds, and Selected that a selector matches it, if there is any.
+	// Enabled says that its condition holds. Selected says that a selector matches it, or that there is none.
 	Enabled, Selected bool
 	// Requires are the releases that its own needs lead to.
 	Requires []release.ID
@@ -116,7 +116,7 @@ func Load(paths []string, settings Settings) (*Helmfile, error) {
 		return h, err
 	}
 	for _, r := range releases {
-		l.tellDerivedWords(r)
+		l.registerDerivedWords(r)
 	}
 	h.Releases, err = inOrder(releases)
 	return h, err
@@ -136,35 +136,4 @@ func (l *loader) checkEnvironment(path string, defined []string, fault error) er
 		return fmt.Errorf("%s: there is no environment %q; the helmfile has [%s].%s",
 			path, chosen, names, suggest.DidYouMean(chosen, defined))
 	}
-}
-
-// inOneCluster returns the releases of one context, and that context. It is the wanted one if any
-// release names that, and else the one that the selected releases share.
-func inOneCluster(releases []*Release, wanted, current string) (_ []*Release, context string, _ error) {
-	active := slices.DeleteFunc(slices.Clone(releases), func(r *Release) bool { return !r.chosen() })
-	named := slices.ContainsFunc(active, func(r *Release) bool { return r.context == wanted })
-	// Else a run for each context would install those that name none in all of them.
-	mayBeWanted := func(r *Release) bool { return r.context == wanted || r.context == "" && (!named || wanted == current) }
-	if wanted != "" && slices.ContainsFunc(active, mayBeWanted) {
-		return slices.DeleteFunc(releases, func(r *Release) bool { return !mayBeWanted(r) }), wanted, nil
-	}
-	if len(active) == 0 {
-		return releases, "", nil
-	}
-	first := active[0]
-	for _, r := range active {
-		if r.context != first.context {
-			return nil, "", r.contextAt.Errorf("release %s is for %s, and %s (%s) for %s. A run has one cluster; "+
-				"choose it with --context, or choose its releases with -l",
-				r.Name, contextName(r.context), first.Name, first.contextAt, contextName(first.context))
-		}
-	}
-	return slices.DeleteFunc(releases, func(r *Release) bool { return r.context != first.context }), first.context, nil
-}
-
-func contextName(context string) string {
-	if context == "" {
-		return "the current context"
-	}
-	return "context " + context
 }

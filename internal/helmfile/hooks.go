@@ -178,7 +178,7 @@ func (l *loader) commandLine(hook hookKeys, at yamlfile.Position, s *state, data
 		return nil, at.Errorf("kubectlApply needs either filename or kustomize")
 	}
 	here := s.site()
-	here.inert = true
+	here.noExec = true
 	for i := range words {
 		if words[i], err = l.evaluator.renderField(words[i], at, here, data); err != nil {
 			return nil, err

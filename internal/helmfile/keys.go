@@ -2,8 +2,8 @@ package helmfile
 
 import "go.yaml.in/yaml/v3"
 
-// These types are helmfile's format. A key that none has is an error. One whose field has the tag
-// refused cannot be honoured, and one with the tag idle has nothing to act on here, which is a warning.
+// These types are helmfile's format. A key that none has is an error. The tag refused makes a key an
+// error too, and says what to do instead. The tag ignored makes it a warning, and says why it has no effect.
 
 type stateKeys struct {
 	Bases           []yaml.Node                `yaml:"bases"`
@@ -23,20 +23,20 @@ type stateKeys struct {
 	LockFilePath    string                     `yaml:"lockFilePath"`
 	missingFileKeys `yaml:",inline"`
 	capabilityKeys  `yaml:",inline"`
-	HelmBinary      string    `yaml:"helmBinary" idle:"no helm program is run"`
-	KustomizeBinary string    `yaml:"kustomizeBinary" idle:"no kustomize program is run"`
-	FilePath        string    `yaml:"filepath" idle:"it is only a note of helmfile build"`
-	RenderedValues  yaml.Node `yaml:"renderedvalues" idle:"it is only a note of helmfile build"`
+	HelmBinary      string    `yaml:"helmBinary" ignored:"no helm program is run"`
+	KustomizeBinary string    `yaml:"kustomizeBinary" ignored:"no kustomize program is run"`
+	FilePath        string    `yaml:"filepath" ignored:"it is only a note of helmfile build"`
+	RenderedValues  yaml.Node `yaml:"renderedvalues" ignored:"it is only a note of helmfile build"`
 }
 
 type missingFileKeys struct {
 	MissingFileHandler       string    `yaml:"missingFileHandler"`
-	MissingFileHandlerConfig yaml.Node `yaml:"missingFileHandlerConfig" idle:"no remote file is read"`
+	MissingFileHandlerConfig yaml.Node `yaml:"missingFileHandlerConfig" ignored:"no remote file is read"`
 }
 
 type capabilityKeys struct {
-	APIVersions []string `yaml:"apiVersions" idle:"a plan asks the cluster, and template takes --api-versions"`
-	KubeVersion string   `yaml:"kubeVersion" idle:"a plan asks the cluster, and template takes --kube-version"`
+	APIVersions []string `yaml:"apiVersions" ignored:"a plan asks the cluster, and template takes --api-versions"`
+	KubeVersion string   `yaml:"kubeVersion" ignored:"a plan asks the cluster, and template takes --kube-version"`
 }
 
 type environmentKeys struct {
@@ -103,11 +103,11 @@ type optionKeys struct {
 	Cascade                  string   `yaml:"cascade"`
 	TrackMode                string   `yaml:"trackMode"`
 
-	ForceConflicts bool      `yaml:"forceConflicts" idle:"applying client-side takes every field anyway"`
-	SkipRefresh    bool      `yaml:"skipRefresh" idle:"no index of a repository is kept"`
-	WaitRetries    int       `yaml:"waitRetries" idle:"the wait repeats what fails in passing anyway"`
-	SuppressLines  yaml.Node `yaml:"suppressOutputLineRegex" idle:"a plan hides no change"`
-	NoKubeVersion  bool      `yaml:"disableAutoDetectedKubeVersionForDiff" idle:"a plan asks the cluster"`
+	ForceConflicts bool      `yaml:"forceConflicts" ignored:"applying client-side takes every field anyway"`
+	SkipRefresh    bool      `yaml:"skipRefresh" ignored:"no index of a repository is kept"`
+	WaitRetries    int       `yaml:"waitRetries" ignored:"the wait repeats what fails in passing anyway"`
+	SuppressLines  yaml.Node `yaml:"suppressOutputLineRegex" ignored:"a plan hides no change"`
+	NoKubeVersion  bool      `yaml:"disableAutoDetectedKubeVersionForDiff" ignored:"a plan asks the cluster"`
 }
 
 type defaultsKeys struct {
@@ -115,7 +115,7 @@ type defaultsKeys struct {
 	SkipCRDs   bool     `yaml:"skipCRDs"`
 	Args       []string `yaml:"args"`
 	SyncArgs   []string `yaml:"syncArgs"`
-	DiffArgs   []string `yaml:"diffArgs" idle:"helm diff is not run"`
+	DiffArgs   []string `yaml:"diffArgs" ignored:"helm diff is not run"`
 }
 
 type releaseKeys struct {
@@ -159,17 +159,17 @@ type releaseKeys struct {
 	UpdateStrategy string    `yaml:"updateStrategy" refused:"destroy the release when its plan is blocked"`
 
 	capabilityKeys             `yaml:",inline"`
-	DisableValidation          bool      `yaml:"disableValidation" idle:"a plan knows the CRDs that it installs"`
-	DisableValidationOnInstall bool      `yaml:"disableValidationOnInstall" idle:"a plan knows the CRDs that it installs"`
-	SuppressDiff               bool      `yaml:"suppressDiff" idle:"a plan hides no change, and masks secrets"`
-	UnitTests                  []string  `yaml:"unitTests" idle:"they are for helmfile unittest"`
-	TrackTimeout               int       `yaml:"trackTimeout" idle:"the wait has the release's timeout"`
-	TrackLogs                  bool      `yaml:"trackLogs" idle:"the wait shows logs when a pod fails"`
-	TrackKinds                 []string  `yaml:"trackKinds" idle:"all objects are waited for"`
-	SkipKinds                  []string  `yaml:"skipKinds" idle:"all objects are waited for"`
-	TrackResources             yaml.Node `yaml:"trackResources" idle:"all objects are waited for"`
-	KubedogQPS                 float64   `yaml:"kubedogQPS" idle:"kubedog is not used"`
-	KubedogBurst               int       `yaml:"kubedogBurst" idle:"kubedog is not used"`
+	DisableValidation          bool      `yaml:"disableValidation" ignored:"a plan knows the CRDs that it installs"`
+	DisableValidationOnInstall bool      `yaml:"disableValidationOnInstall" ignored:"a plan knows the CRDs that it installs"`
+	SuppressDiff               bool      `yaml:"suppressDiff" ignored:"a plan hides no change, and masks secrets"`
+	UnitTests                  []string  `yaml:"unitTests" ignored:"they are for helmfile unittest"`
+	TrackTimeout               int       `yaml:"trackTimeout" ignored:"the wait has the release's timeout"`
+	TrackLogs                  bool      `yaml:"trackLogs" ignored:"the wait shows logs when a pod fails"`
+	TrackKinds                 []string  `yaml:"trackKinds" ignored:"all objects are waited for"`
+	SkipKinds                  []string  `yaml:"skipKinds" ignored:"all objects are waited for"`
+	TrackResources             yaml.Node `yaml:"trackResources" ignored:"all objects are waited for"`
+	KubedogQPS                 float64   `yaml:"kubedogQPS" ignored:"kubedog is not used"`
+	KubedogBurst               int       `yaml:"kubedogBurst" ignored:"kubedog is not used"`
 }
 
 type inheritance struct {

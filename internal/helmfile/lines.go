@@ -6,8 +6,8 @@ import (
 	"text/template/parse"
 )
 
-// A lineTracker knows the template's own text when it is written, by its address, and so the
-// line that the template has reached.
+// A lineTracker maps the lines of a template's output to those of its source. text/template writes
+// each text node's own slice, so the address of what is written tells how far the template has come.
 type lineTracker struct {
 	boundedBuffer
 	startLines map[*byte]int

@@ -30,7 +30,7 @@ type loader struct {
 
 	// selectors are those of the command line.
 	selectors []selector
-	// visited counts the files that were read, and files those of them that have the environment.
+	// visited counts the nested helmfiles, for maxFiles. files counts all that have the environment.
 	visited, files int
 	environments   map[string]bool
 	// repositories are those of all files so far. Once helmfile has added one, Helm knows it.
@@ -91,7 +91,7 @@ func gather(paths []string, load func(string) ([]*Release, error)) (releases []*
 }
 
 func (l *loader) loadPath(path string, v visit) ([]*Release, error) {
-	files := Files(path)
+	files := filesAt(path)
 	if len(files) == 0 {
 		return nil, fmt.Errorf("%s has no .yaml or .yaml.gotmpl file", path)
 	}
@@ -179,7 +179,7 @@ func nestedSelectors(keys nestedKeys, outer []selector) ([]selector, error) {
 
 func (l *loader) checkNesting(path string, trail []string) error {
 	l.visited++
-	files := Files(path)
+	files := filesAt(path)
 	if start := slices.IndexFunc(trail, func(outer string) bool { return slices.Contains(files, outer) }); start >= 0 {
 		return fmt.Errorf("helmfiles form a cycle: %s → %s; remove one of them", strings.Join(trail[start:], " → "), path)
 	}

@@ -2,7 +2,6 @@ package helmfile
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -87,7 +86,7 @@ func (o *ordering) visit(r *Release, trail []string) error {
 		switch start := slices.Index(trail, n.ID.String()); {
 		case needed == nil && r.applies():
 			var names []string
-			for id := range maps.Keys(o.byID) {
+			for id := range o.byID {
 				names = append(names, id.String())
 			}
 			return n.at.Errorf("%s needs %s, which the helmfile does not have.%s",

@@ -11,12 +11,12 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
-// either returns the first that is set, or else the zero.
-func either[T any](choices ...*T) T { return *cmp.Or(append(choices, new(T))...) }
+// firstSet returns the value of the first that is not nil, or else the zero.
+func firstSet[T any](choices ...*T) T { return *cmp.Or(append(choices, new(T))...) }
 
-// limit returns the timeout that a release or its defaults give in seconds.
-func limit(own, common *int) release.Duration {
-	seconds := time.Duration(max(either(own, common), 0)) * time.Second
+// timeout returns the one that a release or its defaults give in seconds.
+func timeout(own, common *int) release.Duration {
+	seconds := time.Duration(max(firstSet(own, common), 0)) * time.Second
 	return cmp.Or(release.Duration(seconds), release.DefaultOptions().Timeout)
 }
 
@@ -33,39 +33,39 @@ func (d *definition) setOptions(spec *release.Spec) (argumentValues, error) {
 		return argumentValues{}, d.where("trackMode").Errorf("trackMode is %q; write one of %v", mode, trackModes)
 	}
 	o := &spec.Options
-	o.Atomic = either(own.Atomic, common.Atomic)
-	o.Wait = either(own.Wait, common.Wait) || cmp.Or(own.TrackMode, common.TrackMode) == "kubedog"
-	o.WaitForJobs = either(own.WaitForJobs, common.WaitForJobs)
-	o.Timeout = limit(own.Timeout, common.Timeout)
-	o.CleanupOnFail = either(own.CleanupOnFail, common.CleanupOnFail)
-	o.ForceReplace = either(own.Force, common.Force)
-	o.RecreatePods = either(own.RecreatePods, common.RecreatePods)
-	o.MaxHistory = either(own.HistoryMax, common.HistoryMax, &o.MaxHistory)
-	o.CreateNamespace = either(own.CreateNamespace, common.CreateNamespace, new(true))
-	o.Devel = either(own.Devel, common.Devel)
-	o.Verify = either(own.Verify, common.Verify)
-	o.EnableDNS = either(own.EnableDNS, common.EnableDNS)
-	o.DisableOpenAPIValidation = either(own.DisableOpenAPIValidation, common.DisableOpenAPIValidation)
+	o.Atomic = firstSet(own.Atomic, common.Atomic)
+	o.Wait = firstSet(own.Wait, common.Wait) || cmp.Or(own.TrackMode, common.TrackMode) == "kubedog"
+	o.WaitForJobs = firstSet(own.WaitForJobs, common.WaitForJobs)
+	o.Timeout = timeout(own.Timeout, common.Timeout)
+	o.CleanupOnFail = firstSet(own.CleanupOnFail, common.CleanupOnFail)
+	o.ForceReplace = firstSet(own.Force, common.Force)
+	o.RecreatePods = firstSet(own.RecreatePods, common.RecreatePods)
+	o.MaxHistory = firstSet(own.HistoryMax, common.HistoryMax, &o.MaxHistory)
+	o.CreateNamespace = firstSet(own.CreateNamespace, common.CreateNamespace, new(true))
+	o.Devel = firstSet(own.Devel, common.Devel)
+	o.Verify = firstSet(own.Verify, common.Verify)
+	o.EnableDNS = firstSet(own.EnableDNS, common.EnableDNS)
+	o.DisableOpenAPIValidation = firstSet(own.DisableOpenAPIValidation, common.DisableOpenAPIValidation)
 	o.Description = d.Description
 	// A release cannot switch these off.
-	o.TakeOwnership = either(own.TakeOwnership) || either(common.TakeOwnership)
-	o.SkipSchemaValidation = either(own.SkipSchemaValidation) || either(common.SkipSchemaValidation)
+	o.TakeOwnership = firstSet(own.TakeOwnership) || firstSet(common.TakeOwnership)
+	o.SkipSchemaValidation = firstSet(own.SkipSchemaValidation) || firstSet(common.SkipSchemaValidation)
 	if keyring := cmp.Or(own.Keyring, common.Keyring); keyring != "" {
 		o.Keyring = release.Path(yamlfile.FromDir(d.state.dir, keyring))
 	}
 	if common.SkipCRDs {
 		o.CRDs = release.CRDsSkip
 	}
-	if either(own.ReuseValues, common.ReuseValues) {
+	if firstSet(own.ReuseValues, common.ReuseValues) {
 		spec.Reuse = release.ReuseComputed
 	}
-	if either(own.SyncReleaseLabels) || either(common.SyncReleaseLabels) {
+	if firstSet(own.SyncReleaseLabels) || firstSet(common.SyncReleaseLabels) {
 		spec.RecordLabels = d.allLabels()
 		delete(spec.RecordLabels, "name") // Helm's own.
 	}
 	d.setPostRenderer(o)
 	spec.Removal = &release.Removal{
-		Wait: either(own.DeleteWait, common.DeleteWait), Timeout: limit(own.DeleteTimeout, common.DeleteTimeout),
+		Wait: firstSet(own.DeleteWait, common.DeleteWait), Timeout: timeout(own.DeleteTimeout, common.DeleteTimeout),
 	}
 	more, err := d.applyArguments(spec)
 	o.WaitForJobs = o.WaitForJobs && (o.Wait || o.Atomic) // As in Helm.

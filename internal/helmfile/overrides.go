@@ -17,7 +17,8 @@ import (
 type overrides struct {
 	// values are from files or from the parent helmfile, and set from the command line.
 	values, set map[string]any
-	given       bool
+	// given says that there are any, so that a file without environments fits every environment.
+	given bool
 }
 
 func (l *loader) commandLineOverrides() (o overrides, err error) {
@@ -35,7 +36,7 @@ func (l *loader) commandLineOverrides() (o overrides, err error) {
 	return o, nil
 }
 
-// quotedOrBare matches an assignment of --state-values-set-string, in which quotes protect commas, and stay.
+// quotedOrBare matches an assignment of the state flags. Quotes protect commas, and stay in the value.
 var quotedOrBare = regexp.MustCompile(`[^,=]+=(?:"[^"]*"|'[^']*'|[^,]*)|[^,]+`)
 
 // parseStateSet reads the flags. Their keys are as in Helm, and their values know no lists and no escapes.

@@ -113,7 +113,7 @@ func (d *definition) complete(r *Release, locked *lock) error {
 	return nil
 }
 
-// warnOfMissingFiles does so now, since values are read only when it is too late for a warning.
+// warnOfMissingFiles looks for the values files now, since they are read after the warnings are returned.
 func (d *definition) warnOfMissingFiles() {
 	if handler := cmp.Or(d.MissingFileHandler, d.state.MissingFileHandler); handler == "Warn" {
 		for _, entry := range slices.Concat(d.Values, d.Secrets) {

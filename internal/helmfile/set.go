@@ -17,7 +17,7 @@ const (
 	fromFile
 )
 
-// escape keeps what helmfile keeps from being Helm's syntax. A backslash still is.
+// escape escapes Helm's --set syntax as helmfile does, which leaves backslashes alone.
 var escape = strings.NewReplacer("{", `\{`, "}", `\}`, ",", `\,`).Replace
 
 // assign makes those of a key's assignments for which helmfile uses a flag. As there, an empty value sets nothing.

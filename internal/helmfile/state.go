@@ -90,8 +90,8 @@ var (
 	quotedAction = regexp.MustCompile("(?s)\\{\\{-?\\s*(`.*?`|\"(\\\\.|[^\"\\\\])*\")")
 )
 
-// isTemplate reports whether a file is to be rendered. A plain one is, as it was before helmfile 1.0,
-// unless it is YAML as it stands and could only be meant so.
+// isTemplate reports whether a file is to be rendered. As before helmfile 1.0, a plain .yaml with actions
+// is, unless it is valid YAML whose actions are for later or do not parse.
 func (l *loader) isTemplate(path, content string) bool {
 	switch setting := os.Getenv("HELMFILE_RENDER_YAML"); {
 	case strings.HasSuffix(path, ".gotmpl"), setting == "true":
@@ -115,8 +115,8 @@ var (
 	releasesSection     = regexp.MustCompile(`(?m)^releases:`)
 )
 
-// partsOf divides a file at its --- lines. Each part begins with the blank lines that give it its
-// place. Before helmfile 1.0, releases saw the environments of their own part, so those become one.
+// partsOf divides a file at its --- lines. Blank lines before each part keep its line numbers.
+// Before helmfile 1.0, releases saw the environments of their own part, so those become an earlier part.
 func partsOf(content string) (parts []string) {
 	var line int
 	for part := range strings.SplitSeq(content, "\n---\n") {

@@ -3,9 +3,7 @@ package helmfile
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"text/template"
@@ -25,8 +23,8 @@ type site struct {
 	dir, stateDir string
 	// depth counts the calls of tpl and include that lead to it.
 	depth int
-	// inert keeps it from running programs.
-	inert bool
+	// noExec keeps it from running programs.
+	noExec bool
 }
 
 func (e *evaluator) parse(name, content string, at site) (*template.Template, error) {
@@ -110,33 +108,4 @@ func (b *boundedBuffer) Write(output []byte) (int, error) {
 		return 0, errTooLong
 	}
 	return b.Builder.Write(output)
-}
-
-// call runs a template for tpl or include.
-func call(t *template.Template, data any) (string, error) {
-	var out boundedBuffer
-	err := t.Execute(&out, data)
-	return out.String(), err
-}
-
-// partial returns a named template of the files _*.tpl beside a template or its helmfile, or nil.
-// The nearer and the later file wins.
-func (e *evaluator) partial(name string, at site) (*template.Template, error) {
-	for _, dir := range slices.Compact([]string{at.dir, at.stateDir}) {
-		paths, _ := filepath.Glob(filepath.Join(literal(dir), "_*.tpl")) // The pattern is valid.
-		for _, path := range slices.Backward(paths) {
-			content, err := yamlfile.ReadFile(path)
-			if err != nil {
-				return nil, err
-			}
-			t, err := e.parse(path, string(content), at)
-			if err != nil {
-				return nil, err
-			}
-			if found := t.Lookup(name); found != nil {
-				return found, nil
-			}
-		}
-	}
-	return nil, nil
 }
