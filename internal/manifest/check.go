@@ -118,7 +118,7 @@ func (d *decoder) checkFiles(m *Manifest) {
 					continue
 				}
 				require(entry.At, "file", ref.Sops)
-				if d.settings.OnLeftOut == nil || !secret && !ref.Sensitive { // A plain secret is in no repository.
+				if d.settings.OnLeftOut == nil || !secret && !ref.Sensitive { // A plaintext secret is not committed.
 					require(entry.At, "file", ref.File)
 				}
 			}

@@ -28,9 +28,8 @@ var occasions = []release.Occasion{
 func (c *Command) decode(d *decoder, key string, node *yaml.Node) {
 	c.dir = d.dir()
 	faults := len(d.faults)
-	if decode := func() { d.fields(key, node, c) }; !d.settings.NamesOnly {
-		decode()
-	} else if c.fault = d.attempt(decode); c.fault != nil && (len(c.When) == 0 || slices.Contains(c.When, "")) {
+	c.fault = d.attemptIf(d.settings.NamesOnly, func() { d.fields(key, node, c) })
+	if c.fault != nil && (len(c.When) == 0 || slices.Contains(c.When, "")) {
 		c.When = occasions // It may be due at any.
 	}
 	if len(d.faults) == faults && c.fault == nil && (len(c.When) == 0 || c.Command == "") {

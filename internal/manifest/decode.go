@@ -31,8 +31,8 @@ type decoder struct {
 	// written is where each variable is defined, and ownVars names those that use a release's own.
 	written map[string]part
 	ownVars []string
-	// choice is set if the manifest has environments, and none is chosen.
-	choice *choice
+	// unchosen is set if the manifest has environments, and none is chosen.
+	unchosen *missingEnvironment
 	// unresolved holds those of the faults that say a variable has no value.
 	unresolved []error
 	// ownDefaults holds all defaults if they differ between releases. namespaceAt is where they
@@ -72,8 +72,8 @@ func (d *decoder) reject(node *yaml.Node, format string, args ...any) {
 func (d *decoder) add(err error) {
 	if fault, located := errors.AsType[*yamlfile.Error](err); located {
 		d.faults = append(d.faults, fault)
-		if _, unchosen := errors.AsType[*NoEnvironmentError](err); unchosen {
-			d.choice.faults[fault] = true
+		if _, needsOne := errors.AsType[*NoEnvironmentError](err); needsOne {
+			d.unchosen.faults[fault] = true
 		}
 	} else if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		d.fail(yamlfile.Position{File: pathErr.Path}, "%v", pathErr.Err)
@@ -153,9 +153,8 @@ func (d *decoder) fields(key string, node *yaml.Node, target any, later ...strin
 			d.unknownKey(name, keysOf(out.Type()))
 		} else if !slices.Contains(later, name.Value) {
 			field := out.FieldByIndex(index)
-			if decode := func() { d.decode(name.Value, value, field.Addr().Interface()) }; !d.mayLack(target, name.Value) {
-				decode()
-			} else if cause := d.attempt(decode); cause != nil {
+			decode := func() { d.decode(name.Value, value, field.Addr().Interface()) }
+			if cause := d.attemptIf(d.mayLack(target, name.Value), decode); cause != nil {
 				d.doWithout(target, field, cause)
 			}
 		}
@@ -238,7 +237,7 @@ func (d *decoder) scalar(key string, node *yaml.Node, out reflect.Value) {
 	if !d.expect(yaml.ScalarNode, key, node) {
 		return
 	}
-	if words := choices[out.Type()]; words != nil && !slices.Contains(words, node.Value) {
+	if words := enums[out.Type()]; words != nil && !slices.Contains(words, node.Value) {
 		d.reject(node, "%s must be one of %s, not %q", key, strings.Join(words, ", "), node.Value)
 		return
 	}

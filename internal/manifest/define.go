@@ -89,7 +89,7 @@ func (d *decoder) define(name string, trail []string) {
 	d.vars[name] = value
 }
 
-// uses reports whether a tree uses one of the variables that no one has written, itself or through others.
+// uses reports whether a tree uses one of these built-in variables, directly or through others.
 func (d *decoder) uses(node *yaml.Node, names ...string) (found bool) {
 	seen := map[string]bool{}
 	var visit func(name string, _ *yaml.Node)

@@ -69,9 +69,7 @@ func labelKeys(overrides part) []string {
 // addNamespaces lays an environment's namespaces over the manifest's, label by label.
 func (d *decoder) addNamespaces(m *Manifest, p part) {
 	var own map[string]release.Namespace
-	if decode := func() { d.decodePart("namespaces", p, &own) }; !d.settings.NamesOnly {
-		decode()
-	} else if d.attempt(decode) != nil {
+	if d.attemptIf(d.settings.NamesOnly, func() { d.decodePart("namespaces", p, &own) }) != nil {
 		return
 	}
 	merge := func(below, above map[string]string) map[string]string {

@@ -83,7 +83,7 @@ func Parse(sources []Source, settings Settings) (*Manifest, error) {
 	if len(d.faults) > 0 && settings.Environment != "" && environments == nil {
 		return nil, d.report()
 	}
-	d.choice = d.newChoice(m)
+	d.unchosen = d.newMissingEnvironment(m)
 	d.readVars(m, roots, environments)
 	d.readSettings(m, roots, environments)
 	if m.Defaults.Namespace == "" {
@@ -110,9 +110,9 @@ func (d *decoder) root(source Source) *yaml.Node {
 	if len(documents) > 0 {
 		root = documents[0]
 	}
-	switch stranger := recognise(source.Name, root, keysOf(reflect.TypeFor[Manifest]())); {
-	case stranger != "":
-		d.fail(whole, "this is not a manifest of releases but seems to be %s", stranger)
+	switch other := recognise(source.Name, root, keysOf(reflect.TypeFor[Manifest]())); {
+	case other != "":
+		d.fail(whole, "this is not a manifest of releases but seems to be %s", other)
 	case err != nil:
 		d.add(err)
 	case root == nil:
@@ -182,8 +182,8 @@ func (d *decoder) report() error {
 	for _, fault := range d.faults {
 		switch {
 		case seen[*fault]:
-		case d.choice != nil && d.choice.faults[fault]:
-			errs = append(errs, d.choice.needsEnvironment(fault))
+		case d.unchosen != nil && d.unchosen.faults[fault]:
+			errs = append(errs, d.unchosen.needsEnvironment(fault))
 		default:
 			errs = append(errs, fault)
 		}

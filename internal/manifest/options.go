@@ -15,8 +15,8 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
-// choices holds the words that a value of each of these types may be.
-var choices = map[reflect.Type][]string{
+// enums holds the words that a value of each of these types may be.
+var enums = map[reflect.Type][]string{
 	reflect.TypeFor[State]():                   {"present", "absent"},
 	reflect.TypeFor[release.Occasion]():        {"before-apply", "after-apply", "before-uninstall", "after-uninstall"},
 	reflect.TypeFor[release.HelmVersion]():     {"3", "4"},

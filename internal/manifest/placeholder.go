@@ -70,7 +70,7 @@ func (ref *Reference) identity(dir string) string {
 
 // encrypted returns what a sops file holds at a key, or if that cannot be told, all that it holds.
 func encrypted(file, key string) string {
-	content, _ := yamlfile.ReadFile(file) // It has been found unreadable already.
+	content, _ := yamlfile.ReadFile(file) // Without it, the key alone is the identity.
 	var tree map[string]any
 	if path, err := diff.ParsePath(key); err == nil && key != "" && yaml.Unmarshal(content, &tree) == nil {
 		value, _ := path.In(tree)

@@ -77,8 +77,8 @@ func (d *decoder) readReleases(m *Manifest, roots, environments []part) {
 	m.forgetOwn()
 	switch {
 	case len(d.faults) > 0, listed:
-	case len(m.elsewhere) > 0 && d.choice != nil:
-		d.add(d.choice.needsEnvironment(m.At("releases").Errorf("only environments have releases")))
+	case len(m.elsewhere) > 0 && d.unchosen != nil:
+		d.add(d.unchosen.needsEnvironment(m.At("releases").Errorf("only environments have releases")))
 	case len(m.elsewhere)+len(m.Releases) == 0:
 		d.fail(m.At("releases"), "the manifest needs a list of releases")
 	}
@@ -89,18 +89,12 @@ type item part
 
 func (i *item) decode(d *decoder, _ string, node *yaml.Node) { *i = item{d.file, node} }
 
+// indexOf returns the index of r, which must point into releases.
 func indexOf(releases []Release, r *Release) (i int) {
 	for &releases[i] != r {
 		i++
 	}
 	return i
-}
-
-// quietly runs decode, and takes its faults back. It will meet them again.
-func (d *decoder) quietly(decode func()) {
-	faults, unresolved := len(d.faults), len(d.unresolved)
-	decode()
-	d.faults, d.unresolved = d.faults[:faults], d.unresolved[:unresolved]
 }
 
 // identify returns a release with its name, its namespace, its variables, and whether it is enabled.

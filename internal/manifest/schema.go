@@ -69,7 +69,7 @@ func spelling(t reflect.Type) *jsonschema.Schema {
 	either := func(schemas ...*jsonschema.Schema) *jsonschema.Schema { return &jsonschema.Schema{AnyOf: schemas} }
 	value := either(of("string"), of("number"), of("boolean"), of("null"), named("Reference"))
 
-	if words := choices[t]; words != nil {
+	if words := enums[t]; words != nil {
 		enum := enumOf(words)
 		for _, word := range words {
 			if number, err := strconv.Atoi(word); err == nil {

@@ -19,11 +19,9 @@ var errNoSuchRelease = errors.New("the manifest has no release")
 // Find returns the release called name or namespace/name.
 func (m *Manifest) Find(name string) (*Release, error) {
 	var found *Release
-	var names []string
 	for i := range m.Releases {
 		r := &m.Releases[i]
-		names = append(names, r.Name, r.ID().String())
-		if r.Name != name && r.ID().String() != name {
+		if !r.isCalled(name) {
 			continue
 		}
 		if found != nil && !r.Enabled && found.Enabled {
@@ -34,19 +32,29 @@ func (m *Manifest) Find(name string) (*Release, error) {
 		}
 		found = r
 	}
-	if found == nil && m.findDisabled(name) != nil {
-		if m.imported {
-			return nil, fmt.Errorf("the condition of release %s is false in this environment", name)
-		}
-		return nil, fmt.Errorf("release %s has enabled: false in the manifest", name)
-	}
-	if in := m.OnlyIn(name); found == nil && in != nil {
-		return nil, fmt.Errorf("%w %q here; the environments [%s] have it", errNoSuchRelease, name, strings.Join(in, ", "))
-	}
 	if found == nil {
-		return nil, fmt.Errorf("%w %q.%s", errNoSuchRelease, name, suggest.DidYouMean(name, names))
+		return nil, m.whyMissing(name)
 	}
 	return found, nil
+}
+
+func (r *Release) isCalled(name string) bool { return r.Name == name || r.ID().String() == name }
+
+// whyMissing returns the error for a name that none of Releases has.
+func (m *Manifest) whyMissing(name string) error {
+	switch disabled, in := m.findDisabled(name) != nil, m.OnlyIn(name); {
+	case disabled && m.imported:
+		return fmt.Errorf("the condition of release %s is false in this environment", name)
+	case disabled:
+		return fmt.Errorf("release %s has enabled: false in the manifest", name)
+	case in != nil:
+		return fmt.Errorf("%w %q here; the environments [%s] have it", errNoSuchRelease, name, strings.Join(in, ", "))
+	}
+	var names []string
+	for _, r := range m.Releases {
+		names = append(names, r.Name, r.ID().String())
+	}
+	return fmt.Errorf("%w %q.%s", errNoSuchRelease, name, suggest.DidYouMean(name, names))
 }
 
 // Select returns the releases that have one of the names, if any are given, and
@@ -86,12 +94,12 @@ func (m *Manifest) Matching(names []string, selector string) ([]Release, error) 
 		return nil, err
 	}
 	return slices.DeleteFunc(slices.Clone(m.Releases), func(r Release) bool {
-		named := len(names) == 0 || slices.Contains(names, r.Name) || slices.Contains(names, r.ID().String())
+		named := len(names) == 0 || slices.ContainsFunc(names, r.isCalled)
 		return !named || !matches(&r)
 	}), nil
 }
 
-// matcher returns the test of a selector that passes a check.
+// matcher parses and checks a selector, and returns whether a release matches it.
 func (m *Manifest) matcher(selector string, check func(labels.Selector) error) (func(*Release) bool, error) {
 	if m.imported { // Its own format's rules have been applied.
 		return func(r *Release) bool { return r.imported.Selected }, nil
@@ -184,7 +192,7 @@ func (m *Manifest) FindOrAssume(name, defaultNamespace string) (Release, error) 
 
 func (m *Manifest) findDisabled(name string) *Release {
 	for i, r := range m.Disabled {
-		if r.Name == name || r.ID().String() == name {
+		if r.isCalled(name) {
 			return &m.Disabled[i]
 		}
 	}

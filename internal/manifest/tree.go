@@ -14,7 +14,7 @@ type Variable struct {
 	// size is how many entries it has with those expanded.
 	size int
 	// unchosen is set for one that only environments define, when none is chosen.
-	unchosen *choice
+	unchosen *missingEnvironment
 }
 
 // A literal is how a variable is written that is a map or a list.

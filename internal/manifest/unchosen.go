@@ -23,21 +23,21 @@ func (e *NoEnvironmentError) Error() string {
 
 func (e *NoEnvironmentError) Unwrap() error { return e.fault }
 
-// A choice is that of an environment, when a manifest has some and none is chosen.
-type choice struct {
+// A missingEnvironment is the state of a reading without -e, of a manifest that has environments.
+type missingEnvironment struct {
 	environments []string
 	// lines use ${var.env}, which is empty for now.
 	lines map[yamlfile.Position]bool
-	// faults are those of the decoder's that it would mend.
+	// faults are those of the decoder's that choosing an environment would mend.
 	faults map[*yamlfile.Error]bool
 }
 
-// newChoice returns nil if there is none to make.
-func (d *decoder) newChoice(m *Manifest) *choice {
+// newMissingEnvironment returns nil if one is chosen, or there are none.
+func (d *decoder) newMissingEnvironment(m *Manifest) *missingEnvironment {
 	if d.settings.Environment != "" || len(m.Environments) == 0 {
 		return nil
 	}
-	return &choice{
+	return &missingEnvironment{
 		environments: slices.Sorted(maps.Keys(m.Environments)),
 		lines:        map[yamlfile.Position]bool{},
 		faults:       map[*yamlfile.Error]bool{},
@@ -45,35 +45,35 @@ func (d *decoder) newChoice(m *Manifest) *choice {
 }
 
 // needsEnvironment returns a fault as one that choosing an environment would mend.
-func (c *choice) needsEnvironment(fault *yamlfile.Error) error {
-	return &NoEnvironmentError{Environments: c.environments, fault: fault}
+func (e *missingEnvironment) needsEnvironment(fault *yamlfile.Error) error {
+	return &NoEnvironmentError{Environments: e.environments, fault: fault}
 }
 
 // noteEnv remembers a scalar that depends on the environment's name, if there is none yet.
 func (d *decoder) noteEnv(scalar *yaml.Node) {
-	if d.choice != nil && d.uses(scalar, "env") {
-		d.choice.lines[d.at(scalar)] = true
+	if d.unchosen != nil && d.uses(scalar, "env") {
+		d.unchosen.lines[d.at(scalar)] = true
 	}
 }
 
 // invalid returns the fault of a name or a path, of which an empty ${var.env} may be the cause.
 func (d *decoder) invalid(at yamlfile.Position, format string, args ...any) error {
-	if d.choice != nil && d.choice.lines[at] {
-		return d.choice.needsEnvironment(at.Errorf(format, args...))
+	if d.unchosen != nil && d.unchosen.lines[at] {
+		return d.unchosen.needsEnvironment(at.Errorf(format, args...))
 	}
 	return at.Errorf(format, args...)
 }
 
 // declareUnchosen makes known the variables that only environments define, so that a use says so.
 func (d *decoder) declareUnchosen(roots []part) {
-	if d.choice == nil {
+	if d.unchosen == nil {
 		return
 	}
-	for _, environment := range d.choice.environments {
+	for _, environment := range d.unchosen.environments {
 		other := newDecoder(Settings{Environment: environment}) // Its faults are for when it is chosen.
 		for name := range other.writtenVars(slices.Concat(roots, other.chooseEnvironments(&Manifest{}, roots))) {
 			if _, defined := d.written[name]; !defined && name != "env" {
-				d.vars[name] = Variable{unchosen: d.choice}
+				d.vars[name] = Variable{unchosen: d.unchosen}
 			}
 		}
 	}
