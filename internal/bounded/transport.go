@@ -14,9 +14,9 @@ type Transport struct {
 	Next http.RoundTripper
 	// Time runs until the body is read.
 	Time time.Duration
-	// Budget returns that of an answer, which may be shared with others.
+	// Budget returns the budget for an answer, which may be shared with others.
 	Budget func() *Budget
-	// Watches exempts those of Kubernetes, which are meant not to end.
+	// Watches exempts Kubernetes watches, which are meant not to end.
 	Watches bool
 }
 

@@ -95,7 +95,7 @@ func join(documents []document) string {
 // format writes block YAML where that reads back the same. It does not for a key
 // named <<, or for blank lines at the very end, which Helm trims.
 func format(fields tree) string {
-	text, _ := yaml.Marshal(fields) // No text does not read back either.
+	text, _ := yaml.Marshal(fields) // After an error it is empty, and so does not read back.
 	if read, _ := parse(strings.TrimSpace(string(text)) + "\n"); reflect.DeepEqual(read, fields) {
 		return string(text)
 	}

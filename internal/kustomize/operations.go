@@ -13,7 +13,7 @@ import (
 
 func parseOperations(text []byte) (_ jsonpatch.Patch, ok bool) {
 	if !json.Valid(text) {
-		text, _ = yaml.YAMLToJSON(text) // No text is no patch either.
+		text, _ = yaml.YAMLToJSON(text) // After an error it is empty, which DecodePatch refuses.
 	}
 	operations, err := jsonpatch.DecodePatch(text)
 	return operations, err == nil

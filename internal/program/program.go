@@ -2,22 +2,13 @@
 package program
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
-
-	"github.com/kubectlrelease/kubectl-release/internal/bounded"
 )
-
-// defaultLimit is how much a program may print. It is what a file of values may have.
-const defaultLimit = 16 << 20
 
 // A Call is one run of a program.
 type Call struct {
@@ -32,8 +23,20 @@ type Call struct {
 	Limit int
 }
 
-// Cmd returns the call as a command that ends with ctx.
-func (c Call) Cmd(ctx context.Context) *exec.Cmd {
+// Path returns the program's file, or "" for one that is looked for on PATH.
+func (c Call) Path() string {
+	switch {
+	case !strings.ContainsAny(c.Name, `/\`):
+		return ""
+	case filepath.IsAbs(c.Name):
+		return c.Name
+	default:
+		return filepath.Join(c.Dir, c.Name)
+	}
+}
+
+// command returns the call as a command that ends with ctx.
+func (c Call) command(ctx context.Context) *exec.Cmd {
 	name := c.Name
 	if path := c.Path(); path != "" {
 		name, _ = filepath.Abs(path) // Without it, the program is not found, and that is reported.
@@ -42,73 +45,4 @@ func (c Call) Cmd(ctx context.Context) *exec.Cmd {
 	cmd.Dir, cmd.Env, cmd.Stdin = c.Dir, append(os.Environ(), c.Env...), strings.NewReader(c.Input)
 	cmd.WaitDelay = time.Second // Its own children may keep the pipes open.
 	return cmd
-}
-
-// A Failure is a program's exit with another code than 0.
-type Failure struct {
-	*exec.ExitError
-	// Message is what it printed as errors.
-	Message string
-}
-
-func (f Failure) Error() string { return fmt.Sprintf("%s: %s", f.ExitError, f.Message) }
-
-// ErrNotFound says that a program is not installed.
-var ErrNotFound = errors.New("is not on PATH")
-
-// Output runs the program, and returns what it prints.
-func (c Call) Output() (string, error) { return c.OutputContext(context.Background()) }
-
-// OutputContext is Output for a program that also ends with ctx.
-func (c Call) OutputContext(ctx context.Context) (string, error) {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	ctx, cancel := context.WithTimeoutCause(ctx, bounded.Time, fmt.Errorf("it has not ended after %s", bounded.Time))
-	defer cancel()
-	cmd := c.Cmd(ctx)
-	stdout, stderr := &limited{limit: cmp.Or(c.Limit, defaultLimit), stop: stop}, &limited{limit: defaultLimit, stop: stop}
-	cmd.Stderr = stderr
-	err := runToEnd(ctx, cmd, stdout)
-	exit, failed := errors.AsType[*exec.ExitError](err)
-	switch {
-	case ctx.Err() != nil:
-		err = context.Cause(ctx)
-	case err == nil, errors.Is(err, exec.ErrWaitDelay):
-		return stdout.content.String(), nil
-	case errors.Is(err, exec.ErrNotFound):
-		return "", fmt.Errorf("the program %s %w", c.Name, ErrNotFound)
-	case failed:
-		err = Failure{exit, strings.TrimSpace(stderr.content.String())}
-	}
-	return "", fmt.Errorf("%s: %w", c.Name, err)
-}
-
-// runToEnd also waits for the children that print for a program. A part of a manifest would pass for all of it.
-func runToEnd(ctx context.Context, cmd *exec.Cmd, stdout io.Writer) error {
-	pipe, err := cmd.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	defer context.AfterFunc(ctx, func() { _ = pipe.Close() })()
-	_, err = io.Copy(stdout, pipe)
-	return cmp.Or(err, cmd.Wait())
-}
-
-// limited stops a program that prints too much.
-type limited struct {
-	content strings.Builder
-	limit   int
-	stop    context.CancelCauseFunc
-}
-
-func (l *limited) Write(output []byte) (int, error) {
-	if l.content.Len()+len(output) > l.limit {
-		err := fmt.Errorf("it prints more than the limit of %d MiB", l.limit>>20)
-		l.stop(err)
-		return 0, err
-	}
-	return l.content.Write(output)
 }

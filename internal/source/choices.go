@@ -6,8 +6,8 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
 )
 
-// EachChoice is EachEnvironment for the chosen releases. A choice may be of only some
-// environments' own releases. It is wrong if it is of none's.
+// EachChoice visits the chosen releases in the environment of -e, or else in each. A name or a selector
+// may match only releases that some environments add. It is an error if it matches in none.
 func (s Source) EachChoice(mode Mode, names []string, visit func(label string, chosen []manifest.Release) error) error {
 	return s.EachChoiceIn(mode, names, func(_ *manifest.Manifest, label string, chosen []manifest.Release) error {
 		return visit(label, chosen)
@@ -20,7 +20,7 @@ func (s Source) EachChoiceIn(
 ) error {
 	var unmatched error
 	var matched bool
-	err := s.EachEnvironment(mode, func(label string, m *manifest.Manifest) error {
+	err := s.eachEnvironment(mode, func(label string, m *manifest.Manifest) error {
 		releases, err := selectEnabled(m, names, s.Selector)
 		if err == nil {
 			matched = true
@@ -37,7 +37,7 @@ func (s Source) EachChoiceIn(
 	return err
 }
 
-// selectHere chooses what an environment has of a choice, if the rest may be other environments' own.
+// selectHere returns the chosen releases that this environment has, and whether others may add the rest.
 func selectHere(m *manifest.Manifest, names []string, selector string) (_ []manifest.Release, elsewhere bool) {
 	for _, name := range names {
 		if _, err := m.WithDisabled().Find(name); err != nil && m.OnlyIn(name) == nil {

@@ -24,7 +24,7 @@ func (s Source) Environments() (names []string, standsAlone bool, _ error) {
 		return nil, false, err
 	}
 	names = slices.Sorted(maps.Keys(m.Environments))
-	// A helmfile's releases often read values that only its environments have. It names default if that is meant.
+	// A helmfile often needs the values of an environment. If it works without -e, it lists default among them.
 	return names, !s.IsHelmfile() || len(names) == 0, nil
 }
 
@@ -35,9 +35,9 @@ func (s Source) LacksEnvironment() bool {
 	return err == nil && chosen != "" && !slices.Contains(names, chosen) && (chosen != "default" || !s.IsHelmfile())
 }
 
-// EachEnvironment visits the manifest in the environment of -e, or else as it
+// eachEnvironment visits the manifest in the environment of -e, or else as it
 // stands, if it has a meaning so, and in every environment. It reports each fault once.
-func (s Source) EachEnvironment(mode Mode, visit func(label string, m *manifest.Manifest) error) error {
+func (s Source) eachEnvironment(mode Mode, visit func(label string, m *manifest.Manifest) error) error {
 	environments := []string{s.Environment}
 	if s.Environment == "" {
 		names, standsAlone, err := s.Environments()

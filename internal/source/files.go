@@ -18,12 +18,18 @@ import (
 // yamlName matches the names of YAML files that are not hidden, as .sops.yaml is.
 var yamlName = regexp.MustCompile(`(?i)^[^.].*\.ya?ml(\.gotmpl)?$`)
 
-// Named returns the files and folders of -f, or else the default.
+// Named returns the files and folders of -f, each once, or else the default.
 func (s Source) Named() []string {
 	if len(s.Files) == 0 {
 		return []string{cmp.Or(usualIn("."), DefaultFile)}
 	}
-	return s.Files
+	var named []string
+	for _, path := range s.Files {
+		if !slices.Contains(named, path) { // For shell completion, cobra parses the flags twice.
+			named = append(named, path)
+		}
+	}
+	return named
 }
 
 // usualIn returns a folder's release.yaml, or else its helmfile, or "".
@@ -41,10 +47,8 @@ func usualIn(dir string) string {
 // paths returns the manifest's files.
 func (s Source) paths() []string {
 	var paths []string
-	for i, path := range s.Named() {
-		if slices.Index(s.Named(), path) == i { // To complete, cobra parses the flags twice.
-			paths = append(paths, filesOf(path)...)
-		}
+	for _, path := range s.Named() {
+		paths = append(paths, filesOf(path)...)
 	}
 	return paths
 }

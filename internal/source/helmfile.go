@@ -10,7 +10,7 @@ import (
 )
 
 // State overrides a helmfile's state values, in the order of its fields.
-type State struct{ Files, Set, SetString []string }
+type State struct{ Files, SetString, Set []string }
 
 func (s Source) checkNothingForHelmfile() error {
 	switch {
@@ -23,7 +23,7 @@ func (s Source) checkNothingForHelmfile() error {
 	}
 }
 
-// loadHelmfile reads the files as helmfiles, with as much of a mode as they have.
+// loadHelmfile reads the files as helmfiles. Of the mode, only OnLeftOut applies.
 func (s Source) loadHelmfile(mode Mode) (*helmfile.Helmfile, error) {
 	if len(s.Vars)+len(s.VarFiles) > 0 {
 		return &helmfile.Helmfile{}, errors.New("a helmfile has no variables; use --state-values-set and --state-values-file")
@@ -66,10 +66,8 @@ func (s Source) readHelmfile(mode Mode) (*manifest.Manifest, error) {
 
 // helmfiles is paths with each folder left whole, since helmfile has its own rule for which files count.
 func (s Source) helmfiles() (paths []string) {
-	for i, path := range s.Named() {
-		if slices.Index(s.Named(), path) == i {
-			paths = append(paths, cmp.Or(helmfile.Default(path), path))
-		}
+	for _, path := range s.Named() {
+		paths = append(paths, cmp.Or(helmfile.Default(path), path))
 	}
 	return paths
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
-// The names of a manifest that nothing else names, and of the lock file beside it.
+// The default name of a manifest, and the name of the lock file beside it.
 const (
 	DefaultFile = "release.yaml"
 	LockFile    = "release.lock"

@@ -1,10 +1,13 @@
 package values
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 	helmyaml "sigs.k8s.io/yaml"
@@ -25,6 +28,15 @@ type File struct {
 	Expand Expander
 	// Secret says that all of it is.
 	Secret bool
+}
+
+// Parse returns the documents of a file of values, as one of the Helms reads it.
+func Parse(name string, content []byte, helm release.HelmVersion) ([]*yaml.Node, error) {
+	// Helm 4 ends the last line, which may be that of a block scalar. It reads only UTF-8.
+	if helm == release.Helm4 && utf8.Valid(content) && !bytes.HasSuffix(content, []byte("\n")) {
+		content = append(slices.Clip(content), '\n')
+	}
+	return yamlfile.Parse(name, content)
 }
 
 // A reader turns the YAML of one file into a tree, as Helm would read it.

@@ -1,23 +1,18 @@
 package values
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net/url"
-	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"go.yaml.in/yaml/v3"
 	"helm.sh/helm/v3/pkg/strvals"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
-	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
 // Flags are the values of Helm's command line. They merge in the order of the fields.
@@ -106,15 +101,6 @@ func shownName(name string) string {
 		return "stdin"
 	}
 	return name
-}
-
-// Parse returns the documents of a file of values, as one of the Helms reads it.
-func Parse(name string, content []byte, helm release.HelmVersion) ([]*yaml.Node, error) {
-	// Helm 4 ends the last line, which may be that of a block scalar. It reads only UTF-8.
-	if helm == release.Helm4 && utf8.Valid(content) && !bytes.HasSuffix(content, []byte("\n")) {
-		content = append(slices.Clip(content), '\n')
-	}
-	return yamlfile.Parse(name, content)
 }
 
 const plainGrammar = `KEY=VALUE, with \ before a comma in the value`

@@ -58,7 +58,7 @@ func withoutLists(documents []*yaml.Node) (objects []*yaml.Node) {
 // objectsFile matches the names of YAML and JSON files that are not hidden.
 var objectsFile = regexp.MustCompile(`(?i)^[^.].*\.(ya?ml|json)$`)
 
-var yamlFile = regexp.MustCompile(`^[^.].*\.ya?ml$`)
+var yamlObjectsFile = regexp.MustCompile(`^[^.].*\.ya?ml$`)
 
 // ObjectsAt returns the objects in a file, a folder or a kustomization. It reads the
 // YAML and JSON files below root, and builds each folder that has a kustomization.
@@ -67,7 +67,9 @@ func ObjectsAt(root string, expand Expander) ([]release.PlainObject, error) {
 }
 
 // YAMLObjectsAt is ObjectsAt without the JSON files, and without variables.
-func YAMLObjectsAt(root string) ([]release.PlainObject, error) { return objectsAt(root, yamlFile, nil) }
+func YAMLObjectsAt(root string) ([]release.PlainObject, error) {
+	return objectsAt(root, yamlObjectsFile, nil)
+}
 
 func objectsAt(root string, names *regexp.Regexp, expand Expander) (objects []release.PlainObject, err error) {
 	add := func(file string, documents []*yaml.Node, readErr error) error {

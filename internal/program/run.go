@@ -18,7 +18,7 @@ const (
 // Run runs the program away from the terminal, and returns the end of what it prints on both
 // streams. When ctx ends, so do the program and those that it has started.
 func (c Call) Run(ctx context.Context) (log string, err error) {
-	cmd, output := c.Cmd(ctx), &tail{}
+	cmd, output := c.command(ctx), &tail{}
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = output, output, grace
 	kill := detach(cmd)
 	switch err = cmd.Run(); {
