@@ -158,18 +158,19 @@ type releaseKeys struct {
 	ForceGoGetter  bool      `yaml:"forceGoGetter" refused:"check the chart out, and name its folder"`
 	UpdateStrategy string    `yaml:"updateStrategy" refused:"destroy the release when its plan is blocked"`
 
-	capabilityKeys             `yaml:",inline"`
-	DisableValidation          bool      `yaml:"disableValidation" ignored:"a plan knows the CRDs that it installs"`
-	DisableValidationOnInstall bool      `yaml:"disableValidationOnInstall" ignored:"a plan knows the CRDs that it installs"`
-	SuppressDiff               bool      `yaml:"suppressDiff" ignored:"a plan hides no change, and masks secrets"`
-	UnitTests                  []string  `yaml:"unitTests" ignored:"they are for helmfile unittest"`
-	TrackTimeout               int       `yaml:"trackTimeout" ignored:"the wait has the release's timeout"`
-	TrackLogs                  bool      `yaml:"trackLogs" ignored:"the wait shows logs when a pod fails"`
-	TrackKinds                 []string  `yaml:"trackKinds" ignored:"all objects are waited for"`
-	SkipKinds                  []string  `yaml:"skipKinds" ignored:"all objects are waited for"`
-	TrackResources             yaml.Node `yaml:"trackResources" ignored:"all objects are waited for"`
-	KubedogQPS                 float64   `yaml:"kubedogQPS" ignored:"kubedog is not used"`
-	KubedogBurst               int       `yaml:"kubedogBurst" ignored:"kubedog is not used"`
+	DisableValidation          bool `yaml:"disableValidation" ignored:"a plan knows the CRDs that it installs"`
+	DisableValidationOnInstall bool `yaml:"disableValidationOnInstall" ignored:"a plan knows the CRDs that it installs"`
+
+	capabilityKeys `yaml:",inline"`
+	SuppressDiff   bool      `yaml:"suppressDiff" ignored:"a plan hides no change, and masks secrets"`
+	UnitTests      []string  `yaml:"unitTests" ignored:"they are for helmfile unittest"`
+	TrackTimeout   int       `yaml:"trackTimeout" ignored:"the wait has the release's timeout"`
+	TrackLogs      bool      `yaml:"trackLogs" ignored:"the wait shows logs when a pod fails"`
+	TrackKinds     []string  `yaml:"trackKinds" ignored:"all objects are waited for"`
+	SkipKinds      []string  `yaml:"skipKinds" ignored:"all objects are waited for"`
+	TrackResources yaml.Node `yaml:"trackResources" ignored:"all objects are waited for"`
+	KubedogQPS     float64   `yaml:"kubedogQPS" ignored:"kubedog is not used"`
+	KubedogBurst   int       `yaml:"kubedogBurst" ignored:"kubedog is not used"`
 }
 
 type inheritance struct {
