@@ -105,8 +105,10 @@ func (c *content) addEntry(m *values.Merged, entry *yaml.Node, secret bool, helm
 	documents, err := source.parse(func(name string, content []byte) ([]*yaml.Node, error) {
 		return values.Parse(name, content, helm)
 	})
-	err = hiding(err, secret)
-	readsOne := helm != release.Helm4 || strings.Contains(source.content, "ref+")
+	err = redactIf(secret, err)
+	// helmfile rewrites a file that has references, and hands any other to Helm as it is.
+	rewritten := strings.Contains(source.content, "ref+")
+	readsOne := helm != release.Helm4 || rewritten
 	switch {
 	case readsOne && len(documents) > 1:
 		at := yamlfile.Position{File: source.file, Line: documents[1].Line}
@@ -117,11 +119,10 @@ func (c *content) addEntry(m *values.Merged, entry *yaml.Node, secret bool, helm
 		return err
 	}
 	for i, document := range documents {
-		if secret && document.Kind == yaml.MappingNode { // It is there if the file could not be decrypted.
-			documents[i] = without(document, "sops")
+		if secret { // The key is there if the file could not be decrypted.
+			documents[i] = yamlfile.Without(document, "sops")
 		}
-		// helmfile hands other files on as they are.
-		if strings.Contains(source.content, "ref+") {
+		if rewritten {
 			documents[i] = asHelmfileWrites(documents[i])
 		}
 	}

@@ -48,9 +48,9 @@ func (l *loader) counterpart(id release.ID, file int) *Release {
 	return nil
 }
 
-// tellDerivedWords tells the words of a release's hooks and patches that come out differently with other
-// secrets. If that cannot be known, it tells those that do not stand in its file.
-func (l *loader) tellDerivedWords(r *Release) {
+// registerDerivedWords passes to OnSecret the words of a release's hooks and patches that come out
+// differently with other secrets. If that cannot be known, it passes those that its file does not contain.
+func (l *loader) registerDerivedWords(r *Release) {
 	actual := wordsOf(r)
 	if len(actual) == 0 || l.OnSecret == nil || !l.evaluator.sawSecrets.Load() {
 		return
@@ -93,9 +93,14 @@ func madeByTemplates(actual *release.Values) (paths []diff.Path) {
 		})
 		value, _ := source.Path.In(actual.Tree)
 		isPlainFile := written != "" && !strings.Contains(written, "{{")
-		text, _ := value.(string)
-		if number, isNumber := value.(float64); isNumber {
-			text = strconv.FormatFloat(number, 'f', -1, 64)
+		var text string
+		switch value := value.(type) {
+		case string:
+			text = value
+		case float64:
+			text = strconv.FormatFloat(value, 'f', -1, 64)
+		case int64: // From set.
+			text = strconv.FormatInt(value, 10)
 		}
 		if !isPlainFile && !strings.Contains(written, text) {
 			paths = append(paths, source.Path)

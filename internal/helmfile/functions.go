@@ -14,7 +14,6 @@ import (
 	"text/template"
 
 	"github.com/Masterminds/sprig/v3"
-	"go.yaml.in/yaml/v3"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/program"
@@ -55,7 +54,7 @@ func (e *evaluator) localFunctions(own *template.Template, at site) template.Fun
 		"envExec":          f.exec,
 		"readFile":         f.readFile,
 		"readDir":          f.readDir,
-		"readDirEntries":   func(path string) ([]fs.DirEntry, error) { return os.ReadDir(fromDir(at.dir, path)) },
+		"readDirEntries":   f.readDirEntries,
 		"isFile":           func(path string) bool { return f.is(path, fs.FileMode.IsRegular) },
 		"isDir":            func(path string) bool { return f.is(path, fs.FileMode.IsDir) },
 		"fetchSecretValue": f.fetch,
@@ -71,32 +70,6 @@ func (e *evaluator) localFunctions(own *template.Template, at site) template.Fun
 	}
 }
 
-func (s site) checkDepth() error {
-	if s.depth > maxCalls {
-		return errTooDeep
-	}
-	return nil
-}
-
-// includeFor returns the include of a template, which finds its own definitions first.
-func (e *evaluator) includeFor(own *template.Template, nested site) func(string, any) (string, error) {
-	return func(name string, data any) (_ string, err error) {
-		t := own.Lookup(name)
-		if t == nil {
-			t, err = e.partial(name, nested)
-		}
-		if err := cmp.Or(err, nested.checkDepth()); err != nil {
-			return "", err
-		}
-		if t == nil {
-			return "", fmt.Errorf("no file _*.tpl defines the template %q", name)
-		}
-		nested.depth++
-		defer func() { nested.depth-- }()
-		return call(t, data)
-	}
-}
-
 // A folder has the functions that read files or run programs.
 type folder struct {
 	*evaluator
@@ -104,7 +77,7 @@ type folder struct {
 }
 
 func (f folder) exec(env map[string]any, name string, args []any, input ...string) (string, error) {
-	if f.inert {
+	if f.noExec {
 		return "", errors.New("a hook's template is filled in by the plan, which runs nothing for it; call that in the hook")
 	}
 	call := program.Call{Name: name, Dir: f.dir, Input: strings.Join(input, "")}
@@ -118,13 +91,17 @@ func (f folder) exec(env map[string]any, name string, args []any, input ...strin
 }
 
 func (f folder) readFile(path string) (string, error) {
-	content, err := f.settings.Files.ReadFile(fromDir(f.dir, path))
+	content, err := f.settings.Files.ReadFile(yamlfile.FromDir(f.dir, path))
 	return string(content), err
+}
+
+func (f folder) readDirEntries(path string) ([]fs.DirEntry, error) {
+	return os.ReadDir(yamlfile.FromDir(f.dir, path))
 }
 
 // readDir returns the paths of a folder's files, which begin as the given one does.
 func (f folder) readDir(path string) (files []string, _ error) {
-	entries, err := os.ReadDir(fromDir(f.dir, path))
+	entries, err := f.readDirEntries(path)
 	for _, entry := range entries {
 		if !entry.IsDir() {
 			files = append(files, filepath.Join(path, entry.Name()))
@@ -134,7 +111,7 @@ func (f folder) readDir(path string) (files []string, _ error) {
 }
 
 func (f folder) is(path string, kind func(fs.FileMode) bool) bool {
-	info, err := os.Stat(fromDir(f.dir, path))
+	info, err := os.Stat(yamlfile.FromDir(f.dir, path))
 	return err == nil && kind(info.Mode())
 }
 
@@ -150,12 +127,13 @@ func (f folder) fetch(text string) (value any, _ error) {
 }
 
 func (f folder) expandReferences(tree map[string]any) (_ any, err error) {
-	return diff.Rewrite(nil, tree, func(_ diff.Path, scalar any) any {
+	expanded := diff.Rewrite(nil, tree, func(_ diff.Path, scalar any) any {
 		if text, isText := scalar.(string); isText && err == nil {
 			scalar, err = f.fetch(text)
 		}
 		return scalar
-	}), err
+	})
+	return expanded, err
 }
 
 func (e *evaluator) requiredEnv(name string) (string, error) {
@@ -219,11 +197,8 @@ func setValueAtPath(path string, value any, tree map[string]any) (map[string]any
 }
 
 func toYAML(value any) (string, error) {
-	var text strings.Builder
-	encoder := yaml.NewEncoder(&text)
-	encoder.SetIndent(2)
-	err := errors.Join(encoder.Encode(value), encoder.Close())
-	return text.String(), err
+	text, err := yamlfile.Marshal(value)
+	return string(text), err
 }
 
 func fromYAML(text string) (value any, _ error) {

@@ -127,9 +127,10 @@ func (m merger) addSecretFile(file File) error {
 		// sops leaves the keys readable, and the encrypted values will do.
 		m.OnLeftOut(secretsIn(secret.Name))
 		documents, err = yamlfile.Read(secret.Name)
-		err = errors.Join(err, m.Add(secret, documents...))
-		delete(m.Tree, "sops")
-		return err
+		for i, document := range documents {
+			documents[i] = yamlfile.Without(document, "sops")
+		}
+		return errors.Join(err, m.Add(secret, documents...))
 	default:
 		return file.At("path").Errorf("%v", err)
 	}
@@ -158,8 +159,8 @@ func (m merger) addKey(kind string, ref *KeyRef, at yamlfile.Position) error {
 	}
 	name := fmt.Sprintf("%s %s, %s", kind, source.Name, source.Key)
 	documents, err := yamlfile.Parse(name, []byte(text))
-	if fault, located := errors.AsType[*yamlfile.Error](err); located && kind == "Secret" {
-		return fault.Errorf("not valid YAML") // The parser's words may quote a secret.
+	if err != nil && kind == "Secret" {
+		return yamlfile.Redact(err)
 	}
 	return errors.Join(err, m.Add(values.File{Name: name, Secret: kind == "Secret"}, documents...))
 }

@@ -4,11 +4,11 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/vals"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
@@ -41,8 +41,7 @@ func (ref *Reference) describe() string {
 	case ref.Sops != "":
 		return secretsIn(string(ref.Sops))
 	case ref.Vals != "":
-		source, _, _ := strings.Cut(ref.Vals, "?") // Its parameters may hold credentials.
-		return "the reference " + source
+		return "the reference " + vals.Redact(ref.Vals)
 	default:
 		return "Secret " + ref.Secret.Name
 	}
@@ -71,7 +70,7 @@ func (ref *Reference) identity(dir string) string {
 
 // encrypted returns what a sops file holds at a key, or if that cannot be told, all that it holds.
 func encrypted(file, key string) string {
-	content, _ := yamlfile.ReadFile(file) // It has been found unreadable already.
+	content, _ := yamlfile.ReadFile(file) // Without it, the key alone is the identity.
 	var tree map[string]any
 	if path, err := diff.ParsePath(key); err == nil && key != "" && yaml.Unmarshal(content, &tree) == nil {
 		value, _ := path.In(tree)
