@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kubectlrelease/kubectl-release/internal/atomicfile"
+	"github.com/kubectlrelease/kubectl-release/internal/versions"
 )
 
 // A cache holds archives under their digests, and the digest of each version that
@@ -38,7 +39,7 @@ func (c cache) pin(request Request, version string) string {
 // pinned returns the digest of an exact version that was seen before, or "".
 func (c cache) pinned(request Request) string {
 	version := request.Version
-	if !request.exact() {
+	if !versions.IsExact(version) {
 		version = ""
 	}
 	digest, _ := os.ReadFile(c.pin(request, version))

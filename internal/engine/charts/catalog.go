@@ -36,6 +36,7 @@ func (r Request) Fixed() (version string, fixed bool) {
 	return strings.ReplaceAll(tag, "_", "+"), tag != "" || digest != ""
 }
 
+// reference splits the last part of an OCI address, name:tag@digest.
 func (r Request) reference() (name, tag, digest string) {
 	if !registry.IsOCI(r.URL) {
 		return "", "", ""
@@ -78,12 +79,11 @@ func (l *Loader) registryCatalog(request Request) (catalog Catalog, _ error) {
 	if err != nil {
 		return catalog, err
 	}
-	declared, reference := request.RepositoryFor(request.URL), strings.TrimPrefix(request.URL, "oci://")
-	client, err := l.registryClient(entry, reference, declared != nil && declared.PlainHTTP)
+	client, err := l.registryClient(request, entry)
 	if err != nil {
 		return catalog, err
 	}
-	tags, err := client.tags(reference)
+	tags, err := client.tags(strings.TrimPrefix(request.URL, "oci://"))
 	if err == nil && len(tags) == 0 {
 		err = errors.New("none of its tags is a version such as 1.5.0")
 	}
@@ -102,19 +102,4 @@ func (l *Loader) registryCatalog(request Request) (catalog Catalog, _ error) {
 		}
 	}
 	return catalog, nil
-}
-
-// IsAbsent reports whether an error says that a repository was read, and lacks the chart.
-func IsAbsent(err error) bool {
-	_, absent := errors.AsType[absentError](err)
-	return absent
-}
-
-// Repositories returns the names of those that Helm knows.
-func (l *Loader) Repositories() (names []string, _ error) {
-	known, err := l.helmRepositories()
-	for _, entry := range known {
-		names = append(names, entry.Name)
-	}
-	return names, err
 }

@@ -19,6 +19,7 @@ import (
 	"oras.land/oras-go/v2/errdef"
 
 	"github.com/kubectlrelease/kubectl-release/internal/release"
+	"github.com/kubectlrelease/kubectl-release/internal/versions"
 )
 
 // A Loader serves one command: it reads each index and archive once. It is safe
@@ -157,7 +158,8 @@ func (l *Loader) loadRemote(request Request) (Loaded, error) {
 		return Loaded{}, err
 	}
 	found, newer, err := l.obtain(request, locked)
-	if errors.Is(err, errdef.ErrNotFound) && request.namesTag() && !request.exact() && locked.Digest == "" {
+	mayBeRange := request.namesTag() && !versions.IsExact(request.Version) && locked.Digest == ""
+	if errors.Is(err, errdef.ErrNotFound) && mayBeRange {
 		request.noSuchTag = true // Helm stops here, but manifests rely on the range.
 		found, newer, err = l.obtain(request, locked)
 	}

@@ -38,3 +38,8 @@ func (l *Loader) get(entry *repo.Entry, address string, options ...getter.Option
 	}
 	return body.Bytes(), nil
 }
+
+// Fetch returns what an address holds. It sends no credentials but those in the address.
+func (l *Loader) Fetch(address string) ([]byte, error) {
+	return l.get(&repo.Entry{URL: address}, address)
+}

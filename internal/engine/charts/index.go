@@ -30,19 +30,19 @@ type publication struct {
 	Digest  string
 	URLs    []string
 
-	AppVersion          remark `yaml:"appVersion"`
-	Created, Deprecated remark
+	AppVersion          lenientString `yaml:"appVersion"`
+	Created, Deprecated lenientString
 }
 
-// A remark is a field that is only shown, so that no form of it keeps a chart from loading.
-type remark string
+// A lenientString is a field that is only shown, so that no form of it keeps a chart from loading.
+type lenientString string
 
-func (r *remark) UnmarshalYAML(node *yaml.Node) error {
-	*r = remark(node.Value)
+func (r *lenientString) UnmarshalYAML(node *yaml.Node) error {
+	*r = lenientString(node.Value)
 	return nil
 }
 
-func (r *remark) UnmarshalJSON(text []byte) error {
+func (r *lenientString) UnmarshalJSON(text []byte) error {
 	_ = yaml.Unmarshal(text, r) // It stays empty.
 	return nil
 }

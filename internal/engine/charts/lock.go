@@ -21,8 +21,8 @@ var ErrDamagedLock = errors.New("is damaged")
 type Lock struct {
 	path    string
 	entries []LockEntry
-	// updating lets charts without an entry through, and collects those in use.
-	updating bool
+	// learning lets charts without an entry through, and collects those in use.
+	learning bool
 	mu       sync.Mutex
 	used     []LockEntry
 }
@@ -42,10 +42,10 @@ type LockKey struct {
 	Devel        bool
 }
 
-// Key returns that of the entry.
+// Key returns what the entry is found by.
 func (e LockEntry) Key() LockKey { return LockKey{e.Chart, e.Range, e.Devel} }
 
-// LockKey returns that of the request's entry.
+// LockKey returns the key of the request's entry in a lock.
 func (r Request) LockKey() LockKey { return LockKey{r.identity(), r.Version, r.Devel} }
 
 // At returns an entry that asks for a version, whatever its digest.
@@ -82,10 +82,10 @@ func ReadLock(path string) (*Lock, error) {
 // LearningLock returns a lock that learns from each chart that is loaded with it. The entries
 // decide, and of two with one key the first.
 func LearningLock(path string, entries []LockEntry) *Lock {
-	return &Lock{path: path, entries: entries, updating: true}
+	return &Lock{path: path, entries: entries, learning: true}
 }
 
-// Entries returns those that decide. No lock has none.
+// Entries returns a copy of the entries that decide versions. A nil lock has none.
 func (l *Lock) Entries() []LockEntry {
 	if l == nil {
 		return nil
@@ -95,7 +95,10 @@ func (l *Lock) Entries() []LockEntry {
 
 // Find returns the entry with a key.
 func (l *Lock) Find(key LockKey) (_ LockEntry, found bool) {
-	for _, e := range l.Entries() {
+	if l == nil {
+		return LockEntry{}, false
+	}
+	for _, e := range l.entries {
 		if e.Key() == key {
 			return e, true
 		}
@@ -108,7 +111,7 @@ func (l *Lock) Admitting(entry LockEntry) *Lock {
 	if l == nil {
 		return nil
 	}
-	return &Lock{path: l.path, entries: append(l.Entries(), entry), updating: l.updating}
+	return &Lock{path: l.path, entries: append(l.Entries(), entry), learning: l.learning}
 }
 
 // entry returns what the lock says of a chart: nothing, if there is no lock.
@@ -116,7 +119,7 @@ func (l *Lock) entry(request Request) (LockEntry, error) {
 	if l == nil {
 		return LockEntry{}, nil
 	}
-	if e, found := l.Find(request.LockKey()); found || l.updating {
+	if e, found := l.Find(request.LockKey()); found || l.learning {
 		return e, nil
 	}
 	return LockEntry{}, fmt.Errorf("%s has no entry for %s %s; run the lock command",

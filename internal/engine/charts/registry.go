@@ -16,27 +16,23 @@ import (
 )
 
 func (l *Loader) fromRegistry(request Request, entry *repo.Entry) (found archive, newer string, err error) {
-	address := request.URL
-	declared := request.RepositoryFor(address)
-	reference := strings.TrimPrefix(address, "oci://")
-	client, err := l.registryClient(entry, reference, declared != nil && declared.PlainHTTP)
+	client, err := l.registryClient(request, entry)
 	if err != nil {
 		return found, "", err
 	}
-
-	folder, last := path.Split(reference)
-	tagged, digest, hasDigest := strings.Cut(last, "@")
-	name, _, hasTag := strings.Cut(tagged, ":")
+	reference := strings.TrimPrefix(request.URL, "oci://")
+	name, tag, digest := request.reference()
 	switch {
-	case hasDigest: // Given a tag as well, Helm's client would ignore the digest.
+	case digest != "": // Given a tag as well, Helm's client would ignore the digest.
+		folder, _ := path.Split(reference)
 		reference = folder + name + "@" + digest
-	case hasTag:
+	case tag != "":
 	case request.namesTag():
 		reference += ":" + request.Version
 	default:
 		tags, err := client.tags(reference)
 		if err != nil {
-			return found, "", fmt.Errorf("cannot list the versions of %s: %w", address, err)
+			return found, "", fmt.Errorf("cannot list the versions of %s: %w", request.URL, err)
 		}
 		var version string
 		if version, newer, err = request.choose(name, tags); err != nil {
@@ -54,16 +50,16 @@ func (l *Loader) fromRegistry(request Request, entry *repo.Entry) (found archive
 	return found, newer, err
 }
 
-func (l *Loader) registryClient(entry *repo.Entry, reference string, plainHTTP bool) (registryClient, error) {
+func (l *Loader) registryClient(request Request, entry *repo.Entry) (registryClient, error) {
 	options := []registry.ClientOption{
 		registry.ClientOptCredentialsFile(l.settings.RegistryConfig),
 		registry.ClientOptEnableCache(true),
 	}
-	if plainHTTP {
+	if declared := request.RepositoryFor(request.URL); declared != nil && declared.PlainHTTP {
 		options = append(options, registry.ClientOptPlainHTTP())
 	}
 	if entry.Username != "" {
-		host, _, _ := strings.Cut(reference, "/")
+		host, _, _ := strings.Cut(strings.TrimPrefix(request.URL, "oci://"), "/")
 		options = append(options, registry.ClientOptBasicAuthForHost(host, entry.Username, entry.Password))
 	}
 	files := transport.TLSConfig{CertFile: entry.CertFile, KeyFile: entry.KeyFile, Insecure: entry.InsecureSkipTLSverify}

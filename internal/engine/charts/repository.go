@@ -6,12 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/getter"
 	"helm.sh/helm/v3/pkg/registry"
 	"helm.sh/helm/v3/pkg/repo"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/suggest"
 )
 
@@ -25,8 +23,8 @@ func (l *Loader) fromRepository(request Request) (found archive, newer string, e
 		return found, "", err
 	}
 	versions := make([]string, len(published))
-	for i, release := range published {
-		versions[i] = release.Version
+	for i, p := range published {
+		versions[i] = p.Version
 	}
 	if request.Version, newer, err = request.choose(request.Name, versions); err != nil {
 		return found, "", absentError{err}
@@ -106,56 +104,8 @@ func (l *Loader) download(entry *repo.Entry, address string, withProvenance bool
 // absentError says that a repository was read, and lacks the chart or its version.
 type absentError struct{ error }
 
-// Find looks for a chart that was deployed: where the request says, if it does, and then in Helm's
-// repositories. It returns the request that gives a chart which passes the check. If there is none,
-// it says what failed in each place that may have had it.
-func (l *Loader) Find(
-	request Request, wanted release.ChartVersion, check func(*chart.Chart) error,
-) (found *Request, failures []error) {
-	request.Version = wanted.Version
-	var places []release.ChartSource
-	if request.RepositoryURL != "" && request.Name == "" {
-		request.ChartSource = release.InRepository(request.RepositoryURL, wanted.Name, request.Repositories)
-	}
-	if request.Given() {
-		places = append(places, request.ChartSource)
-	}
-	known, err := l.helmRepositories()
-	if err != nil {
-		failures = append(failures, err)
-	}
-	for _, entry := range known {
-		places = append(places, release.ChartSource{RepositoryName: entry.Name, Name: wanted.Name})
-	}
-	for _, request.ChartSource = range places {
-		loaded, err := l.Load(request)
-		if err == nil {
-			err = check(loaded.Chart)
-		}
-		if err == nil {
-			return &request, nil
-		}
-		if _, absent := errors.AsType[absentError](err); !absent {
-			failures = append(failures, fmt.Errorf("%s: %w", request.Place(), err))
-		}
-	}
-	return nil, failures
-}
-
-// Fetch returns what an address holds. It sends no credentials but those in the address.
-func (l *Loader) Fetch(address string) ([]byte, error) {
-	return l.get(&repo.Entry{URL: address}, address)
-}
-
-// Locate returns the first of Helm's repositories that has a chart in a version,
-// or "" for none. One that cannot be read has none. The address has no password.
-func (l *Loader) Locate(name, version string) (repository, address string) {
-	known, _ := l.helmRepositories()
-	for _, entry := range known {
-		published, _ := l.published(entry, name)
-		if slices.ContainsFunc(published, func(p publication) bool { return p.Version == version }) {
-			return entry.Name, withoutUser(entry.URL)
-		}
-	}
-	return "", ""
+// IsAbsent reports whether an error says that a repository was read, and lacks the chart or its version.
+func IsAbsent(err error) bool {
+	_, absent := errors.AsType[absentError](err)
+	return absent
 }

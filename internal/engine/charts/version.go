@@ -11,6 +11,7 @@ import (
 	"helm.sh/helm/v3/pkg/registry"
 
 	"github.com/kubectlrelease/kubectl-release/internal/release"
+	"github.com/kubectlrelease/kubectl-release/internal/versions"
 )
 
 // identity names a remote chart, whatever its version, without any password.
@@ -29,12 +30,6 @@ func withoutUser(address string) string {
 	return address
 }
 
-// exact reports whether the request's version is one version and not a range.
-func (r Request) exact() bool {
-	_, err := semver.StrictNewVersion(strings.TrimPrefix(r.Version, "v"))
-	return err == nil
-}
-
 // namesTag reports whether the request's version is a tag in a registry. To Helm,
 // whatever reads as one version is, even 1.2, which elsewhere is a range.
 func (r Request) namesTag() bool {
@@ -42,19 +37,11 @@ func (r Request) namesTag() bool {
 	return err == nil && !r.noSuchTag && registry.IsOCI(r.URL) && !strings.Contains(path.Base(r.URL), ":")
 }
 
-func (r Request) fits(version string) bool {
-	parsed, versionErr := semver.NewVersion(version)
-	constraint, rangeErr := semver.NewConstraint(cmp.Or(r.Version, "*"))
-	if versionErr != nil || rangeErr != nil {
-		return false
-	}
-	constraint.IncludePrerelease = r.Devel
-	return constraint.Check(parsed)
-}
+func (r Request) fits(version string) bool { return versions.Fits(r.Version, version, r.Devel) }
 
 // choose picks one of a chart's versions, which are sorted newest first.
-func (r Request) choose(name string, versions []string) (chosen, newer string, err error) {
-	for _, version := range versions {
+func (r Request) choose(name string, published []string) (chosen, newer string, err error) {
+	for _, version := range published {
 		switch {
 		case version == r.Version:
 			return version, "", nil
@@ -68,7 +55,7 @@ func (r Request) choose(name string, versions []string) (chosen, newer string, e
 	if chosen == "" {
 		stable := "* (pre-releases need " + r.OneOff.Spell(release.SetDevel) + ")"
 		return "", "", fmt.Errorf("chart %s has no version that matches %s; the newest are %s",
-			name, cmp.Or(r.Version, stable), strings.Join(versions[:min(5, len(versions))], ", "))
+			name, cmp.Or(r.Version, stable), strings.Join(published[:min(5, len(published))], ", "))
 	}
 	return chosen, newer, nil
 }

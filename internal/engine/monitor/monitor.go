@@ -38,7 +38,8 @@ type Options struct {
 	Show func(plan.Overview)
 }
 
-// A Monitor has fields that belong to the goroutine of run. Others change them through do.
+// A Monitor follows the releases of a namespace, or of all. Its state belongs to the goroutine of run,
+// and other goroutines change it through do.
 type Monitor struct {
 	options Options
 	cluster *target.Cluster

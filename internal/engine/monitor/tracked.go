@@ -21,7 +21,7 @@ const (
 	leasedAgain = 10 * time.Second
 )
 
-// A record is what the metadata of one says.
+// A record is the metadata of one stored revision.
 type record struct {
 	helm.Entry
 	created time.Time
@@ -70,7 +70,7 @@ func (t *tracked) note(r record, exists bool) {
 	}}
 }
 
-// touch notes that an object has changed. One that a release has left behind has no tracked.
+// touch notes that an object has changed. t is nil if the object has outlived its release.
 func (t *tracked) touch() {
 	if t != nil {
 		t.touched = true
