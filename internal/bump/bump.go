@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/kubectlrelease/kubectl-release/internal/atomicfile"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/charts"
@@ -164,107 +163,20 @@ func (b *bumper) settle(ctx context.Context) (*pins.Draft, []charts.LockEntry, e
 		for _, m := range active {
 			m.err = draft.Refused[m.pin]
 			if shared, is := errors.AsType[*pins.SharedError](m.err); is {
-				m.err = b.sharing(m, shared.At+" gives the version of", "give it a version of its own", shared.With)
+				m.err = b.sharedError(m, shared.At+" gives the version of", "give it a version of its own", shared.With)
 			}
 		}
 		if len(draft.Refused) > 0 {
 			continue
 		}
-		if entries := b.relock(ctx, draft); len(b.active()) == len(active) {
-			return draft, entries, nil
+		if entries, err := b.relock(ctx, draft); err != nil || len(b.active()) == len(active) {
+			return draft, entries, err
 		}
 	}
 }
 
 func (b *bumper) active() []*move {
 	return slices.DeleteFunc(slices.Clone(b.moves), func(m *move) bool { return !m.active() })
-}
-
-// sharing says that a move would take others along, and what to do instead.
-func (b *bumper) sharing(m *move, lead, alone string, others []int) error {
-	var names, environments []string
-	advice := "bump them together"
-	for _, i := range others {
-		switch p := &b.Pins[i]; {
-		case b.Same(m.pin, i):
-			environments = append(environments, p.Environment)
-		case p.Release.Name == m.Release.Name:
-			names = append(names, p.Release.String())
-		default:
-			names = append(names, p.Release.Name)
-		}
-		if slices.ContainsFunc(b.moves, func(other *move) bool { return other.pin == i && other.to != m.to }) {
-			advice = "choose one for all with --to"
-		}
-	}
-	if names == nil {
-		return fmt.Errorf("%s %s %s too; leave out -e, or %s in this environment",
-			lead, m.Release.Name, b.in(environments), alone)
-	}
-	return fmt.Errorf("%s %s too; to move it to %s, %s, or %s",
-		lead, strings.Join(distinct(names), ", "), m.to, advice, alone)
-}
-
-func distinct(words []string) []string { return slices.Compact(slices.Sorted(slices.Values(words))) }
-
-// in words some environments.
-func (b *bumper) in(environments []string) string {
-	var places []string
-	if named := slices.DeleteFunc(distinct(environments), func(name string) bool { return name == "" }); len(named) > 0 {
-		places = append(places, "in "+strings.Join(named, ", "))
-	}
-	if slices.Contains(environments, "") {
-		places = append(places, "with no environment")
-	}
-	return strings.Join(places, " and ")
-}
-
-func (b *bumper) changes(draft *pins.Draft) []versions.Change {
-	changes := []versions.Change{}
-	for _, m := range b.moves {
-		change := versions.Change{ID: m.Release, From: m.from, To: m.to, Error: b.words(m.err)}
-		if b.Pins[m.pin].Environment != b.Base {
-			change.Environment = b.Pins[m.pin].Environment
-		}
-		if m.active() {
-			b.describe(m, draft, &change)
-		}
-		if m.err == nil {
-			change.Notes = m.notes
-		}
-		changes = append(changes, change)
-	}
-	return changes
-}
-
-// describe adds where a move is written, and what becomes of the release in the other environments.
-func (b *bumper) describe(m *move, draft *pins.Draft, change *versions.Change) {
-	if m.rewrites() {
-		change.Written = append(change.Written, draft.Places[m.pin])
-	}
-	if m.locked {
-		change.Written = append(change.Written, b.source.LockPath())
-	}
-	if !versions.IsExact(m.text) {
-		change.Range = m.text
-	}
-	var following, staying []string
-	followers := b.followers(m, draft)
-	for i, p := range b.Pins {
-		switch {
-		case !p.Enabled, b.readings[p.Environment] != nil:
-		case slices.Contains(followers, i):
-			following = append(following, p.Environment)
-		case b.mayFollow(m.pin, i) && !b.AnyEnvironment:
-			staying = append(staying, p.Environment)
-		}
-	}
-	if staying != nil {
-		m.notes = slices.Insert(m.notes, 0, "it keeps a version of its own "+b.in(staying))
-	}
-	if following != nil {
-		m.notes = slices.Insert(m.notes, 0, "it moves "+b.in(following)+" too")
-	}
 }
 
 // followers returns the pins that a move may take along, and does.

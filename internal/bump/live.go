@@ -49,7 +49,7 @@ func (s *Workspace) OutdatedLive(
 		if err == nil && deployed.Name == "" {
 			err = errNoChart
 		}
-		row := versions.Standing{ID: id, Chart: deployed.Name, Deployed: deployed.Version, Error: s.words(err)}
+		row := versions.Standing{ID: id, Chart: deployed.Name, Deployed: deployed.Version, Error: s.masked(err)}
 		if row.Error != "" {
 			return row, nil
 		}
@@ -68,7 +68,7 @@ func (s *Workspace) OutdatedLive(
 	})
 	for i, name := range repositories {
 		if failure := failures[i].Load(); failure != nil {
-			s.source.Warn("going on without repository " + name + ": " + s.words(*failure))
+			s.source.Warn("going on without repository " + name + ": " + s.masked(*failure))
 		}
 	}
 	return rows, cmp.Or(err, ctx.Err())
@@ -89,7 +89,7 @@ const (
 	hasAppVersion
 )
 
-func (c candidate) likeness(deployed release.ChartVersion) int {
+func (c candidate) score(deployed release.ChartVersion) int {
 	version := c.Versions.Find(deployed.Version)
 	switch i := slices.IndexFunc(c.Versions, func(p versions.Published) bool { return p.Version == version }); {
 	case len(c.Versions) == 0:
@@ -108,23 +108,23 @@ func locate(row *versions.Standing, deployed release.ChartVersion, candidates []
 	var best candidate
 	var alsoIn, unread []string
 	for _, c := range candidates {
-		switch likeness := c.likeness(deployed); {
+		switch score := c.score(deployed); {
 		case c.unread:
 			unread = append(unread, c.repository)
-		case likeness > best.likeness(deployed):
+		case score > best.score(deployed):
 			best, alsoIn = c, nil
-		case likeness > lacksName && likeness == best.likeness(deployed) && c.Versions[0] != best.Versions[0]:
+		case score > lacksName && score == best.score(deployed) && c.Versions[0] != best.Versions[0]:
 			alsoIn = append(alsoIn, c.repository)
 		}
 	}
-	switch likeness := best.likeness(deployed); {
-	case likeness == lacksName && unread != nil:
+	switch score := best.score(deployed); {
+	case score == lacksName && unread != nil:
 		row.Error = "its chart may be in " + strings.Join(unread, " or ") + ", which could not be read"
 		return
-	case likeness == lacksName:
+	case score == lacksName:
 		row.Note = "in none of Helm's repositories"
 		return
-	case likeness == hasName:
+	case score == hasName:
 		row.Note = best.repository + " lacks " + deployed.Version + ", so this may be another chart"
 	case alsoIn != nil:
 		row.Note = "also in " + strings.Join(alsoIn, " and ")

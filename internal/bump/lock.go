@@ -1,6 +1,7 @@
 package bump
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -145,4 +146,13 @@ func writeLock(path string, entries []charts.LockEntry) error {
 	default:
 		return atomicfile.Replace(path, content)
 	}
+}
+
+// formatLike returns the content of a lock file, with the line ends that a checkout has given the old one.
+func formatLike(old []byte, entries []charts.LockEntry) ([]byte, error) {
+	content, err := charts.FormatLock(entries)
+	if bytes.Contains(old, []byte("\r\n")) {
+		content = bytes.ReplaceAll(content, []byte("\n"), []byte("\r\n"))
+	}
+	return content, err
 }

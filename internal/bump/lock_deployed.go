@@ -38,8 +38,8 @@ func (s *Workspace) withDeployed(ctx context.Context, members []member) ([]membe
 	})
 }
 
-// glanceAtDeployed is withDeployed for the members whose clusters answer at once.
-func (s *Workspace) glanceAtDeployed(ctx context.Context, members []member) ([]member, error) {
+// withDeployedIfReachable is withDeployed for the members whose clusters answer at once.
+func (s *Workspace) withDeployedIfReachable(ctx context.Context, members []member) ([]member, error) {
 	return parallel.Map(members, func(m member) (member, error) {
 		if !s.inReach(m) {
 			return m, nil
@@ -85,8 +85,8 @@ func atDeployed(entries []charts.LockEntry, members []member) []charts.LockEntry
 func (s *Workspace) warnOfDeployed(ctx context.Context, members []member, entries []charts.LockEntry, tried bool) {
 	if !tried {
 		var err error
-		if members, err = s.glanceAtDeployed(ctx, members); err != nil {
-			s.source.Warn("the lock was not compared with all that is deployed: " + s.words(err))
+		if members, err = s.withDeployedIfReachable(ctx, members); err != nil {
+			s.source.Warn("the lock was not compared with all that is deployed: " + s.masked(err))
 		}
 	}
 	lock := charts.LearningLock("", entries)

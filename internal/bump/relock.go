@@ -1,7 +1,6 @@
 package bump
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"slices"
@@ -20,7 +19,7 @@ func (b *bumper) locked(p *source.Pinned) string {
 
 // relock returns the lock's entries as they are to be after a draft. It fails the moves whose chart
 // cannot be had, and those that would change the entry of another release.
-func (b *bumper) relock(ctx context.Context, draft *pins.Draft) []charts.LockEntry {
+func (b *bumper) relock(ctx context.Context, draft *pins.Draft) ([]charts.LockEntry, error) {
 	moves := slices.DeleteFunc(b.active(), func(m *move) bool { return !m.locked })
 	moved, meant := map[*move][]int{}, map[int]string{}
 	for _, m := range moves {
@@ -32,36 +31,35 @@ func (b *bumper) relock(ctx context.Context, draft *pins.Draft) []charts.LockEnt
 	for _, m := range moves { // A release that is asked for goes to its own version, not to a leader's.
 		meant[m.pin] = m.to
 	}
-	learnt, _ := parallel.Map(moves, func(m *move) (entries []charts.LockEntry, _ error) {
+	learnt, err := parallel.Map(moves, func(m *move) (entries []charts.LockEntry, _ error) {
 		for _, i := range moved[m] {
 			p := &draft.Pins[i]
 			if !p.Enabled || m.err != nil {
 				continue
 			}
-			if others := b.strangersTo(keyOf(p.Spec), m.to, draft, meant); others != nil {
-				m.err = b.sharing(m, "its entry in "+source.LockFile+" is that of", "give it a range of its own", others)
+			if others := b.conflicting(keyOf(p.Spec), m.to, draft, meant); others != nil {
+				m.err = b.sharedError(m, "its entry in "+source.LockFile+" is that of", "give it a range of its own", others)
 				break
 			}
-			lock := charts.LearningLock(b.source.LockPath(), b.asking(keyOf(p.Spec), m.to))
+			lock := charts.LearningLock(b.source.LockPath(), askingFor(b.lock.Entries(), keyOf(p.Spec).At(m.to)))
 			_, m.err = b.charts.With(lock).Load(b.request(ctx, b.readings[b.Pins[m.pin].Environment].Context, p.Spec))
 			entries = append(entries, lock.Used()...)
 		}
 		return entries, nil
 	})
+	if err != nil {
+		return nil, err
+	}
 	var left []charts.LockKey
 	for i := range meant {
 		left = append(left, keyOf(b.Pins[i].Spec))
 	}
 	return b.merged(ctx, b.lock.Entries(), slices.Concat(learnt...), draft.Pins, func(e charts.LockEntry) bool {
 		return b.Unread == nil && slices.Contains(left, e.Key())
-	})
+	}), nil
 }
 
-// asking returns the lock's entries, with one that asks for a version. A digest that it has of that still counts.
-func (b *bumper) asking(key charts.LockKey, version string) []charts.LockEntry {
-	return askingFor(b.lock.Entries(), key.At(version))
-}
-
+// askingFor returns the entries with one in front that asks for a version. A digest that they have of it still counts.
 func askingFor(entries []charts.LockEntry, wanted charts.LockEntry) []charts.LockEntry {
 	for _, e := range entries {
 		if e.Chart == wanted.Chart && e.Version == wanted.Version {
@@ -71,8 +69,8 @@ func askingFor(entries []charts.LockEntry, wanted charts.LockEntry) []charts.Loc
 	return slices.Insert(slices.Clone(entries), 0, wanted)
 }
 
-// strangersTo returns the pins that an entry would give another version than they are to have.
-func (b *bumper) strangersTo(
+// conflicting returns the pins that an entry would give another version than they are to have.
+func (b *bumper) conflicting(
 	key charts.LockKey, version string, draft *pins.Draft, meant map[int]string,
 ) (others []int) {
 	for i, p := range draft.Pins {
@@ -109,13 +107,4 @@ func (s *Workspace) merged(
 	needed := dependencies.Used()
 	kept = slices.DeleteFunc(kept, func(e charts.LockEntry) bool { return has(stale, e.Key()) && !has(needed, e.Key()) })
 	return charts.SortEntries(slices.Concat(learnt, kept))
-}
-
-// formatLike returns the content of a lock file, with the line ends that a checkout has given the old one.
-func formatLike(old []byte, entries []charts.LockEntry) ([]byte, error) {
-	content, err := charts.FormatLock(entries)
-	if bytes.Contains(old, []byte("\r\n")) {
-		content = bytes.ReplaceAll(content, []byte("\n"), []byte("\r\n"))
-	}
-	return content, err
 }

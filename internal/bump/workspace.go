@@ -31,7 +31,7 @@ func New(files source.Source, connect func(kubeContext string) (*engine.Engine, 
 	return &Workspace{source: files, connect: connect, charts: charts.NewLoader()}
 }
 
-// cluster returns one that has answered. Each is asked once.
+// cluster returns the engine of a context, once its cluster has answered. Each is contacted only once.
 func (s *Workspace) cluster(ctx context.Context, kubeContext string) (*engine.Engine, error) {
 	once, _ := s.engines.LoadOrStore(kubeContext, sync.OnceValues(func() (*engine.Engine, error) {
 		e, err := s.connect(kubeContext)
@@ -43,7 +43,7 @@ func (s *Workspace) cluster(ctx context.Context, kubeContext string) (*engine.En
 	return once.(func() (*engine.Engine, error))()
 }
 
-// noCluster is why the kubeconfig gives none.
+// noCluster says that the kubeconfig gives no cluster, as opposed to one that does not answer.
 type noCluster struct{ error }
 
 // deployed returns the chart of each release. Beside an error it has those that could be read.
@@ -59,7 +59,7 @@ func (s *Workspace) deployed(
 	})
 }
 
-// request returns that for a release's chart. The cluster is asked only for credentials that lie in it.
+// request returns the request for a release's chart. The cluster is asked only for credentials that lie in it.
 func (s *Workspace) request(ctx context.Context, kubeContext string, spec release.Spec) charts.Request {
 	return charts.RequestFor(spec, render.NewReader(spec.Namespace, s.source.Secrets,
 		func(ref release.Ref) (map[string]any, error) {
@@ -76,8 +76,8 @@ func (s *Workspace) catalog(ctx context.Context, request charts.Request) (charts
 	return bounded.Within(ctx, listTimeout, request.Place(), list)
 }
 
-// words returns an error as it may be shown.
-func (s *Workspace) words(err error) string {
+// masked returns an error as it may be shown.
+func (s *Workspace) masked(err error) string {
 	if err == nil {
 		return ""
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/engine"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/render"
 	"github.com/kubectlrelease/kubectl-release/internal/git"
+	"github.com/kubectlrelease/kubectl-release/internal/parallel"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/source"
 )
@@ -56,17 +57,12 @@ func (r Request) Run(ctx context.Context) (*plan.Plan, error) {
 	}
 
 	// A signal does not wait for a render, which may be waiting for a chart.
-	ended := make(chan error, 1)
-	go func() { ended <- r.read(ctx, from, to) }()
-	select {
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case err := <-ended:
-		if err != nil {
+	return parallel.Await(ctx, func() (*plan.Plan, error) {
+		if err := r.read(ctx, from, to); err != nil {
 			return nil, err
 		}
 		return plan.Comparison(from.result, to.result, r.acrossNamespaces(), r.Offline.Secrets), nil
-	}
+	})
 }
 
 // read opens both sides before it renders either, so that a mistyped one is reported at once.

@@ -97,12 +97,11 @@ func (r Request) render(side *reading, other []*plan.Snapshot) (err error) {
 		return nil
 	}
 	offline := r.Offline
-	offline.Charts, err = side.source.Charts()
-	if err == nil && side.checkout != nil { // It may fetch subcharts that its lock never had to list. This is not saved.
-		offline.Charts.Lock = charts.LearningLock(side.source.LockPath(), offline.Charts.Lock.Entries())
-	}
-	if err != nil {
+	if offline.Charts, err = side.source.Charts(); err != nil {
 		return err
+	}
+	if side.checkout != nil { // It may fetch subcharts that its lock never had to list. This is not saved.
+		offline.Charts.Lock = charts.LearningLock(side.source.LockPath(), offline.Charts.Lock.Entries())
 	}
 	releases, err := r.choose(side.manifest)
 	if err != nil {
@@ -143,7 +142,7 @@ func (side *reading) spec(r *manifest.Release, other []*plan.Snapshot) release.S
 	return spec
 }
 
-// namespaces returns the declared ones that are to be compared.
+// namespaces returns the declared namespaces that are to be compared.
 func (r Request) namespaces(m *manifest.Manifest, chosen []manifest.Release) map[string]release.Namespace {
 	if r.stored() { // A record has none.
 		return nil

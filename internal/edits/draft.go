@@ -21,7 +21,7 @@ const (
 
 // A Draft is the values of one revision on their way through an editor.
 type Draft struct {
-	// Earlier is what it found of the last edit.
+	// Earlier is the state that the release's last edit was in when the draft was opened.
 	Earlier State
 
 	store *Store
@@ -53,7 +53,7 @@ func (s *Store) Open(id release.ID, revision int, inUse, chart string) *Draft {
 	return d
 }
 
-// Chart returns the one that the user named, or "" for the deployed one.
+// Chart returns the chart that the user named, or "" for the deployed one.
 func (d *Draft) Chart() string { return d.chart }
 
 // Write makes the file, which only the user can read.
