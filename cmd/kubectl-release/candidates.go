@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine"
+	"github.com/kubectlrelease/kubectl-release/internal/parallel"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
@@ -38,17 +39,13 @@ func (list candidates) completeValue(
 	cmd *cobra.Command, args []string, typed string,
 ) ([]cobra.Completion, cobra.ShellCompDirective) {
 	const directive = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
-	listed := make(chan []cobra.Completion, 1)
-	go func() { listed <- list(cmd.Context(), args) }()
-	select {
-	case <-time.After(completionTimeout):
-		return nil, directive
-	case all := <-listed:
-		return slices.DeleteFunc(all, func(c cobra.Completion) bool {
-			word, _, _ := strings.Cut(c, "\t")
-			return !strings.HasPrefix(word, typed) || report.Inert(word) != word
-		}), directive
-	}
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
+	defer cancel()
+	all, _ := parallel.Await(ctx, func() ([]cobra.Completion, error) { return list(ctx, args), nil })
+	return slices.DeleteFunc(all, func(c cobra.Completion) bool {
+		word, _, _ := strings.Cut(c, "\t")
+		return !strings.HasPrefix(word, typed) || report.Inert(word) != word
+	}), directive
 }
 
 // first offers nothing once there is an argument.
@@ -76,7 +73,7 @@ func completeChoices(cmd *cobra.Command) {
 	})
 }
 
-// peek returns the source for a key press, which must run no program.
+// peek returns a source that runs no program, for a reading that the user did not ask for.
 func (f *manifestFlags) peek() source.Source {
 	s := f.source()
 	s.NoPrograms = true

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/apply"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/planner"
@@ -26,6 +27,14 @@ func (f *manifestFlags) find(names ...string) (_ []manifest.Release, err error) 
 		return nil, err
 	}
 	return f.loaded.Named(names)
+}
+
+// checkScope refuses -l where the live releases are listed, and names beside --all-namespaces.
+func (f *manifestFlags) checkScope(everywhere bool, names []string) error {
+	if f.selector.value != "" && (everywhere || !f.source().Present()) || everywhere && len(names) > 0 {
+		return errors.New("-l chooses among a manifest's releases, and --all-namespaces takes neither it nor names")
+	}
+	return nil
 }
 
 // forRendering returns the chosen releases, and gives offline their charts.

@@ -72,9 +72,7 @@ func (o *diffOptions) run(ctx context.Context, names []string) error {
 		err = o.show(ctx, compared)
 	}
 	for _, r := range compared.Releases {
-		if r.Error != "" {
-			err = errors.Join(err, fmt.Errorf("%s: %s", r.ID, r.Error))
-		}
+		err = errors.Join(err, faultOf(r.ID, r.Error))
 	}
 	if err == nil && changes && o.detailedExitCode {
 		return &exitError{code: exitChanges}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
 
@@ -107,4 +108,12 @@ func undoError(undo *plan.Undo, interrupted bool) error {
 		taken += ", but not wholly:\n" + strings.Join(left, "\n")
 	}
 	return errors.New(taken)
+}
+
+// faultOf returns a release's error, if it has one.
+func faultOf(id release.ID, message string) error {
+	if message == "" {
+		return nil
+	}
+	return fmt.Errorf("%s: %s", id, message)
 }

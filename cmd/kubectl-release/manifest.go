@@ -62,7 +62,7 @@ func (f *manifestFlags) source() source.Source {
 	return s
 }
 
-// cluster returns the one that the command line and the last loaded manifest choose.
+// cluster returns the flags of the cluster that the command line and the last loaded manifest choose.
 func (f *manifestFlags) cluster() *kubeFlags { return f.kube.in(f.loaded.Context) }
 
 // warnOnce keeps planning again from writing over the terminal UI.

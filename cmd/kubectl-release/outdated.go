@@ -3,12 +3,11 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubectlrelease/kubectl-release/internal/manifest"
-	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 	"github.com/kubectlrelease/kubectl-release/internal/versions"
 )
@@ -52,22 +51,21 @@ func (o *outdatedOptions) run(ctx context.Context, names []string) error {
 	} else {
 		err = o.printData(o.output.value, rows)
 	}
-	faults, outdated := []error{err}, false
 	for _, row := range rows {
-		faults, outdated = append(faults, faultOf(row.ID, row.Error)), outdated || row.Outdated
+		err = errors.Join(err, faultOf(row.ID, row.Error))
 	}
-	if err := errors.Join(faults...); err != nil || !outdated || !o.detailedExitCode {
+	outdated := slices.ContainsFunc(rows, func(row versions.Standing) bool { return row.Outdated })
+	if err != nil || !outdated || !o.detailedExitCode {
 		return err
 	}
 	return &exitError{code: exitChanges}
 }
 
 func (o *outdatedOptions) standings(ctx context.Context, names []string) ([]versions.Standing, error) {
-	live := o.everywhere || !o.source().Present()
-	if o.selector.value != "" && live || o.everywhere && len(names) > 0 {
-		return nil, errors.New("-l chooses among a manifest's releases, and --all-namespaces takes neither it nor names")
+	if err := o.checkScope(o.everywhere, names); err != nil {
+		return nil, err
 	}
-	if !live {
+	if !o.everywhere && o.source().Present() {
 		return o.workspace().Outdated(ctx, names)
 	}
 	releases, err := o.find(names...)
@@ -78,12 +76,4 @@ func (o *outdatedOptions) standings(ctx context.Context, names []string) ([]vers
 		return o.workspace().OutdatedLive(ctx, o.loaded.Context, manifest.IDs(releases))
 	}
 	return o.workspace().OutdatedIn(ctx, o.loaded.Context, o.cluster().namespaceOrAll(o.everywhere))
-}
-
-// faultOf returns a row's error, if it has one.
-func faultOf(id release.ID, message string) error {
-	if message == "" {
-		return nil
-	}
-	return fmt.Errorf("%s: %s", id, message)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -96,9 +97,9 @@ Then run "plan" to review what would change, and approve it there.`,
 
 // hideRareFlags keeps kubectl's connection flags from burying ours in the help.
 func hideRareFlags(root *cobra.Command) {
-	common := " namespace context kubeconfig ignore-context color debug show-secrets "
+	common := []string{"namespace", "context", "kubeconfig", "ignore-context", "color", "debug", "show-secrets"}
 	root.PersistentFlags().VisitAll(func(flag *pflag.Flag) {
-		flag.Hidden = !strings.Contains(common, " "+flag.Name+" ")
+		flag.Hidden = !slices.Contains(common, flag.Name)
 	})
 	others := `kubectl's other global flags work too: see "kubectl options".`
 	if underHelm() {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -54,9 +53,8 @@ func (o *statusOptions) run(ctx context.Context, names []string) error {
 }
 
 func (o *statusOptions) releases(ctx context.Context, names []string) (*engine.Engine, []release.ID, error) {
-	if o.selector.value != "" && (o.everywhere || !o.source().Present()) || o.everywhere && len(names) > 0 {
-		return nil, nil, errors.New(
-			"-l chooses among a manifest's releases, and --all-namespaces takes neither it nor names")
+	if err := o.checkScope(o.everywhere, names); err != nil {
+		return nil, nil, err
 	}
 	choose := o.find
 	if o.selector.value != "" {

@@ -82,9 +82,9 @@ func (s *session) runs(goals goalSource, latest *atomic.Pointer[planner.Request]
 		latest.Store(&fresh)
 		return fresh, nil
 	}
-	var other tui.Versions
+	var otherVersions tui.Versions
 	if s.plansManifest {
-		other = triedVersions{s, request}
+		otherVersions = triedVersions{s, request}
 	}
 	return tui.Source{
 		Start: func() tui.Run {
@@ -92,7 +92,7 @@ func (s *session) runs(goals goalSource, latest *atomic.Pointer[planner.Request]
 		},
 		Revert:   func(id release.ID, to int) tui.Run { return s.newRun(nil, latest.Load().Reverting(id, to)) },
 		History:  s.engine.History,
-		Versions: other,
+		Versions: otherVersions,
 		Unfolded: s.full,
 	}
 }

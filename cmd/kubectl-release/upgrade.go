@@ -90,8 +90,7 @@ func (o *upgradeOptions) run(ctx context.Context, args []string) error {
 
 // manifestListing returns the manifest of this folder, if it lists a release of the chosen cluster.
 func (a *app) manifestListing(id release.ID) string {
-	here := (&manifestFlags{app: a}).source()
-	here.NoPrograms = true
+	here := (&manifestFlags{app: a}).peek()
 	m, err := here.Read(source.Mode{NamesOnly: true})
 	if err != nil || m.Context != "" && m.Context != a.kube.contextName() {
 		return "" // It is not what the command is about.
