@@ -71,7 +71,7 @@ func (o *browseOptions) run(ctx context.Context, _ []string) error {
 		Chosen:     o.everywhere || *o.kube.Namespace != "",
 	})
 	if unread != nil {
-		browser.DoWithout(files.Label(), o.secrets.Error(unread))
+		browser.SetManifestError(files.Label(), o.secrets.Error(unread))
 	}
 	o.mayWrite.Store(true)
 	title := append([]string{o.name(), e.Cluster().Context}, o.loaded.Title()...)

@@ -80,8 +80,8 @@ func NewBrowser(cluster Cluster, scope Scope) *Browser {
 	return &Browser{cluster: cluster, scope: scope, details: liveDetails{cluster: cluster}}
 }
 
-// DoWithout has the browser say that a manifest could not be read. The fault must be masked.
-func (b *Browser) DoWithout(manifest string, fault error) {
+// SetManifestError has the browser say that a manifest could not be read. The fault must be masked.
+func (b *Browser) SetManifestError(manifest string, fault error) {
 	b.unread, b.unreadWhy = manifest, fault.Error()
 	b.message = manifest + " is not used, nor its context and options. ? says why."
 }
@@ -158,7 +158,7 @@ func (b *Browser) setOverview(overview plan.Overview) {
 	}
 }
 
-func (b *Browser) moveTo(index int) { b.cursor = max(min(index, len(b.releases)-1), 0) }
+func (b *Browser) moveTo(index int) { b.cursor = clampIndex(index, len(b.releases)) }
 
 // current returns the release under the cursor, or nil.
 func (b *Browser) current() *plan.LiveRelease {
@@ -224,18 +224,8 @@ func (b *Browser) pressInList(m *model, pressed keyPress) {
 		b.findTrouble(m.now, 1)
 	case pressed.is(keyPrevious):
 		b.findTrouble(m.now, -1)
-	case pressed.is(keyUp):
-		b.moveTo(b.cursor - 1)
-	case pressed.is(keyDown):
-		b.moveTo(b.cursor + 1)
-	case pressed.is(keyPageUp):
-		b.moveTo(b.cursor - b.layout.rows)
-	case pressed.is(keyPageDown):
-		b.moveTo(b.cursor + b.layout.rows)
-	case pressed.is(keyTop):
-		b.moveTo(0)
-	case pressed.is(keyBottom):
-		b.moveTo(len(b.releases))
+	default:
+		b.cursor = cursorAfter(pressed, b.cursor, len(b.releases), b.layout.rows)
 	}
 }
 

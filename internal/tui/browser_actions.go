@@ -18,7 +18,7 @@ type Draft interface {
 	Write() (path string, _ error)
 	// Keep reads the file and removes it. It returns the plans of the values, or why there are none.
 	Keep() (_ Source, whyNot string, _ error)
-	// Discard removes the file.
+	// Discard removes the file, and drops the edit.
 	Discard()
 }
 

@@ -54,7 +54,7 @@ func (d *liveDetails) page(t liveTab) *pager {
 	return d.pagers[at]
 }
 
-// pager returns that of the tab which shows.
+// pager returns the pager of the current tab.
 func (d *liveDetails) pager() *pager {
 	p := d.page(d.tab)
 	p.search(d.pattern)
@@ -165,7 +165,7 @@ func (d *liveDetails) search(text string) (message string) {
 	return ""
 }
 
-// revision returns the one under the cursor, or 0.
+// revision returns the revision under the cursor, or 0.
 func (d *liveDetails) revision() int {
 	if row := d.pager().row(); row != nil {
 		return row.Revision

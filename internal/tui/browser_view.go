@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -41,7 +40,7 @@ func (l browserLayout) arrange(width, height, releases, cursor int, inDetails bo
 		l.width, l.height = width, min(releases+listFrame, height*3/5)
 	}
 	l.rows = l.height - listFrame
-	l.top = max(min(l.top, cursor, releases-l.rows), cursor-l.rows+1, 0)
+	l.top = scrolled(l.top, cursor, releases, l.rows)
 	return l
 }
 
@@ -114,10 +113,7 @@ func (b *Browser) listPane(c canvas) []string {
 	if len(b.releases) == 0 {
 		return c.page(&pager{rows: report.Paragraph(report.Plain, 0, b.whyEmpty())}, title...)
 	}
-	var position string
-	if len(b.releases) > b.layout.rows {
-		position = fmt.Sprintf(" %d of %d ", b.cursor+1, len(b.releases))
-	}
+	position := listPosition(b.cursor, len(b.releases), b.layout.rows)
 	return c.box(c.width, !b.inDetails, title, b.table(c, c.width-2), position)
 }
 

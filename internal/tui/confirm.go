@@ -47,7 +47,7 @@ func newConfirm(m *model, r *review, releases []plan.Release) *confirm {
 		listed = append(listed, headline(rel))
 		listed = append(listed, report.Indented(2, report.Commands(rel))...)
 		dangers = append(dangers, report.Findings(rel, plan.Blocker)...)
-		dangers = append(dangers, r.leftBehind(rel.ID)...)
+		dangers = append(dangers, r.unwrittenWarning(rel.ID)...)
 		warnings = append(warnings, report.Findings(rel, plan.Warning)...)
 		warnings = append(warnings, report.Impact(rel, plan.Warning)...)
 		for _, gap := range r.unchosenNeeds(rel) {

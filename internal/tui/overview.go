@@ -8,7 +8,7 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 )
 
-// hasOverview reports whether the list begins with one of the whole plan.
+// hasOverview reports whether the list begins with an overview of the whole plan.
 func (r *review) hasOverview() bool { return r.overview != nil && r.filter == "" }
 
 // position returns the cursor's place in the list, where the overview's is -1.
@@ -49,9 +49,11 @@ func (r *review) follow() bool {
 	}
 	r.tab = summaryTab
 	for _, t := range []tab{objectsTab, hooksTab} {
-		if row.Object != nil && t < r.tabs() && has(r.current(), t, *row.Object) {
+		if row.Object != nil && t < r.tabs() && tabShows(r.current(), t, *row.Object) {
 			r.tab = t
-			r.details().goTo(func(other *report.Row) bool { return other.Object != nil && isSame(*other.Object, *row.Object) })
+			r.details().goTo(func(other *report.Row) bool {
+				return other.Object != nil && sameObject(*other.Object, *row.Object)
+			})
 			r.details().goBelow(func(other *report.Row) bool {
 				return len(row.Path) > 0 && other.Value != nil && other.Value.Path.Overlaps(row.Path)
 			})
@@ -61,15 +63,15 @@ func (r *review) follow() bool {
 	return true
 }
 
-func has(r *plan.Release, t tab, object release.Ref) bool {
+func tabShows(r *plan.Release, t tab, object release.Ref) bool {
 	if t == hooksTab {
 		return slices.ContainsFunc(r.Hooks, func(h plan.Hook) bool { return h.Kind == object.Kind && h.Name == object.Name })
 	}
-	return slices.ContainsFunc(r.Objects, func(o plan.Object) bool { return isSame(o.Ref, object) })
+	return slices.ContainsFunc(r.Objects, func(o plan.Object) bool { return sameObject(o.Ref, object) })
 }
 
-// isSame lets a hook, which a plan shows without its namespace, be in any.
-func isSame(a, b release.Ref) bool {
+// sameObject lets a hook, which a plan shows without its namespace, be in any.
+func sameObject(a, b release.Ref) bool {
 	return a.Kind == b.Kind && a.Name == b.Name && (a.Namespace == b.Namespace || a.Namespace == "" || b.Namespace == "")
 }
 

@@ -159,7 +159,7 @@ func (p *pager) update() {
 		}
 		p.wantedBelow = nil
 	}
-	p.cursor = max(min(p.cursor, len(p.lines)-1), 0)
+	p.cursor = clampIndex(p.cursor, len(p.lines))
 	if p.hasCursor {
 		p.top = max(min(p.top, p.cursor), p.cursor-p.height+1)
 	}

@@ -124,10 +124,10 @@ func (r *review) resume(screens []Screen) {
 	}
 }
 
-// moveTo takes a position of the list.
+// moveTo puts the cursor on a release, or for -1 on the overview.
 func (r *review) moveTo(index int) {
 	r.onOverview = index < 0 && r.hasOverview()
-	r.cursor = max(min(index, len(r.releases)-1), 0)
+	r.cursor = clampIndex(index, len(r.releases))
 	if len(r.releases) > 0 && !r.tabPicked {
 		r.tab = firstTab(r.current())
 	}

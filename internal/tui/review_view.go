@@ -61,7 +61,7 @@ func (r *review) listPane(c canvas, width int) []string {
 		lines = append(lines, c.line(width-2, r.overviewEntry()...))
 	}
 	height := c.height - 2 - len(lines)
-	r.listTop = max(min(r.listTop, r.cursor, len(r.releases)-height), r.cursor-height+1, 0)
+	r.listTop = scrolled(r.listTop, r.cursor, len(r.releases), height)
 	title := []report.Span{report.Strong.Of("Releases")}
 	if r.filter != "" {
 		title = []report.Span{report.Strong.Of("Filter "), report.Accent.Of(r.filter)}
@@ -74,10 +74,7 @@ func (r *review) listPane(c canvas, width int) []string {
 		name.Text = cutMiddle(name.Text, room-widthOf(entry[:len(entry)-1]))
 		lines = append(lines, c.line(room, entry...)+c.theme.Paint(right...))
 	}
-	var position string
-	if len(r.releases) > height {
-		position = fmt.Sprintf(" %d of %d ", r.cursor+1, len(r.releases))
-	}
+	position := listPosition(r.cursor, len(r.releases), height)
 	return c.box(width, !r.inDetails, title, lines, position)
 }
 

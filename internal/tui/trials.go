@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	tea "github.com/charmbracelet/bubbletea"
-
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/report"
 	"github.com/kubectlrelease/kubectl-release/internal/versions"
@@ -18,10 +16,6 @@ type Versions interface {
 	Try(trials []versions.Trial) Run
 	// Keep says what writing a version would change. Only write does so.
 	Keep(ctx context.Context, trial versions.Trial) (_ versions.Change, write func() error, _ error)
-}
-
-func (s *Session) trial(id release.ID) (_ versions.Trial, found bool) {
-	return trialOf(s.trials, id)
 }
 
 func trialOf(trials []versions.Trial, id release.ID) (_ versions.Trial, found bool) {
@@ -75,8 +69,8 @@ func (r *review) trialInView() (_ versions.Trial, found bool) {
 	return trials[0], true
 }
 
-// leftBehind warns, before an apply, that the files do not give a release's version.
-func (r *review) leftBehind(id release.ID) []report.Row {
+// unwrittenWarning warns, before an apply, that the files do not give a release's version.
+func (r *review) unwrittenWarning(id release.ID) []report.Row {
 	trial, found := trialOf(r.trials(), id)
 	if !found {
 		return nil
@@ -95,66 +89,6 @@ func (s *Session) noteApplied(r *review, ids []release.ID) {
 			s.unwritten = append(s.unwritten, trial)
 		}
 	}
-}
-
-// offerWrite asks whether to write the version of the banner.
-func (r *review) offerWrite(m *model) tea.Cmd {
-	trial, found := r.trialInView()
-	if !found {
-		r.message = "There is no version to write: press " + keyVersions.label + " to try one."
-		return nil
-	}
-	s := r.session
-	return m.await("Finding where the version is written", func(ctx context.Context) callback {
-		change, write, err := s.source.Versions.Keep(ctx, trial)
-		return func() tea.Cmd {
-			if err != nil {
-				return m.push(errorNotice("The version cannot be written", err))
-			}
-			return m.push(&writeQuestion{session: s, trial: trial, write: write, pager: pager{rows: report.Bump(change)}})
-		}
-	})
-}
-
-// writeQuestion is the screen that asks before the files are written.
-type writeQuestion struct {
-	session *Session
-	trial   versions.Trial
-	write   func() error
-	pager   pager
-	writing bool
-}
-
-func (q *writeQuestion) press(m *model, pressed keyPress) tea.Cmd {
-	switch {
-	case q.writing, pressed.is(keyScroll) && q.pager.press(pressed):
-		return nil
-	case !pressed.is(keyYes):
-		m.pop()
-		return nil
-	}
-	q.writing = true
-	var err error
-	return m.runCritical(func() { err = q.write() }, func() tea.Cmd {
-		if m.pop(); err != nil {
-			return m.push(errorNotice("Nothing was written", err))
-		}
-		s := q.session
-		s.trials = s.without(q.trial.ID)
-		s.unwritten = slices.DeleteFunc(s.unwritten, func(trial versions.Trial) bool { return trial == q.trial })
-		return m.push(s.Screen())
-	})
-}
-
-func (q *writeQuestion) view(c canvas) frame {
-	f := frame{
-		body:  c.page(&q.pager, report.Strong.Of("Write this version into the files?")),
-		hints: []hint{keyYes.hint("write, and plan again"), {"any other key", "back"}},
-	}
-	if q.writing {
-		f.message = []report.Span{c.spinner(), report.Plain.Of(" Writing")}
-	}
-	return f
 }
 
 // Unwritten returns the versions that were applied, and that the files do not give. Call it once Show has returned.

@@ -36,7 +36,7 @@ func (r *review) listVersions(m *model) tea.Cmd {
 	return m.await("Listing the versions of "+id.Name, func(ctx context.Context) callback {
 		offer, err := s.source.Versions.Offer(ctx, id)
 		return func() tea.Cmd {
-			trial, tried := s.trial(id)
+			trial, tried := trialOf(s.trials, id)
 			switch {
 			case err != nil:
 				return m.push(errorNotice(id.Name+" has no versions to choose from", err))
@@ -48,7 +48,7 @@ func (r *review) listVersions(m *model) tea.Cmd {
 			p.choices = append(slices.Clone(offer.Newer), versions.Published{Version: offer.Wanted})
 			// It starts where bump would go, so that a major version is crossed only on purpose.
 			start := cmp.Or(trial.Version, offer.Newer.Newest(offer.Wanted, versions.Minor, true))
-			p.moveTo(slices.IndexFunc(p.choices, func(c versions.Published) bool { return c.Version == start }))
+			p.cursor = max(slices.IndexFunc(p.choices, func(c versions.Published) bool { return c.Version == start }), 0)
 			return m.push(p)
 		}
 	})
@@ -61,22 +61,8 @@ func (r *review) versionHints() []hint {
 	return []hint{keyVersions.hint("versions")}
 }
 
-func (p *picker) moveTo(index int) { p.cursor = max(min(index, len(p.choices)-1), 0) }
-
 func (p *picker) press(m *model, pressed keyPress) tea.Cmd {
 	switch {
-	case pressed.is(keyUp):
-		p.moveTo(p.cursor - 1)
-	case pressed.is(keyDown):
-		p.moveTo(p.cursor + 1)
-	case pressed.is(keyPageUp):
-		p.moveTo(p.cursor - p.height)
-	case pressed.is(keyPageDown):
-		p.moveTo(p.cursor + p.height)
-	case pressed.is(keyTop):
-		p.moveTo(0)
-	case pressed.is(keyBottom):
-		p.moveTo(len(p.choices))
 	case pressed.is(keyBack, keyVersions):
 		m.pop()
 	case pressed.is(keyQuit):
@@ -88,6 +74,8 @@ func (p *picker) press(m *model, pressed keyPress) tea.Cmd {
 			trials = append(trials, versions.Trial{ID: p.id, Version: chosen, Wanted: p.offer.Wanted})
 		}
 		return m.push(p.session.screenWith(trials))
+	default:
+		p.cursor = cursorAfter(pressed, p.cursor, len(p.choices), p.height)
 	}
 	return nil
 }
@@ -109,15 +97,12 @@ func (p *picker) view(c canvas) frame {
 		return c.line(c.width-2, append([]report.Span{pointer(row-1 == p.cursor)}, tableRow(table[row], widths, 3)...)...)
 	}
 	p.height = c.height - 3
-	p.top = max(min(p.top, p.cursor, len(p.choices)-p.height), p.cursor-p.height+1, 0)
+	p.top = scrolled(p.top, p.cursor, len(p.choices), p.height)
 	lines := []string{line(0)}
 	for i := p.top; i < min(p.top+p.height, len(p.choices)); i++ {
 		lines = append(lines, line(i+1))
 	}
-	var position string
-	if len(p.choices) > p.height {
-		position = fmt.Sprintf(" %d of %d ", p.cursor+1, len(p.choices))
-	}
+	position := listPosition(p.cursor, len(p.choices), p.height)
 	title := []report.Span{report.Strong.Of(p.id.String()), report.Plain.Of("  versions of " + p.offer.Chart)}
 	if p.offer.Deprecated {
 		title = append(title, report.Caution.Of("  deprecated"))
