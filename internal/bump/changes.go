@@ -2,10 +2,12 @@ package bump
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/kubectlrelease/kubectl-release/internal/pins"
+	"github.com/kubectlrelease/kubectl-release/internal/source"
 	"github.com/kubectlrelease/kubectl-release/internal/versions"
 )
 
@@ -49,7 +51,7 @@ func inEnvironments(environments []string) string {
 }
 
 func (b *bumper) changes(draft *pins.Draft) []versions.Change {
-	changes := []versions.Change{}
+	changes, absent := []versions.Change{}, draft.AbsentFollowers()
 	for _, m := range b.moves {
 		change := versions.Change{ID: m.Release, From: m.from, To: m.to, Error: b.masked(m.err)}
 		if b.Pins[m.pin].Environment != b.Base {
@@ -57,6 +59,7 @@ func (b *bumper) changes(draft *pins.Draft) []versions.Change {
 		}
 		if m.active() {
 			b.describe(m, draft, &change)
+			b.noteAbsent(m, absent[m.pin])
 		}
 		if m.err == nil {
 			change.Notes = m.notes
@@ -69,7 +72,7 @@ func (b *bumper) changes(draft *pins.Draft) []versions.Change {
 // describe adds where a move is written, and what becomes of the release in the other environments.
 func (b *bumper) describe(m *move, draft *pins.Draft, change *versions.Change) {
 	if m.rewrites() {
-		change.Written = append(change.Written, draft.Places[m.pin])
+		change.Written = append(change.Written, draft.Place(m.pin))
 	}
 	if m.locked {
 		change.Written = append(change.Written, b.source.LockPath())
@@ -93,5 +96,20 @@ func (b *bumper) describe(m *move, draft *pins.Draft, change *versions.Change) {
 	}
 	if following != nil {
 		m.notes = slices.Insert(m.notes, 0, "it moves "+inEnvironments(following)+" too")
+	}
+}
+
+// noteAbsent tells of the releases that are to be absent, and have their version from the same place as a move.
+func (b *bumper) noteAbsent(m *move, absent []source.Pinned) {
+	environments := map[string][]string{}
+	for _, p := range absent {
+		environments[p.Release.Name] = append(environments[p.Release.Name], p.Environment)
+	}
+	for _, name := range slices.Sorted(maps.Keys(environments)) {
+		var where string
+		if len(distinct(environments[name])) < len(b.Environments) {
+			where = " " + inEnvironments(environments[name])
+		}
+		m.note("it also moves the version of %s, which is to be absent%s", name, where)
 	}
 }

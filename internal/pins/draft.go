@@ -16,20 +16,24 @@ import (
 type Draft struct {
 	// Pins are those of the survey as they come to be.
 	Pins []source.Pinned
-	// Places says where each wish is written, and Refused why it is not.
-	Places  map[int]string
+	// Refused says why a wish is not granted.
 	Refused map[int]error
 	// Followers are the pins that change with each wish, as they are allowed to.
 	Followers map[int][]int
 
 	survey       *Survey
 	replacements replacements
+	// sites says where each granted wish is written.
+	sites map[int]site
 }
+
+// Place returns the file and line at which a granted wish is written.
+func (d *Draft) Place(wish int) string { return d.sites[wish].String() }
 
 // Draft gives pins other texts, which differ from theirs only in the number. No pin changes that is
 // neither wished to, nor allowed to follow one that is.
 func (s *Survey) Draft(wishes map[int]string, mayFollow func(leader, other int) bool) (*Draft, error) {
-	d := &Draft{survey: s, Pins: s.Pins, Places: map[int]string{}, Refused: map[int]error{}, Followers: map[int][]int{}}
+	d := &Draft{survey: s, Pins: s.Pins, Refused: map[int]error{}, Followers: map[int][]int{}}
 	wished := slices.Sorted(maps.Keys(wishes))
 	t := s.trace(wished)
 	var granted []int
@@ -95,12 +99,12 @@ func (e *SharedError) Error() string { return e.At + " gives other releases thei
 // prove makes the draft that of some wishes, if the files then give just the versions that are meant.
 func (d *Draft) prove(granted []int, t trace, wishes map[int]string) error {
 	s := d.survey
-	edits, places, meant := replacements{}, map[int]string{}, slices.Clone(s.Pins)
+	edits, sites, meant := replacements{}, map[int]site{}, slices.Clone(s.Pins)
 	for _, i := range granted {
 		at := t.origin[i]
-		edits[at], places[i] = versions.Number(wishes[i]), at.String()
+		edits[at], sites[i] = versions.Number(wishes[i]), at
 		for _, j := range t.users[at] {
-			meant[j].Text = strings.Replace(s.Pins[j].Text, at.file.text[at.start:at.end], edits[at], 1)
+			meant[j].Text = strings.Replace(s.Pins[j].Text, at.text(), edits[at], 1)
 		}
 	}
 	pins, err := s.reread(s.files.with(edits), s.source.Outputs)
@@ -108,7 +112,7 @@ func (d *Draft) prove(granted []int, t trace, wishes map[int]string) error {
 		err = compare(pins, meant)
 	}
 	if err == nil {
-		d.Pins, d.Places, d.replacements = pins, places, edits
+		d.Pins, d.sites, d.replacements = pins, sites, edits
 	}
 	return err
 }

@@ -52,6 +52,8 @@ type site struct {
 	start, end int
 }
 
+func (s site) text() string { return s.file.text[s.start:s.end] }
+
 func (s site) String() string {
 	before := strings.ReplaceAll(s.file.text[:s.start], "\r\n", "\n")
 	return fmt.Sprintf("%s:%d", s.file.name, strings.Count(before, "\n")+strings.Count(before, "\r")+1)

@@ -57,7 +57,7 @@ func (s *Survey) probe(sites []site, t trace) {
 			if len(sites) == 1 || strings.Contains(now.Text+" "+now.Chart, mark) {
 				users[at], explained = append(users[at], i), true
 			}
-			if strings.Replace(now.Text, mark, at.file.text[at.start:at.end], 1) == was.Text && now.Text != was.Text {
+			if strings.Replace(now.Text, mark, at.text(), 1) == was.Text && now.Text != was.Text {
 				origin[i] = at
 			}
 		}
