@@ -34,9 +34,9 @@ func (d *Draft) AbsentFollowers() map[int][]source.Pinned {
 // absent returns the releases that are to be absent and name a chart, with some replacements in the files.
 func (s *Survey) absent(environment string, r replacements) (pins []source.Pinned) {
 	in := s.Source(environment)
-	in.Reader, in.Choice = s.files.with(r), source.Choice{}
+	in.Reader = s.files.with(r)
 	m, err := in.Read(source.ForVersions)
-	if err != nil { // It was surveyed, so it is only of another cluster, or of several.
+	if err != nil { // A helmfile for several clusters can be surveyed, and not read whole.
 		return nil
 	}
 	for _, release := range m.Releases {
