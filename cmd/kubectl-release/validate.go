@@ -40,7 +40,7 @@ func (o *validateOptions) run(_ context.Context, names []string) (err error) {
 	}
 	// Each use and each reading meets it again.
 	mode := source.Mode{OnLeftOut: func(what string) { o.warnOnce("the manifest: left out: " + what) }}
-	return o.source().EachChoice(mode, names, func(label string, releases []manifest.Release) error {
+	return o.source().EachChoice(mode, names, func(_ *manifest.Manifest, label string, releases []manifest.Release) error {
 		var errs []error
 		for _, spec := range manifest.Specs(releases) {
 			if !spec.Absent {

@@ -82,7 +82,7 @@ func (s *Workspace) Lock(ctx context.Context, request LockRequest) ([]charts.Loc
 // members returns the named releases that have a chart, in every environment.
 func (s *Workspace) members(names []string) (members []member, _ error) {
 	mode := source.Mode{OnLeftOut: func(string) {}} // Most variables have no bearing on a chart's version.
-	err := s.source.EachChoiceIn(mode, names, func(m *manifest.Manifest, _ string, chosen []manifest.Release) error {
+	err := s.source.EachChoice(mode, names, func(m *manifest.Manifest, _ string, chosen []manifest.Release) error {
 		for _, r := range chosen {
 			switch spec := r.Spec(); {
 			case spec.Absent:

@@ -3,7 +3,6 @@ package bump
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/kubectlrelease/kubectl-release/internal/bounded"
@@ -23,7 +22,7 @@ type Workspace struct {
 	source  source.Source
 	connect func(kubeContext string) (*engine.Engine, error)
 	charts  *charts.Loader
-	engines sync.Map
+	engines parallel.Memo[string, *engine.Engine]
 }
 
 // New returns a workspace. connect is given the context that the files name, and makes no request.
@@ -33,14 +32,13 @@ func New(files source.Source, connect func(kubeContext string) (*engine.Engine, 
 
 // cluster returns the engine of a context, once its cluster has answered. Each is contacted only once.
 func (s *Workspace) cluster(ctx context.Context, kubeContext string) (*engine.Engine, error) {
-	once, _ := s.engines.LoadOrStore(kubeContext, sync.OnceValues(func() (*engine.Engine, error) {
+	return s.engines.Get(kubeContext, func() (*engine.Engine, error) {
 		e, err := s.connect(kubeContext)
 		if err != nil {
 			return nil, noCluster{err}
 		}
 		return e, e.Cluster().Contact(ctx)
-	}))
-	return once.(func() (*engine.Engine, error))()
+	})
 }
 
 // noCluster says that the kubeconfig gives no cluster, as opposed to one that does not answer.

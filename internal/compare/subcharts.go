@@ -13,7 +13,7 @@ import (
 
 type dependency struct{ Name, Version, Repository string }
 
-// subcharts is the git.Sieve of the folders that hold a chart's dependencies.
+// subcharts is the git.Filter of the folders that hold a chart's dependencies.
 func subcharts(committed, current string) func(entry string) bool {
 	if filepath.Base(committed) != "charts" || !exists(filepath.Join(filepath.Dir(committed), "Chart.yaml")) {
 		return nil

@@ -16,12 +16,12 @@ type Checkout struct {
 	Root string
 	// workTree is that top folder.
 	workTree string
-	sieve    Sieve
+	filter   Filter
 }
 
 // CheckOut copies a commit of the repository that dir lies in. What git ignores is in no commit, and
-// is linked from the work tree if it passes the sieve. Remove the result when done.
-func CheckOut(ctx context.Context, dir, revision string, sieve Sieve) (*Checkout, error) {
+// is linked from the work tree if it passes the filter. Remove the result when done.
+func CheckOut(ctx context.Context, dir, revision string, filter Filter) (*Checkout, error) {
 	workTree, err := command{dir: dir}.run(ctx, "rev-parse", "--show-toplevel")
 	if err != nil {
 		return nil, err
@@ -34,7 +34,7 @@ func CheckOut(ctx context.Context, dir, revision string, sieve Sieve) (*Checkout
 	if err != nil {
 		return nil, err
 	}
-	c := &Checkout{Root: filepath.Join(temporary, "files"), workTree: filepath.FromSlash(workTree), sieve: sieve}
+	c := &Checkout{Root: filepath.Join(temporary, "files"), workTree: filepath.FromSlash(workTree), filter: filter}
 	if err := c.extract(ctx, ".", commit); err != nil {
 		return nil, errors.Join(err, c.Remove())
 	}
@@ -108,5 +108,5 @@ func (c *Checkout) extract(ctx context.Context, path, commit string) error {
 			return fmt.Errorf("submodule %s: %w; fetch its commit %.10s, which a shallow clone needs", name, err, pinned)
 		}
 	}
-	return linkIgnored(ctx, from, to, c.sieve)
+	return linkIgnored(ctx, from, to, c.filter)
 }

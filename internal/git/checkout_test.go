@@ -104,7 +104,7 @@ func TestCheckOut(t *testing.T) {
 			files{"old.key": "committed", "new.key": "ignored"},
 		},
 		{
-			"what passes the sieve, of a folder that is ignored whole or in part",
+			"what passes the filter, of a folder that is ignored whole or in part",
 			`echo '*.tgz' > .git/info/exclude; put a/README 1; put b/sifted/README 2; commit
 			for dir in a b; do put $dir/sifted/fits.tgz built; put $dir/sifted/other.tgz built; done`,
 			files{"a/README": "1", "a/sifted/fits.tgz": "built", "b/sifted/README": "2", "b/sifted/fits.tgz": "built"},

@@ -6,12 +6,12 @@ import (
 	"path/filepath"
 )
 
-// A Sieve is asked about a folder, by its paths in the copy and in the work tree. If only some of what git
+// A Filter is asked about a folder, by its paths in the copy and in the work tree. If only some of what git
 // ignores in it suits the commit, it returns the test of an entry's name, and otherwise nil.
-type Sieve func(committed, current string) (suits func(entry string) bool)
+type Filter func(committed, current string) (suits func(entry string) bool)
 
 // linkIgnored links into a copy what git ignores in the work tree, and so is in no commit.
-func linkIgnored(ctx context.Context, from, to string, sieve Sieve) error {
+func linkIgnored(ctx context.Context, from, to string, filter Filter) error {
 	ignored, err := command{dir: from}.list(ctx, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory")
 	if err != nil {
 		return err
@@ -27,7 +27,7 @@ func linkIgnored(ctx context.Context, from, to string, sieve Sieve) error {
 	// What the commit has of a name wins, a folder that it lacks is not made, and
 	// what cannot be linked is reported by whatever reads it.
 	link := func(name string) { _ = copied.Symlink(filepath.Join(from, name), name) }
-	sieveOf := func(dir string) func(string) bool { return sieve(filepath.Join(to, dir), filepath.Join(from, dir)) }
+	filterOf := func(dir string) func(string) bool { return filter(filepath.Join(to, dir), filepath.Join(from, dir)) }
 	linkIf := func(suits func(string) bool, dir, entry string) {
 		if suits(entry) {
 			_ = copied.Mkdir(dir, 0o700)
@@ -36,7 +36,7 @@ func linkIgnored(ctx context.Context, from, to string, sieve Sieve) error {
 	}
 	for _, name := range ignored {
 		name = filepath.Clean(name)
-		switch own, parents := sieveOf(name), sieveOf(filepath.Dir(name)); {
+		switch own, parents := filterOf(name), filterOf(filepath.Dir(name)); {
 		case own != nil:
 			entries, _ := os.ReadDir(filepath.Join(from, name))
 			for _, entry := range entries {

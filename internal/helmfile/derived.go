@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/kubectlrelease/kubectl-release/internal/parallel"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
@@ -84,10 +85,10 @@ func words(text string) sets.Set[string] {
 
 // madeByTemplates returns the strings and numbers that do not stand in the template which gave them.
 func madeByTemplates(actual *release.Values) (paths []diff.Path) {
-	var files memo[string]
+	var files parallel.Memo[string, string]
 	for _, source := range actual.Sources {
 		file := source.Place[:max(strings.LastIndexByte(source.Place, ':'), 0)]
-		written, _ := files.get(file, func() (string, error) {
+		written, _ := files.Get(file, func() (string, error) {
 			content, err := yamlfile.ReadFile(file)
 			return string(content), err
 		})

@@ -141,7 +141,7 @@ func (l *loader) readStateValues(path string, list valuesList) (map[string]any, 
 		}
 		return tree, err
 	}
-	return l.evaluator.trees.get(path, parse) // Every helmfile of a folder may name it.
+	return l.evaluator.trees.Get(path, parse) // Every helmfile of a folder may name it.
 }
 
 func redactIf(secret bool, err error) error {

@@ -14,6 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kubectlrelease/kubectl-release/internal/parallel"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/program"
 	"github.com/kubectlrelease/kubectl-release/internal/sops"
@@ -37,9 +38,9 @@ type cache struct {
 	settings Settings
 	// sawSecrets says that a template may have seen one.
 	sawSecrets atomic.Bool
-	trees      memo[map[string]any]
-	texts      memo[string]
-	references memo[*yaml.Node]
+	trees      parallel.Memo[string, map[string]any]
+	texts      parallel.Memo[string, string]
+	references parallel.Memo[string, *yaml.Node]
 	// outputs holds what each call of a program last printed.
 	outputs sync.Map
 	// leftOutMutex serialises the calls of OnLeftOut.
@@ -54,19 +55,6 @@ func (c *cache) evaluator(standIns bool) *evaluator {
 	e := &evaluator{cache: c, standIns: standIns}
 	e.functions = sync.OnceValue(e.commonFunctions)
 	return e
-}
-
-// A memo computes each key's result once.
-type memo[T any] struct{ results sync.Map }
-
-func (m *memo[T]) get(key string, compute func() (T, error)) (T, error) {
-	once, _ := m.results.LoadOrStore(key, sync.OnceValues(compute))
-	return once.(func() (T, error))()
-}
-
-func (m *memo[T]) has(key string) bool {
-	_, has := m.results.Load(key)
-	return has
 }
 
 // leaveOut reports whether a placeholder may stand in for something, and tells that it does.
@@ -150,7 +138,7 @@ func (e *evaluator) readValues(path string, secret bool, stateDir string, data f
 	content, err := files.ReadFile(path)
 	source = text{file: path, content: string(content)}
 	if err == nil && secret && sopsMark.Match(content) {
-		source.content, err = e.texts.get(path, func() (string, error) { return e.decrypt(source) })
+		source.content, err = e.texts.Get(path, func() (string, error) { return e.decrypt(source) })
 	}
 	if err != nil || !strings.HasSuffix(path, ".gotmpl") {
 		return source, err

@@ -29,7 +29,7 @@ func (e *evaluator) commonFunctions() template.FuncMap {
 		// It takes a tenth of a second on purpose, and each file that names an environment's values calls it anew.
 		"derivePassword": func(counter uint32, kind, password, user, site string) (string, error) {
 			key := fmt.Sprintf("derive %d %q", counter, []string{kind, password, user, site})
-			return e.texts.get(key, func() (string, error) { return derive(counter, kind, password, user, site), nil })
+			return e.texts.Get(key, func() (string, error) { return derive(counter, kind, password, user, site), nil })
 		},
 		"sprigGet":       functions["get"],
 		"get":            get,

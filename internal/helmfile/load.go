@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kubectlrelease/kubectl-release/internal/parallel"
 	"github.com/kubectlrelease/kubectl-release/internal/yamlfile"
 )
 
@@ -35,7 +36,7 @@ type loader struct {
 	environments   map[string]bool
 	// repositories are those of all files so far. Once helmfile has added one, Helm knows it.
 	repositories []repository
-	namespaces   memo[string]
+	namespaces   parallel.Memo[string, string]
 	warned       map[string]bool
 	warnings     []string
 }
@@ -46,7 +47,7 @@ func newLoader(settings Settings, evaluator *evaluator) *loader {
 
 // defaultNamespace asks once for each context, since that reads the kubeconfig.
 func (l *loader) defaultNamespace(context string) string {
-	namespace, _ := l.namespaces.get(context, func() (string, error) { return l.DefaultNamespace(context), nil })
+	namespace, _ := l.namespaces.Get(context, func() (string, error) { return l.DefaultNamespace(context), nil })
 	return namespace
 }
 

@@ -16,10 +16,10 @@ func referenceKey(dir, text string) string { return dir + "\n" + text }
 // resolve returns what a text with references stands for.
 func (e *evaluator) resolve(dir, text string) (*yaml.Node, error) {
 	key := referenceKey(dir, text)
-	if e.standIns && !e.references.has(key) { // The real reading must not find this one.
+	if e.standIns && !e.references.Has(key) { // The real reading must not find this one.
 		return placeholderFor(text), nil
 	}
-	return e.references.get(key, func() (*yaml.Node, error) {
+	return e.references.Get(key, func() (*yaml.Node, error) {
 		resolved, err := []*yaml.Node(nil), errNoPrograms
 		if !e.settings.NoPrograms {
 			resolved, err = vals.Resolve(dir, text)
@@ -53,14 +53,14 @@ func (e *evaluator) resolveText(dir, text string) (string, error) {
 // If that fails, each is asked for alone, and its error has its line.
 func (e *evaluator) resolveAhead(dir string, documents []*yaml.Node) {
 	texts := slices.DeleteFunc(referencesIn(documents), func(text string) bool {
-		return e.references.has(referenceKey(dir, text))
+		return e.references.Has(referenceKey(dir, text))
 	})
 	if len(texts) < 2 || e.standIns || e.settings.NoPrograms {
 		return
 	}
 	resolved, _ := vals.Resolve(dir, texts...)
 	for i, node := range resolved {
-		_, _ = e.references.get(referenceKey(dir, texts[i]), func() (*yaml.Node, error) { return node, nil })
+		_, _ = e.references.Get(referenceKey(dir, texts[i]), func() (*yaml.Node, error) { return node, nil })
 	}
 }
 

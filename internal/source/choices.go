@@ -8,14 +8,7 @@ import (
 
 // EachChoice visits the chosen releases in the environment of -e, or else in each. A name or a selector
 // may match only releases that some environments add. It is an error if it matches in none.
-func (s Source) EachChoice(mode Mode, names []string, visit func(label string, chosen []manifest.Release) error) error {
-	return s.EachChoiceIn(mode, names, func(_ *manifest.Manifest, label string, chosen []manifest.Release) error {
-		return visit(label, chosen)
-	})
-}
-
-// EachChoiceIn is EachChoice for a caller that needs the rest of the manifest too.
-func (s Source) EachChoiceIn(
+func (s Source) EachChoice(
 	mode Mode, names []string, visit func(m *manifest.Manifest, label string, chosen []manifest.Release) error,
 ) error {
 	var unmatched error

@@ -3,9 +3,9 @@ package apply
 import (
 	"context"
 	"fmt"
-	"sync"
 	"time"
 
+	"github.com/kubectlrelease/kubectl-release/internal/parallel"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
 	"github.com/kubectlrelease/kubectl-release/internal/program"
@@ -18,8 +18,8 @@ type Commander struct {
 	Context string
 	Secrets *mask.Set
 
-	// shared holds a func() error for each Shared command that was begun, by its CommandID.
-	shared sync.Map
+	// shared holds the result of each Shared command that was begun, by its CommandID.
+	shared parallel.Memo[string, struct{}]
 }
 
 // Prepare runs the Prepare commands of releases that are still to be planned, in order, and ends at
@@ -74,8 +74,8 @@ func (c *Commander) Run(ctx context.Context, w *Work, command release.Command, p
 	if !command.Shared {
 		return run()
 	}
-	first, _ := c.shared.LoadOrStore(CommandID(command), sync.OnceValue(run))
-	return first.(func() error)()
+	_, err := c.shared.Get(CommandID(command), func() (struct{}, error) { return struct{}{}, run() })
+	return err
 }
 
 func (c *Commander) run(ctx context.Context, w *Work, command release.Command, progress func(plan.Event)) error {

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/chart"
@@ -18,6 +17,7 @@ import (
 	"helm.sh/helm/v3/pkg/helmpath"
 	"oras.land/oras-go/v2/errdef"
 
+	"github.com/kubectlrelease/kubectl-release/internal/parallel"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 	"github.com/kubectlrelease/kubectl-release/internal/versions"
 )
@@ -33,15 +33,15 @@ type Loader struct {
 
 	settings *cli.EnvSettings
 	cache    cache
-	indexes  *memo[*index]
-	archives *memo[archive]
+	indexes  *parallel.Memo[string, *index]
+	archives *parallel.Memo[string, archive]
 }
 
 // NewLoader returns a loader that shares Helm's repositories, logins and plugins.
 func NewLoader() *Loader {
 	return &Loader{
 		settings: cli.New(), cache: cache{helmpath.CachePath("kubectl-release")},
-		indexes: &memo[*index]{}, archives: &memo[archive]{},
+		indexes: &parallel.Memo[string, *index]{}, archives: &parallel.Memo[string, archive]{},
 	}
 }
 
@@ -233,12 +233,4 @@ func (l *Loader) obtain(request Request, locked LockEntry) (found archive, newer
 			request.identity(), locked.Version, l.Lock.path, got, locked.Digest)
 	}
 	return found, newer, err
-}
-
-// A memo computes each key's result once.
-type memo[T any] struct{ results sync.Map }
-
-func (m *memo[T]) get(key string, compute func() (T, error)) (T, error) {
-	once, _ := m.results.LoadOrStore(key, sync.OnceValues(compute))
-	return once.(func() (T, error))()
 }

@@ -40,7 +40,7 @@ func (l *Loader) fromRegistry(request Request, entry *repo.Entry) (found archive
 		}
 		reference += ":" + version
 	}
-	found, err = l.archives.get(fmt.Sprint(reference, request.Verify), func() (archive, error) {
+	found, err = l.archives.Get(fmt.Sprint(reference, request.Verify), func() (archive, error) {
 		pulled, err := client.pull(reference, request.Verify)
 		if err != nil {
 			err = fmt.Errorf("cannot pull oci://%s: %w", reference, err)

@@ -64,7 +64,7 @@ func (l *Loader) fromURL(request Request) (found archive, newer string, err erro
 // published returns the versions of a chart, newest first. Helm's own copy of
 // the index may be stale or half written, so the repository is asked.
 func (l *Loader) published(entry *repo.Entry, name string) ([]publication, error) {
-	listed, err := l.indexes.get(entry.URL, func() (*index, error) {
+	listed, err := l.indexes.Get(entry.URL, func() (*index, error) {
 		address, err := repo.ResolveReferenceURL(entry.URL, "index.yaml")
 		if err != nil {
 			return nil, err
@@ -91,7 +91,7 @@ func (l *Loader) published(entry *repo.Entry, name string) ([]publication, error
 var acceptArchive = getter.WithAcceptHeader("application/gzip,application/octet-stream")
 
 func (l *Loader) download(entry *repo.Entry, address string, withProvenance bool) (archive, error) {
-	return l.archives.get(fmt.Sprint(address, withProvenance), func() (found archive, err error) {
+	return l.archives.Get(fmt.Sprint(address, withProvenance), func() (found archive, err error) {
 		if found.content, err = l.get(entry, address, acceptArchive); err == nil && withProvenance {
 			if found.provenance, err = l.get(entry, address+".prov", acceptArchive); err != nil {
 				err = fmt.Errorf("verify needs a provenance file: %w", err)

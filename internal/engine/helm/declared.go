@@ -117,7 +117,7 @@ func (h *History) findStamped() (*Record, error) {
 		if !mayBeStamped(&record) {
 			continue
 		}
-		found, err := h.store.query(h.id, "version", record.Labels["version"])
+		found, err := decode(h.store.fetch(h.id, revisionOf(record)))
 		if err != nil && !errors.Is(err, driver.ErrReleaseNotFound) {
 			return nil, fmt.Errorf("cannot read revision %s: %w", record.Labels["version"], err)
 		}

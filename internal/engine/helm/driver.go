@@ -66,7 +66,7 @@ func (o *jsonObject) overlay(value any) error {
 // amend returns the stored JSON of a revision with what an action may change of it: its
 // state, and that of its hooks. The fields of a newer Helm stay.
 func (d *packingDriver) amend(r *Record) ([]byte, error) {
-	found, err := d.store.fetch(release.ID{Namespace: d.namespace, Name: r.Name}, "version", strconv.Itoa(r.Version))
+	found, err := d.store.fetch(release.ID{Namespace: d.namespace, Name: r.Name}, r.Version)
 	if err != nil || len(found) == 0 {
 		return nil, cmp.Or(err, driver.ErrReleaseNotFound)
 	}

@@ -59,7 +59,7 @@ func (s *Store) History(ctx context.Context, id release.ID) (*History, error) {
 	// The deployed revision is nearly always wanted, so it is read meanwhile.
 	deployed := make(chan []storedRecord, 1)
 	go func() {
-		found, _ := s.query(id, "status", string(release.Deployed)) // Load reports what is wrong.
+		found, _ := s.deployed(id) // Load reports what is wrong.
 		deployed <- found
 		close(deployed)
 	}()

@@ -17,6 +17,9 @@ import (
 // has no name, and with nil if there is no such object.
 type Lookup func(query release.Ref) (map[string]any, error)
 
+// EmptyCluster is the Lookup that finds nothing.
+func EmptyCluster(release.Ref) (map[string]any, error) { return nil, nil }
+
 // asFunction is the lookup as templates call it.
 func (l Lookup) asFunction(apiVersion, kind, namespace, name string) (map[string]any, error) {
 	object, err := l(release.Ref{APIVersion: apiVersion, Kind: kind, Namespace: namespace, Name: name})

@@ -75,7 +75,7 @@ func (in Input) outcome(values map[string]any) (string, bool) {
 // elsewhere returns a prepared input for an empty cluster that has every API the chart asks about.
 // It is an upgrade in place of an install, or the reverse, if the chart allows that.
 func (in Input) elsewhere() Input {
-	in.Lookup = func(release.Ref) (map[string]any, error) { return nil, nil }
+	in.Lookup = EmptyCluster
 	for range 2 {
 		in.Install = !in.Install
 		if out, err := Execute(in.probing()); err == nil {

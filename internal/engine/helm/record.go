@@ -33,18 +33,20 @@ type packedRecord struct {
 	data   []byte
 }
 
-// fetch reads the records of a release that have a label.
-func (s *Store) fetch(id release.ID, label, value string) (found []packedRecord, err error) {
-	options := metav1.ListOptions{LabelSelector: labelsOf(id.Name, labels.Set{label: value}).String()}
-	// By its usual name, the server finds a revision without reading all records of the namespace.
-	if revision, _ := strconv.Atoi(value); label == "version" {
-		named := options
-		named.FieldSelector = fields.OneTermEqualSelector("metadata.name", s.record(id, revision).Name).String()
-		if found, err = s.fetchWhere(id.Namespace, named); len(found) > 0 || err != nil {
-			return found, err
-		}
+// fetch reads the record of a revision. There may be none, or by mistake several.
+func (s *Store) fetch(id release.ID, revision int) ([]packedRecord, error) {
+	labelled := withLabel(id, "version", strconv.Itoa(revision))
+	// By its usual name, the server finds it without reading all records of the namespace.
+	named := labelled
+	named.FieldSelector = fields.OneTermEqualSelector("metadata.name", s.record(id, revision).Name).String()
+	if found, err := s.fetchWhere(id.Namespace, named); len(found) > 0 || err != nil {
+		return found, err
 	}
-	return s.fetchWhere(id.Namespace, options)
+	return s.fetchWhere(id.Namespace, labelled)
+}
+
+func withLabel(id release.ID, label, value string) metav1.ListOptions {
+	return metav1.ListOptions{LabelSelector: labelsOf(id.Name, labels.Set{label: value}).String()}
 }
 
 func (s *Store) fetchWhere(namespace string, options metav1.ListOptions) (found []packedRecord, _ error) {
@@ -69,10 +71,14 @@ func (s *Store) fetchWhere(namespace string, options metav1.ListOptions) (found 
 	return found, nil
 }
 
-// query reads the revisions that have a label, and leaves out damaged ones. Helm 3's
+// deployed reads the revisions of that status.
+func (s *Store) deployed(id release.ID) ([]storedRecord, error) {
+	return decode(s.fetchWhere(id.Namespace, withLabel(id, "status", string(release.Deployed))))
+}
+
+// decode takes what a fetch returns, and leaves out damaged records. Helm 3's
 // driver would drop the field that tells who wrote them.
-func (s *Store) query(id release.ID, label, value string) (found []storedRecord, _ error) {
-	packed, err := s.fetch(id, label, value)
+func decode(packed []packedRecord, err error) (found []storedRecord, _ error) {
 	if err == nil && len(packed) == 0 {
 		return nil, driver.ErrReleaseNotFound
 	}
@@ -93,7 +99,7 @@ func (s *Store) Load(id release.ID, revision int) (*Record, error) {
 }
 
 func (s *Store) load(id release.ID, revision int) (r storedRecord, _ error) {
-	found, err := s.query(id, "version", strconv.Itoa(revision))
+	found, err := decode(s.fetch(id, revision))
 	if err != nil {
 		return r, fmt.Errorf("cannot read revision %d: %w", revision, err)
 	}

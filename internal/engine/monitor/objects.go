@@ -12,6 +12,7 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/engine/cluster"
 	"github.com/kubectlrelease/kubectl-release/internal/engine/target"
+	"github.com/kubectlrelease/kubectl-release/internal/parallel"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
@@ -23,7 +24,7 @@ type objectWatches struct {
 	// touched is told whose object has changed.
 	touched func(owner release.ID)
 	// started holds a func() bool for each query, which waits for its first list.
-	started sync.Map
+	started parallel.Memo[release.Ref, bool]
 }
 
 // watch returns once changes to the objects will be told, and reports whether that holds for all.
@@ -37,8 +38,8 @@ func (w *objectWatches) watch(ctx context.Context, objects []release.Ref) (all b
 			all = false
 			continue
 		}
-		listed, _ := w.started.LoadOrStore(query, sync.OnceValue(func() bool { return w.start(ctx, query) }))
-		all = listed.(func() bool)() && all
+		listed, _ := w.started.Get(query, func() (bool, error) { return w.start(ctx, query), nil })
+		all = listed && all
 	}
 	return all
 }

@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"github.com/kubectlrelease/kubectl-release/internal/engine/render"
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
@@ -15,12 +14,7 @@ func (r *rendering) deadValues(d draft) plan.DeadValues {
 	in.Lookup = func(query release.Ref) (map[string]any, error) {
 		return r.lookups.answers[r.lookups.scoped(query)], nil
 	}
-	return render.Source{
-		Spec:     r.goal.Spec,
-		Reader:   r.reader(r.lookups.answer),
-		Charts:   r.request.Charts,
-		Secrets:  r.cluster.Secrets,
-		Deployed: r.history.Base(),
-		History:  r.history,
-	}.DeadValues(in, d.UnknownKeys)
+	source := r.source()
+	source.Reader = r.reader(r.lookups.answer) // These reads are no inputs of the render.
+	return source.DeadValues(in, d.UnknownKeys)
 }

@@ -153,8 +153,8 @@ func draftFromChart(ctx context.Context, s *subject, d draft) (draft, error) {
 		}
 		err = r.render()
 	}
-	if doubt := r.doubt(err != nil); doubt != "" {
-		return d.deferred(doubt), nil
+	if reason := r.whyDeferred(err != nil); reason != "" {
+		return d.deferred(reason), nil
 	}
 	if err != nil {
 		return d, err

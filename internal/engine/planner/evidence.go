@@ -53,7 +53,7 @@ func (r *rendering) evidence(observed func() (*membership, error)) plan.Evidence
 			members, err := observed()
 			return err == nil && members.hasChange(isEdit)
 		},
-		Renders: func() bool { return r.render() == nil && r.doubt(false) == "" },
+		Renders: func() bool { return r.render() == nil && r.whyDeferred(false) == "" },
 		SameOutput: func() bool {
 			stored, rendered := deployed.Documents(), r.revision.Documents()
 			return plan.SameShape(stored, rendered) && len(plan.Differ(stored, stored, rendered)) == 0
@@ -104,7 +104,7 @@ func (r *rendering) sameRequest(deployed *helm.Revision) bool {
 func (r *rendering) sameAnswers(stamp helm.Stamp) bool {
 	replayed, err := r.replay()
 	own := r.ownKeys()
-	if err != nil || replayed.doubt(own, false) != "" {
+	if err != nil || replayed.whyDeferred(own, false) != "" {
 		return false
 	}
 	inputs := replayed.inputs(own)

@@ -54,7 +54,7 @@ func (v observer) hooks(ctx context.Context, r *helm.Revision) ([]*object, kinds
 			v.kinds = v.kinds.with([]*object{hook})
 		}
 	}
-	others := sync.OnceValues(func() ([]*helm.History, error) { return v.allHistories(ctx) })
+	others := v.otherHistories(ctx)
 	return hooks, v.kinds, parallel.Each(hooks, func(hook *object) error {
 		switch err := v.tryCreate(ctx, hook); {
 		case err != nil, hook.DryRun.Refusal == nil && hook.DryRun.Skipped == "": // The dry run found the name free.
@@ -138,6 +138,10 @@ func (v observer) strangerOf(ref release.Ref, hook, live map[string]any, others 
 
 // histories reads those of other releases, which only tell whose hook made an object.
 type histories func() ([]*helm.History, error)
+
+func (v observer) otherHistories(ctx context.Context) histories {
+	return sync.OnceValues(func() ([]*helm.History, error) { return v.allHistories(ctx) })
+}
 
 // allHistories reads those of all releases, or of a namespace's if the user may see no others.
 func (v observer) allHistories(ctx context.Context) ([]*helm.History, error) {

@@ -24,7 +24,7 @@ func NewInspector(ctx context.Context, c *target.Cluster, spec release.Spec) (*I
 	// Looking takes only the user's own rights.
 	spec.ImpersonateServiceAccount, spec.Stated = "", []string{"impersonateServiceAccount"}
 	spec.Absent = false
-	request := &Request{PlanOnly: true, glance: true}
+	request := &Request{PlanOnly: true, noWait: true}
 	discovered := func() error { return nil }
 	s, err := load(ctx, subject{goal: Goal{Spec: spec, Intent: Repair}, request: request, cluster: c}, discovered)
 	if err != nil {

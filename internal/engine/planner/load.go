@@ -118,7 +118,7 @@ func (s subject) withHolder(ctx context.Context) (*subject, error) {
 		return &s, err
 	}
 	s.head.Holder = holder.Name
-	if s.request.glance {
+	if s.request.noWait {
 		s.head.HolderDead = holder.Overdue()
 		return &s, nil
 	}

@@ -79,7 +79,7 @@ func (l *lookups) answer(query release.Ref) (map[string]any, error) {
 	if asked {
 		return found, nil
 	}
-	found, err := l.foresee(query)
+	found, err := l.predict(query)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func (l *lookups) answer(query release.Ref) (map[string]any, error) {
 	return found, nil
 }
 
-func (l *lookups) foresee(query release.Ref) (map[string]any, error) {
+func (l *lookups) predict(query release.Ref) (map[string]any, error) {
 	for _, need := range l.needs {
 		for _, o := range need.objects() {
 			if !need.touches(o) || !query.Selects(o.Ref) {
@@ -129,8 +129,8 @@ func withUnknownMetadata(object map[string]any) map[string]any {
 	return object
 }
 
-// doubtOver says why a render cannot be trusted, if it used what is not known yet.
-func (l *lookups) doubtOver(r *helm.Output) string {
+// whyIncomplete says why a render cannot be trusted, if it used what is not known yet.
+func (l *lookups) whyIncomplete(r *helm.Output) string {
 	for _, query := range l.queries() {
 		need, foreseen := l.foreseen[query]
 		if foreseen && r != nil && strings.Contains(helm.Manifests(r.Record), unknownMetadata) {
@@ -153,8 +153,8 @@ func (l *lookups) hiding(hidden sets.Set[release.Key]) helm.Lookup {
 	}
 }
 
-// doubt says why the render cannot be trusted until the needs are applied.
-func (l *lookups) doubt(own sets.Set[release.Key], renderFailed bool) string {
+// whyDeferred says why the render cannot be trusted until the needs are applied.
+func (l *lookups) whyDeferred(own sets.Set[release.Key], renderFailed bool) string {
 	for _, query := range l.queries() {
 		what := cmp.Or(query.Name, "list")
 		if need, unknowable := l.unknowable[query]; unknowable {

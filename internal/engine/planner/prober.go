@@ -15,7 +15,7 @@ import (
 
 // CheckDeployedChart returns a *render.NeedChartError if a release cannot be upgraded without being given its chart.
 func CheckDeployedChart(ctx context.Context, c *target.Cluster, spec release.Spec, loader *charts.Loader) error {
-	request := &Request{Charts: loader, PlanOnly: true, glance: true}
+	request := &Request{Charts: loader, PlanOnly: true, noWait: true}
 	discovered := func() error { return c.Contact(ctx) }
 	s, err := load(ctx, subject{goal: Goal{Spec: spec}, request: request, cluster: c}, discovered)
 	if err != nil {
@@ -50,8 +50,8 @@ func (r *rendering) Reproduces(in helm.Input, deployed *helm.Revision) bool {
 	return r.Reproduces(in, deployed)
 }
 
-// IdleChange implements render.Prober. It tries each change last, and then first.
-func (r *rendering) IdleChange(in helm.Input, before, after map[string]any) diff.Path {
+// IneffectiveChange implements render.Prober. It tries each change last, and then first.
+func (r *rendering) IneffectiveChange(in helm.Input, before, after map[string]any) diff.Path {
 	bare := *in.Chart
 	bare.Values, in.Chart = nil, &bare // The values have the defaults in them.
 	in = r.probing(in).again().Pinned()

@@ -182,9 +182,9 @@ func (r *rendering) inputs() []target.Input {
 	return r.lookups.inputs(r.keysOf(func(r *release.Revision) []release.Document { return r.Members }))
 }
 
-// doubt says why the render cannot be trusted until the release's needs are applied.
-func (r *rendering) doubt(failed bool) string {
-	return cmp.Or(r.lookups.doubt(r.ownKeys(), failed), r.lookups.doubtOver(r.output))
+// whyDeferred says why the render cannot be trusted until the release's needs are applied.
+func (r *rendering) whyDeferred(failed bool) string {
+	return cmp.Or(r.lookups.whyDeferred(r.ownKeys(), failed), r.lookups.whyIncomplete(r.output))
 }
 
 // ownKeys returns the objects and hooks that the release has, or will have.

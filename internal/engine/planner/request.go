@@ -39,8 +39,8 @@ type Request struct {
 	// Undo is what the run made that the goals take back, if they do.
 	Undo *plan.Footprint
 
-	// glance says that nothing will be applied, so that no answer is worth a wait.
-	glance bool
+	// noWait says that nothing will be applied, so that no answer is worth a wait.
+	noWait bool
 }
 
 // A Recovery is the user's word that the run of a pending revision has died.

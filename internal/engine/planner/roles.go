@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -61,7 +60,7 @@ func (v observer) allMembers(ctx context.Context, members []*object) error {
 	if err := v.all(ctx, members); err != nil || !v.action.MakesRevision() {
 		return err
 	}
-	others := sync.OnceValues(func() ([]*helm.History, error) { return v.allHistories(ctx) })
+	others := v.otherHistories(ctx)
 	var moved []*object
 	for _, o := range members {
 		former, err := v.inFormerRole(o, others)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -106,18 +105,18 @@ func (v observer) volumeOfClass(ctx context.Context, class string) (map[string]a
 type quotaLists struct {
 	// atRisk are the namespaces whose quotas are worth reading.
 	atRisk sets.Set[string]
-	reads  sync.Map
+	reads  parallel.Memo[quotaQuery, *corev1.ResourceQuotaList]
+}
+
+type quotaQuery struct {
+	reader    *target.Cluster
+	namespace string
 }
 
 func (l *quotaLists) of(ctx context.Context, c *target.Cluster, namespace string) (*corev1.ResourceQuotaList, error) {
-	type key struct {
-		reader    *target.Cluster
-		namespace string
-	}
-	read, _ := l.reads.LoadOrStore(key{c, namespace}, sync.OnceValues(func() (*corev1.ResourceQuotaList, error) {
+	return l.reads.Get(quotaQuery{c, namespace}, func() (*corev1.ResourceQuotaList, error) {
 		return c.Typed.CoreV1().ResourceQuotas(namespace).List(ctx, metav1.ListOptions{})
-	}))
-	return read.(func() (*corev1.ResourceQuotaList, error))()
+	})
 }
 
 // quotas lists those of a namespace. If there are any, it also finds the pods that the

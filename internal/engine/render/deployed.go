@@ -28,8 +28,8 @@ type Prober interface {
 	// Reproduces reports whether an input's chart gives a revision's objects with that revision's
 	// values, generated fields aside.
 	Reproduces(in helm.Input, r *helm.Revision) bool
-	// IdleChange returns a value whose change makes no difference to what an input's chart gives, or nil.
-	IdleChange(in helm.Input, before, after map[string]any) diff.Path
+	// IneffectiveChange returns a value whose change makes no difference to what an input's chart gives, or nil.
+	IneffectiveChange(in helm.Input, before, after map[string]any) diff.Path
 }
 
 // CheckDeployedChart returns a *NeedChartError if the deployed chart cannot be had whole for the values in use.
@@ -101,8 +101,8 @@ func (s Source) tryStored(in helm.Input, stored helm.Chart) (lack string, switch
 	in.Chart, in.Values = &stored, diff.Clone(in.Values)
 	_, _ = in.Reuse(s.Spec.Reuse, current) // addReused reports what is wrong.
 	before, after := current.ComputedValues(in)
-	if idle := s.Prober.IdleChange(in, before, after); idle != nil {
-		return fmt.Sprintf("the change to %s does nothing in the record's chart and may be for a subchart", idle), nil
+	if unread := s.Prober.IneffectiveChange(in, before, after); unread != nil {
+		return fmt.Sprintf("the change to %s does nothing in the record's chart and may be for a subchart", unread), nil
 	}
 	for _, change := range plan.Leaves(diff.Trees(before, after)) {
 		// A subchart whose condition has no value is on.

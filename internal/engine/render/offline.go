@@ -106,7 +106,7 @@ func (o Offline) assemble(source Source, leaveOut func(what string)) (*Assembly,
 		Major:      fmt.Sprint(kube.Major()),
 		Minor:      fmt.Sprint(kube.Minor()),
 	}
-	in.Lookup = func(release.Ref) (map[string]any, error) { return nil, nil }
+	in.Lookup = helm.EmptyCluster
 	return a, nil
 }
 

@@ -103,7 +103,7 @@ func (s Source) DeadValues(in helm.Input, reported func() []plan.UnknownKey) (de
 	old := in
 	old.Chart, old.Values, old.Helm = s.Deployed.RestoredChart(in.Chart), s.Deployed.Values, s.Deployed.Helm
 	// As an install, since an upgrade may insist on objects that only the old chart looks up.
-	old.Install, old.Lookup = true, func(release.Ref) (map[string]any, error) { return nil, nil }
+	old.Install, old.Lookup = true, helm.EmptyCluster
 	deployed, err := old.Probed()
 	if err != nil {
 		return dead
