@@ -31,11 +31,11 @@ func documentRows(p part, lines []Row) []Row {
 	if p.Op != diff.OpChange || p.nesting >= maxNesting || height(lines) <= maxPlainHeight && longest <= maxPlainLine {
 		return nil
 	}
-	from, ok := parseEmbedded(p.From)
+	from, ok := documentIn(p.From)
 	if !ok {
 		return nil
 	}
-	to, ok := parseEmbedded(p.To)
+	to, ok := documentIn(p.To)
 	if !ok || from.isJSON != to.isJSON {
 		return nil
 	}
@@ -68,12 +68,12 @@ func documentRows(p part, lines []Row) []Row {
 
 // restyledRows folds the lines of a document whose data stays the same. Where secrets
 // are masked that is not known: two may have changed places.
-func restyledRows(p part, document embedded, lines []Row) []Row {
+func restyledRows(p part, to document, lines []Row) []Row {
 	if text, _ := p.To.(string); p.From == p.To || strings.Contains(text, mask.Hidden) {
 		return nil
 	}
 	summary := "the same YAML but for comments, key order, quoting or spacing"
-	if document.isJSON {
+	if to.isJSON {
 		summary = "the same JSON but for key order, escapes or spacing"
 	}
 	return []Row{foldPart(p, summary, lines)}

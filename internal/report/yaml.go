@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/embedded"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
 )
 
@@ -107,7 +108,7 @@ var (
 
 func scalarText(value any) string {
 	text, isString := value.(string)
-	written, isLiteral := value.(literal)
+	written, isLiteral := value.(embedded.Literal)
 	switch {
 	case isLiteral:
 		return string(written)

@@ -4,59 +4,27 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/embedded"
 )
 
-// The limits on a text that is read as a document. No object can hold a larger one.
-const (
-	maxEmbedded = 1 << 20
-	maxDepth    = 50
-)
-
-// parseEmbedded returns the maps and lists of a text in JSON or YAML.
-func parseEmbedded(text string) (trees []any) {
-	if len(text) > maxEmbedded {
-		return nil
+// treesIn returns the maps and lists of a text in JSON or YAML, with scalars as values have them.
+func treesIn(text string) []any {
+	trees := embedded.Parse(text).Trees
+	for i, tree := range trees {
+		trees[i] = diff.Rewrite(nil, tree, func(_ diff.Path, scalar any) any {
+			literal, isLiteral := scalar.(embedded.Literal)
+			if !isLiteral {
+				return scalar
+			}
+			if number, err := strconv.ParseInt(string(literal), 10, 64); err == nil {
+				return number
+			}
+			return string(literal)
+		})
 	}
-	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
-		var document yaml.Node
-		if decoder.Decode(&document) != nil {
-			return trees
-		}
-		if root := document.Content[0]; root.Kind != yaml.ScalarNode {
-			trees = append(trees, treeOf(root, 0))
-		}
-	}
-}
-
-// treeOf expands no alias, since its anchor is in the text already.
-func treeOf(node *yaml.Node, depth int) any {
-	switch {
-	case depth > maxDepth:
-		return nil
-	case node.Kind == yaml.MappingNode:
-		fields := map[string]any{}
-		for pair := range slices.Chunk(node.Content, 2) {
-			fields[pair[0].Value] = treeOf(pair[1], depth+1)
-		}
-		return fields
-	case node.Kind == yaml.SequenceNode:
-		items := make([]any, len(node.Content))
-		for i, item := range node.Content {
-			items[i] = treeOf(item, depth+1)
-		}
-		return items
-	case node.Kind != yaml.ScalarNode:
-		return nil
-	}
-	if number, err := strconv.ParseInt(node.Value, 10, 64); err == nil && node.Tag == "!!int" {
-		return number
-	}
-	return node.Value
+	return trees
 }
 
 // looseName matches an environment variable or a flag that stands apart from its value.

@@ -16,6 +16,7 @@ func TestOnlyTheSecretOfAnEmbeddedDocumentIsHidden(t *testing.T) {
 		`{"url": "postgres:\/\/u:X@h"}`,
 		`{"args": ["--password", "X", "--host", "db"]}`,
 		`{"env": [{"name": "DB_PASSWORD", "value": "X"}]}`,
+		`{"icon": "\ud83d\ude00", "token": {"live": "X"}}`,
 		"password:\n  X\nhost: db\n",
 		"password: |\n  X\nhost: db\n",
 		"tokens:\n- X\nhost: db\n",

@@ -59,7 +59,7 @@ func (s *Set) findByPattern(text string, in textKind) []span {
 	values, assigns := s.assignedValues(text, in)
 	var trees []any
 	if in == documents && (assigns || s.namesCredential(text)) {
-		trees = parseEmbedded(text)
+		trees = treesIn(text)
 	}
 	for _, at := range values {
 		if trees == nil || !opening.MatchString(text[at.start:at.end]) {
