@@ -33,12 +33,13 @@ func TestKeysNamedLikeCredentials(t *testing.T) {
 			"token", "githubToken", "apiKey", "apikey", "privateKey", "aws.secretAccessKey", "SECRET_KEY_BASE",
 			"clientSecret", "credentials", `config.spring\.datasource\.password`, "passwords.alice", "tokens[0]",
 			"env[name=API_TOKEN].value", "DB_PASSWORD_RO", "privateKeyPem", "passwordHash", "tokenValue",
-			`data.password\.txt`, "headers.Authorization",
+			`data.password\.txt`, "headers.Authorization", "secrets.db",
 		},
 		"plain": {
 			"existingSecret", "secretName", "automountServiceAccountToken", "usePassword", "passwordFile", "tokenTTL",
 			"bypass", "tlsSecret", "imagePullSecrets[0].name", "secretKeyRef.key", "password.secretName",
 			"existingSecretPasswordKey", "maxTokens", "publicKey", "env[name=LOG_LEVEL].value",
+			"secrets[0]", "secrets.name", "imagePullSecrets.hub", "externalSecrets.store",
 		},
 	} {
 		for _, path := range paths {

@@ -17,6 +17,9 @@ func TestOnlyTheSecretOfAnEmbeddedDocumentIsHidden(t *testing.T) {
 		`{"args": ["--password", "X", "--host", "db"]}`,
 		`{"env": [{"name": "DB_PASSWORD", "value": "X"}]}`,
 		`{"icon": "\ud83d\ude00", "token": {"live": "X"}}`,
+		`{"secrets": {"db": "X"}, "host": "db"}`,
+		`{"secrets":{"name":"shop-keys","type":"Opaque","jwt_key":"X"}}`,
+		"appSecrets:\n  db:\n    live: X\n  mountPath: /etc/my_app\n",
 		"password:\n  X\nhost: db\n",
 		"password: |\n  X\nhost: db\n",
 		"tokens:\n- X\nhost: db\n",
@@ -29,6 +32,22 @@ func TestOnlyTheSecretOfAnEmbeddedDocumentIsHidden(t *testing.T) {
 		got := knowing().Text(strings.ReplaceAll(document, "X", password))
 		if want := strings.ReplaceAll(document, "X", mask.Hidden); got != want {
 			t.Errorf("got %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestTheNamesOfSecretsInAnEmbeddedDocumentStay(t *testing.T) {
+	for _, document := range []string{
+		`{"imagePullSecrets": [{"name": "registry"}]}`,
+		`{"imagePullSecrets": {"hub": "registry"}}`,
+		`{"existingSecrets": {"db": "postgres-login"}}`,
+		`{"secrets": ["postgres-login", {"source": "other-login"}]}`,
+		"secrets:\n  create: true\n  name: login\n  annotations:\n    team: payments\n",
+		"secrets:\n  db: ${DB_PASSWORD}\n",
+		"hard:\n  secrets: '1000'\n",
+	} {
+		if got := knowing().Text(document); got != document {
+			t.Errorf("got %s\nwant %s", got, document)
 		}
 	}
 }

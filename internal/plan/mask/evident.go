@@ -72,7 +72,8 @@ func (s *Set) findByPattern(text string, in textKind) []span {
 	return spans
 }
 
-// assignedValues returns what follows a credential's key on its line, and whether there is such a key.
+// assignedValues returns what follows a credential's key on its line, and whether there is such a key
+// or one for a map of secrets.
 func (s *Set) assignedValues(text string, in textKind) (values []span, assigns bool) {
 	for from := 0; ; {
 		at := assignment.FindStringSubmatchIndex(text[from:])
@@ -81,6 +82,7 @@ func (s *Set) assignedValues(text string, in textKind) (values []span, assigns b
 		}
 		key, separator := text[from+at[2]:from+at[3]], text[from+at[3]:from+at[1]]
 		before := text[:from+at[2]]
+		assigns = assigns || holdsSecrets(key)
 		if from += at[1]; s.classifyName(key) == public || strings.HasPrefix(text[from:], "//") {
 			continue
 		}

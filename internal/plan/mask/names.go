@@ -114,10 +114,32 @@ func (s *Set) classifyPath(path diff.Path, scalar any) certainty {
 	belowCredential := slices.ContainsFunc(path, func(step diff.Step) bool {
 		return !step.IsItem && s.classifyName(step.Field) == certain && !strings.EqualFold(step.Field, "authorization")
 	})
-	if isString && belowCredential && !identifies(path) {
+	switch {
+	case !isString:
+	case belowCredential && !identifies(path):
+		return suspected
+	case inMapOfSecrets(path) && (!identifies(path) || !isPlainName(text) && !isSetting(text)):
 		return suspected
 	}
 	return public
+}
+
+// holdsSecrets reports whether a map under a key has secrets for its values, as under secrets or
+// appSecrets. Under imagePullSecrets and its like it has references.
+func holdsSecrets(key string) bool {
+	const suffix = "secrets"
+	return strings.EqualFold(key[max(len(key)-len(suffix), 0):], suffix) &&
+		!referenceName.MatchString(strings.TrimSuffix(snakeCase(key), "s"))
+}
+
+// inMapOfSecrets reports whether a path leads through such a map. A list under that key names Secrets.
+func inMapOfSecrets(path diff.Path) bool {
+	for i := 1; i < len(path); i++ {
+		if !path[i].IsItem && holdsSecrets(path[i-1].Field) {
+			return !slices.ContainsFunc(path[i:], func(step diff.Step) bool { return step.Field == "annotations" })
+		}
+	}
+	return false
 }
 
 // identifies reports whether the field holds a name, an image or a reference.
