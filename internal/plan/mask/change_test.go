@@ -117,6 +117,21 @@ func TestChangeTellsWhichSecretChanged(t *testing.T) {
 	}
 }
 
+func TestWhatStoodInTheNewSecretsPlaceIsHidden(t *testing.T) {
+	for _, tt := range []struct{ name, from, to, want string }{
+		{"a whole value", "unknown", password, mask.Old},
+		{"a line", "a: 1\npin: unknown;\nb: 2", "a: 2\npin: " + password + ";\nb: 2", "a: 1\npin: " + mask.Old + ";\nb: 2"},
+		{"the start of the new one", "pin: " + password[:7], "pin: " + password, "pin: " + mask.Old},
+		{"beside a line that stays", "- old\n- same", "- " + password + "\n- same", "- " + mask.Old + "\n- same"},
+		{"no new secret", "- old\n- " + password, "- new\n- " + password, "- old\n- " + mask.Hidden},
+	} {
+		change := diff.Change{Path: diff.Fields("file"), Op: diff.OpChange, From: tt.from, To: tt.to}
+		if got, _ := knowing(password).Change(change, mask.Rules{}); got.From != tt.want {
+			t.Errorf("%s: got %q, want %q", tt.name, got.From, tt.want)
+		}
+	}
+}
+
 func TestSecretsInKeysAndPathsAreHidden(t *testing.T) {
 	for _, change := range []diff.Change{
 		addition(t, "roles", tree{password: "admin"}),
@@ -184,5 +199,23 @@ func TestRevealHidesNothing(t *testing.T) {
 	got, sensitive := set.Change(addition(t, "password", password), mask.Rules{})
 	if got.To != password || sensitive || set.Text(password) != password {
 		t.Errorf("got %q (sensitive: %t) and %q, want the password", got.To, sensitive, set.Text(password))
+	}
+}
+
+func BenchmarkAFileOfChangedPasswords(b *testing.B) {
+	for _, n := range []int{1000, 10000} {
+		set := knowing()
+		var from, to strings.Builder
+		for i := range n {
+			set.Add(fmt.Sprint("new-Passw0rd-", i))
+			fmt.Fprintf(&from, "db%d: postgres://app:old-Passw0rd-%[1]d@db%[1]d/shop\n", i)
+			fmt.Fprintf(&to, "db%d: postgres://app:new-Passw0rd-%[1]d@db%[1]d/shop\n", i)
+		}
+		change := diff.Change{Path: diff.Fields("file"), Op: diff.OpChange, From: from.String(), To: to.String()}
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			for b.Loop() {
+				set.Change(change, mask.Rules{})
+			}
+		})
 	}
 }
