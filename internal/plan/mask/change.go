@@ -153,7 +153,7 @@ func (s fieldSearch) findIn(path diff.Path, scalar any) (string, []span) {
 	if !isString && s.isDeclared(text) {
 		return text, []span{{0, len(text)}}
 	}
-	if !isString || identifies(path) && !strings.ContainsAny(text, " \n=") {
+	if !isString || s.identifies(path) && !strings.ContainsAny(text, " \n=") {
 		return text, s.findOnce(text, names)
 	}
 	return text, s.findOnce(text, documents)

@@ -43,7 +43,8 @@ type Set struct {
 	pieces               pieceIndex
 	// payloads is the decoded data of every Secret seen.
 	payloads corpus
-	names    sync.Map // key → certainty
+	// names and identities remember, by key, the verdicts of classifyName and identifies.
+	names, identities sync.Map
 }
 
 // A knownSecret is a secret, and how it came to be known.
@@ -138,7 +139,7 @@ func (s *Set) AddLanded(values map[string]any) []diff.Path {
 }
 
 func (s *Set) inPayload(path diff.Path, text string) bool {
-	if len(text) < minFollowed || identifies(path) && isPlainName(text) {
+	if len(text) < minFollowed || s.identifies(path) && isPlainName(text) {
 		return false
 	}
 	if len(text) < minEmbedded {

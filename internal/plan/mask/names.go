@@ -91,7 +91,7 @@ func (s *Set) classifyValue(path diff.Path, scalar any, sensitive diff.Set) cert
 		return declared
 	}
 	level := s.classifyPath(path, scalar)
-	if text, _ := secretText(scalar); level == certain && identifies(path) && isPlainName(text) {
+	if text, _ := secretText(scalar); level == certain && s.identifies(path) && isPlainName(text) {
 		return named
 	}
 	return level
@@ -116,9 +116,9 @@ func (s *Set) classifyPath(path diff.Path, scalar any) certainty {
 	})
 	switch {
 	case !isString:
-	case belowCredential && !identifies(path):
+	case belowCredential && !s.identifies(path):
 		return suspected
-	case inMapOfSecrets(path) && (!identifies(path) || !isPlainName(text) && !isSetting(text)):
+	case inMapOfSecrets(path) && (!s.identifies(path) || !isPlainName(text) && !isSetting(text)):
 		return suspected
 	}
 	return public
@@ -143,12 +143,15 @@ func inMapOfSecrets(path diff.Path) bool {
 }
 
 // identifies reports whether the field holds a name, an image or a reference.
-func identifies(path diff.Path) bool {
-	field := snakeCase(path.LastField())
-	if identityName.MatchString(field) || referenceName.MatchString(field) {
-		return true
+func (s *Set) identifies(path diff.Path) bool {
+	key := path.LastField()
+	verdict, known := s.identities.Load(key)
+	if !known {
+		name := snakeCase(key)
+		verdict = identityName.MatchString(name) || referenceName.MatchString(name)
+		s.identities.Store(key, verdict)
 	}
-	return slices.ContainsFunc(path, func(step diff.Step) bool {
+	return verdict.(bool) || slices.ContainsFunc(path, func(step diff.Step) bool {
 		return step.Field == "labels" || step.Field == "matchLabels" || step.Field == "selector"
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -14,8 +15,8 @@ import (
 // came from.
 type view struct {
 	text string
-	// origins is nil if the text is the original.
-	origins []span
+	// origins is nil if the text is the original. Most texts hold no secret, and never call it.
+	origins func() []span
 }
 
 // source returns where a part of the view stands in the original.
@@ -23,23 +24,31 @@ func (v view) source(at span) span {
 	if v.origins == nil {
 		return at
 	}
-	return span{v.origins[at.start].start, v.origins[at.end-1].end}
+	origins := v.origins()
+	return span{origins[at.start].start, origins[at.end-1].end}
 }
 
 // rewrite returns a view of what next makes of the text, from left to right. next
 // returns the replacement for a start of rest, and that start's length.
 func (v view) rewrite(next func(rest string) (replacement string, length int)) view {
 	var text strings.Builder
-	origins := make([]span, 0, len(v.text))
+	text.Grow(len(v.text))
 	for i := 0; i < len(v.text); {
 		replacement, length := next(v.text[i:])
 		text.WriteString(replacement)
-		for range len(replacement) {
-			origins = append(origins, v.source(span{i, i + length}))
-		}
 		i += length
 	}
-	return view{text.String(), origins}
+	return view{text.String(), sync.OnceValue(func() []span {
+		origins := make([]span, 0, len(v.text))
+		for i := 0; i < len(v.text); {
+			replacement, length := next(v.text[i:])
+			for range len(replacement) {
+				origins = append(origins, v.source(span{i, i + length}))
+			}
+			i += length
+		}
+		return origins
+	})}
 }
 
 // maxEscapes is how many layers of escaping are undone.
@@ -69,7 +78,7 @@ var escape = regexp.MustCompile(`^(?i:` +
 
 func unescape(rest string) (replacement string, length int) {
 	const longest = 32
-	if strings.IndexByte(`%&\`, rest[0]) < 0 {
+	if c := rest[0]; c != '%' && c != '&' && c != '\\' {
 		return rest[:1], 1
 	}
 	found := escape.FindStringSubmatch(rest[:min(len(rest), longest)])
@@ -100,6 +109,12 @@ func unescape(rest string) (replacement string, length int) {
 // and folds case.
 func (v view) squeezed() view {
 	return v.rewrite(func(rest string) (string, int) {
+		switch c := rest[0]; { // Most characters need no Unicode tables.
+		case 'A' <= c && c <= 'Z':
+			return lowerCase[c-'A':][:1], 1
+		case wordCharacters[c]:
+			return rest[:1], 1
+		}
 		r, length := utf8.DecodeRuneInString(rest)
 		switch folded := unicode.ToLower(unicode.ToUpper(r)); {
 		case unicode.IsSpace(r), unicode.IsControl(r), strings.ContainsRune(`\"'+-_`, r):
