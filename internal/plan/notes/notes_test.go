@@ -53,6 +53,12 @@ func TestWhichHeadingsAnUpgradeCrosses(t *testing.T) {
 		"Upgrading this chart to 3.0.0":  "3.0.0",
 		"3.0 Upgrading":                  "3.0.0",
 		"app-2.8.0":                      "2.8.0",
+		"app 3.0.0":                      "3.0.0",
+		"App 3.0.0":                      "",
+		"Upgrading to App 3.0.0":         "",
+		"Upgrading App to 3.0.0":         "",
+		"App chart 3.0.0":                "3.0.0",
+		"App Helm Chart v3.0.0":          "3.0.0",
 		"Step 3":                         "",
 		"2020-01-02":                     "",
 	} {

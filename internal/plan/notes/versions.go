@@ -1,6 +1,7 @@
 package notes
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -56,10 +57,7 @@ var (
 
 // versionsIn reads a heading such as "To 17.0.0", "From 7.x to 8.x" or "1.2.3 (2020-01-02)".
 func versionsIn(heading, chart string) (named versions) {
-	heading = strings.ReplaceAll(strings.ToLower(heading), "helm chart", "chart")
-	if chart != "" {
-		heading = strings.ReplaceAll(strings.ReplaceAll(heading, chart+"-", "chart "), chart+" ", "chart ")
-	}
+	heading = normalized(heading, chart)
 	if found := sectionNumber.FindStringSubmatch(heading); found != nil && !slices.Contains(followsVersion, found[1]) {
 		return named
 	}
@@ -88,4 +86,13 @@ func versionsIn(heading, chart string) (named versions) {
 		earlier, before = before, text
 	}
 	return named
+}
+
+// normalized returns a heading in lower case, with "chart" for each way to name that. In the
+// chart redis, "redis 8.0.0" is the chart, and "Redis 8.0.0" the application.
+func normalized(heading, chart string) string {
+	chart = cmp.Or(chart, "chart")
+	heading = strings.ToLower(strings.ReplaceAll(heading, chart+" ", "chart "))
+	heading = strings.ReplaceAll(heading, "helm chart", "chart")
+	return strings.NewReplacer(chart+" chart", "chart", chart+"-", "chart ").Replace(heading)
 }
