@@ -109,7 +109,17 @@ func TestWebhooks(t *testing.T) {
 		return one("ValidatingWebhookConfiguration w: {webhooks: [{name: h, " + more +
 			"rules: [{operations: [CREATE], apiGroups: [''], resources: ['" + resource + "']}]}]}")
 	}
+	scoped := func(scope, resources string) objects {
+		return one("ValidatingWebhookConfiguration w: {webhooks: [{name: h, rules: [{scope: '" + scope +
+			"', operations: [CREATE], apiGroups: [a.io], resources: [" + resources + "]}]}]}")
+	}
 	check(t, Exposure, []example{
+		{name: "a wider scope", was: scoped("Namespaced", "foos"), is: scoped("*", "foos, bars"), want: []string{
+			"! Validating webhook w is no longer limited to scope Namespaced for create on foos.a.io.",
+			"! Validating webhook w now intercepts create on bars.a.io.",
+		}},
+		{name: "a narrower scope", was: scoped("*", "foos"), is: scoped("Cluster", "foos"),
+			want: []string{"Validating webhook w is now limited to scope Cluster for create on foos.a.io."}},
 		{name: "new", was: objects{}, is: webhook("pods", ""),
 			want: []string{"! Validating webhook w now intercepts create on pods."}},
 		{name: "a bare wildcard has no subresources", was: webhook("*", ""), is: webhook("*/*", ""),

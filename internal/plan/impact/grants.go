@@ -10,7 +10,7 @@ import (
 // A grant is one verb on one resource, or on one URL. Any part may be a wildcard.
 type grant struct {
 	verb, group, resource string
-	// name is empty for every object.
+	// name is empty for every object. For a webhook it is the scope.
 	name string
 	url  string
 	// admission marks a webhook's, in which a bare * leaves out subresources.

@@ -33,15 +33,27 @@ func (a *analysis) compareWebhooks(p *pair, who subject) {
 			}
 		}
 	}
+	added, gone := seen[after].beyond(seen[before]), seen[before].beyond(seen[after])
+	seesMore := added != nil
+	for _, scope := range []string{"Namespaced", "Cluster"} {
+		var widened, narrowed []grant
+		if widened, added = splitByScope(added, seen[before], scope); widened != nil {
+			words := "no longer limited to scope " + scope + " for " + a.spell(widened)
+			a.sayOf(who, statement{Exposure, grave, "is", words}, p, is.path)
+		}
+		if narrowed, gone = splitByScope(gone, seen[after], scope); narrowed != nil {
+			words := "now limited to scope " + scope + " for " + a.resourcesOf(narrowed)
+			a.sayOf(who, statement{Exposure, minor, "is", words}, p, is.path)
+		}
+	}
 	spell := a.spell
-	added := seen[after].beyond(seen[before])
 	if a.Install && !slices.ContainsFunc(added, grant.dangerous) {
 		spell = a.resourcesOf
 	}
 	if added != nil {
 		a.sayOf(who, statement{Exposure, grave, "now intercepts", spell(added)}, p, is.path)
 	}
-	if gone := seen[before].beyond(seen[after]); gone != nil {
+	if gone != nil {
 		a.sayOf(who, statement{Exposure, minor, "no longer intercepts", a.resourcesOf(gone)}, p, is.path)
 	}
 	for _, hook := range was.items() {
@@ -51,10 +63,24 @@ func (a *analysis) compareWebhooks(p *pair, who subject) {
 		name := hook.at("name").text()
 		if old, stays := former[name]; stays {
 			a.compareWebhook(p, subject{who.kind, name}, old, hook)
-		} else if p.updated() && added == nil { // It may see the same requests in more namespaces.
+		} else if p.updated() && !seesMore { // It may see the same requests in more namespaces.
 			a.sayOf(who, statement{Exposure, gain, "gains", "the entry " + a.quote(name)}, p, hook.path)
 		}
 	}
+}
+
+// splitByScope returns the grants that others allow in just one scope, and the rest.
+func splitByScope(all []grant, others grants, scope string) (scoped, rest []grant) {
+	for _, g := range all {
+		inScope := g
+		inScope.name = strings.ToLower(scope)
+		if g.name == "" && slices.ContainsFunc(inScope.wider(), func(w grant) bool { return others[w] != nil }) {
+			scoped = append(scoped, g)
+		} else {
+			rest = append(rest, g)
+		}
+	}
+	return scoped, rest
 }
 
 // resourcesOf names what some grants are on, and only counts them if they are many.
