@@ -148,6 +148,8 @@ func TestVerificationOfCertificates(t *testing.T) {
 	check(t, Exposure, []example{
 		{name: "in a file", was: file(""), is: file(skips), want: by("ConfigMap", "insecure_skip_verify")},
 		{name: "once more", was: file(skips), is: file(skips + skips), want: by("ConfigMap", "insecure_skip_verify")},
+		{name: "the first of several", was: file(""), want: by("ConfigMap", "skipTLSVerify"),
+			is: one("ConfigMap a: {data: {a: skipTLSVerify=true, b: --skip-ssl-verify, c: --tls-skip-verify}}")},
 		{name: "as before", was: file(skips), is: file("a: b\n" + skips)},
 		{name: "off or a comment", was: file(""), is: file("insecure_skip_verify: false\n# insecure_skip_verify: true")},
 		{name: "a flag", was: pod(""), is: pod("args: [--kubelet-insecure-tls]"),

@@ -2,6 +2,7 @@ package impact
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
@@ -46,11 +47,13 @@ func unverifiedIn(v version) (found []fact) {
 					continue
 				}
 				if match := skipsVerification.FindStringSubmatch(line); match != nil {
-					found = append(found, fact{match[2], append(diff.Path(nil), path...)})
+					found = append(found, fact{match[2], path})
 				}
 			}
 		})
 	}
+	// The walk has no order, and the same world must give the same plan.
+	slices.SortStableFunc(found, func(x, y fact) int { return strings.Compare(x.path.String(), y.path.String()) })
 	return found
 }
 
