@@ -141,6 +141,7 @@ func jobs(names ...string) string {
 func TestEmbeddedDocuments(t *testing.T) {
 	board := dashboard("v1", "s", "s", "s", "s")
 	withPin := func(pin string) string { return `{"pin": ` + pin + "," + board[1:] }
+	padded := func(a int) string { return fmt.Sprintf(`{"a": %d, "b": "%s"}`, a, strings.Repeat("x", 220)) }
 	tests := []struct{ name, from, to, want string }{
 		{"a dashboard", board, dashboard("v2", "s", "ms", "s", "s"), `
   k:   # JSON
@@ -174,6 +175,11 @@ func TestEmbeddedDocuments(t *testing.T) {
 		{"short JSON", `{"a": 1}`, `{"a": 2}`, `
 - k: "{\"a\": 1}"
 + k: "{\"a\": 2}"
+`},
+		{"JSON that takes more than two lines of a screen", padded(1), padded(2), `
+  k:   # JSON
+-   a: 1
++   a: 2
 `},
 		{"YAML whose items move", jobs("a", "b"), strings.Replace(jobs("b", "a"), "a3: on", `a3: "on"`, 1), `
   k:   # YAML
