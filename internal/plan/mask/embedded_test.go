@@ -68,6 +68,20 @@ func TestAQuoteWithinASecretDoesNotEndIt(t *testing.T) {
 	}
 }
 
+func TestMaskingANumberKeepsTheBracketsOfJSON(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"password":81726354,"a":1}`:                  `{"password":(sensitive),"a":1}`,
+		`{"db": {"password": 123}}`:                    `{"db": {"password": (sensitive)}}`,
+		`{"tokens":[81726354,55501234]}`:               `{"tokens":[(sensitive),(sensitive)]}`,
+		`{"password":"[123]"}`:                         `{"password":"(sensitive)"}`,
+		`[{"token":true},{"token":null},{"token":{}}]`: `[{"token":true},{"token":null},{"token":{}}]`,
+	} {
+		if got := knowing().Text(text); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestADeclaredSecretIsHiddenAsANumber(t *testing.T) {
 	for number, want := range map[int64]any{48213: mask.Hidden, 148213: int64(148213)} {
 		if got, _ := knowing("48213").Change(addition(t, "port", number), mask.Rules{}); got.To != want {

@@ -15,12 +15,14 @@ var (
 	}
 	// assignment and assigned match the two halves of key=value. Only a credential's
 	// value is read, so that a long line takes linear time.
-	assignment = regexp.MustCompile(`([A-Za-z][\w.-]*)\\*["']?[ \t]*(?:=|:[ \t]|:\B)[ \t]*`)
+	assignment = regexp.MustCompile(`([A-Za-z][\w.-]*)(?:\\*["']?[ \t]*(?:=|:[ \t]|:\B)|\\*":)[ \t]*`)
 	assigned   = regexp.MustCompile(
 		`^(?:"((?:[^"\\\n]|\\.)+)"|"([^"\n]+)"|'((?:[^'\n]|'')+)'|\\+"([^"\n]+?)\\+"|([^\s"',;&]+))`)
 	// nextItem matches what leads to a quoted item of a list, and opening what starts a map or a list.
 	nextItem = regexp.MustCompile(`^[\[,] *["']`)
 	opening  = regexp.MustCompile(`^[\[{]+(\w+:)?$`)
+	// jsonScalar matches a value of JSON that has no quotes, with the brackets that touch it.
+	jsonScalar = regexp.MustCompile(`^\[*(-?\d[\d.]*|true|false|null|\{\}|\[\])[\]}]*$`)
 	// setting matches a line of a configuration file, whose value may have spaces.
 	setting = regexp.MustCompile(`(?m)^[ \t]*([A-Za-z][\w.-]*)(?:: +| += +)([^\s"'].*?)[ \t\r]*$`)
 	// placeholder matches what stands in for a secret, such as $(DB_PASSWORD).
@@ -97,9 +99,21 @@ func (s *Set) assignedValues(text string, in textKind) (values []span, assigns b
 			}
 			var value span
 			value, from = valueAt(text, from)
+			if strings.Contains(separator, `":`) {
+				value = withoutBrackets(text, value)
+			}
 			values = append(values, value)
 		}
 	}
+}
+
+// withoutBrackets narrows a value of JSON, so that the document stays valid once that is masked.
+func withoutBrackets(text string, value span) span {
+	found := jsonScalar.FindStringSubmatchIndex(text[value.start:value.end])
+	if found == nil || text[value.start-1] == '"' {
+		return value
+	}
+	return span{value.start + found[2], value.start + found[3]}
 }
 
 // valueAt returns the value that starts at a place, and where to read on. That is at its first
