@@ -14,11 +14,12 @@ import (
 func Build(context string, facts []*Facts, secrets *mask.Set) *Plan {
 	p := &Plan{FormatVersion: FormatVersion, Context: context, Releases: make([]Release, len(facts))}
 	AssignWrites(facts) // Even with no prediction, deleting data is a blocker.
-	claims, all := indexClaims(facts), NewSchedule(facts)
+	owners, all := indexOwnership(facts), NewSchedule(facts)
 	var builders []*builder
 	for i, f := range facts {
-		b := &builder{Facts: f, Action: f.State.Action(), secrets: secrets, claims: claims, out: &p.Releases[i]}
-		b.schedule = all
+		b := &builder{
+			Facts: f, Action: f.State.Action(), secrets: secrets, ownership: owners, schedule: all, out: &p.Releases[i],
+		}
 		for _, other := range all.withNeeds(f) {
 			b.upstream = append(b.upstream, without(other.Objects, other.LeavesAlone)...)
 			b.afterCommand = b.afterCommand || precedesWrites(other, f)
@@ -32,10 +33,10 @@ func Build(context string, facts []*Facts, secrets *mask.Set) *Plan {
 // A builder plans one release.
 type builder struct {
 	*Facts
-	Action   Action
-	secrets  *mask.Set
-	claims   claims
-	schedule Schedule
+	Action    Action
+	secrets   *mask.Set
+	ownership ownership
+	schedule  Schedule
 	// indexed holds the values' sources, once that is asked.
 	indexed *valueSources
 	// upstream holds the objects of this release and of those it needs.

@@ -5,10 +5,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // A Write is what a run does to one object, as far as that can destroy anything.
@@ -95,7 +95,7 @@ func (w *Write) usesClaim(claim release.Ref) bool {
 // byImportance puts data first, since a message names only the first few.
 func byImportance(a, b Item) int {
 	rank := func(item Item) int {
-		if HoldsData(item.Ref) {
+		if holdsData(item.Ref) {
 			return 0
 		}
 		return 1

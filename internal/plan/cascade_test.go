@@ -7,13 +7,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // item returns an object, named as in "Secret a" or "Secret other/a", whose UID is

@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan/notes"
-
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/notes"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 

@@ -3,11 +3,11 @@ package plan
 import (
 	"slices"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // Losses are what the plan of a release said would go with its writes. An apply
@@ -77,8 +77,8 @@ func (c Consent) covers(w *Write, item Item) bool {
 	switch {
 	case item.Is("", volumeKind): // Its claim decides.
 		return true
-	case HoldsData(item.Ref):
-		return c.DataLoss && c.Losses.missed(item) || c.Undo != nil && c.Undo.MadeClaim(w, item)
+	case holdsData(item.Ref):
+		return c.DataLoss && c.Losses.missed(item) || c.Undo != nil && c.Undo.madeClaim(w, item)
 	case item.controller() != nil, c.Losses.missed(item): // What a controller makes comes and goes.
 		return true
 	case c.RanHooks && w.Is("", "Namespace") && item.Namespace == w.Name: // Nothing marks what a hook's pod makes.

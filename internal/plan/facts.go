@@ -3,11 +3,10 @@ package plan
 import (
 	"time"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan/notes"
-
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/notes"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // A Search names objects to list.
@@ -38,8 +38,7 @@ func (s Search) Covers(kind release.Ref) bool {
 
 // isBuiltIn tells Kubernetes' own kinds from custom ones of the same name.
 func isBuiltIn(r release.Ref, kinds ...string) bool {
-	group := r.Group()
-	return slices.Contains(kinds, r.Kind) && (!strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io"))
+	return slices.Contains(kinds, r.Kind) && inReservedGroup(r)
 }
 
 // An Inventory is what some searches found.
@@ -135,7 +134,7 @@ func (i Item) replaceable() bool {
 // livesWithPod reports whether the item goes at any rollout, as an ephemeral volume does.
 func (i Item) livesWithPod() bool {
 	byPod := len(i.Owners) == 1 && i.Owners[0].APIVersion == "v1" && i.Owners[0].Kind == "Pod"
-	return byPod && (i.controller() != nil || !HoldsData(i.Ref))
+	return byPod && (i.controller() != nil || !holdsData(i.Ref))
 }
 
 // unlistedIn returns the kinds that a search covers and that could not be listed.

@@ -21,16 +21,16 @@ func dataIn(ref release.Ref) string {
 	}
 }
 
-// HoldsData reports whether deleting the object needs the user's consent.
-func HoldsData(ref release.Ref) bool { return dataIn(ref) != "" }
+// holdsData reports whether deleting the object needs the user's consent.
+func holdsData(ref release.Ref) bool { return dataIn(ref) != "" }
 
 // AssignWrites sets the Write of each object and hook that may destroy something,
 // unless it has one, and returns those of each release.
 func AssignWrites(facts []*Facts) [][]*Write {
-	claims := indexClaims(facts)
+	owners := indexOwnership(facts)
 	writes := make([][]*Write, len(facts))
 	for i, f := range facts {
-		b := builder{Facts: f, Action: f.State.Action(), claims: claims}
+		b := builder{Facts: f, Action: f.State.Action(), ownership: owners}
 		for _, o := range slices.Concat(f.Objects, f.Hooks) {
 			if o.Write == nil {
 				o.Write = b.writeOf(o)
@@ -54,7 +54,7 @@ func (b *builder) writeOf(o *ObjectFacts) *Write {
 		w.Live, w.Next = o.Displaced, o.Desired
 		w.Deletes = o.Displaced != nil
 		// A hook's own leftover is no loss, so that a rollback can run the hook again.
-		if b.Undo != nil && w.Deletes && (o.Stranger != "" || HoldsData(o.Ref) && !b.Undo.Hooks.Has(release.UID(w.Live))) {
+		if b.Undo != nil && w.Deletes && (o.Stranger != "" || holdsData(o.Ref) && !b.Undo.Hooks.Has(release.UID(w.Live))) {
 			w.holdBack(&Sparing{})
 		}
 	case o.Dropped():
@@ -66,7 +66,7 @@ func (b *builder) writeOf(o *ObjectFacts) *Write {
 		w.Deletes = true
 		w.Next = o.Desired
 	case b.Undo != nil && o.Live != nil &&
-		(o.DryRun.Refusal.Immutable() || HoldsData(o.Ref) && o.DryRun.Refusal.Is("Invalid")):
+		(o.DryRun.Refusal.Immutable() || holdsData(o.Ref) && o.DryRun.Refusal.Is("Invalid")):
 		w.holdBack(&Sparing{}) // A claim that has grown cannot shrink, and that must not stop the rest.
 	}
 	if len(w.Searches()) == 0 && w.Spared == nil {
@@ -118,7 +118,7 @@ func (b *builder) checkLoss(o *ObjectFacts) (alsoDeletes []release.Ref) {
 		b.reportDataLoss(o, data+": "+named)
 	case data != "":
 		b.reportDataLoss(o, data)
-	case slices.ContainsFunc(casualties, func(item Item) bool { return HoldsData(item.Ref) }):
+	case slices.ContainsFunc(casualties, func(item Item) bool { return holdsData(item.Ref) }):
 		b.reportDataLoss(o, named)
 	case w.Deletes && !w.Retains && statefulSet(w.Live).deletesClaims(WhenDeleted):
 		b.reportDataLoss(o, "its pods' volumes")

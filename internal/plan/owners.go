@@ -3,13 +3,12 @@ package plan
 import (
 	"slices"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	corev1 "k8s.io/api/core/v1"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 // ItemOf describes a whole object. Unlike its metadata, that tells whether a volume

@@ -10,8 +10,8 @@ import (
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
-// claims say what the planned releases want with each object.
-type claims struct {
+// An ownership says what the planned releases want with each object.
+type ownership struct {
 	wanted, dropped map[identity][]release.ID
 	unmanaged       map[release.Key]string
 }
@@ -30,8 +30,8 @@ func (o *ObjectFacts) identity() identity {
 	return identity{key: o.Key()}
 }
 
-func indexClaims(facts []*Facts) claims {
-	c := claims{
+func indexOwnership(facts []*Facts) ownership {
+	c := ownership{
 		wanted:    map[identity][]release.ID{},
 		dropped:   map[identity][]release.ID{},
 		unmanaged: map[release.Key]string{},
@@ -61,7 +61,7 @@ func claimants(index map[identity][]release.ID, o *ObjectFacts) []release.ID {
 
 // otherClaimant returns another planned release that wants the object.
 func (b *builder) otherClaimant(o *ObjectFacts) (release.ID, bool) {
-	for _, id := range claimants(b.claims.wanted, o) {
+	for _, id := range claimants(b.ownership.wanted, o) {
 		if id != b.ID {
 			return id, true
 		}
@@ -90,7 +90,7 @@ func (b *builder) checkOwner(o *ObjectFacts) (adopted string) {
 	if owned {
 		belongs = "belongs to release " + owner.String()
 	}
-	if slices.Contains(claimants(b.claims.dropped, o), owner) {
+	if slices.Contains(claimants(b.ownership.dropped, o), owner) {
 		return "moves here from release " + owner.String()
 	}
 	if !b.Policy.TakeOwnership {
@@ -123,7 +123,7 @@ func (b *builder) disposal(o *ObjectFacts) (ObjectAction, string) {
 	if other, moves := b.otherClaimant(o); moves {
 		return Keep, "moves to release " + other.String()
 	}
-	whyProvided, provided := b.claims.unmanaged[o.Key()]
+	whyProvided, provided := b.ownership.unmanaged[o.Key()]
 	switch owner, owned := release.Owner(o.Live); {
 	case owned && owner != b.ID:
 		return Keep, "belongs to release " + owner.String()

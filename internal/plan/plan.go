@@ -5,9 +5,8 @@ package plan
 import (
 	"slices"
 
-	"github.com/kubectlrelease/kubectl-release/internal/plan/notes"
-
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/notes"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 

@@ -35,7 +35,7 @@ func (s Schedule) mayOutgrowQuota(namespace string, releases []*Facts) bool {
 	}
 	for _, e := range s.changed[namespace] {
 		switch {
-		case e.KeepsPodsRunning() && e.startsPods(), e.DryRun.Refusal.OverQuota():
+		case e.keepsPodsRunning() && e.startsPods(), e.DryRun.Refusal.OverQuota():
 			return true
 		case e.MakesPods() && e.startsPods():
 			growing["Pod"]++
@@ -111,7 +111,7 @@ func (b *builder) checkQuotas() {
 		return
 	}
 	for _, quota := range b.quotas() {
-		l := ledger{builder: b, quota: quota, used: usage{}, severity: Blocker}
+		l := quotaLedger{builder: b, quota: quota, used: usage{}, severity: Blocker}
 		l.used.addTimes(1, usage(quota.Status.Used))
 		if quota.Status.Hard == nil { // A new limit takes hold a moment after its write, so the writes may yet pass.
 			l.severity = Warning

@@ -1,10 +1,9 @@
 package plan
 
 import (
-	"github.com/kubectlrelease/kubectl-release/internal/plan/notes"
-
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/mask"
+	"github.com/kubectlrelease/kubectl-release/internal/plan/notes"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 

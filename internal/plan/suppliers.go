@@ -93,7 +93,7 @@ func (s Schedule) runsSupplier(workload, user entry, need Requirement, absent bo
 	}
 	account := release.Key{Kind: "ServiceAccount", Namespace: workload.Namespace, Name: ServiceAccountName(&pod.Spec)}
 	if s.mayWrite(account, need, absent) {
-		return told || workload != user && !workload.KeepsPodsRunning()
+		return told || workload != user && !workload.keepsPodsRunning()
 	}
 	rightsUnknown := account.Name != "default" && s.byKey[account] == nil
 	return told && rightsUnknown && workload.runsOnce()

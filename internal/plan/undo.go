@@ -33,8 +33,8 @@ func (f Footprint) With(other Footprint) Footprint {
 	}
 }
 
-// MadeClaim reports whether the run had the StatefulSet of a write make a claim.
-func (f Footprint) MadeClaim(w *Write, claim Item) bool {
+// madeClaim reports whether the run had the StatefulSet of a write make a claim.
+func (f Footprint) madeClaim(w *Write, claim Item) bool {
 	return w.usesClaim(claim.Ref) && f.ClaimsListed.Has(claim.Namespace) && claim.UID != "" && !f.Found.Has(claim.UID)
 }
 
@@ -114,7 +114,7 @@ func (inv Inventory) madeBy(run Footprint, writes []*Write) func(Item) bool {
 	items := newGraph(inv.Items).items
 	return func(item Item) bool {
 		for range len(items) + 1 { // Owners can form a circle.
-			madeClaim := func(w *Write) bool { return run.MadeClaim(w, item) }
+			madeClaim := func(w *Write) bool { return run.madeClaim(w, item) }
 			switch {
 			case item.UID == "", run.Found.Has(item.UID):
 				return false

@@ -152,7 +152,7 @@ func (o *ObjectFacts) stays() bool {
 
 // passingPod returns what one pod of a Job or a hook uses while it runs.
 func (s Schedule) passingPod(e entry) usage {
-	if e.PodDryRun == nil || !e.startsPods() || e.Displaced != nil && e.KeepsPodsRunning() ||
+	if e.PodDryRun == nil || !e.startsPods() || e.Displaced != nil && e.keepsPodsRunning() ||
 		e.Role != RoleHook && !e.Is("batch", "Job") {
 		return nil
 	}
@@ -191,5 +191,5 @@ func (s Schedule) podGrowth(e entry) usage {
 
 // countable reports whether it is known what the object's pods use, now and for good.
 func (o *ObjectFacts) countable() bool {
-	return o.Role != RoleHook && (o.KeepsPodsRunning() || o.Is("", "Pod")) && (o.Live == nil || o.Running != nil)
+	return o.Role != RoleHook && (o.keepsPodsRunning() || o.Is("", "Pod")) && (o.Live == nil || o.Running != nil)
 }

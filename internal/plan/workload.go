@@ -37,8 +37,8 @@ func (o *ObjectFacts) MakesPods() bool {
 // runsOnce reports whether the object's pods are not replaced when they end.
 func (o *ObjectFacts) runsOnce() bool { return o.Is("", "Pod") || o.Is("batch", "Job") }
 
-// KeepsPodsRunning reports whether the object has pods at all times.
-func (o *ObjectFacts) KeepsPodsRunning() bool {
+// keepsPodsRunning reports whether the object has pods at all times.
+func (o *ObjectFacts) keepsPodsRunning() bool {
 	return o.MakesPods() && !o.runsOnce() && !o.Is("batch", "CronJob")
 }
 
@@ -102,7 +102,7 @@ func (o *ObjectFacts) stopsPods() bool {
 		return false
 	case wantedPods(o.outcome()) < wantedPods(o.Live), o.DryRun.Refusal.Immutable():
 		return true
-	case !o.KeepsPodsRunning() || !o.changesTemplate():
+	case !o.keepsPodsRunning() || !o.changesTemplate():
 		return false
 	case !o.Is("apps", "Deployment") || release.Text(o.outcome(), "spec", "strategy", "type") == "Recreate":
 		return true

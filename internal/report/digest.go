@@ -27,7 +27,7 @@ func Digest(r *plan.Release) []Row {
 
 // consequences is the digest without the error and the findings.
 func consequences(r *plan.Release) []Row {
-	return slices.Concat(Impact(r, plan.Warning), removals(r), Images(r), Impact(r, plan.Note), Commands(r), NotesLine(r))
+	return slices.Concat(Impact(r, plan.Warning), removals(r), Images(r), Impact(r, plan.Note), Commands(r), notesLine(r))
 }
 
 // removals lists the objects that go. Of an uninstall, it lists only what goes along with them.

@@ -24,10 +24,32 @@ func History(records []plan.Record, now time.Time) []Row {
 		if r.AppliedBy != "" {
 			spans = append(spans, Accent.Of("  by "+r.AppliedBy))
 		}
-		description := Faint.Of(strings.TrimSpace(shortCommit(r.Commit) + " " + firstLine(r.Description)))
 		rows = append(rows,
 			Row{Revision: r.Revision, Prose: true, Spans: spans, Note: Faint.Of(ageCell(r, now) + " ago")},
-			Row{Revision: r.Revision, Prose: true, Spans: []Span{description}, Indent: 4})
+			Row{Revision: r.Revision, Prose: true, Spans: []Span{descriptionOf(r)}, Indent: 4})
+	}
+	return rows
+}
+
+// HistoryRows is History with one row for each revision, for a wide pane.
+func HistoryRows(records []plan.Record, now time.Time) []Row {
+	var revisionWidth, statusWidth, chartWidth int
+	for _, r := range records {
+		revisionWidth = max(revisionWidth, len(revisionCell(r)))
+		statusWidth, chartWidth = max(statusWidth, len(r.Status)), max(chartWidth, len(r.Version))
+	}
+	var rows []Row
+	for _, r := range slices.Backward(records) {
+		spans := []Span{
+			Strong.Sprintf("%-*d  ", revisionWidth, r.Revision),
+			statusRoles[r.Status].Sprintf("%-*s  ", statusWidth, r.Status),
+			Plain.Sprintf("%-*s  ", chartWidth, r.Version),
+			Faint.Sprintf("%-6s ", ageCell(r, now)),
+		}
+		if r.AppliedBy != "" {
+			spans = append(spans, Accent.Of("by "+r.AppliedBy+"  "))
+		}
+		rows = append(rows, Row{Revision: r.Revision, Prose: true, Spans: append(spans, descriptionOf(r))})
 	}
 	return rows
 }
@@ -71,6 +93,10 @@ func ageCell(r plan.Record, now time.Time) string {
 	return duration.HumanDuration(now.Sub(r.Updated))
 }
 
+func descriptionOf(r plan.Record) Span {
+	return Faint.Of(strings.TrimSpace(shortCommit(r.Commit) + " " + firstLine(r.Description)))
+}
+
 func firstLine(text string) string {
 	line, _, _ := strings.Cut(text, "\n")
 	return line
@@ -81,28 +107,4 @@ func shortCommit(commit string) string {
 	const shown = 10
 	hash, _, _ := strings.Cut(commit, "-")
 	return hash[:min(shown, len(hash))] + commit[len(hash):]
-}
-
-// HistoryRows is History with one row for each revision, for a wide pane.
-func HistoryRows(records []plan.Record, now time.Time) []Row {
-	var revisionWidth, statusWidth, chartWidth int
-	for _, r := range records {
-		revisionWidth = max(revisionWidth, len(revisionCell(r)))
-		statusWidth, chartWidth = max(statusWidth, len(r.Status)), max(chartWidth, len(r.Version))
-	}
-	var rows []Row
-	for _, r := range slices.Backward(records) {
-		spans := []Span{
-			Strong.Sprintf("%-*d  ", revisionWidth, r.Revision),
-			statusRoles[r.Status].Sprintf("%-*s  ", statusWidth, r.Status),
-			Plain.Sprintf("%-*s  ", chartWidth, r.Version),
-			Faint.Sprintf("%-6s ", ageCell(r, now)),
-		}
-		if r.AppliedBy != "" {
-			spans = append(spans, Accent.Of("by "+r.AppliedBy+"  "))
-		}
-		description := Faint.Of(strings.TrimSpace(shortCommit(r.Commit) + " " + firstLine(r.Description)))
-		rows = append(rows, Row{Revision: r.Revision, Prose: true, Spans: append(spans, description)})
-	}
-	return rows
 }

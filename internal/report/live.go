@@ -5,9 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kubectlrelease/kubectl-release/internal/release"
-
 	"github.com/kubectlrelease/kubectl-release/internal/plan"
+	"github.com/kubectlrelease/kubectl-release/internal/release"
 )
 
 var conditionGlyphs = map[plan.Condition]Span{

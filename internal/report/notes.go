@@ -78,8 +78,8 @@ func versionSpan(all []notes.Note) string {
 	return Count(len(versions), "version") + ", " + versions[0] + " to " + versions[len(versions)-1]
 }
 
-// NotesLine says in one row which upgrade notes apply.
-func NotesLine(r *plan.Release) []Row {
+// notesLine says in one row which upgrade notes apply.
+func notesLine(r *plan.Release) []Row {
 	const mostNamed = 6
 	var parts []string
 	advice, changelog := splitNotes(r)

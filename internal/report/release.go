@@ -176,7 +176,7 @@ func Findings(r *plan.Release, severities ...plan.Severity) []Row {
 	return rows
 }
 
-// toldByImpact reports whether a finding is one of many that the impact has in one line. An older saved plan has none.
+// toldByImpact reports whether the impact sums up a finding with its like. An older saved plan has no impact.
 func toldByImpact(r *plan.Release, f plan.Finding) bool {
 	isRestart := func(item plan.Impact) bool { return item.Topic == impact.Restarts }
 	return f.Code == plan.CodeRestartsPods && f.Object != nil && slices.ContainsFunc(r.Impact, isRestart)

@@ -9,10 +9,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/kubectlrelease/kubectl-release/internal/plan"
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 	"github.com/kubectlrelease/kubectl-release/internal/release"
-
-	"github.com/kubectlrelease/kubectl-release/internal/plan"
 )
 
 // A Role says what a span means. A Theme gives it a look.

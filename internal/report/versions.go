@@ -48,7 +48,7 @@ func standing(s versions.Standing) string {
 	return strings.Join(words, ", ")
 }
 
-// Bumps returns what a bump writes, or would write. It only counts what failed.
+// Bumps returns what a bump writes, or would write. A release that failed gets no row.
 func Bumps(changes []versions.Change, dryRun bool) (rows []Row, verdict Span) {
 	var moved, failed int
 	for _, change := range changes {

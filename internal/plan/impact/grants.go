@@ -26,8 +26,8 @@ type rule struct {
 	admission                             bool
 }
 
-// add expands a rule, unless that would cost too much.
-func (a *analysis) add(to grants, r rule, from *pair) (affordable bool) {
+// expand adds the grants of a rule, unless that would cost too much.
+func (a *analysis) expand(to grants, r rule, from *pair) (affordable bool) {
 	if len(r.names) == 0 {
 		r.names = []string{""}
 	}

@@ -20,13 +20,15 @@ type power struct {
 
 type powers []power
 
-func (p *powers) asked(holds bool, text string, field node) {
+// explicit adds a power that a field asks for, if it does.
+func (p *powers) explicit(holds bool, text string, field node) {
 	if holds {
 		*p = append(*p, power{fact: fact{text, field.path}})
 	}
 }
 
-func (p *powers) left(holds bool, text string, field node, within string) {
+// implicit adds a power that pods have by default, if this one keeps it.
+func (p *powers) implicit(holds bool, text string, field node, within string) {
 	if holds {
 		*p = append(*p, power{fact: fact{text, field.path}, byDefault: true, within: within})
 	}
@@ -60,20 +62,20 @@ func (a *analysis) podPowers(spec, account node) (p powers) {
 		{"hostNetwork", "use the host's network"}, {"hostPID", "see the host's processes"}, {"hostIPC", "use the host's IPC"},
 		{"shareProcessNamespace", "share processes between containers"},
 	} {
-		p.asked(spec.at(shared[0]).isTrue(), shared[1], spec.at(shared[0]))
+		p.explicit(spec.at(shared[0]).isTrue(), shared[1], spec.at(shared[0]))
 	}
 	for _, sysctl := range spec.at("securityContext", "sysctls").items() {
-		p.asked(true, "set sysctl "+a.quote(sysctl.at("name").text()), sysctl)
+		p.explicit(true, "set sysctl "+a.quote(sysctl.at("name").text()), sysctl)
 	}
-	p.left(!spec.at("hostUsers").isFalse(), hostUsers, spec.at("hostUsers"), "")
+	p.implicit(!spec.at("hostUsers").isFalse(), hostUsers, spec.at("hostUsers"), "")
 	own := spec.at("automountServiceAccountToken")
-	p.left(!own.or(account.at("automountServiceAccountToken")).isFalse(), apiToken, own, "")
+	p.implicit(!own.or(account.at("automountServiceAccountToken")).isFalse(), apiToken, own, "")
 	for _, volume := range spec.at("volumes").items() {
 		for _, source := range volume.at("projected", "sources").items() {
 			token := source.at("serviceAccountToken")
 			audience := token.at("audience").text()
-			p.left(token.exists() && audience == "", apiToken, volume, "")
-			p.asked(audience != "", "read a token for "+a.quote(audience), volume)
+			p.implicit(token.exists() && audience == "", apiToken, volume, "")
+			p.explicit(audience != "", "read a token for "+a.quote(audience), volume)
 		}
 	}
 	return p
@@ -84,9 +86,9 @@ func (a *analysis) containerPowers(container, pod node, hostPaths map[string]nod
 	own := func(fields ...string) node { return container.at("securityContext").at(fields...) }
 	set := func(fields ...string) node { return own(fields...).or(pod.at("securityContext").at(fields...)) }
 
-	p.asked(own("privileged").isTrue(), privileged, own("privileged"))
+	p.explicit(own("privileged").isTrue(), privileged, own("privileged"))
 	hostProcess := set("windowsOptions", "hostProcess")
-	p.asked(hostProcess.isTrue(), "run as a Windows host process", hostProcess)
+	p.explicit(hostProcess.isTrue(), "run as a Windows host process", hostProcess)
 	for _, mount := range container.at("volumeMounts").items() {
 		if volume, onHost := hostPaths[mount.at("name").text()]; onHost {
 			p = append(p, a.hostPath(volume, mount)...)
@@ -94,22 +96,22 @@ func (a *analysis) containerPowers(container, pod node, hostPaths map[string]nod
 	}
 
 	user, nonRoot := set("runAsUser"), set("runAsNonRoot")
-	p.asked(user.text() == "0", root, user)
-	p.left(user.text() == "0" || !user.exists() && !nonRoot.isTrue(), mayBeRoot, container, root)
-	p.asked(set("runAsGroup").text() == "0", "run in group root", set("runAsGroup"))
+	p.explicit(user.text() == "0", root, user)
+	p.implicit(user.text() == "0" || !user.exists() && !nonRoot.isTrue(), mayBeRoot, container, root)
+	p.explicit(set("runAsGroup").text() == "0", "run in group root", set("runAsGroup"))
 	escalation := own("allowPrivilegeEscalation")
-	p.left(!escalation.isFalse(), "escalate privileges", escalation, privileged)
+	p.implicit(!escalation.isFalse(), "escalate privileges", escalation, privileged)
 	p = append(p, a.capabilities(own("capabilities"))...)
 
 	seccomp := set("seccompProfile", "type")
-	p.asked(seccomp.text() == "Unconfined", unconfined, seccomp)
-	p.left(cmp.Or(seccomp.text(), "Unconfined") == "Unconfined", "run without seccomp", seccomp, unconfined)
+	p.explicit(seccomp.text() == "Unconfined", unconfined, seccomp)
+	p.implicit(cmp.Or(seccomp.text(), "Unconfined") == "Unconfined", "run without seccomp", seccomp, unconfined)
 	appArmor, seLinux := set("appArmorProfile", "type"), set("seLinuxOptions", "type")
-	p.asked(appArmor.text() == "Unconfined", noAppArmor, appArmor)
-	p.asked(seLinux.text() != "", "run as SELinux type "+a.quote(seLinux.text()), seLinux)
-	p.asked(own("procMount").text() == "Unmasked", "see an unmasked /proc", own("procMount"))
+	p.explicit(appArmor.text() == "Unconfined", noAppArmor, appArmor)
+	p.explicit(seLinux.text() != "", "run as SELinux type "+a.quote(seLinux.text()), seLinux)
+	p.explicit(own("procMount").text() == "Unmasked", "see an unmasked /proc", own("procMount"))
 	readOnly := own("readOnlyRootFilesystem")
-	p.left(!readOnly.isTrue(), "write to the root file system", readOnly, "")
+	p.implicit(!readOnly.isTrue(), "write to the root file system", readOnly, "")
 	return p
 }
 
@@ -129,7 +131,7 @@ func (a *analysis) hostPath(volume, mount node) (p powers) {
 	}
 	p = append(p, reading)
 	propagation := mount.at("mountPropagation")
-	p.asked(propagation.text() == "Bidirectional", "mount on the host", propagation)
+	p.explicit(propagation.text() == "Bidirectional", "mount on the host", propagation)
 	return p
 }
 
@@ -148,9 +150,9 @@ func (a *analysis) capabilities(field node) (p powers) {
 	if slices.Contains(dropped, "ALL") {
 		return p
 	}
-	p.left(true, defaultCaps, field, "")
+	p.implicit(true, defaultCaps, field, "")
 	for _, name := range defaultCapabilities {
-		p.left(!slices.Contains(dropped, name), hasCapability+" "+name, field, defaultCaps)
+		p.implicit(!slices.Contains(dropped, name), hasCapability+" "+name, field, defaultCaps)
 	}
 	return p
 }

@@ -93,7 +93,7 @@ func (a *analysis) holdings(p *pair, s side, account node) []holding {
 		name := cmp.Or(container.at("name").text(), strconv.Itoa(i))
 		own := a.containerPowers(container, spec, hostPaths)
 		appArmor := p.template(s).at("metadata", "annotations", "container.apparmor.security.beta.kubernetes.io/"+name)
-		own.asked(appArmor.text() == "unconfined", noAppArmor, appArmor)
+		own.explicit(appArmor.text() == "unconfined", noAppArmor, appArmor)
 		all = append(all, holding{name, own})
 	}
 	return all

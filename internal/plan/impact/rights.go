@@ -56,7 +56,7 @@ func (c *rightsCheck) grantsOf(h holder, s side) grants {
 				if h.scope == everywhere || h.scope == unscoped { // URLs are in no namespace.
 					r.urls = item.at("nonResourceURLs").texts()
 				}
-				if !c.add(held, r, role) {
+				if !c.expand(held, r, role) {
 					return nil
 				}
 			}

@@ -132,7 +132,7 @@ func TestGainedGrantsAreWhatTheAuthorizerNewlyAllows(t *testing.T) {
 	expand := func(rules ...rule) grants {
 		all, a := grants{}, &analysis{budget: maxSteps}
 		for _, r := range rules {
-			a.add(all, r, &pair{})
+			a.expand(all, r, &pair{})
 		}
 		return all
 	}

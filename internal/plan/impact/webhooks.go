@@ -101,7 +101,7 @@ func (a *analysis) intercepted(to grants, hook node, p *pair) (affordable bool) 
 		if scope := item.at("scope").text(); scope != "" && scope != "*" {
 			r.names = []string{strings.ToLower(scope)}
 		}
-		if !a.add(to, r, p) {
+		if !a.expand(to, r, p) {
 			return false
 		}
 	}

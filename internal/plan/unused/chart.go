@@ -93,7 +93,7 @@ func newTrial(c Chart, values map[string]any) trial {
 
 func (t trial) variants(key diff.Path) []any {
 	value, _ := key.In(t.here.values)
-	return variantsOf(value, t.Text.ComparedWith(key))
+	return variantsOf(value, t.Text.comparedWith(key))
 }
 
 // ignoresBeyond reports whether a key has no effect, given that its first variants had none.

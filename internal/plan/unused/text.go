@@ -112,8 +112,8 @@ func (t Text) Names(key diff.Path) bool { return t.named[key.String()] }
 // maxLiterals bounds what one key is tried with.
 const maxLiterals = 6
 
-// ComparedWith returns the texts and numbers in the actions that compare a field of the key's name.
-func (t Text) ComparedWith(key diff.Path) (literals []any) {
+// comparedWith returns the texts and numbers in the actions that compare a field of the key's name.
+func (t Text) comparedWith(key diff.Path) (literals []any) {
 	field := regexp.MustCompile(`[."$]` + regexp.QuoteMeta(key.LastField()) + `\b`)
 	for _, action := range t.actions {
 		if !strings.Contains(action, key.LastField()) || !field.MatchString(action) || !compares.MatchString(action) {

@@ -8,8 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// A ledger follows what is used of one quota through the writes of a release.
-type ledger struct {
+// A quotaLedger follows what is used of one quota through the writes of a release.
+type quotaLedger struct {
 	*builder
 	quota corev1.ResourceQuota
 	used  usage
@@ -21,7 +21,7 @@ type ledger struct {
 
 // addOtherReleases enters all that they may have freed by then, and what those keep that come
 // first. Of two that are applied side by side, that is the one that the plan lists first.
-func (l *ledger) addOtherReleases() {
+func (l *quotaLedger) addOtherReleases() {
 	var taken []usage
 	own := slices.Index(l.schedule.releases, l.Facts)
 	for i, f := range l.schedule.releases {
@@ -49,7 +49,7 @@ func (l *ledger) addOtherReleases() {
 }
 
 // addRelease enters the release's own writes, in the order of the apply.
-func (l *ledger) addRelease() {
+func (l *quotaLedger) addRelease() {
 	record := l.recordGrowth(l.quota.Namespace)
 	if how := l.excess(record.taken()); how == "" {
 		l.used.addTimes(1, record)
@@ -81,7 +81,7 @@ func (l *ledger) addRelease() {
 }
 
 // addHooks enters those of one event. Helm deletes none until all have run.
-func (l *ledger) addHooks(hooks []entry) {
+func (l *quotaLedger) addHooks(hooks []entry) {
 	remains := maps.Clone(l.used)
 	for _, hook := range hooks {
 		severity := l.severity
@@ -98,7 +98,7 @@ func (l *ledger) addHooks(hooks []entry) {
 }
 
 // writesOf returns a release's in the quota's namespace. A hook that an earlier event has left is not new again.
-func (l *ledger) writesOf(f *Facts) []entry {
+func (l *quotaLedger) writesOf(f *Facts) []entry {
 	return without(l.schedule.changed[l.quota.Namespace], func(e entry) bool {
 		first := l.schedule.byKey[e.Key()][0]
 		return e.of != f || e.Role == RoleHook && (e.Unreadable || first != e && first.Role == RoleHook && first.stays())
@@ -106,7 +106,7 @@ func (l *ledger) writesOf(f *Facts) []entry {
 }
 
 // fill enters the growth of each object, after taking off all that any frees.
-func (l *ledger) fill(entries []entry, growthOf func(entry) usage, severity Severity) {
+func (l *quotaLedger) fill(entries []entry, growthOf func(entry) usage, severity Severity) {
 	growths := make([]usage, len(entries))
 	for i, e := range entries {
 		growths[i] = growthOf(e)
@@ -120,7 +120,7 @@ func (l *ledger) fill(entries []entry, growthOf func(entry) usage, severity Seve
 }
 
 // fits returns whether there is room for an object's growth, and reports it if not.
-func (l *ledger) fits(e entry, growth usage, severity Severity) bool {
+func (l *quotaLedger) fits(e entry, growth usage, severity Severity) bool {
 	how := l.excess(growth)
 	if how != "" && !l.hasFinding(e.ObjectFacts, CodeRejected, CodePodRefused) {
 		l.reportExcess(severity, e.ObjectFacts, e.String(), how)
@@ -128,14 +128,14 @@ func (l *ledger) fits(e entry, growth usage, severity Severity) bool {
 	return how == ""
 }
 
-func (l *ledger) reportExcess(severity Severity, o *ObjectFacts, subject, how string) {
+func (l *quotaLedger) reportExcess(severity Severity, o *ObjectFacts, subject, how string) {
 	l.report(severity, CodeOverQuota, o,
 		"%s does not fit ResourceQuota %s: with the rest of this plan, %s. Ask for less, or raise the quota.",
 		subject, l.quota.Name, how)
 }
 
 // excess says how a growth passes the quota, or returns "".
-func (l *ledger) excess(growth usage) string {
+func (l *quotaLedger) excess(growth usage) string {
 	for _, name := range slices.Sorted(maps.Keys(growth)) {
 		total := l.used[name].DeepCopy()
 		total.Add(growth[name])
