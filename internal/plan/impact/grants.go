@@ -10,7 +10,7 @@ import (
 // A grant is one verb on one resource, or on one URL. Any part may be a wildcard.
 type grant struct {
 	verb, group, resource string
-	// name is empty for every object.
+	// name is empty for every object. For a webhook it is the scope.
 	name string
 	url  string
 	// admission marks a webhook's, in which a bare * leaves out subresources.
@@ -26,8 +26,8 @@ type rule struct {
 	admission                             bool
 }
 
-// add expands a rule, unless that would cost too much.
-func (a *analysis) add(to grants, r rule, from *pair) (affordable bool) {
+// expand adds the grants of a rule, unless that would cost too much.
+func (a *analysis) expand(to grants, r rule, from *pair) (affordable bool) {
 	if len(r.names) == 0 {
 		r.names = []string{""}
 	}

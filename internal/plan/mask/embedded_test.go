@@ -16,6 +16,10 @@ func TestOnlyTheSecretOfAnEmbeddedDocumentIsHidden(t *testing.T) {
 		`{"url": "postgres:\/\/u:X@h"}`,
 		`{"args": ["--password", "X", "--host", "db"]}`,
 		`{"env": [{"name": "DB_PASSWORD", "value": "X"}]}`,
+		`{"icon": "\ud83d\ude00", "token": {"live": "X"}}`,
+		`{"secrets": {"db": "X"}, "host": "db"}`,
+		`{"secrets":{"name":"shop-keys","type":"Opaque","jwt_key":"X"}}`,
+		"appSecrets:\n  db:\n    live: X\n  mountPath: /etc/my_app\n",
 		"password:\n  X\nhost: db\n",
 		"password: |\n  X\nhost: db\n",
 		"tokens:\n- X\nhost: db\n",
@@ -32,6 +36,22 @@ func TestOnlyTheSecretOfAnEmbeddedDocumentIsHidden(t *testing.T) {
 	}
 }
 
+func TestTheNamesOfSecretsInAnEmbeddedDocumentStay(t *testing.T) {
+	for _, document := range []string{
+		`{"imagePullSecrets": [{"name": "registry"}]}`,
+		`{"imagePullSecrets": {"hub": "registry"}}`,
+		`{"existingSecrets": {"db": "postgres-login"}}`,
+		`{"secrets": ["postgres-login", {"source": "other-login"}]}`,
+		"secrets:\n  create: true\n  name: login\n  annotations:\n    team: payments\n",
+		"secrets:\n  db: ${DB_PASSWORD}\n",
+		"hard:\n  secrets: '1000'\n",
+	} {
+		if got := knowing().Text(document); got != document {
+			t.Errorf("got %s\nwant %s", got, document)
+		}
+	}
+}
+
 func TestAQuoteWithinASecretDoesNotEndIt(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"password": "ab\"cd", "a": 1}`:   `{"password": "(sensitive)", "a": 1}`,
@@ -41,6 +61,20 @@ func TestAQuoteWithinASecretDoesNotEndIt(t *testing.T) {
 		`db: {passwords: [abc], a: 1}`:     `db: {passwords: (sensitive), a: 1}`,
 		`db: {password: {Xy12abcd}, a: 1}`: `db: {password: (sensitive), a: 1}`,
 		`password="ab\" next`:              `password="(sensitive)" next`,
+	} {
+		if got := knowing().Text(text); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestMaskingANumberKeepsTheBracketsOfJSON(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"password":81726354,"a":1}`:                  `{"password":(sensitive),"a":1}`,
+		`{"db": {"password": 123}}`:                    `{"db": {"password": (sensitive)}}`,
+		`{"tokens":[81726354,55501234]}`:               `{"tokens":[(sensitive),(sensitive)]}`,
+		`{"password":"[123]"}`:                         `{"password":"(sensitive)"}`,
+		`[{"token":true},{"token":null},{"token":{}}]`: `[{"token":true},{"token":null},{"token":{}}]`,
 	} {
 		if got := knowing().Text(text); got != want {
 			t.Errorf("got %s, want %s", got, want)

@@ -15,12 +15,14 @@ var (
 	}
 	// assignment and assigned match the two halves of key=value. Only a credential's
 	// value is read, so that a long line takes linear time.
-	assignment = regexp.MustCompile(`([A-Za-z][\w.-]*)\\*["']?[ \t]*(?:=|:[ \t]|:\B)[ \t]*`)
+	assignment = regexp.MustCompile(`([A-Za-z][\w.-]*)(?:\\*["']?[ \t]*(?:=|:[ \t]|:\B)|\\*":)[ \t]*`)
 	assigned   = regexp.MustCompile(
 		`^(?:"((?:[^"\\\n]|\\.)+)"|"([^"\n]+)"|'((?:[^'\n]|'')+)'|\\+"([^"\n]+?)\\+"|([^\s"',;&]+))`)
 	// nextItem matches what leads to a quoted item of a list, and opening what starts a map or a list.
 	nextItem = regexp.MustCompile(`^[\[,] *["']`)
 	opening  = regexp.MustCompile(`^[\[{]+(\w+:)?$`)
+	// jsonScalar matches a value of JSON that has no quotes, with the brackets that touch it.
+	jsonScalar = regexp.MustCompile(`^\[*(-?\d[\d.]*|true|false|null|\{\}|\[\])[\]}]*$`)
 	// setting matches a line of a configuration file, whose value may have spaces.
 	setting = regexp.MustCompile(`(?m)^[ \t]*([A-Za-z][\w.-]*)(?:: +| += +)([^\s"'].*?)[ \t\r]*$`)
 	// placeholder matches what stands in for a secret, such as $(DB_PASSWORD).
@@ -59,7 +61,7 @@ func (s *Set) findByPattern(text string, in textKind) []span {
 	values, assigns := s.assignedValues(text, in)
 	var trees []any
 	if in == documents && (assigns || s.namesCredential(text)) {
-		trees = parseEmbedded(text)
+		trees = treesIn(text)
 	}
 	for _, at := range values {
 		if trees == nil || !opening.MatchString(text[at.start:at.end]) {
@@ -72,7 +74,8 @@ func (s *Set) findByPattern(text string, in textKind) []span {
 	return spans
 }
 
-// assignedValues returns what follows a credential's key on its line, and whether there is such a key.
+// assignedValues returns what follows a credential's key on its line, and whether there is such a key
+// or one for a map of secrets.
 func (s *Set) assignedValues(text string, in textKind) (values []span, assigns bool) {
 	for from := 0; ; {
 		at := assignment.FindStringSubmatchIndex(text[from:])
@@ -81,6 +84,7 @@ func (s *Set) assignedValues(text string, in textKind) (values []span, assigns b
 		}
 		key, separator := text[from+at[2]:from+at[3]], text[from+at[3]:from+at[1]]
 		before := text[:from+at[2]]
+		assigns = assigns || holdsSecrets(key)
 		if from += at[1]; s.classifyName(key) == public || strings.HasPrefix(text[from:], "//") {
 			continue
 		}
@@ -95,9 +99,21 @@ func (s *Set) assignedValues(text string, in textKind) (values []span, assigns b
 			}
 			var value span
 			value, from = valueAt(text, from)
+			if strings.Contains(separator, `":`) {
+				value = withoutBrackets(text, value)
+			}
 			values = append(values, value)
 		}
 	}
+}
+
+// withoutBrackets narrows a value of JSON, so that the document stays valid once that is masked.
+func withoutBrackets(text string, value span) span {
+	found := jsonScalar.FindStringSubmatchIndex(text[value.start:value.end])
+	if found == nil || text[value.start-1] == '"' {
+		return value
+	}
+	return span{value.start + found[2], value.start + found[3]}
 }
 
 // valueAt returns the value that starts at a place, and where to read on. That is at its first

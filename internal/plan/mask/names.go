@@ -91,7 +91,7 @@ func (s *Set) classifyValue(path diff.Path, scalar any, sensitive diff.Set) cert
 		return declared
 	}
 	level := s.classifyPath(path, scalar)
-	if text, _ := secretText(scalar); level == certain && identifies(path) && isPlainName(text) {
+	if text, _ := secretText(scalar); level == certain && s.identifies(path) && isPlainName(text) {
 		return named
 	}
 	return level
@@ -114,19 +114,44 @@ func (s *Set) classifyPath(path diff.Path, scalar any) certainty {
 	belowCredential := slices.ContainsFunc(path, func(step diff.Step) bool {
 		return !step.IsItem && s.classifyName(step.Field) == certain && !strings.EqualFold(step.Field, "authorization")
 	})
-	if isString && belowCredential && !identifies(path) {
+	switch {
+	case !isString:
+	case belowCredential && !s.identifies(path):
+		return suspected
+	case inMapOfSecrets(path) && (!s.identifies(path) || !isPlainName(text) && !isSetting(text)):
 		return suspected
 	}
 	return public
 }
 
-// identifies reports whether the field holds a name, an image or a reference.
-func identifies(path diff.Path) bool {
-	field := snakeCase(path.LastField())
-	if identityName.MatchString(field) || referenceName.MatchString(field) {
-		return true
+// holdsSecrets reports whether a map under a key has secrets for its values, as under secrets or
+// appSecrets. Under imagePullSecrets and its like it has references.
+func holdsSecrets(key string) bool {
+	const suffix = "secrets"
+	return strings.EqualFold(key[max(len(key)-len(suffix), 0):], suffix) &&
+		!referenceName.MatchString(strings.TrimSuffix(snakeCase(key), "s"))
+}
+
+// inMapOfSecrets reports whether a path leads through such a map. A list under that key names Secrets.
+func inMapOfSecrets(path diff.Path) bool {
+	for i := 1; i < len(path); i++ {
+		if !path[i].IsItem && holdsSecrets(path[i-1].Field) {
+			return !slices.ContainsFunc(path[i:], func(step diff.Step) bool { return step.Field == "annotations" })
+		}
 	}
-	return slices.ContainsFunc(path, func(step diff.Step) bool {
+	return false
+}
+
+// identifies reports whether the field holds a name, an image or a reference.
+func (s *Set) identifies(path diff.Path) bool {
+	key := path.LastField()
+	verdict, known := s.identities.Load(key)
+	if !known {
+		name := snakeCase(key)
+		verdict = identityName.MatchString(name) || referenceName.MatchString(name)
+		s.identities.Store(key, verdict)
+	}
+	return verdict.(bool) || slices.ContainsFunc(path, func(step diff.Step) bool {
 		return step.Field == "labels" || step.Field == "matchLabels" || step.Field == "selector"
 	})
 }
