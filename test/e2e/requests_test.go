@@ -90,6 +90,28 @@ func TestANamespaceOfManyReleasesIsListedOnce(t *testing.T) {
 	}
 }
 
+func TestASharedListThatIsOutOfDateIsNotTrusted(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.declareConfigMaps(10, 1, "first")
+	s.release(0, "apply", "--yes")
+
+	// Helm upgrades one release between the namespace's list and the read of its record.
+	upgrade := s.command("helm3", "upgrade", "web0", "./app", "--set", "count=1,text=other")
+	upgraded := sync.OnceValue(upgrade.Run)
+	got := s.release(2, "plan", "--detailed-exitcode", "-o", "json",
+		s.proxyAll(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+			if strings.Contains(r.URL.Query().Get("fieldSelector"), ".web0.v1") {
+				_ = upgraded()
+			}
+			server.ServeHTTP(w, r)
+		}))
+	s.must(upgraded())
+	if !regexp.MustCompile(`"from": 2,\s+"to": 3`).MatchString(got.stdout) {
+		t.Errorf("the plan does not start from Helm's revision:\n%s", got)
+	}
+}
+
 func TestAPlanKeepsItsRequestsInFlightBounded(t *testing.T) {
 	t.Parallel()
 	const bound = 24 + 3 // Discovery does not queue.

@@ -198,16 +198,19 @@ func draftRevision(r *rendering, d draft) (_ draft, err error) {
 	if d.situation.Succeeded {
 		stored = r.history.Base().Record.Chart
 	}
-	d.Defaults = helm.DefaultsOf(stored, r.input.Chart)
-	d.Vocabulary = sync.OnceValue(func() *plan.Vocabulary { return helm.Vocabulary(r.input.Chart) })
-	d.ChartNotes = func() notes.Sources { return helm.NotesOf(r.input.Chart, r.goal.Chart.Path) }
+	chart, path := r.input.Chart, r.goal.Chart.Path // The facts must not keep the whole rendering alive.
+	d.Defaults = helm.DefaultsOf(stored, chart)
+	d.Vocabulary = sync.OnceValue(func() *plan.Vocabulary { return helm.Vocabulary(chart) })
+	d.ChartNotes = func() notes.Sources { return helm.NotesOf(chart, path) }
 	d.rendering, d.inputs, d.generated = r, r.inputs(), r.generated()
 	d.DeadValues = r.deadValues(d)
 
-	stamp := r.stamp
-	stamp.Commit, stamp.Pinned = r.request.commit(), r.pinnedToStamp()
-	stamp.Derived = helm.ExcerptsOf(r.output.Record, r.tracer.LearnOutput(r.output))
-	r.tracer = nil // It holds a whole render, and the rendering lasts as long as the plan.
+	stamp, derived := r.stamp, r.tracer.LearnOutput(r.output)
+	r.tracer = nil          // It holds a whole render, and the rendering lasts as long as the plan.
+	if !r.request.Preview { // Only later plans read these.
+		stamp.Commit, stamp.Pinned = r.request.commit(), r.pinnedToStamp()
+		stamp.Derived = helm.ExcerptsOf(r.output.Record, derived)
+	}
 	d.revision, err = r.revision.Stamped(stamp)
 	return d, err
 }

@@ -37,6 +37,15 @@ func (r planned) concluded() planned {
 	return r
 }
 
+// withoutRecords frees the revisions, stored and new, which are a third of what a plan keeps.
+// Once the facts are complete, only its work and its traces need them.
+func (r planned) withoutRecords() planned {
+	s := *r.subject
+	s.history = nil
+	r.subject, r.revision, r.rendering = &s, nil, nil
+	return r
+}
+
 func (r *planned) action() plan.Action {
 	if r.err != nil {
 		return plan.Unknown

@@ -159,5 +159,8 @@ func planRelease(ctx context.Context, s subject, discovered func() error) (r pla
 	if r.observation, err = observe(ctx, r.subject, r.draft); err != nil {
 		return r, err
 	}
-	return r.concluded(), nil
+	if r = r.concluded(); s.request.Preview {
+		r = r.withoutRecords()
+	}
+	return r, nil
 }
