@@ -3,53 +3,58 @@ package helm
 import (
 	"bytes"
 	"iter"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"helm.sh/helm/v3/pkg/chart"
 
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
 
-// keyNames matches the functions that make keys, certificates and password hashes.
-const keyNames = `htpasswd|bcrypt|gen(PrivateKey|CA|SelfSignedCert|SignedCert)\w*`
+// These tests of a word may also match prose, which only costs a render.
 
-// These may also match prose, which only costs a render.
-var (
-	volatileWords = regexp.MustCompile(`\b(now|ago|rand[A-Z]\w*|uuidv4|shuffle|encryptAES|` + keyNames +
-		`|Revision|HelmVersion|keys|values)\b`)
-	keyWords     = regexp.MustCompile(`\b(` + keyNames + `)\b`)
-	versionWords = regexp.MustCompile(`\b(uid|resourceVersion|generation|creationTimestamp|managedFields)\b`)
-	lookupWord   = regexp.MustCompile(`\blookup\b`)
-)
+func makesKeys(word string) bool {
+	return word == "htpasswd" || word == "bcrypt" || slices.ContainsFunc(
+		[]string{"genPrivateKey", "genCA", "genSelfSignedCert", "genSignedCert"},
+		func(prefix string) bool { return strings.HasPrefix(word, prefix) })
+}
+
+func isVolatile(word string) bool {
+	switch word {
+	case "now", "ago", "uuidv4", "shuffle", "encryptAES", "Revision", "HelmVersion", "keys", "values":
+		return true
+	}
+	kind, random := strings.CutPrefix(word, "rand")
+	return random && kind != "" && unicode.IsUpper(rune(kind[0])) || makesKeys(word)
+}
+
+func tellsVersions(word string) bool {
+	return slices.Contains([]string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"}, word)
+}
+
+func isLookup(word string) bool { return word == "lookup" }
 
 // Volatile reports whether two renders of the input could differ.
-func (in Input) Volatile() bool { return in.Opaque || in.mentions(volatileWords) }
+func (in Input) Volatile() bool { return in.Opaque || in.mentions(isVolatile) }
 
 // MayMakeKeys reports whether Throwaway could change a render.
-func (in Input) MayMakeKeys() bool { return in.mentions(keyWords) }
+func (in Input) MayMakeKeys() bool { return in.mentions(makesKeys) }
 
 // MentionsVersions reports whether the templates name a field that tells one
 // version of an object from another with the same content.
-func (in Input) MentionsVersions() bool { return in.mentions(versionWords) }
+func (in Input) MentionsVersions() bool { return in.mentions(tellsVersions) }
 
 // HasUntracedLookups reports whether the revision may hold what its chart read from the cluster,
 // in places that no stamp names.
 func (r *Revision) HasUntracedLookups() bool {
-	return r.Stamp.Version == 0 && Input{Chart: r.Record.Chart, Values: r.Values}.mentions(lookupWord)
+	return r.Stamp.Version == 0 && Input{Chart: r.Record.Chart, Values: r.Values}.mentions(isLookup)
 }
 
-// mentions searches the actions of every text that may be run as a template.
-func (in Input) mentions(words *regexp.Regexp) (found bool) {
-	search := func(text string) {
-		for action := range actions(text) {
-			if found = found || words.MatchString(action); found {
-				return
-			}
-		}
-	}
+// mentions searches the words in the actions of every text that may be run as a template.
+func (in Input) mentions(matches func(word string) bool) (found bool) {
+	search := func(text string) { found = found || anyWord(text, matches) }
 	searchValue := func(_ diff.Path, scalar any) {
 		text, _ := scalar.(string)
 		search(text)
@@ -58,12 +63,24 @@ func (in Input) mentions(words *regexp.Regexp) (found bool) {
 	for _, c := range withDependencies(in.Chart) {
 		diff.Walk(nil, c.Values, searchValue)
 		for _, file := range slices.Concat(c.Templates, c.Files) {
-			if mayBeTemplate(file) {
+			if !found && mayBeTemplate(file) {
 				search(string(file.Data))
 			}
 		}
 	}
 	return found
+}
+
+func anyWord(template string, matches func(word string) bool) bool {
+	endsWord := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for action := range actions(template) {
+		for word := range strings.FieldsFuncSeq(action, endsWord) {
+			if matches(word) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func mayBeTemplate(file *chart.File) bool {
