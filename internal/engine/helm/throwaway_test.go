@@ -40,7 +40,7 @@ func TestOnlyThrowawayRendersShareAKey(t *testing.T) {
 	} {
 		in := printing("{{ " + key + " | sha256sum }}")
 		for _, in.Helm = range helmVersions {
-			if printed(t, in.Throwaway()) != printed(t, in.Throwaway()) {
+			if first, second := printed(t, in.Throwaway()), printed(t, in.Throwaway()); first != second {
 				t.Errorf("Helm %d: %s is made anew to be thrown away", in.Helm, key)
 			}
 		}
