@@ -50,7 +50,7 @@ func (f *helmFlags) spec(id release.ID, chart string) (release.Spec, error) {
 	spec := release.Spec{ID: id, Options: f.options, OneOff: &f.oneOff, Content: f.values, Chart: f.source(chart)}
 	spec.Reuse, spec.RecordLabels, spec.HideNotes = f.reuseRule(), f.labels, f.hideNotes
 	spec.Wait = spec.Atomic || f.wait.on()
-	spec.WaitForJobs = spec.WaitForJobs && spec.Waits()
+	spec.WaitForJobs = spec.WaitForJobs && spec.WaitsBesidesJobs()
 	spec.MaxHistory = max(spec.MaxHistory, 0)
 	spec.CRDs, spec.OnImmutable = release.CRDPolicy(f.crds.value), release.ImmutablePolicy(f.onImmutable.value)
 	if f.skipCRDs {

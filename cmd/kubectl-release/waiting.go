@@ -38,7 +38,7 @@ func (w *waitFlags) override(options *release.Options) {
 	if w.wait == nil {
 		return
 	}
-	if options.Wait = *w.wait; !options.Waits() {
+	if options.Wait = *w.wait; !options.WaitsBesidesJobs() {
 		options.WaitForJobs, options.WaitFor = false, nil
 	}
 }

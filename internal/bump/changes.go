@@ -103,7 +103,11 @@ func (b *bumper) describe(m *move, draft *pins.Draft, change *versions.Change) {
 func (b *bumper) noteAbsent(m *move, absent []source.Pinned) {
 	environments := map[string][]string{}
 	for _, p := range absent {
-		environments[p.Release.Name] = append(environments[p.Release.Name], p.Environment)
+		name := p.Release.Name
+		if name == m.Release.Name && p.Release != m.Release {
+			name = p.Release.String()
+		}
+		environments[name] = append(environments[name], p.Environment)
 	}
 	for _, name := range slices.Sorted(maps.Keys(environments)) {
 		var where string

@@ -103,3 +103,14 @@ func TestOnlyANeededReleaseSuppliesASecretInTime(t *testing.T) {
 		}
 	}
 }
+
+func TestAHookThatRunsAfterAnyKindOfWaitSuppliesNothing(t *testing.T) {
+	for _, options := range []release.Options{{}, {Wait: true}, {Atomic: true}, {WaitForJobs: true}, {Test: true}} {
+		facts := withoutLogin(reader("Deployment web"), login(hookAt("post-upgrade"), lingering))
+		facts.Policy.Options = options
+		waits := options.Wait || options.Atomic || options.WaitForJobs || options.Test
+		if got := lacksSomething(build(facts).Release(web)); got != waits {
+			t.Errorf("%+v: got %t", options, got)
+		}
+	}
+}

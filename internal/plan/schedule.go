@@ -108,7 +108,7 @@ func (s Schedule) inTime(other, workload entry) bool {
 	case other.Role == RoleHook && holdsUp:
 		return slices.Index(f.Hooks, other.ObjectFacts) < slices.Index(f.Hooks, workload.ObjectFacts)
 	case other.Role == RoleHook:
-		awaited := f.Policy.Wait && workload.Role != RoleHook && workload.keepsPodsRunning()
+		awaited := f.Policy.Waits() && workload.Role != RoleHook && workload.keepsPodsRunning()
 		return other.runsBefore() || !awaited
 	default:
 		prerequisite := other.Role != RoleMember || other.Is("", "Namespace") && other.Live == nil

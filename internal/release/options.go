@@ -68,8 +68,11 @@ func DefaultOptions() Options {
 	}
 }
 
-// Waits reports whether the objects are waited for. Tests would otherwise meet the old pods.
-func (o *Options) Waits() bool { return o.Wait || o.Atomic || o.Test }
+// Waits reports whether the objects are waited for.
+func (o *Options) Waits() bool { return o.WaitsBesidesJobs() || o.WaitForJobs }
+
+// WaitsBesidesJobs is Waits for a reason other than WaitForJobs. Tests would otherwise meet the old pods.
+func (o *Options) WaitsBesidesJobs() bool { return o.Wait || o.Atomic || o.Test }
 
 // A Patch is one entry of kustomize's patches.
 type Patch struct {

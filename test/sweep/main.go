@@ -103,16 +103,8 @@ func (s *sweep) findPrograms(ctx context.Context, plugin string) (err error) {
 	if s.helm3, err = testcluster.Find(ctx, testcluster.Helm3); err != nil {
 		return err
 	}
-	if s.helm4, err = testcluster.Find(ctx, testcluster.Helm4); err != nil {
-		return err
-	}
-	// Left to the workers, each of them would install these in the same folder.
-	for _, p := range []testcluster.Program{testcluster.Etcd, testcluster.APIServer, testcluster.ControllerManager} {
-		if _, err := testcluster.Find(ctx, p); err != nil {
-			return err
-		}
-	}
-	return nil
+	s.helm4, err = testcluster.Find(ctx, testcluster.Helm4)
+	return err
 }
 
 // work tries charts from the queue, one after another, on a site of its own.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -43,6 +44,8 @@ type Cluster struct {
 	environment   *envtest.Environment
 	controllers   *exec.Cmd
 	stopNode      context.CancelFunc
+	// signing guards the serial numbers of envtest's certificate authority.
+	signing sync.Mutex
 }
 
 const controllerUser = "controllers"
@@ -144,6 +147,8 @@ func (c *Cluster) startControllers(ctx context.Context) error {
 
 // User returns credentials for a new user, who has no rights but its groups'.
 func (c *Cluster) User(name string, groups ...string) (*rest.Config, error) {
+	c.signing.Lock()
+	defer c.signing.Unlock()
 	user, err := c.environment.AddUser(envtest.User{Name: name, Groups: groups}, nil)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/rogpeppe/go-internal/lockedfile"
 )
 
 // BinVariable names a folder that has the programs, which are then not installed.
@@ -74,6 +76,14 @@ func Find(ctx context.Context, p Program) (string, error) {
 		return "", err
 	}
 	prefix := filepath.Join(cache, "kubectl-release-test", strings.ReplaceAll(p.conda, "=", "-"))
+	if err := os.MkdirAll(filepath.Dir(prefix), 0o750); err != nil {
+		return "", err
+	}
+	unlock, err := lockedfile.MutexAt(prefix + ".lock").Lock() // The tests of several packages run at once.
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
 	path := filepath.Join(prefix, "bin", p.file)
 	// The marker comes last, so that a broken installation is done again.
 	marker := path + ".installed"

@@ -54,7 +54,7 @@ func (s *Step) mayStopOperator() bool {
 
 // finalizations returns the deletions to await before a phase of the steps begins.
 func (w *Work) finalizations(steps []*Step, next phase) []awaited {
-	waitsAnyway := w.Action == plan.Uninstall && w.waits()
+	waitsAnyway := w.Action == plan.Uninstall && w.Waits()
 	if !waitsAnyway && !slices.ContainsFunc(steps, (*Step).mayStopOperator) {
 		return nil
 	}

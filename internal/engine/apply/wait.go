@@ -27,12 +27,10 @@ type awaited struct {
 	judge cluster.Judge
 }
 
-func (w *Work) waits() bool { return w.Waits() || w.WaitForJobs }
-
 // awaitedSteps returns the steps whose effect the release waits for.
 func (w *Work) awaitedSteps() []*Step {
 	return slices.DeleteFunc(slices.Clone(w.Steps), func(s *Step) bool {
-		return !w.waits() || s.Unreadable || s.Action == plan.Keep || s.Action == "" && w.Action == plan.Repair
+		return !w.Waits() || s.Unreadable || s.Action == plan.Keep || s.Action == "" && w.Action == plan.Repair
 	})
 }
 

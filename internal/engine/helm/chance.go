@@ -30,6 +30,12 @@ func (in Input) Redrawn(n int) Input {
 	return in
 }
 
+// Keyless returns the input with stand-ins for the keys, certificates and password hashes that it would make.
+func (in Input) Keyless() Input {
+	in.keyless = true
+	return in
+}
+
 // Pinned returns the input with a draw that is always the same.
 // Stamps hold digests of such renders, so what a draw gives is part of their format.
 func (in Input) Pinned() Input {

@@ -119,3 +119,19 @@ func TestADrawRendersTheSubchartsOfAliasesAsHelmDoes(t *testing.T) {
 		}
 	}
 }
+
+func TestKeylessStandsInForKeysAlone(t *testing.T) {
+	for template, repeats := range map[string]bool{
+		`{{ (genCA "ca" 1 | genSignedCert "a" nil nil 1).Key | b64enc }}`: true,
+		`{{ genPrivateKey "rsa" | b64enc }}`:                              true,
+		`{{ htpasswd "a" "b" | b64enc }}`:                                 true,
+		`{{ randAlpha 20 }}`:                                              false,
+	} {
+		in := printing(template).Keyless()
+		for _, in.Helm = range helmVersions {
+			if first, second := printed(t, in), printed(t, in); (first == second) != repeats {
+				t.Errorf("Helm %d: %s prints %q, and then %q", in.Helm, template, first, second)
+			}
+		}
+	}
+}

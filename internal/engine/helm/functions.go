@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"maps"
 	"net"
 	"slices"
 	"text/template"
@@ -12,8 +13,9 @@ func (in Input) functions() template.FuncMap {
 	switch {
 	case in.draw != nil:
 		functions = in.draw.functions()
-	case in.throwaway && in.MayMakeKeys():
-		functions = throwawayFunctions()
+		maps.Copy(functions, in.draw.keyFunctions())
+	case in.keyless:
+		functions = (&draw{}).keyFunctions()
 	}
 	if in.DNS {
 		functions["getHostByName"] = lowestAddress

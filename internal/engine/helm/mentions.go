@@ -39,7 +39,7 @@ func isLookup(word string) bool { return word == "lookup" }
 // Volatile reports whether two renders of the input could differ.
 func (in Input) Volatile() bool { return in.Opaque || in.mentions(isVolatile) }
 
-// MayMakeKeys reports whether Throwaway could change a render.
+// MayMakeKeys reports whether Keyless could change a render.
 func (in Input) MayMakeKeys() bool { return in.mentions(makesKeys) }
 
 // MentionsVersions reports whether the templates name a field that tells one

@@ -41,9 +41,9 @@ type Input struct {
 	Parser Parser
 
 	// None of these is set in a render that may be deployed.
-	throwaway bool
-	draw      *draw
-	minor     *otherMinor
+	keyless bool
+	draw    *draw
+	minor   *otherMinor
 }
 
 // A HookRecord is a hook as a record holds it.

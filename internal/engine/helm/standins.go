@@ -92,7 +92,7 @@ const (
 	letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 )
 
-// functions returns stand-ins for those of sprig's that vary.
+// functions returns stand-ins for those of sprig's that vary, other than keyFunctions.
 func (d *draw) functions() template.FuncMap {
 	localDate := sprigFunctions()["date"].(func(string, any) string)
 	return template.FuncMap{
@@ -141,7 +141,12 @@ func (d *draw) functions() template.FuncMap {
 
 		"encryptAES": d.encrypt,
 		"decryptAES": decrypt,
+	}
+}
 
+// keyFunctions returns stand-ins for those that are slow by design.
+func (d *draw) keyFunctions() template.FuncMap {
+	return template.FuncMap{
 		"bcrypt":                   d.passwordHash,
 		"htpasswd":                 func(user, password string) string { return user + ":" + d.passwordHash(password) },
 		"genPrivateKey":            d.key,

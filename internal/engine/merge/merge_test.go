@@ -265,6 +265,11 @@ func TestMergeLeavesIgnoredFields(t *testing.T) {
 			stored:  "env: [{name: A}, {name: B}]",
 			desired: "env: [{name: A}]", live: "env: [{name: A}, {name: B}]", want: "env: [{name: A}, {name: B}]",
 		},
+		{
+			name: "an item that is dropped with its list", kind: container, ignored: "spec.containers[*].env[name=B]",
+			stored:  "image: a, env: [{name: A}, {name: B}]",
+			desired: "image: a", live: "image: a, env: [{name: A}, {name: B}]", want: "image: a, env: [{name: B}]",
+		},
 	})
 }
 

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/kubectlrelease/kubectl-release/internal/plan/diff"
 )
 
@@ -18,6 +20,11 @@ func restore(kept []diff.Path, path diff.Path, merged, live any) any {
 	if items, isList := merged.([]any); isList {
 		return restoreItems(kept, path, items, live)
 	}
+	if _, isList := live.([]any); isList && merged == nil { // The chart dropped the whole list.
+		if items := restoreItems(kept, path, nil, live); len(items) > 0 {
+			return items
+		}
+	}
 	fields, isMap := merged.(map[string]any)
 	liveFields, _ := live.(map[string]any)
 	if !isMap && (merged != nil || liveFields == nil) {
@@ -25,7 +32,7 @@ func restore(kept []diff.Path, path diff.Path, merged, live any) any {
 	}
 	restored := map[string]any{}
 	maps.Copy(restored, fields)
-	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(fields)), maps.Keys(liveFields)) {
+	for name := range sets.KeySet(fields).Union(sets.KeySet(liveFields)) {
 		restored[name] = restore(kept, path.Child(name), fields[name], liveFields[name])
 		if restored[name] == nil {
 			delete(restored, name)

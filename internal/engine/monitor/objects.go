@@ -23,7 +23,7 @@ type objectWatches struct {
 	everywhere bool
 	// touched is told whose object has changed.
 	touched func(owner release.ID)
-	// started holds a func() bool for each query, which waits for its first list.
+	// started says of each query whether its first list has arrived.
 	started parallel.Memo[release.Ref, bool]
 }
 

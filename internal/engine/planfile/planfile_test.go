@@ -45,6 +45,25 @@ func TestVersion1SavedPlanOpensWhole(t *testing.T) {
 	}
 }
 
+// The file of the test above has none of these.
+func TestKeysThatWereAddedToVersion1KeepTheirNames(t *testing.T) {
+	for in, keys := range map[reflect.Type]string{
+		reflect.TypeFor[fileV1]():     "lists",
+		reflect.TypeFor[listV1]():     "first fields path items",
+		reflect.TypeFor[jobV1]():      "helm hideNotes test commands programs labels",
+		reflect.TypeFor[commandV1]():  "when program args dir quiet shared",
+		reflect.TypeFor[adoptionV1](): "hook",
+	} {
+		for key := range strings.FieldsSeq(keys) {
+			if !slices.ContainsFunc(reflect.VisibleFields(in), func(field reflect.StructField) bool {
+				return strings.TrimSuffix(field.Tag.Get("json"), ",omitempty") == key
+			}) {
+				t.Errorf("%s no longer has the key %s", in, key)
+			}
+		}
+	}
+}
+
 // An option that an apply or its undo reads must not fall back to its default in a saved plan.
 func TestEveryOptionIsSavedOrOnlyPlannedWith(t *testing.T) {
 	onlyPlannedWith := strings.Fields(`Repository Version Devel Verify Keyring DependencyUpdate ReuseValues

@@ -159,7 +159,7 @@ func encodeJob(w *apply.Work) *jobV1 {
 		KeepHistory:    w.KeepHistory,
 		Description:    w.Description,
 		ServiceAccount: w.ImpersonateServiceAccount,
-		Wait:           w.Wait || w.Atomic || w.WaitForJobs,
+		Wait:           w.Waits(),
 		WaitForJobs:    w.WaitForJobs,
 		WaitFor:        w.WaitFor,
 		Timeout:        time.Duration(w.Timeout),

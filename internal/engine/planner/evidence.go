@@ -15,8 +15,8 @@ import (
 func (r *rendering) proveUnchanged(observed func() (*membership, error)) *rendering {
 	deployed := r.history.Base()
 	// A revision that Helm wrote always takes renders to tell, and none of those is deployed.
-	if deployed.Stamp.Version == 0 && !r.request.Preview && r.sameRequest(deployed) && r.input.MayMakeKeys() {
-		if proof := r.with(r.input.Throwaway()).prove(observed); proof != nil {
+	if deployed.Stamp.Version == 0 && r.sameRequest(deployed) && r.input.MayMakeKeys() {
+		if proof := r.with(r.input.Keyless()).prove(observed); proof != nil {
 			return proof
 		}
 	}

@@ -46,6 +46,7 @@ func (v observer) crds(ctx context.Context, c *helm.Chart) ([]*object, error) {
 }
 
 // dropSpec frees the schemas of a CRD that has been compared, and is left as it is. They run to megabytes.
+// Its step has no action and is Shared, so an apply sends nothing of it.
 func (o *object) dropSpec() {
 	for _, version := range []*map[string]any{&o.Live, &o.Desired, &o.rendered} {
 		*version = maps.Clone(*version)

@@ -107,9 +107,6 @@ func (r *rendering) prepare(ctx context.Context, d draft) (draft, error) {
 	r.kinds, r.lookups.kinds = d.kinds, d.kinds
 
 	r.input = a.Input
-	if r.request.Preview {
-		r.input = r.input.Throwaway()
-	}
 	r.input.Parser, r.input.Lookup = r.history.Parser, r.lookups.record
 	r.input.Revision, r.input.Install = r.head.Revision+1, !d.situation.Succeeded
 	r.input.KubeVersion, r.input.APIVersions = r.cluster.APIs().Version, r.kinds.futureAPIs()

@@ -33,7 +33,7 @@ func TestKeysNamedLikeCredentials(t *testing.T) {
 			"token", "githubToken", "apiKey", "apikey", "privateKey", "aws.secretAccessKey", "SECRET_KEY_BASE",
 			"clientSecret", "credentials", `config.spring\.datasource\.password`, "passwords.alice", "tokens[0]",
 			"env[name=API_TOKEN].value", "DB_PASSWORD_RO", "privateKeyPem", "passwordHash", "tokenValue",
-			`data.password\.txt`, "headers.Authorization", "secrets.db",
+			`data.password\.txt`, "headers.Authorization",
 		},
 		"plain": {
 			"existingSecret", "secretName", "automountServiceAccountToken", "usePassword", "passwordFile", "tokenTTL",
@@ -47,6 +47,14 @@ func TestKeysNamedLikeCredentials(t *testing.T) {
 			if got.To != want || sensitive != (want == mask.Hidden) {
 				t.Errorf("%s: got %q (sensitive: %t), want %q", path, got.To, sensitive, want)
 			}
+		}
+	}
+}
+
+func TestAMapOfSecretsHidesAllButItsSettings(t *testing.T) {
+	for value, want := range map[string]string{"x7Kq92mZp4Lw": mask.Hidden, "production": "production"} {
+		if got, _ := knowing().Change(addition(t, "secrets.db", value), mask.Rules{}); got.To != want {
+			t.Errorf("got %q, want %q", got.To, want)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -18,7 +19,8 @@ func treesIn(text string) []any {
 			if !isLiteral {
 				return scalar
 			}
-			if number, err := strconv.ParseInt(string(literal), 10, 64); err == nil {
+			// As a number, 0123 would no longer be found in the text.
+			if number, _ := strconv.ParseInt(string(literal), 10, 64); fmt.Sprint(number) == string(literal) {
 				return number
 			}
 			return string(literal)

@@ -44,6 +44,8 @@ func TestTheNamesOfSecretsInAnEmbeddedDocumentStay(t *testing.T) {
 		`{"secrets": ["postgres-login", {"source": "other-login"}]}`,
 		"secrets:\n  create: true\n  name: login\n  annotations:\n    team: payments\n",
 		"secrets:\n  db: ${DB_PASSWORD}\n",
+		`{"secrets": {"region": "eu-west-1", "stage": "production", "every": "1h", "vault": "https://vault.test:8200"}}`,
+		"sealed-secrets:\n  pullPolicy: IfNotPresent\n  memory: 256Mi\n  note: Ask the 2nd line\n",
 		"hard:\n  secrets: '1000'\n",
 	} {
 		if got := knowing().Text(document); got != document {
@@ -86,6 +88,20 @@ func TestADeclaredSecretIsHiddenAsANumber(t *testing.T) {
 	for number, want := range map[int64]any{48213: mask.Hidden, 148213: int64(148213)} {
 		if got, _ := knowing("48213").Change(addition(t, "port", number), mask.Rules{}); got.To != want {
 			t.Errorf("got %v, want %v", got.To, want)
+		}
+	}
+}
+
+func TestDigitsWithALeadingZeroAreHidden(t *testing.T) {
+	for _, digits := range []string{"0849302175", "0123456701", "+4930217584"} {
+		for _, document := range []string{
+			"tokens:\n- X\n", "password:\n  X\n", "args:\n- --password\n- X\n", "passwords:\n  alice: X\n",
+			"env:\n- name: DB_PASSWORD\n  value: X\n",
+		} {
+			got := knowing().Text(strings.ReplaceAll(document, "X", digits))
+			if want := strings.ReplaceAll(document, "X", mask.Hidden); got != want {
+				t.Errorf("got %q, want %q", got, want)
+			}
 		}
 	}
 }

@@ -11,6 +11,7 @@ var (
 		"://":        regexp.MustCompile(`://[^\s/:@]*:([^\s/"]+)@`),
 		`:\/\/`:      regexp.MustCompile(`:\\/\\/[^\s/:@]*:([^\s/"]+)@`),
 		"@":          regexp.MustCompile(`\w:([^\s:"]+)@(?:tcp|unix)\(`),
+		"$2":         regexp.MustCompile(`\$2[abxy]\$\d\d\$([./A-Za-z0-9]{53})`),
 		"-----BEGIN": regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----(.*?)(?:-----END|$)`),
 	}
 	// assignment and assigned match the two halves of key=value. Only a credential's
@@ -31,7 +32,7 @@ var (
 )
 
 // findByPattern finds what the text itself shows to be a secret: the password of
-// a URL, a private key, and the value in password=value.
+// a URL, a private key, a bcrypt hash, and the value in password=value.
 func (s *Set) findByPattern(text string, in textKind) []span {
 	var spans []span
 	add := func(start, end int) {
@@ -39,7 +40,7 @@ func (s *Set) findByPattern(text string, in textKind) []span {
 			spans = append(spans, span{start, end})
 		}
 	}
-	if !strings.ContainsAny(text, ":=\n") {
+	if !strings.ContainsAny(text, ":=$\n") {
 		return nil
 	}
 	for landmark, pattern := range secretPatterns {

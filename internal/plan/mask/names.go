@@ -118,10 +118,15 @@ func (s *Set) classifyPath(path diff.Path, scalar any) certainty {
 	case !isString:
 	case belowCredential && !s.identifies(path):
 		return suspected
-	case inMapOfSecrets(path) && (!s.identifies(path) || !isPlainName(text) && !isSetting(text)):
+	case inMapOfSecrets(path) && looksGenerated(text) && (!s.identifies(path) || !isPlainName(text)):
 		return suspected
 	}
 	return public
+}
+
+// looksGenerated tells a secret from the settings that stand beside it, such as a region or an address.
+func looksGenerated(text string) bool {
+	return !isWord(text) && !isSetting(text) && !strings.ContainsAny(strings.TrimSpace(text), " \n")
 }
 
 // holdsSecrets reports whether a map under a key has secrets for its values, as under secrets or

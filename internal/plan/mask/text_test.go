@@ -109,6 +109,7 @@ func TestTextHidesWhatShowsItselfToBeSecret(t *testing.T) {
 
 		"-----BEGIN EC PRIVATE KEY-----\nMHcC\n-----END EC PRIVATE KEY-----": "-----BEGIN EC PRIVATE KEY-----" +
 			"(sensitive)-----END EC PRIVATE KEY-----",
+		"$2a$10$" + strings.Repeat("a", 53):            "$2a$10$(sensitive)",
 		"-----BEGIN PRIVATE KEY-----\nMHcC, cut short": "-----BEGIN PRIVATE KEY-----(sensitive)",
 	} {
 		if got := knowing().Text(text); got != want {
