@@ -31,7 +31,7 @@ func TestThePluginTypeChecksOnEveryPlatform(t *testing.T) {
 				Mode: packages.NeedName | packages.NeedImports | packages.NeedDeps |
 					packages.NeedTypes | packages.NeedModule,
 				Dir: root,
-				Env: append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0"),
+				Env: append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=0", "GOFLAGS="), // -race needs cgo.
 				ParseFile: func(files *token.FileSet, name string, source []byte) (*ast.File, error) {
 					file, err := parser.ParseFile(files, name, source, parser.SkipObjectResolution)
 					if err == nil && !strings.HasPrefix(name, root+string(filepath.Separator)) {

@@ -171,7 +171,8 @@ func (m *Monitor) inspect(ctx context.Context, t *tracked, j job) {
 			if j.inspector, err = m.read(ctx, j.head.ID); err != nil {
 				return err
 			}
-			m.do(func() { m.changed = t.describe(j) || m.changed })
+			described := j // The change runs on another goroutine, while this one goes on with j.
+			m.do(func() { m.changed = t.describe(described) || m.changed })
 		}
 		j.watched = m.objects.watch(ctx, j.inspector.Members())
 		inspection = j.inspector.Inspect(ctx)
