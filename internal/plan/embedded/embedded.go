@@ -138,7 +138,7 @@ func (r *reader) yamlTree(node *yaml.Node, depth int) any {
 			items[i] = r.yamlTree(item, depth+1)
 		}
 		return items
-	case node.Tag == "!!null":
+	case node.Tag == "!!null" && node.Style&yaml.TaggedStyle == 0: // A tag may stand before any text.
 		return nil
 	case node.Tag != "!!str", node.Style == 0 && oldBoolean.MatchString(node.Value):
 		return Literal(node.Value)

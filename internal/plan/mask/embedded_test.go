@@ -23,6 +23,7 @@ func TestOnlyTheSecretOfAnEmbeddedDocumentIsHidden(t *testing.T) {
 		"password:\n  X\nhost: db\n",
 		"password: |\n  X\nhost: db\n",
 		"tokens:\n- X\nhost: db\n",
+		"tokens:\n- !!null X\n",
 		"args:\n- --password\n- X\n",
 		"password: X\nargs:\n- --password\n- X\n",
 		"a: 1\n---\ntokens:\n- X\n",
