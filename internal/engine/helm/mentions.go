@@ -54,7 +54,7 @@ func (r *Revision) HasUntracedLookups() bool {
 
 // mentions searches the words in the actions of every text that may be run as a template.
 func (in Input) mentions(matches func(word string) bool) (found bool) {
-	search := func(text string) { found = found || anyWord(text, matches) }
+	search := func(text string) { found = found || anyWord(text, "_", matches) }
 	searchValue := func(_ diff.Path, scalar any) {
 		text, _ := scalar.(string)
 		search(text)
@@ -71,8 +71,11 @@ func (in Input) mentions(matches func(word string) bool) (found bool) {
 	return found
 }
 
-func anyWord(template string, matches func(word string) bool) bool {
-	endsWord := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+// anyWord searches the actions of a template. Its words are of letters, digits and the joiners.
+func anyWord(template, joiners string, matches func(word string) bool) bool {
+	endsWord := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(joiners, r)
+	}
 	for action := range actions(template) {
 		for word := range strings.FieldsFuncSeq(action, endsWord) {
 			if matches(word) {

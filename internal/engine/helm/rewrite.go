@@ -9,7 +9,6 @@ import (
 	"strings"
 	"text/template"
 	"text/template/parse"
-	"unicode"
 
 	"helm.sh/helm/v3/pkg/chart"
 )
@@ -97,17 +96,10 @@ func editCalls(text string, functions []string, edit func(function, rest string)
 
 // mayCall spares parsing most templates.
 func mayCall(text string, functions []string) bool {
-	endsWord := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._$", r)
-	}
-	for action := range actions(text) {
-		for word := range strings.FieldsFuncSeq(action, endsWord) {
-			if name, _, _ := strings.Cut(word, "."); slices.Contains(functions, name) {
-				return true
-			}
-		}
-	}
-	return false
+	return anyWord(text, "._$", func(word string) bool { // A field or a variable is no call.
+		name, _, _ := strings.Cut(word, ".")
+		return slices.Contains(functions, name)
+	})
 }
 
 func appendCalls(calls []*parse.IdentifierNode, nodes ...parse.Node) []*parse.IdentifierNode {
