@@ -205,12 +205,10 @@ func draftRevision(r *rendering, d draft) (_ draft, err error) {
 	d.rendering, d.inputs, d.generated = r, r.inputs(), r.generated()
 	d.DeadValues = r.deadValues(d)
 
-	stamp, derived := r.stamp, r.tracer.LearnOutput(r.output)
-	r.tracer = nil          // It holds a whole render, and the rendering lasts as long as the plan.
-	if !r.request.Preview { // Only later plans read these.
-		stamp.Commit, stamp.Pinned = r.request.commit(), r.pinnedToStamp()
-		stamp.Derived = helm.ExcerptsOf(r.output.Record, derived)
-	}
+	stamp := r.stamp
+	stamp.Commit, stamp.Pinned = r.request.commit(), r.pinnedToStamp()
+	stamp.Derived = helm.ExcerptsOf(r.output.Record, r.tracer.LearnOutput(r.output))
+	r.tracer = nil // It holds a whole render, and the rendering lasts as long as the plan.
 	d.revision, err = r.revision.Stamped(stamp)
 	return d, err
 }

@@ -37,7 +37,7 @@ func (r planned) concluded() planned {
 	return r
 }
 
-// withoutRecords frees the revisions, stored and new, which are a third of what a plan keeps.
+// withoutRecords frees the revisions, stored and new.
 // Once the facts are complete, only its work and its traces need them.
 func (r planned) withoutRecords() planned {
 	s := *r.subject
